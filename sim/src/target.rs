@@ -1,0 +1,57 @@
+//! What the runner needs from anything that a scenario runs on.
+
+use ttlsim_engine::{Event, Propagated, Release, Reply};
+
+use crate::action::{Action, NodeId};
+use crate::scenario::Scenario;
+
+/// The engine, a set of real servers, or someone's URL. One value runs one scenario at a time and
+/// is reused for the next. All waiting is the target's business.
+pub trait Target {
+    /// What the given node says it is.
+    fn release(&self, node: NodeId) -> Release;
+
+    /// Forgets the last scenario, however it ended, and takes on this one's setup. The steps are
+    /// there to plan by; they arrive again through [`perform`](Target::perform).
+    fn begin(&mut self, scenario: &Scenario) -> Result<(), TargetError>;
+
+    /// Does the actions in order, pipelined as far as the target likes, and pushes one observation
+    /// for each. After an error, `seen` has those of the actions that came before the failing one.
+    fn perform(
+        &mut self,
+        actions: &[&Action],
+        seen: &mut Vec<Observation>,
+    ) -> Result<(), TargetError>;
+}
+
+/// What one action brought about, in the order that it happened on each node.
+///
+/// Events and propagated commands are those that a node raised on its own account: on a command,
+/// the addressed node's; on `advance`, every running node's. What a replica does in applying its
+/// stream, and what a node does in loading its files, is left out.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Observation {
+    /// Present for commands, and only for them.
+    pub reply: Option<Reply>,
+    pub events: Vec<(NodeId, Event)>,
+    pub propagated: Vec<(NodeId, Propagated)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum TargetError {
+    /// The target cannot be started, reached or held, so nothing can be judged on it.
+    #[error("{0}")]
+    Unavailable(String),
+    /// A server died, or broke the protocol. `log` is the tail of its log.
+    #[error("{cause}")]
+    Crashed { cause: String, log: String },
+    /// A server stopped answering.
+    #[error("{cause}")]
+    Hung { cause: String, log: String },
+    /// The scenario needs something that this target lacks.
+    #[error("{0}")]
+    Unsupported(String),
+    /// The scenario needs something that the engine does not model: it is server-only.
+    #[error("the engine does not model {0}")]
+    Unmodelled(String),
+}
