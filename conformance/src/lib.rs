@@ -1,1 +1,4 @@
 //! The `ttlsim` command.
+
+pub mod resp;
+pub mod server;

@@ -11,6 +11,11 @@ pub trait Target {
     /// What the given node says it is.
     fn release(&self, node: NodeId) -> Release;
 
+    /// What cannot be observed on this target, and is therefore left uncompared.
+    fn blind_spots(&self) -> BlindSpots {
+        BlindSpots::default()
+    }
+
     /// Forgets the last scenario, however it ended, and takes on this one's setup. The steps are
     /// there to plan by; they arrive again through [`perform`](Target::perform).
     fn begin(&mut self, scenario: &Scenario) -> Result<(), TargetError>;
@@ -22,6 +27,13 @@ pub trait Target {
         actions: &[&Action],
         seen: &mut Vec<Observation>,
     ) -> Result<(), TargetError>;
+}
+
+/// For each kind of effect that a target does not show, the reason.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct BlindSpots {
+    pub events: Option<String>,
+    pub propagated: Option<String>,
 }
 
 /// What one action brought about, in the order that it happened on each node.

@@ -1,0 +1,8 @@
+//! The `ttlsim` binary, run as its users run it.
+
+mod cleanup;
+mod cluster;
+mod coverage;
+mod faults;
+mod servers;
+mod support;
