@@ -1,0 +1,8 @@
+name: HMGET does not show a dead field
+tags: [hmget]
+requires: [redis >= 7.4, valkey >= 9.0]
+steps:
+  - HSET h f 1 g 2
+  - HPEXPIRE h 10 FIELDS 1 f
+  - advance: 40ms
+  - {cmd: HMGET h f g, expect: [null, 2]}

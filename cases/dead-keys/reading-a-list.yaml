@@ -1,0 +1,13 @@
+name: Every read of a dead list finds it missing
+tags: [reads]
+steps:
+  - repeat: 5
+    steps:
+      - RPUSH k$i a b c
+      - PEXPIRE k$i 10
+  - advance: 40ms
+  - {cmd: LLEN k0, expect: 0}
+  - {cmd: LRANGE k1 0 -1, expect: []}
+  - {cmd: LINDEX k2 0, expect: null}
+  - {cmd: LPOS k3 a, expect: null}
+  - {cmd: SORT k4 ALPHA, expect: []}

@@ -1,0 +1,9 @@
+name: PEXPIREAT refuses a time that is not a 64-bit integer, and keeps the old timeout
+tags: [pexpireat]
+steps:
+  - SET k v PX 60000
+  - {cmd: PEXPIREAT k ten, error: ERR value is not an integer}
+  - {cmd: PEXPIREAT k 1.5, error: ERR value is not an integer}
+  - {cmd: PEXPIREAT k "", error: ERR value is not an integer}
+  - {cmd: PEXPIREAT k 9223372036854775808, error: ERR value is not an integer}
+  - {cmd: PTTL k, expect: 60000}

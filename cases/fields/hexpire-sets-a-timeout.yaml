@@ -1,0 +1,10 @@
+name: HEXPIRE sets the timeout of the fields that it names, and not the key's
+tags: [hexpire]
+requires: [redis >= 7.4, valkey >= 9.0]
+steps:
+  - HSET h f 1 g 2
+  - PEXPIRE h 90000
+  - advance: 10ms
+  - {cmd: HEXPIRE h 60 FIELDS 2 f missing, expect: [1, -2]}
+  - {cmd: HPTTL h FIELDS 2 f g, expect: [60000, -1]}
+  - {cmd: PTTL h, expect: 89990}

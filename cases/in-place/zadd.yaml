@@ -1,0 +1,8 @@
+name: ZADD keeps the sorted set's deadline
+tags: [zadd]
+steps:
+  - ZADD k 1 a 2 b 3 c
+  - PEXPIRE k 60000
+  - advance: 10ms
+  - {cmd: ZADD k 4 d, expect: 1}
+  - {cmd: PTTL k, expect: 59990}

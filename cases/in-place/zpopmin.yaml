@@ -1,0 +1,8 @@
+name: ZPOPMIN keeps the sorted set's deadline
+tags: [zpopmin]
+steps:
+  - ZADD k 1 a 2 b 3 c
+  - PEXPIRE k 60000
+  - advance: 10ms
+  - {cmd: ZPOPMIN k, expect: [a, 1]}
+  - {cmd: PTTL k, expect: 59990}

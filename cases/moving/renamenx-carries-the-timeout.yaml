@@ -1,0 +1,10 @@
+name: RENAMENX carries the deadline to the new name and leaves none at the old
+tags: [renamenx]
+steps:
+  - SET a v PX 60000
+  - advance: 10ms
+  - {cmd: RENAMENX a b, expect: 1}
+  - {cmd: PTTL b, expect: 59990}
+  - {cmd: PTTL a, expect: -2}
+  - RPUSH a x
+  - {cmd: PTTL a, expect: -1}

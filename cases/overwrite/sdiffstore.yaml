@@ -1,0 +1,10 @@
+name: SDIFFSTORE clears the destination's timeout and keeps the source's
+tags: [sdiffstore, store]
+steps:
+  - SADD src a b c
+  - PEXPIRE src 60000
+  - SADD dst a b c
+  - PEXPIRE dst 30000
+  - {cmd: SDIFFSTORE dst src missing, expect: 3}
+  - {cmd: PTTL dst, expect: -1}
+  - {cmd: PTTL src, expect: 60000}

@@ -1,0 +1,10 @@
+name: ZINTERSTORE clears the destination's timeout and keeps the source's
+tags: [zinterstore, store]
+steps:
+  - ZADD src 1 a 2 b 3 c
+  - PEXPIRE src 60000
+  - ZADD dst 1 a 2 b 3 c
+  - PEXPIRE dst 30000
+  - {cmd: ZINTERSTORE dst 2 src src, expect: 3}
+  - {cmd: PTTL dst, expect: -1}
+  - {cmd: PTTL src, expect: 60000}

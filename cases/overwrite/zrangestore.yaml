@@ -1,0 +1,10 @@
+name: ZRANGESTORE clears the destination's timeout and keeps the source's
+tags: [zrangestore, store]
+steps:
+  - ZADD src 1 a 2 b 3 c
+  - PEXPIRE src 60000
+  - ZADD dst 1 a 2 b 3 c
+  - PEXPIRE dst 30000
+  - {cmd: ZRANGESTORE dst src 0 1, expect: 2}
+  - {cmd: PTTL dst, expect: -1}
+  - {cmd: PTTL src, expect: 60000}
