@@ -1,13 +1,60 @@
 //! A pure model of one Redis node: (state, time, command) gives a reply and effects.
+//!
+//! A [`Node`] has no clock, thread or socket, and its only randomness is its seed. The time is an
+//! argument of each call, which makes it a fake with a mock clock:
+//!
+//! ```
+//! use ttlsim_engine::{Bytes, Effects, Node, Protocol, Reply, Span, UnixMs};
+//!
+//! let mut node = Node::new("redis-7.2".parse()?, 0);
+//! let client = node.connect(Protocol::Resp2);
+//! let mut effects = Effects::default();
+//! let mut call = |now, line: &str| {
+//!     let args: Vec<Bytes> = line.split(' ').map(Bytes::from).collect();
+//!     node.execute(now, client, &args, &mut effects)
+//! };
+//!
+//! let start = UnixMs(1_700_000_000_000);
+//! call(start, "SET lock mine EX 10");
+//! assert_eq!(call(start + Span::millis(10_000), "GET lock"), Reply::bulk("mine"));
+//! assert_eq!(call(start + Span::millis(10_001), "GET lock"), Reply::Nil);
+//! assert_eq!(effects.events.last().unwrap().to_string(), "expired lock");
+//! # Ok::<(), ttlsim_engine::ParseProfileError>(())
+//! ```
+//!
+//! A [`Profile`] says which release to imitate, defects included. [`Effects`] collects the keyspace
+//! events and the commands that a real server would send to its replicas and its AOF; feed those to
+//! [`Node::apply`] on another node and that node is a replica.
 
 mod bytes;
+mod clients;
+pub mod commands;
+mod context;
+mod cycle;
+mod dispatch;
 mod effects;
+mod errors;
+mod expiry;
+mod glob;
+mod node;
+mod numbers;
+mod persistence;
+mod profile;
 mod release;
 mod reply;
+mod settings;
+mod store;
 mod time;
 
 pub use bytes::Bytes;
-pub use effects::{Db, Event, Propagated};
+pub use clients::ClientId;
+pub use effects::{Db, Effects, Event, Propagated};
+pub use glob::glob_matches;
+pub use node::{EntryView, Node, Role, Witness};
+pub use persistence::{Image, Source};
+pub use profile::{Behaviour, ParseProfileError, Profile};
 pub use release::{Family, ParseReleaseError, Release};
 pub use reply::{Protocol, Reply};
+pub use settings::Unmodelled;
+pub use store::{Field, Hash, List, Set, SortedSet, Value};
 pub use time::{Span, UnixMs};

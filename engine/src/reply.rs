@@ -51,6 +51,49 @@ impl Reply {
     }
 }
 
+impl From<i64> for Reply {
+    fn from(number: i64) -> Self {
+        Self::Int(number)
+    }
+}
+
+impl From<usize> for Reply {
+    fn from(count: usize) -> Self {
+        Self::Int(count as i64)
+    }
+}
+
+/// 1 or 0, as commands answer yes and no in both protocols.
+impl From<bool> for Reply {
+    fn from(truth: bool) -> Self {
+        Self::Int(truth.into())
+    }
+}
+
+impl From<&Bytes> for Reply {
+    fn from(bytes: &Bytes) -> Self {
+        Self::Bulk(bytes.clone())
+    }
+}
+
+impl From<Bytes> for Reply {
+    fn from(bytes: Bytes) -> Self {
+        Self::Bulk(bytes)
+    }
+}
+
+impl<T: Into<Reply>> From<Option<T>> for Reply {
+    fn from(option: Option<T>) -> Self {
+        option.map_or(Self::Nil, T::into)
+    }
+}
+
+impl<T: Into<Reply>> FromIterator<T> for Reply {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        Self::Array(items.into_iter().map(T::into).collect())
+    }
+}
+
 /// One line that no other reply shares: `OK`, `6`, `"6"`, `(nil)`, `["a", 1]`, `(error) ERR ...`.
 impl fmt::Display for Reply {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

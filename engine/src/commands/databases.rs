@@ -1,0 +1,108 @@
+//! Commands on whole databases.
+
+use super::Arg::{self, OneOf, Optional, Pattern, Token};
+use super::{Command, Order, read, write};
+use crate::clients::{Clients, Presence};
+use crate::context::Context;
+use crate::errors::{self, Outcome, err};
+use crate::numbers::{int, parse_int};
+use crate::store::Keyspace;
+use crate::{Behaviour, Bytes, Db, Image, Reply, glob_matches};
+
+const MODE: &[Arg] = &[Optional(&[OneOf(&[Token("SYNC"), Token("ASYNC")])])];
+
+pub const COMMANDS: &[Command] = &[
+    read("SELECT", 2, &[Arg::Db], select),
+    read("DBSIZE", 1, &[], |cx, _| Ok(cx.keys().len().into())),
+    read("KEYS", 2, &[Pattern], keys).unordered(Order::Items),
+    write("SWAPDB", 3, &[Arg::Db, Arg::Db], swapdb).since(4, 0),
+    write("FLUSHDB", -1, MODE, flushdb),
+    write("FLUSHALL", -1, MODE, flushall),
+];
+
+fn numbered(number: i32) -> Outcome<Db> {
+    let db = u16::try_from(number).ok().filter(|&number| number < Db::COUNT);
+    db.map(Db).ok_or_else(|| err("DB index is out of range"))
+}
+
+pub fn database(_cx: &mut Context, word: &Bytes) -> Outcome<Db> {
+    let range = "value is out of range, value must between -2147483648 and 2147483647";
+    numbered(i32::try_from(int(word)?).map_err(|_| err(range))?)
+}
+
+fn select(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    cx.db = database(cx, &args[1])?;
+    cx.node.open(cx.db);
+    cx.node.clients[cx.client].db = cx.db;
+    Ok(Reply::ok())
+}
+
+fn keys(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let alive =
+        cx.keys().slots().filter(|&slot| !cx.is_dead(slot)).map(|slot| &cx.keys()[slot].key);
+    Ok(alive.filter(|key| glob_matches(&args[1], key)).collect())
+}
+
+fn swapdb(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let number = |word: &Bytes, which: &str| {
+        let number = parse_int(word).and_then(|number| i32::try_from(number).ok());
+        number.ok_or_else(|| err(&format!("invalid {which} DB index")))
+    };
+    let (first, second) = (number(&args[1], "first")?, number(&args[2], "second")?);
+    let (first, second) = (numbered(first)?, numbered(second)?);
+    if first != second {
+        cx.node.open(first.max(second));
+        cx.touch_all(first, Some(second));
+        cx.touch_all(second, Some(first));
+        cx.node.dbs.swap(first.index(), second.index());
+    }
+    cx.changed();
+    Ok(Reply::ok())
+}
+
+fn check_mode(args: &[Bytes]) -> Outcome<()> {
+    match args {
+        [_] => Ok(()),
+        [_, mode] if mode.is("SYNC") || mode.is("ASYNC") => Ok(()),
+        _ => Err(errors::syntax()),
+    }
+}
+
+fn flushdb(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    check_mode(args)?;
+    cx.changed();
+    cx.flush(cx.db);
+    Ok(Reply::ok())
+}
+
+fn flushall(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    check_mode(args)?;
+    cx.flush_all();
+    cx.node.saved = Some(Image::default());
+    cx.changed();
+    Ok(Reply::ok())
+}
+
+impl Context<'_> {
+    pub(crate) fn flush_all(&mut self) {
+        Db::all().take(self.node.dbs.len()).for_each(|db| self.flush(db));
+        self.node.own_volatile.clear();
+    }
+
+    fn flush(&mut self, db: Db) {
+        self.touch_all(db, None);
+        self.node.dbs[db.index()] = Keyspace::default();
+    }
+
+    /// Tells the watchers of a database that it is about to be emptied, or to get another's keys.
+    fn touch_all(&mut self, db: Db, successor: Option<Db>) {
+        if self.node.clients.any_watch() {
+            let mut clients = std::mem::replace(&mut self.node.clients, Clients::new());
+            clients.touch_all(db, !self.has(Behaviour::WatchedDeadKeyAborts), |key| {
+                let after = successor.map_or(Presence::Missing, |db| self.presence(db, key));
+                (self.presence(db, key), after)
+            });
+            self.node.clients = clients;
+        }
+    }
+}

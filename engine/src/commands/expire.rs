@@ -1,0 +1,111 @@
+//! Setting, reading and clearing a key's timeout.
+
+use super::Arg::{self, Key, Millis, Options, Seconds, UnixMillis, UnixSeconds};
+use super::timeouts::{Condition, Unit};
+use super::{Command, read, write};
+use crate::context::{Access, Context};
+use crate::errors::{Outcome, err_with};
+use crate::numbers::int;
+use crate::{Behaviour, Bytes, Reply, UnixMs};
+
+const WHEN: Arg = Options(Condition::SYNTAX);
+
+pub const COMMANDS: &[Command] = &[
+    write("EXPIRE", -3, &[Key, Seconds, WHEN], |cx, args| expire(cx, args, Unit::Seconds))
+        .extended_by(Behaviour::ExpireOptions),
+    write("PEXPIRE", -3, &[Key, Millis, WHEN], |cx, args| expire(cx, args, Unit::Millis))
+        .extended_by(Behaviour::ExpireOptions)
+        .since(2, 6),
+    write("EXPIREAT", -3, &[Key, UnixSeconds, WHEN], |cx, args| {
+        expire(cx, args, Unit::UnixSeconds)
+    })
+    .extended_by(Behaviour::ExpireOptions),
+    write("PEXPIREAT", -3, &[Key, UnixMillis, WHEN], |cx, args| expire(cx, args, Unit::UnixMillis))
+        .extended_by(Behaviour::ExpireOptions)
+        .since(2, 6),
+    read("TTL", 2, &[Key], |cx, args| ttl(cx, args, Unit::Seconds)),
+    read("PTTL", 2, &[Key], |cx, args| ttl(cx, args, Unit::Millis)).since(2, 6),
+    read("EXPIRETIME", 2, &[Key], |cx, args| ttl(cx, args, Unit::UnixSeconds)).since(7, 0),
+    read("PEXPIRETIME", 2, &[Key], |cx, args| ttl(cx, args, Unit::UnixMillis)).since(7, 0),
+    write("PERSIST", 2, &[Key], persist).since(2, 2),
+];
+
+fn expire(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
+    let (key, options) = (&args[1], &args[3..]);
+    let mut condition = Condition::default();
+    if let Some(word) = options.iter().find(|word| !condition.add(word)) {
+        return Err(err_with("Unsupported option ", word, ""));
+    }
+    if !options.is_empty() {
+        cx.meets(Behaviour::ExpireOptions);
+        condition.check()?;
+    }
+    let count = int(&args[2])?;
+    let deadline = match unit.deadline(count, cx.now) {
+        Some(deadline) => deadline,
+        None => wrapped_deadline(cx, count, unit).ok_or_else(|| cx.invalid_expire_time())?,
+    };
+
+    let once_only = cx.has(Behaviour::WriteDeletesVolatileKey);
+    let Some(slot) = cx.find(key, if once_only { Access::Read } else { Access::Write }) else {
+        return Ok(Reply::Int(0));
+    };
+    if !condition.allows(cx.deadline(slot), deadline) {
+        return Ok(Reply::Int(0));
+    }
+    if cx.is_past(deadline) {
+        cx.expire_at_once(slot);
+        return Ok(Reply::Int(1));
+    }
+    if cx.deadline(slot).is_some() && cx.meets(Behaviour::WriteDeletesVolatileKey) {
+        return Ok(Reply::Int(0));
+    }
+    let deadline = cx.as_stored(deadline);
+    cx.set_deadline(slot, deadline);
+    cx.wrote(key, "expire");
+
+    if !cx.meets(Behaviour::RelativeTimeoutsPropagate) {
+        let keeps = cx.has(Behaviour::PropagationKeepsOptions);
+        let kept = if !options.is_empty() && cx.meets(Behaviour::PropagationKeepsOptions) {
+            options
+        } else {
+            &[]
+        };
+        let name =
+            if keeps && unit == Unit::UnixMillis { args[0].clone() } else { "PEXPIREAT".into() };
+        cx.propagate_as(
+            [name, key.clone(), deadline.0.into()].into_iter().chain(kept.iter().cloned()),
+        );
+    }
+    Ok(Reply::Int(1))
+}
+
+/// What a release makes of an overflow if it only checks that the sign has survived.
+fn wrapped_deadline(cx: &mut Context, count: i64, unit: Unit) -> Option<UnixMs> {
+    let origin = unit.origin(cx.now).0;
+    let wrapped = count.wrapping_mul(unit.millis()).wrapping_add(origin);
+    let noticed = (wrapped < 0 && count >= 0) || (wrapped.wrapping_sub(origin) > 0 && count < 0);
+    (!noticed && cx.meets(Behaviour::ExpireWrapsAround)).then_some(UnixMs(wrapped))
+}
+
+fn ttl(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
+    let Some(slot) = cx.find(&args[1], Access::Read) else {
+        return Ok(Reply::Int(if cx.meets(Behaviour::MissingKeyTtlIsMinusOne) { -1 } else { -2 }));
+    };
+    let Some(deadline) = cx.deadline(slot) else { return Ok(Reply::Int(-1)) };
+    let millis = (deadline - unit.origin(cx.now)).as_millis().max(0);
+    Ok(Reply::Int(match unit.millis() {
+        1 => millis,
+        _ if cx.meets(Behaviour::WholeSeconds) => millis / 1000,
+        _ => millis.wrapping_add(500) / 1000,
+    }))
+}
+
+fn persist(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let found = cx.find(&args[1], Access::Write);
+    let cleared = found.and_then(|slot| cx.keys_mut().deadlines.remove(slot)).is_some();
+    if cleared {
+        cx.wrote(&args[1], "persist");
+    }
+    Ok(cleared.into())
+}

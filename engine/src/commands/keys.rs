@@ -1,0 +1,145 @@
+//! Commands on whole keys of any type. Those that move a key carry its timeout along.
+
+use super::Arg::{self, Key, Options, Repeat, Seq, Token};
+use super::databases::database;
+use super::{Command, read, write};
+use crate::context::{Access, Context};
+use crate::errors::{self, Outcome, err};
+use crate::store::Slot;
+use crate::{Bytes, Reply, UnixMs, Value};
+
+const KEYS: &[Arg] = &[Repeat(&[Key])];
+
+pub const COMMANDS: &[Command] = &[
+    write("DEL", -2, KEYS, del),
+    write("UNLINK", -2, KEYS, del).since(4, 0),
+    read("EXISTS", -2, KEYS, exists),
+    read("TOUCH", -2, KEYS, exists).since(3, 2),
+    read("TYPE", 2, &[Key], type_of),
+    write("RENAME", 3, &[Key, Key], |cx, args| rename(cx, args, true).map(|_| Reply::ok())),
+    write("RENAMENX", 3, &[Key, Key], |cx, args| rename(cx, args, false).map(Reply::from)),
+    write(
+        "COPY",
+        -3,
+        &[Key, Key, Options(&[Seq(&[Token("DB"), Arg::Db]), Token("REPLACE")])],
+        copy,
+    )
+    .since(6, 2),
+    write("MOVE", 3, &[Key, Arg::Db], move_key),
+];
+
+fn del(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let mut deleted = 0;
+    for key in &args[1..] {
+        // On a replica this hides a dead key and does not reclaim it, and it is deleted all the same.
+        cx.find(key, Access::Read);
+        if let Some(slot) = cx.keys().find(key) {
+            cx.delete(slot);
+            deleted += 1;
+        }
+    }
+    Ok(Reply::Int(deleted))
+}
+
+fn exists(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    Ok(args[1..].iter().filter(|key| cx.find(key, Access::Read).is_some()).count().into())
+}
+
+fn type_of(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let found = cx.find(&args[1], Access::Read);
+    Ok(Reply::Status(found.map_or("none", |slot| cx.keys()[slot].value.type_name()).into()))
+}
+
+/// A key's value and deadlines, on their way to another name or database.
+struct Cargo {
+    value: Value,
+    deadline: Option<UnixMs>,
+    field_visit: Option<UnixMs>,
+}
+
+impl Cargo {
+    fn take(cx: &mut Context, slot: Slot) -> Self {
+        let (deadline, field_visit) = (cx.deadline(slot), cx.keys().field_visits.get(slot));
+        Self { value: cx.keys_mut().remove(slot).value, deadline, field_visit }
+    }
+
+    fn copy(cx: &Context, slot: Slot) -> Self {
+        let value = cx.keys()[slot].value.clone();
+        let field_visit = if let Value::Hash(hash) = &value { hash.earliest() } else { None };
+        Self { value, deadline: cx.deadline(slot), field_visit }
+    }
+
+    fn land(self, cx: &mut Context, key: &Bytes, replaced: Option<Slot>) {
+        if let Some(slot) = replaced {
+            cx.keys_mut().remove(slot);
+        }
+        let slot = cx.keys_mut().insert(key, self.value);
+        if let Some(deadline) = self.deadline {
+            cx.set_deadline(slot, deadline);
+        }
+        if let Some(visit) = self.field_visit {
+            cx.keys_mut().field_visits.set(slot, visit);
+        }
+    }
+}
+
+fn rename(cx: &mut Context, args: &[Bytes], replace: bool) -> Outcome<bool> {
+    let (from, to) = (&args[1], &args[2]);
+    let source = cx.find(from, Access::Write).ok_or_else(errors::no_such_key)?;
+    let target = cx.find(to, Access::Write);
+    if from == to || (target.is_some() && !replace) {
+        return Ok(false);
+    }
+    Cargo::take(cx, source).land(cx, to, target);
+    cx.wrote(from, "rename_from");
+    cx.wrote(to, "rename_to");
+    Ok(true)
+}
+
+fn same_object() -> Reply {
+    err("source and destination objects are the same")
+}
+
+fn copy(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let (from, to, mut words) = (&args[1], &args[2], args[3..].iter());
+    let (mut db, mut replace) = (cx.db, false);
+    while let Some(word) = words.next() {
+        if word.is("REPLACE") {
+            replace = true;
+        } else {
+            db = database(cx, words.next().filter(|_| word.is("DB")).ok_or_else(errors::syntax)?)?;
+        }
+    }
+    if db == cx.db && from == to {
+        return Err(same_object());
+    }
+    let Some(source) = cx.find(from, Access::Read) else { return Ok(Reply::Int(0)) };
+    let target = cx.in_db(db, |cx| cx.find(to, Access::Write));
+    if target.is_some() && !replace {
+        return Ok(Reply::Int(0));
+    }
+    let cargo = Cargo::copy(cx, source);
+    cx.in_db(db, |cx| {
+        cargo.land(cx, to, target);
+        cx.wrote(to, "copy_to");
+    });
+    Ok(Reply::Int(1))
+}
+
+fn move_key(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let (key, db) = (&args[1], database(cx, &args[2])?);
+    if db == cx.db {
+        return Err(same_object());
+    }
+    let Some(source) = cx.find(key, Access::Write) else { return Ok(Reply::Int(0)) };
+    if cx.in_db(db, |cx| cx.find(key, Access::Write)).is_some() {
+        return Ok(Reply::Int(0));
+    }
+    let cargo = Cargo::take(cx, source);
+    cx.wrote(key, "move_from");
+    cx.in_db(db, |cx| {
+        cargo.land(cx, key, None);
+        cx.wrote(key, "move_to");
+    });
+    Ok(Reply::Int(1))
+}

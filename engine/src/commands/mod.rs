@@ -1,0 +1,175 @@
+//! The command table. Each topic's module holds its rows, with their handlers beneath.
+//!
+//! A handler parses, then acts, and meets errors in the order that a server does: whether a bad
+//! argument is noticed before or after a lookup decides whether a dead key is reclaimed.
+
+mod counters;
+mod databases;
+mod expire;
+mod keys;
+mod names;
+mod server;
+mod set;
+mod strings;
+mod syntax;
+mod timeouts;
+mod transactions;
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use hashbrown::HashTable;
+pub use names::{real_name, real_names};
+pub use syntax::Arg;
+
+use crate::context::Context;
+use crate::errors::Outcome;
+use crate::profile::releases::{self, Releases};
+use crate::{Behaviour, Bytes, Profile};
+
+const TOPICS: &[&[Command]] = &[
+    expire::COMMANDS,
+    set::COMMANDS,
+    strings::COMMANDS,
+    counters::COMMANDS,
+    keys::COMMANDS,
+    databases::COMMANDS,
+    transactions::COMMANDS,
+    server::COMMANDS,
+];
+
+type Handler = fn(&mut Context, &[Bytes]) -> Outcome;
+
+/// How far the order within a reply is left open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    Fixed,
+    /// The items come in any order.
+    Items,
+    /// Names and values alternate, and the pairs come in any order.
+    Pairs,
+    /// A cursor, and then items in any order.
+    Scan,
+}
+
+/// When a command runs if the client is in a transaction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Timing {
+    Queued,
+    AtOnce,
+}
+
+/// A row of the command table.
+#[derive(Clone, Copy)]
+pub struct Command {
+    /// In upper case.
+    pub name: &'static str,
+    /// How many words it takes, its name included; if negative, at least that many.
+    pub arity: i8,
+    /// Whether a read-only replica refuses it.
+    pub writes: bool,
+    pub order: Order,
+    /// What follows the name, in the release that accepts the most.
+    pub syntax: &'static [Arg],
+    releases: Releases,
+    /// Without this behaviour the command takes no more than its least number of words.
+    pub(crate) extended_by: Option<Behaviour>,
+    pub(crate) timing: Timing,
+    pub(crate) handler: Handler,
+}
+
+const fn read(name: &'static str, arity: i8, syntax: &'static [Arg], handler: Handler) -> Command {
+    Command {
+        name,
+        arity,
+        writes: false,
+        order: Order::Fixed,
+        syntax,
+        releases: releases::ALL,
+        extended_by: None,
+        timing: Timing::Queued,
+        handler,
+    }
+}
+
+const fn write(name: &'static str, arity: i8, syntax: &'static [Arg], handler: Handler) -> Command {
+    Command { writes: true, ..read(name, arity, syntax, handler) }
+}
+
+impl Command {
+    const fn only(self, releases: Releases) -> Self {
+        Self { releases, ..self }
+    }
+
+    /// In Redis from this version on, and in Valkey.
+    const fn since(self, major: u16, minor: u16) -> Self {
+        self.only(releases::since(major, minor, 0))
+    }
+
+    const fn unordered(self, order: Order) -> Self {
+        Self { order, ..self }
+    }
+
+    const fn extended_by(self, behaviour: Behaviour) -> Self {
+        Self { extended_by: Some(behaviour), ..self }
+    }
+
+    const fn never_queued(self) -> Self {
+        Self { timing: Timing::AtOnce, ..self }
+    }
+
+    #[inline]
+    pub fn exists_in(&self, profile: Profile) -> bool {
+        profile.is_among(self.releases)
+    }
+
+    /// Whether the release lets this many words, the name included, through to the handler.
+    #[inline]
+    pub fn takes(&self, profile: Profile, words: usize) -> bool {
+        let least = usize::from(self.arity.unsigned_abs());
+        let is_open = || self.arity < 0 && self.extended_by.is_none_or(|b| profile.has(b));
+        words == least || (words > least && is_open())
+    }
+
+    /// What each of `args` is, as far as they follow the syntax. `args[0]` is the name.
+    pub fn roles(&self, args: &[Bytes]) -> Vec<Option<Arg>> {
+        syntax::roles(self.syntax, args)
+    }
+
+    /// The places of the keys in `args`.
+    pub fn keys(&self, args: &[Bytes]) -> Vec<usize> {
+        let roles = self.roles(args);
+        (0..roles.len()).filter(|&place| roles[place] == Some(Arg::Key)).collect()
+    }
+}
+
+impl fmt::Debug for Command {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+/// Every modelled command.
+pub fn all() -> &'static [Command] {
+    static ALL: LazyLock<Vec<Command>> = LazyLock::new(|| TOPICS.concat());
+    &ALL
+}
+
+/// The modelled command of this name, in any case.
+#[inline]
+pub fn find(name: &[u8]) -> Option<&'static Command> {
+    static BY_NAME: LazyLock<HashTable<&Command>> = LazyLock::new(|| {
+        let mut table = HashTable::new();
+        let hash = |command: &&Command| hash_ignoring_case(command.name.as_bytes());
+        all().iter().for_each(|command| _ = table.insert_unique(hash(&command), command, hash));
+        table
+    });
+    let is_it = |command: &&Command| name.eq_ignore_ascii_case(command.name.as_bytes());
+    BY_NAME.find(hash_ignoring_case(name), is_it).copied()
+}
+
+#[inline]
+fn hash_ignoring_case(name: &[u8]) -> u64 {
+    let folded = name.iter().fold(0, |hash: u64, byte| hash.rotate_left(5) ^ u64::from(byte & 31));
+    folded.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26)
+}

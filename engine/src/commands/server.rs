@@ -1,0 +1,67 @@
+//! Commands that touch no key.
+
+use super::Arg::{self, Bit, OneOf, Optional, Seq, Token, Value};
+use super::{Command, Order, read};
+use crate::context::Context;
+use crate::errors::{self, Outcome};
+use crate::{Bytes, Reply};
+
+const SWITCH: Arg = OneOf(&[Token("replica-read-only"), Token("lazyfree-lazy-expire")]);
+const CONFIG: Arg = OneOf(&[
+    Seq(&[Token("SET"), SWITCH, OneOf(&[Token("yes"), Token("no")])]),
+    Seq(&[Token("GET"), SWITCH]),
+]);
+
+pub const COMMANDS: &[Command] = &[
+    read("PING", -1, &[Optional(&[Value])], ping),
+    read("ECHO", 2, &[Value], |_, args| Ok((&args[1]).into())),
+    read("TIME", 1, &[], time).since(2, 6),
+    read("SAVE", 1, &[], save),
+    read("CONFIG", -2, &[CONFIG], config).unordered(Order::Pairs),
+    read("DEBUG", -2, &[Token("SET-ACTIVE-EXPIRE"), Bit], debug),
+];
+
+fn ping(_: &mut Context, args: &[Bytes]) -> Outcome {
+    match args {
+        [_] => Ok(Reply::Status("PONG".into())),
+        [_, text] => Ok(text.into()),
+        _ => Err(errors::arity("PING")),
+    }
+}
+
+fn time(cx: &mut Context, _: &[Bytes]) -> Outcome {
+    let (seconds, micros) = (cx.now.0 / 1000, cx.now.0 % 1000 * 1000);
+    Ok(Reply::Array(vec![Reply::bulk(seconds), Reply::bulk(micros)]))
+}
+
+fn save(cx: &mut Context, _: &[Bytes]) -> Outcome {
+    cx.node.saved = Some(cx.node.save());
+    Ok(Reply::ok())
+}
+
+fn config(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let text = |word| String::from_utf8_lossy(word);
+    match &args[1..] {
+        [verb, name, value] if verb.is("SET") => {
+            cx.node.configure(&text(name), &text(value)).map_err(|what| cx.unmodelled(what))?;
+            Ok(Reply::ok())
+        }
+        [verb, name]
+            if verb.is("GET")
+                && let Some(value) = cx.node.setting(&text(name)) =>
+        {
+            Ok(cx.map_reply(vec![(name.into(), Reply::bulk(value))]))
+        }
+        words => Err(cx.unmodelled(format!("CONFIG {}", Bytes::line(words)))),
+    }
+}
+
+fn debug(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    match &args[1..] {
+        [verb, flag] if verb.is("SET-ACTIVE-EXPIRE") && (flag.is("0") || flag.is("1")) => {
+            cx.node.settings.active_expiry = flag.is("1");
+            Ok(Reply::ok())
+        }
+        words => Err(cx.unmodelled(format!("DEBUG {}", words[0]))),
+    }
+}

@@ -1,0 +1,111 @@
+//! Reading strings, and changing them in place, which keeps their timeouts.
+
+use super::Arg::{Index, Key, Offset, Options, Repeat, Value};
+use super::timeouts::{TIMEOUT_OR_PERSIST, Timeout};
+use super::{Command, read, write};
+use crate::context::{Access, Context};
+use crate::errors::{self, Outcome, err};
+use crate::numbers::int;
+use crate::{Behaviour, Bytes, Reply};
+
+/// The default `proto-max-bulk-len`.
+pub const LONGEST: usize = 512 << 20;
+
+pub const COMMANDS: &[Command] = &[
+    read("GET", 2, &[Key], |cx, args| Ok(cx.read::<Bytes>(&args[1])?.into())),
+    read("MGET", -2, &[Repeat(&[Key])], mget),
+    read("STRLEN", 2, &[Key], strlen).since(2, 2),
+    read("GETRANGE", 4, &[Key, Index, Index], getrange).since(2, 2),
+    write("GETEX", -2, &[Key, Options(&[TIMEOUT_OR_PERSIST])], getex).since(6, 2),
+    write("GETDEL", 2, &[Key], getdel).since(6, 2),
+    write("APPEND", 3, &[Key, Value], append),
+    write("SETRANGE", 4, &[Key, Offset, Value], setrange).since(2, 2),
+];
+
+fn mget(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    Ok(args[1..].iter().map(|key| Reply::from(cx.read::<Bytes>(key).unwrap_or(None))).collect())
+}
+
+fn strlen(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    Ok(cx.read::<Bytes>(&args[1])?.map_or(0, |string| string.len()).into())
+}
+
+fn getrange(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let (first, last) = (int(&args[2])?, int(&args[3])?);
+    let string = cx.read::<Bytes>(&args[1])?.map_or(&[][..], |string| string);
+    Ok(Reply::bulk(&string[clamped_range(first, last, string.len())]))
+}
+
+/// The places from `first` to `last` in a string. An index before its start means its start.
+pub fn clamped_range(first: i64, last: i64, len: usize) -> std::ops::Range<usize> {
+    let place = |index: i64| if index < 0 { (index + len as i64).max(0) } else { index } as usize;
+    let (start, end) = (place(first), len.min(place(last) + 1));
+    if start >= end || (last < first && first < 0) { 0..0 } else { start..end }
+}
+
+fn getex(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let (key, mut words) = (&args[1], args[2..].iter());
+    let mut timeout = Timeout::Unspoken;
+    while let Some(word) = words.next() {
+        let later = Timeout::parse(word, &mut words);
+        let later = later.filter(|&later| later != Timeout::Keep && timeout.admits(later));
+        timeout = later.ok_or_else(errors::syntax)?;
+    }
+    let Some(slot) = cx.find_as::<Bytes>(key, Access::Read)? else { return Ok(Reply::Nil) };
+    let value = cx.at::<Bytes>(slot)?.clone();
+    match (timeout, timeout.deadline(cx)?) {
+        (_, Some(deadline)) if cx.is_past(deadline) => cx.expire_at_once(slot),
+        (Timeout::Given(unit, _), Some(deadline)) => {
+            cx.set_deadline(slot, deadline);
+            cx.wrote(key, "expire");
+            if unit.is_relative() && cx.meets(Behaviour::RelativeTimeoutsPropagate) {
+                let left = (deadline - cx.now).as_millis();
+                cx.propagate_as(["PEXPIRE".into(), key.clone(), left.into()]);
+            } else {
+                cx.propagate_as(["PEXPIREAT".into(), key.clone(), deadline.0.into()]);
+            }
+        }
+        (Timeout::Persist, _) if cx.keys_mut().deadlines.remove(slot).is_some() => {
+            cx.wrote(key, "persist");
+            cx.propagate_as(["PERSIST".into(), key.clone()]);
+        }
+        _ => {}
+    }
+    Ok(Reply::Bulk(value))
+}
+
+fn getdel(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let Some(slot) = cx.find_as::<Bytes>(&args[1], Access::Read)? else { return Ok(Reply::Nil) };
+    let value = std::mem::take(cx.at::<Bytes>(slot)?);
+    cx.delete(slot);
+    cx.propagate_as(["DEL".into(), args[1].clone()]);
+    Ok(Reply::Bulk(value))
+}
+
+fn check_length(start: usize, added: usize) -> Outcome<usize> {
+    let end = start.checked_add(added).filter(|&end| end <= LONGEST);
+    end.ok_or_else(|| err("string exceeds maximum allowed size (proto-max-bulk-len)"))
+}
+
+fn append(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let string = cx.write_or_create::<Bytes>(&args[1])?;
+    let len = check_length(string.len(), args[2].len())?;
+    string.0.extend_from_slice(&args[2]);
+    cx.wrote(&args[1], "append");
+    Ok(len.into())
+}
+
+fn setrange(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let (key, patch) = (&args[1], &args[3]);
+    let start = usize::try_from(int(&args[2])?).map_err(|_| err("offset is out of range"))?;
+    let len = cx.write::<Bytes>(key)?.map_or(0, |string| string.len());
+    if patch.is_empty() {
+        return Ok(len.into());
+    }
+    let end = check_length(start, patch.len())?;
+    let string = cx.write_or_create::<Bytes>(key)?;
+    string.0.resize(len.max(end), 0);
+    string.0[start..end].copy_from_slice(patch);
+    cx.wrote(key, "setrange");
+    Ok(len.max(end).into())
+}

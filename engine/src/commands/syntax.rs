@@ -1,0 +1,122 @@
+//! The grammar of a command's arguments, for tools that write commands or take them apart.
+//!
+//! Handlers do not parse by it: they must meet a server's errors in a server's order.
+
+use crate::Bytes;
+use crate::numbers::parse_int;
+
+/// One argument, or a group of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Arg {
+    Key,
+    /// A string's or a field's value.
+    Value,
+    /// An element of a list, set or sorted set.
+    Member,
+    Field,
+    Int,
+    /// A place in a string or a sequence, from the end if it is negative.
+    Index,
+    /// How many.
+    Count,
+    /// A byte or a bit of a string, which grows to reach it.
+    Offset,
+    Bit,
+    Float,
+    Score,
+    /// One end of a range of scores: `1.5`, `(1.5`, `-inf`.
+    ScoreBound,
+    /// One end of a range of members: `[a`, `(a`, `-`, `+`.
+    LexBound,
+    Seconds,
+    Millis,
+    UnixSeconds,
+    UnixMillis,
+    Db,
+    Cursor,
+    /// A glob.
+    Pattern,
+    /// `SORT`'s way to name keys: `weight_*`, `hash_*->field`, `#`.
+    KeyPattern,
+    /// What `DUMP` gave.
+    Payload,
+    /// What `DIGEST` gave.
+    Digest,
+    Token(&'static str),
+    /// All of these, in order.
+    Seq(&'static [Arg]),
+    /// All of these in order, or none.
+    Optional(&'static [Arg]),
+    OneOf(&'static [Arg]),
+    /// Any of these, in any order. Each starts with a token.
+    Options(&'static [Arg]),
+    /// All of these in order, once or more.
+    Repeat(&'static [Arg]),
+    /// A number, and then all of these that many times. The number's role is this group.
+    Counted(&'static [Arg]),
+}
+
+/// Labels words by a grammar, as far as they follow it.
+struct Labeller<'a> {
+    words: &'a [Bytes],
+    roles: Vec<Option<Arg>>,
+}
+
+/// The role of each word. The command's name, and words that fit nowhere, have none.
+pub(super) fn roles(syntax: &[Arg], words: &[Bytes]) -> Vec<Option<Arg>> {
+    let mut labeller = Labeller { words, roles: vec![None] };
+    syntax.iter().all(|arg| labeller.take(*arg));
+    // Some releases take a command's options in any place.
+    while labeller.roles.len() < words.len() {
+        let mut options = syntax.iter().filter(|arg| matches!(arg, Arg::Options(_)));
+        if !options.any(|arg| labeller.advances(&[*arg])) {
+            labeller.roles.push(None);
+        }
+    }
+    labeller.roles.truncate(words.len());
+    labeller.roles
+}
+
+impl Labeller<'_> {
+    /// Labels the next words as `arg`, and says whether they fit. Running out of words fits.
+    fn take(&mut self, arg: Arg) -> bool {
+        let Some(word) = self.words.get(self.roles.len()) else { return true };
+        match arg {
+            Arg::Token(token) if !word.is(token) => return false,
+            Arg::Seq(args) => return self.advances(args),
+            Arg::OneOf(choices) => return self.take_longest(choices),
+            Arg::Optional(args) => _ = self.advances(args),
+            Arg::Options(choices) => while self.take_longest(choices) {},
+            Arg::Repeat(args) => while self.advances(args) {},
+            Arg::Counted(args) => {
+                self.roles.push(Some(arg));
+                (0..parse_int(word).unwrap_or(0)).all(|_| self.advances(args));
+            }
+            _ => self.roles.push(Some(arg)),
+        }
+        true
+    }
+
+    /// Labels at least one word by the sequence, or else none.
+    fn advances(&mut self, args: &[Arg]) -> bool {
+        let start = self.roles.len();
+        if !args.iter().all(|arg| self.take(*arg)) {
+            self.roles.truncate(start);
+        }
+        self.roles.len() > start
+    }
+
+    fn take_longest(&mut self, choices: &[Arg]) -> bool {
+        let start = self.roles.len();
+        let mut best = Vec::new();
+        for choice in choices {
+            self.advances(&[*choice]);
+            let labels = self.roles.split_off(start);
+            if labels.len() > best.len() {
+                best = labels;
+            }
+        }
+        self.roles.extend(best);
+        self.roles.len() > start
+    }
+}

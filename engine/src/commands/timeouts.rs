@@ -1,0 +1,166 @@
+//! The four ways to spell a timeout, and the options that many commands share.
+
+use super::Arg::{self, Millis, Seconds, Seq, Token, UnixMillis, UnixSeconds};
+use crate::context::Context;
+use crate::errors::{Outcome, err};
+use crate::numbers::int;
+use crate::{Behaviour, Bytes, Reply, UnixMs};
+
+pub const EX: Arg = Seq(&[Token("EX"), Seconds]);
+pub const PX: Arg = Seq(&[Token("PX"), Millis]);
+pub const EXAT: Arg = Seq(&[Token("EXAT"), UnixSeconds]);
+pub const PXAT: Arg = Seq(&[Token("PXAT"), UnixMillis]);
+pub const TIMEOUT_OR_KEEP: Arg = Arg::OneOf(&[EX, PX, EXAT, PXAT, Token("KEEPTTL")]);
+pub const TIMEOUT_OR_PERSIST: Arg = Arg::OneOf(&[EX, PX, EXAT, PXAT, Token("PERSIST")]);
+
+/// What a number in a command or a reply counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    Seconds,
+    Millis,
+    UnixSeconds,
+    UnixMillis,
+}
+
+impl Unit {
+    #[inline]
+    pub fn of_option(word: &Bytes) -> Option<Self> {
+        let options = [
+            ("EX", Self::Seconds),
+            ("PX", Self::Millis),
+            ("EXAT", Self::UnixSeconds),
+            ("PXAT", Self::UnixMillis),
+        ];
+        options.into_iter().find(|(name, _)| word.is(name)).map(|(_, unit)| unit)
+    }
+
+    pub fn millis(self) -> i64 {
+        if matches!(self, Self::Seconds | Self::UnixSeconds) { 1000 } else { 1 }
+    }
+
+    pub fn is_relative(self) -> bool {
+        matches!(self, Self::Seconds | Self::Millis)
+    }
+
+    /// The time that it counts from.
+    pub fn origin(self, now: UnixMs) -> UnixMs {
+        if self.is_relative() { now } else { UnixMs(0) }
+    }
+
+    /// The time that `count` of these stand for, unless it overflows.
+    #[inline]
+    pub fn deadline(self, count: i64, now: UnixMs) -> Option<UnixMs> {
+        count.checked_mul(self.millis())?.checked_add(self.origin(now).0).map(UnixMs)
+    }
+}
+
+/// What a command's options say about the timeout.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Timeout<'a> {
+    #[default]
+    Unspoken,
+    /// `KEEPTTL`
+    Keep,
+    /// `PERSIST`
+    Persist,
+    Given(Unit, &'a Bytes),
+}
+
+impl<'a> Timeout<'a> {
+    /// Reads an option that starts with `word`, and takes its number from `rest`.
+    #[inline]
+    pub fn parse(word: &Bytes, rest: &mut impl Iterator<Item = &'a Bytes>) -> Option<Self> {
+        match Unit::of_option(word) {
+            Some(unit) => rest.next().map(|count| Self::Given(unit, count)),
+            None if word.is("KEEPTTL") => Some(Self::Keep),
+            None => word.is("PERSIST").then_some(Self::Persist),
+        }
+    }
+
+    /// Whether `later` may follow: an option can be repeated, but not mixed with another.
+    #[inline]
+    pub fn admits(self, later: Self) -> bool {
+        match (self, later) {
+            (Self::Unspoken, _) => true,
+            (Self::Given(first, _), Self::Given(second, _)) => first == second,
+            _ => self == later,
+        }
+    }
+
+    /// The deadline that it gives, as `SET` checks it: the number must be positive.
+    #[inline]
+    pub fn deadline(self, cx: &mut Context) -> Outcome<Option<UnixMs>> {
+        let Self::Given(unit, count) = self else { return Ok(None) };
+        let count = int(count)?;
+        match unit.deadline(count, cx.now).filter(|_| count > 0) {
+            Some(deadline) => Ok(Some(cx.as_stored(deadline))),
+            None => Err(cx.invalid_expire_time()),
+        }
+    }
+}
+
+/// `NX`, `XX`, `GT` and `LT`, of `EXPIRE` and `HEXPIRE`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Condition {
+    pub nx: bool,
+    pub xx: bool,
+    pub gt: bool,
+    pub lt: bool,
+}
+
+impl Condition {
+    pub const SYNTAX: &[Arg] = &[Token("NX"), Token("XX"), Token("GT"), Token("LT")];
+
+    /// Adds the word, if it is one of the four.
+    pub fn add(&mut self, word: &Bytes) -> bool {
+        let flags = [
+            ("NX", &mut self.nx),
+            ("XX", &mut self.xx),
+            ("GT", &mut self.gt),
+            ("LT", &mut self.lt),
+        ];
+        flags.into_iter().find(|(name, _)| word.is(name)).map(|(_, flag)| *flag = true).is_some()
+    }
+
+    pub fn check(self) -> Outcome<()> {
+        if self.nx && (self.xx || self.gt || self.lt) {
+            return Err(err("NX and XX, GT or LT options at the same time are not compatible"));
+        }
+        if self.gt && self.lt {
+            return Err(err("GT and LT options at the same time are not compatible"));
+        }
+        Ok(())
+    }
+
+    /// No deadline counts as an infinitely late one.
+    #[inline]
+    pub fn allows(self, current: Option<UnixMs>, new: UnixMs) -> bool {
+        match current {
+            None => !self.xx && !self.gt,
+            Some(current) => !self.nx && (!self.gt || new > current) && (!self.lt || new < current),
+        }
+    }
+}
+
+impl Context<'_> {
+    #[cold]
+    pub(super) fn invalid_expire_time(&mut self) -> Reply {
+        let name = self.name().to_lowercase();
+        if self.meets(Behaviour::CapitalSetexError) {
+            err(&format!("invalid expire time in {}", self.name()))
+        } else if self.meets(Behaviour::TerseExpireError) {
+            err(&format!("invalid expire time in {name}"))
+        } else {
+            err(&format!("invalid expire time in '{name}' command"))
+        }
+    }
+
+    /// A release that counts whole seconds keeps a key through the last millisecond of its second.
+    #[inline]
+    pub(super) fn as_stored(&mut self, deadline: UnixMs) -> UnixMs {
+        if self.meets(Behaviour::WholeSeconds) {
+            return UnixMs((deadline.0 / 1000 * 1000).saturating_add(999));
+        }
+        deadline
+    }
+}

@@ -1,0 +1,88 @@
+//! `MULTI` and `WATCH`. The clock stands still within `EXEC`, as it does within any call.
+
+use super::Arg::{Key, Repeat};
+use super::{Command, read};
+use crate::clients::{Presence, Transaction};
+use crate::context::Context;
+use crate::errors::{Outcome, err};
+use crate::{Behaviour, Bytes, Reply};
+
+pub const COMMANDS: &[Command] = &[
+    read("MULTI", 1, &[], multi).never_queued(),
+    read("EXEC", 1, &[], exec).never_queued(),
+    read("DISCARD", 1, &[], discard).never_queued(),
+    read("WATCH", -2, &[Repeat(&[Key])], watch).never_queued().since(2, 2),
+    read("UNWATCH", 1, &[], unwatch).since(2, 2),
+];
+
+impl Context<'_> {
+    pub(crate) fn end_transaction(&mut self) -> Option<Transaction> {
+        self.node.clients.unwatch(self.client);
+        self.node.clients[self.client].transaction.take()
+    }
+}
+
+fn multi(cx: &mut Context, _: &[Bytes]) -> Outcome {
+    if cx.node.in_transaction(cx.client) {
+        return Err(err("MULTI calls can not be nested"));
+    }
+    cx.node.clients[cx.client].transaction = Some(Transaction::default());
+    Ok(Reply::ok())
+}
+
+fn discard(cx: &mut Context, _: &[Bytes]) -> Outcome {
+    if !cx.node.in_transaction(cx.client) {
+        return Err(err("DISCARD without MULTI"));
+    }
+    cx.end_transaction();
+    Ok(Reply::ok())
+}
+
+fn exec(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let Some(transaction) = cx.node.clients[cx.client].transaction.take() else {
+        return Err(err("EXEC without MULTI"));
+    };
+    let disturbed = cx.node.clients[cx.client].disturbed || watches_a_dead_key(cx);
+    cx.end_transaction();
+    if cx.is_read_only() && transaction.queued.iter().any(|(command, _)| command.writes) {
+        return Err(cx.refuse(args, crate::errors::read_only()));
+    }
+    if transaction.spoiled {
+        return Err(Reply::error("EXECABORT Transaction discarded because of previous errors."));
+    }
+    if disturbed {
+        return Ok(cx.nil_array());
+    }
+    let replies = transaction.queued.iter().enumerate().map(|(place, (command, args))| {
+        cx.place_in_exec = Some(place);
+        cx.run(command, args)
+    });
+    Ok(replies.collect())
+}
+
+/// A watched key that has died has changed, even if nothing has reclaimed it.
+fn watches_a_dead_key(cx: &mut Context) -> bool {
+    let watched = cx.node.clients.watched_by(cx.client);
+    let dead = watched.filter(|(db, key, _)| cx.presence(*db, key) == Presence::Dead);
+    match dead.map(|(_, _, was_dead)| was_dead).min() {
+        Some(true) => cx.meets(Behaviour::WatchedDeadKeyAborts),
+        Some(false) => true,
+        None => false,
+    }
+}
+
+fn watch(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    if cx.node.in_transaction(cx.client) {
+        return Err(err("WATCH inside MULTI is not allowed"));
+    }
+    for key in &args[1..] {
+        let dead = cx.presence(cx.db, key) == Presence::Dead;
+        cx.node.clients.watch(cx.client, cx.db, key, dead);
+    }
+    Ok(Reply::ok())
+}
+
+fn unwatch(cx: &mut Context, _: &[Bytes]) -> Outcome {
+    cx.node.clients.unwatch(cx.client);
+    Ok(Reply::ok())
+}

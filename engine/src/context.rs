@@ -1,0 +1,272 @@
+//! What a handler works with: the node, the time, the client, and the ways to leave effects.
+
+use crate::commands::Command;
+use crate::errors::{self, Outcome};
+use crate::numbers::format_double;
+use crate::store::{Keyspace, Kind, Slot};
+use crate::{Behaviour, Bytes, ClientId, Db, Effects, Event, Node, Protocol, Reply, UnixMs, Value};
+
+/// Where a command comes from. Only for a client's is any key dead.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Client,
+    Primary,
+    Aof,
+}
+
+/// Why a key is looked up. The two differ on a writable replica, and before 2.1.3.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Access {
+    Read,
+    Write,
+}
+
+/// What is to be propagated for the running command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Echo {
+    Nothing,
+    Verbatim,
+    /// The handler has propagated something else in its place.
+    Replaced,
+}
+
+pub(crate) struct Context<'a> {
+    pub node: &'a mut Node,
+    pub effects: &'a mut Effects,
+    pub now: UnixMs,
+    pub client: ClientId,
+    pub origin: Origin,
+    /// The database that keys are looked up in.
+    pub db: Db,
+    /// The running command, if this is not background work.
+    pub command: Option<&'static Command>,
+    pub echo: Echo,
+    /// Its place in the transaction that `EXEC` is running.
+    pub place_in_exec: Option<usize>,
+    /// How many events there were before this call.
+    first_event: usize,
+}
+
+impl<'a> Context<'a> {
+    #[inline]
+    pub fn new(
+        node: &'a mut Node,
+        now: UnixMs,
+        client: ClientId,
+        origin: Origin,
+        effects: &'a mut Effects,
+    ) -> Self {
+        let (db, first_event) = (node.clients[client].db, effects.events.len());
+        let (command, echo, place_in_exec) = (None, Echo::Nothing, None);
+        Self { node, effects, now, client, origin, db, command, echo, place_in_exec, first_event }
+    }
+
+    /// For work that no client asked for.
+    pub fn background(node: &'a mut Node, now: UnixMs, effects: &'a mut Effects) -> Self {
+        Self::new(node, now, ClientId::STREAM, Origin::Client, effects)
+    }
+
+    #[inline]
+    pub fn has(&self, behaviour: Behaviour) -> bool {
+        self.node.profile.has(behaviour)
+    }
+
+    /// Like [`has`](Self::has), for a point where the answer decides the outcome.
+    #[inline]
+    pub fn meets(&mut self, behaviour: Behaviour) -> bool {
+        let has = self.has(behaviour);
+        if has && !self.effects.met.contains(&behaviour) {
+            self.effects.met.push(behaviour);
+        }
+        has
+    }
+
+    /// Gives up on something real, and returns the error that says so.
+    pub fn unmodelled(&mut self, what: impl ToString) -> Reply {
+        let what = what.to_string();
+        let reply = errors::err(&format!("the engine does not model {what}"));
+        self.effects.unmodelled.get_or_insert(what);
+        reply
+    }
+
+    /// The running command's name in upper case.
+    pub fn name(&self) -> &'static str {
+        self.command.map_or("", |command| command.name)
+    }
+
+    #[inline]
+    pub fn keys(&self) -> &Keyspace {
+        &self.node.dbs[self.db.index()]
+    }
+
+    #[inline]
+    pub fn keys_mut(&mut self) -> &mut Keyspace {
+        &mut self.node.dbs[self.db.index()]
+    }
+
+    /// Does some work in another database.
+    pub fn in_db<T>(&mut self, db: Db, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.node.open(db);
+        let home = std::mem::replace(&mut self.db, db);
+        let result = work(self);
+        self.db = home;
+        result
+    }
+
+    #[inline]
+    pub fn at<T: Kind>(&mut self, slot: Slot) -> Outcome<&mut T> {
+        T::within(&mut self.keys_mut()[slot].value).ok_or_else(errors::wrong_type)
+    }
+
+    /// The slot of a live key, which must hold a `T`.
+    #[inline]
+    pub fn find_as<T: Kind>(&mut self, key: &Bytes, access: Access) -> Outcome<Option<Slot>> {
+        self.find(key, access).map(|slot| self.at::<T>(slot).map(|_| slot)).transpose()
+    }
+
+    #[inline]
+    pub fn read<T: Kind>(&mut self, key: &Bytes) -> Outcome<Option<&T>> {
+        self.find(key, Access::Read).map(|slot| self.at(slot).map(|found| &*found)).transpose()
+    }
+
+    #[inline]
+    pub fn write<T: Kind>(&mut self, key: &Bytes) -> Outcome<Option<&mut T>> {
+        self.find(key, Access::Write).map(|slot| self.at(slot)).transpose()
+    }
+
+    /// The slot of a key that holds a `T`, which is made empty if it is missing.
+    pub fn find_or_create<T: Kind>(&mut self, key: &Bytes) -> Outcome<Slot> {
+        let found = self.find_as::<T>(key, Access::Write)?;
+        Ok(found.unwrap_or_else(|| self.keys_mut().insert(key, T::default().into_value())))
+    }
+
+    pub fn write_or_create<T: Kind>(&mut self, key: &Bytes) -> Outcome<&mut T> {
+        let slot = self.find_or_create::<T>(key)?;
+        self.at(slot)
+    }
+
+    /// Stores a value where [`find`](Self::find) found one or none. A deadline there stays.
+    #[inline]
+    pub fn put(&mut self, key: &Bytes, found: Option<Slot>, value: Value) -> Slot {
+        let keys = self.keys_mut();
+        let Some(slot) = found else { return keys.insert(key, value) };
+        keys[slot].value = value;
+        keys.field_visits.remove(slot);
+        slot
+    }
+
+    /// Stores a value in place of whatever the key held, and clears its timeout.
+    pub fn overwrite(&mut self, key: &Bytes, value: Value) -> Slot {
+        let found = self.find(key, Access::Write);
+        let slot = self.put(key, found, value);
+        self.keys_mut().deadlines.remove(slot);
+        slot
+    }
+
+    /// Deletes a key as `DEL` does.
+    pub fn delete(&mut self, slot: Slot) {
+        let entry = self.keys_mut().remove(slot);
+        self.wrote(&entry.key, "del");
+    }
+
+    /// Records that the running command changed a key.
+    #[inline]
+    pub fn wrote(&mut self, key: &Bytes, event: &'static str) {
+        self.touch(key);
+        self.notify(event, key);
+        self.changed();
+    }
+
+    /// Like [`wrote`](Self::wrote), for a collection that goes with its last element.
+    pub fn took_from(&mut self, key: &Bytes, event: &'static str) {
+        self.notify(event, key);
+        self.settle(key);
+    }
+
+    /// Records that a collection changed, and deletes it if it is now empty.
+    pub fn settle(&mut self, key: &Bytes) {
+        match self.keys().find(key).filter(|&slot| self.keys()[slot].value.is_hollow()) {
+            Some(slot) => self.delete(slot),
+            None => self.touch(key),
+        }
+        self.changed();
+    }
+
+    /// Has the running command propagated as it came, unless its handler says otherwise.
+    #[inline]
+    pub fn changed(&mut self) {
+        if self.echo == Echo::Nothing {
+            self.echo = Echo::Verbatim;
+        }
+    }
+
+    /// Propagates this in place of the running command.
+    #[inline]
+    pub fn propagate_as(&mut self, words: impl IntoIterator<Item = Bytes>) {
+        self.effects.propagate(self.db, words);
+        self.echo = Echo::Replaced;
+    }
+
+    #[inline]
+    pub fn notify(&mut self, event: &'static str, key: &Bytes) {
+        if !self.has(Behaviour::NoEvents) {
+            self.effects.events.push(Event { name: event.into(), key: key.clone(), db: self.db });
+        }
+    }
+
+    /// Tells the clients that watch the key.
+    #[inline]
+    pub fn touch(&mut self, key: &Bytes) {
+        if self.node.clients.any_watch() {
+            let removed = self.keys().find(key).is_none();
+            let forgiving = !self.has(Behaviour::WatchedDeadKeyAborts);
+            if self.node.clients.touch(self.db, key, removed, forgiving) {
+                self.meets(Behaviour::WatchedDeadKeyAborts);
+            }
+        }
+    }
+
+    /// What a real server answered to the running command.
+    pub fn witnessed_reply(&self) -> Option<&Reply> {
+        match (self.node.witness.as_ref()?.reply.as_ref()?, self.place_in_exec) {
+            (Reply::Array(replies), Some(place)) => replies.get(place),
+            (reply, None) => Some(reply),
+            _ => None,
+        }
+    }
+
+    /// The events that a real server raised from this point of the call on.
+    pub fn witnessed_events(&self) -> Option<&[Event]> {
+        self.node.witness.as_ref()?.events.get(self.effects.events.len() - self.first_event..)
+    }
+
+    pub fn speaks_resp3(&self) -> bool {
+        self.node.clients[self.client].protocol == Protocol::Resp3
+    }
+
+    pub fn nil_array(&self) -> Reply {
+        if self.speaks_resp3() { Reply::Nil } else { Reply::NilArray }
+    }
+
+    pub fn set_reply(&self, members: Vec<Reply>) -> Reply {
+        if self.speaks_resp3() { Reply::Set(members) } else { Reply::Array(members) }
+    }
+
+    pub fn map_reply(&self, pairs: Vec<(Reply, Reply)>) -> Reply {
+        if self.speaks_resp3() {
+            return Reply::Map(pairs);
+        }
+        Reply::Array(pairs.into_iter().flat_map(<[Reply; 2]>::from).collect())
+    }
+
+    pub fn score_reply(&mut self, score: f64) -> Reply {
+        if self.speaks_resp3() {
+            return Reply::double(score);
+        }
+        let shortest = format_double(score, false);
+        let long = self.has(Behaviour::SeventeenDigitScores).then(|| format_double(score, true));
+        let long =
+            long.filter(|long| *long != shortest && self.meets(Behaviour::SeventeenDigitScores));
+        Reply::Bulk(long.unwrap_or(shortest))
+    }
+}

@@ -1,0 +1,127 @@
+//! From a client's words to a handler, and from what it did to the replication stream.
+
+use crate::commands::{self, Command, Timing};
+use crate::context::{Context, Echo, Origin};
+use crate::errors::{self, Outcome, until_nul};
+use crate::{Behaviour, Bytes, Reply, Role};
+
+impl Context<'_> {
+    /// Refuses, queues or runs a command.
+    pub fn dispatch(&mut self, args: &[Bytes]) -> Reply {
+        let command = match self.admit(args) {
+            Ok(command) => command,
+            Err(refusal) => return self.refuse(args, refusal),
+        };
+        if let Some(transaction) = &mut self.node.clients[self.client].transaction
+            && command.timing == Timing::Queued
+        {
+            transaction.queued.push((command, args.to_vec()));
+            return Reply::Status("QUEUED".into());
+        }
+        let first = self.effects.propagated.len();
+        let reply = self.run(command, args);
+        self.close_unit(first);
+        reply
+    }
+
+    #[inline]
+    fn admit(&mut self, args: &[Bytes]) -> Outcome<&'static Command> {
+        let profile = self.node.profile;
+        let name = args.first().map_or(&[][..], |name| name);
+        let command = match commands::find(name) {
+            Some(command) if command.exists_in(profile) => command,
+            Some(_) => return Err(self.unknown_command(name, args)),
+            None => {
+                return Err(match commands::real_name(profile, name) {
+                    Some(real) => self.unmodelled(real),
+                    None => self.unknown_command(name, args),
+                });
+            }
+        };
+        if !command.takes(profile, args.len()) {
+            if let Some(extension) = command.extended_by {
+                self.meets(extension);
+            }
+            return Err(errors::arity(command.name));
+        }
+        if command.writes && self.is_read_only() {
+            return Err(errors::read_only());
+        }
+        Ok(command)
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        self.node.role == Role::Replica
+            && self.origin == Origin::Client
+            && self.node.settings.replica_read_only
+    }
+
+    /// A refusal spoils the client's transaction, and that of `EXEC` ends it.
+    #[cold]
+    pub fn refuse(&mut self, args: &[Bytes], refusal: Reply) -> Reply {
+        if let Some(transaction) = &mut self.node.clients[self.client].transaction {
+            transaction.spoiled = true;
+        }
+        match refusal {
+            Reply::Error(why) if args.first().is_some_and(|name| name.is("EXEC")) => {
+                self.end_transaction();
+                let why = why.strip_prefix(b"ERR ").unwrap_or(&why);
+                Reply::error([b"EXECABORT Transaction discarded because of: ", why].concat())
+            }
+            refusal => refusal,
+        }
+    }
+
+    #[cold]
+    fn unknown_command(&mut self, name: &[u8], args: &[Bytes]) -> Reply {
+        const ROOM: usize = 128;
+        let clip =
+            |word: &[u8], room: usize| until_nul(word)[..].iter().take(room).copied().collect();
+        if self.meets(Behaviour::TerseUnknownCommand) {
+            return errors::err_with("unknown command '", name, "'");
+        }
+        let backquoted = self.meets(Behaviour::BackquotedUnknownCommand);
+        let (quote, gap): (&[u8], &[u8]) = if backquoted { (b"`", b", ") } else { (b"'", b" ") };
+        let mut listed = Vec::new();
+        for arg in args.iter().skip(1) {
+            if listed.len() < ROOM {
+                let arg: Vec<u8> = clip(arg, ROOM - listed.len());
+                listed.extend([quote, &arg, quote, gap].concat());
+            }
+        }
+        let name: Vec<u8> = clip(name, if backquoted { usize::MAX } else { ROOM });
+        let text = [quote, &name, quote, b", with args beginning with: ", &listed].concat();
+        errors::err_with("unknown command ", &text, "")
+    }
+
+    /// Runs an admitted command, and propagates it if it changed anything.
+    #[inline]
+    pub fn run(&mut self, command: &'static Command, args: &[Bytes]) -> Reply {
+        (self.command, self.echo) = (Some(command), Echo::Nothing);
+        let (Ok(reply) | Err(reply)) = (command.handler)(self, args);
+        if self.echo == Echo::Verbatim {
+            self.effects.propagate(self.db, args.iter().cloned());
+        }
+        (self.command, self.echo) = (Some(command), Echo::Nothing);
+        reply
+    }
+
+    /// Makes one transaction of what was propagated from `first` on, where the release does.
+    #[inline]
+    pub fn close_unit(&mut self, first: usize) {
+        let count = self.effects.propagated.len() - first;
+        if count == 0 {
+            return;
+        }
+        let is_exec = self.name() == "EXEC";
+        let wrap = if is_exec != (count > 1) && self.meets(Behaviour::OnlyExecIsWrapped) {
+            is_exec
+        } else {
+            let roams = || matches!(self.name(), "SCAN" | "RANDOMKEY");
+            count > 1 && (!roams() || self.meets(Behaviour::ScanIsWrapped))
+        };
+        if wrap {
+            self.effects.wrap_from(first);
+        }
+    }
+}

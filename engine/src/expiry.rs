@@ -1,0 +1,151 @@
+//! When a key is dead, and how it is reclaimed: by an access, or by a complete sweep.
+//!
+//! A key is alive at exactly its deadline. Once past it, a primary reclaims the key when it is
+//! looked up and tells its replicas. A replica only hides it from clients, by its own clock, and to
+//! the commands of the primary and of the AOF no key is ever dead.
+
+use crate::clients::Presence;
+use crate::context::{Access, Context, Origin};
+use crate::store::Slot;
+use crate::{Behaviour, Bytes, Db, Effects, Node, Role, UnixMs};
+
+impl Context<'_> {
+    #[inline]
+    pub fn deadline(&self, slot: Slot) -> Option<UnixMs> {
+        self.keys().deadlines.get(slot)
+    }
+
+    /// A negative deadline, which only a replica can hold, reads as none.
+    #[inline]
+    pub fn is_dead(&self, slot: Slot) -> bool {
+        self.origin == Origin::Client
+            && self.deadline(slot).is_some_and(|deadline| (0..self.now.0).contains(&deadline.0))
+    }
+
+    pub fn presence(&self, db: Db, key: &[u8]) -> Presence {
+        let found = self.node.dbs.get(db.index()).and_then(|keys| Some((keys, keys.find(key)?)));
+        match found.map(|(keys, slot)| keys.deadlines.get(slot)) {
+            None => Presence::Missing,
+            Some(Some(deadline)) if (0..self.now.0).contains(&deadline.0) => Presence::Dead,
+            Some(_) => Presence::Alive,
+        }
+    }
+
+    /// Whether a command that sets this deadline deletes instead. The present counts as past.
+    #[inline]
+    pub fn is_past(&self, deadline: UnixMs) -> bool {
+        deadline <= self.now && self.node.role == Role::Primary && self.origin == Origin::Client
+    }
+
+    /// The slot of a key that is alive for this access. A dead one is reclaimed, or hidden.
+    #[inline]
+    pub fn find(&mut self, key: &[u8], access: Access) -> Option<Slot> {
+        let slot = self.keys().find(key)?;
+        if self.is_dead(slot) {
+            return self.meet_dead(slot, access);
+        }
+        if self.has(Behaviour::WriteDeletesVolatileKey)
+            && access == Access::Write
+            && self.deadline(slot).is_some()
+        {
+            self.meets(Behaviour::WriteDeletesVolatileKey);
+            self.keys_mut().remove(slot);
+            return None;
+        }
+        Some(slot)
+    }
+
+    fn meet_dead(&mut self, slot: Slot, access: Access) -> Option<Slot> {
+        if self.node.role == Role::Replica {
+            let writes = self.command.is_some_and(|command| command.writes);
+            if writes && self.meets(Behaviour::ReplicaWriteSeesDeadKey) {
+                return Some(slot);
+            }
+            if access == Access::Read || self.node.settings.replica_read_only {
+                return None;
+            }
+        }
+        self.reclaim(slot);
+        None
+    }
+
+    /// Removes a dead key, with its event and its `DEL`.
+    pub fn reclaim(&mut self, slot: Slot) {
+        let key = self.keys_mut().remove(slot).key;
+        self.touch(&key);
+        self.notify("expired", &key);
+        let word = self.expiry_word();
+        self.effects.propagate(self.db, [word, key]);
+    }
+
+    /// The command that an expiry is propagated as.
+    pub fn expiry_word(&mut self) -> Bytes {
+        if !self.node.settings.lazy_expire {
+            return "DEL".into();
+        }
+        self.meets(Behaviour::LazyFreeByDefault);
+        "UNLINK".into()
+    }
+
+    /// Removes a key that the running command gave a deadline in the past.
+    pub fn expire_at_once(&mut self, slot: Slot) {
+        let key = self.keys_mut().remove(slot).key;
+        let event = if self.meets(Behaviour::PastDeadlineExpires) { "expired" } else { "del" };
+        self.wrote(&key, event);
+        let word = self.expiry_word();
+        self.propagate_as([word, key]);
+    }
+
+    #[inline]
+    pub fn set_deadline(&mut self, slot: Slot, deadline: UnixMs) {
+        self.keys_mut().deadlines.set(slot, deadline);
+        if self.node.role == Role::Replica && self.origin == Origin::Client {
+            self.node.own_volatile.insert((self.db, self.keys()[slot].key.clone()));
+        }
+    }
+
+    /// Whether the background cycle reclaims a key with this deadline now.
+    #[inline]
+    pub fn is_due(&mut self, deadline: UnixMs) -> bool {
+        deadline < self.now
+            || (deadline == self.now && self.meets(Behaviour::TickReclaimsAtDeadline))
+    }
+
+    /// The background work of a replica: it reclaims only what its own clients made volatile.
+    pub fn sweep_own_keys(&mut self) {
+        for (db, key) in std::mem::take(&mut self.node.own_volatile) {
+            self.db = db;
+            let Some(slot) = self.keys().find(&key) else { continue };
+            match self.deadline(slot) {
+                Some(deadline) if self.is_due(deadline) => self.reclaim(slot),
+                Some(_) => _ = self.node.own_volatile.insert((db, key)),
+                None => {}
+            }
+        }
+    }
+
+    /// Reclaims the due fields of the current database, as far as the release's cycle does.
+    pub fn sweep_fields(&mut self) {}
+}
+
+impl Node {
+    /// Reclaims every key that is due, and the due fields that the release's background cycle would.
+    pub fn sweep(&mut self, now: UnixMs, effects: &mut Effects) {
+        let mut cx = Context::background(self, now, effects);
+        if !cx.node.settings.active_expiry {
+            return;
+        }
+        if cx.node.role == Role::Replica {
+            return cx.sweep_own_keys();
+        }
+        for db in Db::all().take(cx.node.dbs.len()) {
+            cx.db = db;
+            cx.sweep_fields();
+            while let Some((deadline, slot)) = cx.keys().deadlines.earliest()
+                && cx.is_due(deadline)
+            {
+                cx.reclaim(slot);
+            }
+        }
+    }
+}

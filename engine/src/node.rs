@@ -1,0 +1,195 @@
+//! One server, as its users see it.
+
+use std::collections::BTreeSet;
+
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+
+use crate::clients::Clients;
+use crate::context::{Context, Origin};
+use crate::settings::Settings;
+use crate::store::Keyspace;
+use crate::{
+    Bytes, ClientId, Db, Effects, Event, Image, Profile, Propagated, Protocol, Reply, UnixMs,
+    Unmodelled, Value,
+};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Role {
+    #[default]
+    Primary,
+    Replica,
+}
+
+/// What a real server did in a step whose outcome is chance.
+///
+/// A node that is [shown](Node::witness) one takes the same chances, if the release allows them. If
+/// it does not, the node goes its own way and a comparison with the server fails, as it should.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Witness {
+    pub reply: Option<Reply>,
+    pub events: Vec<Event>,
+}
+
+/// A key as it is stored, alive or dead.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct EntryView<'a> {
+    pub db: Db,
+    pub key: &'a Bytes,
+    pub deadline: Option<UnixMs>,
+    pub value: &'a Value,
+}
+
+impl<'a> EntryView<'a> {
+    /// The volatile fields of a hash, the earliest deadline first.
+    pub fn field_deadlines(&self) -> impl Iterator<Item = (UnixMs, &'a Bytes)> + use<'a> {
+        let hash = if let Value::Hash(hash) = self.value { Some(hash) } else { None };
+        hash.into_iter().flat_map(|hash| hash.deadlines())
+    }
+}
+
+/// One server. Every method that needs the time is given it.
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub(crate) profile: Profile,
+    pub(crate) settings: Settings,
+    pub(crate) role: Role,
+    /// Indexed by [`Db`], and only as long as the databases that have been selected need.
+    pub(crate) dbs: Vec<Keyspace>,
+    pub(crate) clients: Clients,
+    /// The keys that clients of this writable replica gave a timeout, which it reclaims itself.
+    pub(crate) own_volatile: BTreeSet<(Db, Bytes)>,
+    pub(crate) saved: Option<Image>,
+    pub(crate) witness: Option<Witness>,
+    /// The choices of commands such as `RANDOMKEY`.
+    pub(crate) command_rng: ChaCha8Rng,
+    pub(crate) cycle: crate::cycle::Cycle,
+}
+
+impl Node {
+    /// An empty primary. The seed decides everything that is chance on a real server.
+    pub fn new(profile: Profile, seed: u64) -> Self {
+        Self {
+            profile,
+            settings: Settings::new(profile),
+            role: Role::Primary,
+            dbs: vec![Keyspace::default()],
+            clients: Clients::new(),
+            own_volatile: BTreeSet::new(),
+            saved: None,
+            witness: None,
+            command_rng: ChaCha8Rng::seed_from_u64(seed),
+            cycle: crate::cycle::Cycle::new(seed),
+        }
+    }
+
+    pub fn profile(&self) -> Profile {
+        self.profile
+    }
+
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    pub fn set_role(&mut self, role: Role) {
+        self.role = role;
+        self.clients[ClientId::STREAM].transaction = None;
+    }
+
+    /// Changes a setting, as a configuration file or `CONFIG SET` would.
+    pub fn configure(&mut self, name: &str, value: &str) -> Result<(), Unmodelled> {
+        self.settings.set(name, value)
+    }
+
+    /// The value of a modelled setting.
+    pub fn setting(&self, name: &str) -> Option<String> {
+        self.settings.get(name)
+    }
+
+    pub fn connect(&mut self, protocol: Protocol) -> ClientId {
+        self.clients.connect(protocol)
+    }
+
+    pub fn disconnect(&mut self, client: ClientId) {
+        self.clients.disconnect(client);
+    }
+
+    pub fn set_protocol(&mut self, client: ClientId, protocol: Protocol) {
+        self.clients[client].protocol = protocol;
+    }
+
+    /// Whether the client is between `MULTI` and `EXEC`.
+    pub fn in_transaction(&self, client: ClientId) -> bool {
+        self.clients[client].transaction.is_some()
+    }
+
+    /// The database that the client has selected.
+    pub fn selected(&self, client: ClientId) -> Db {
+        self.clients[client].db
+    }
+
+    /// Runs a client's command, whose name is `args[0]`.
+    pub fn execute(
+        &mut self,
+        now: UnixMs,
+        client: ClientId,
+        args: &[Bytes],
+        effects: &mut Effects,
+    ) -> Reply {
+        Context::new(self, now, client, Origin::Client, effects).dispatch(args)
+    }
+
+    /// Runs a command from the primary's stream. What it propagates is for this node's own AOF.
+    pub fn apply(&mut self, now: UnixMs, command: &Propagated, effects: &mut Effects) {
+        self.follow(now, command, Origin::Primary, effects);
+    }
+
+    pub(crate) fn follow(
+        &mut self,
+        now: UnixMs,
+        command: &Propagated,
+        origin: Origin,
+        effects: &mut Effects,
+    ) {
+        let mut cx = Context::new(self, now, ClientId::STREAM, origin, effects);
+        if !command.args.first().is_some_and(|name| name.is("MULTI") || name.is("EXEC")) {
+            cx.dispatch(&["SELECT".into(), i64::from(command.db.0).into()]);
+        }
+        cx.dispatch(&command.args);
+    }
+
+    /// Shows the node what a real server did in the coming calls, until it is replaced.
+    pub fn witness(&mut self, witness: Option<Witness>) {
+        self.witness = witness;
+    }
+
+    /// The earliest deadline of any key or field, which may have passed.
+    pub fn next_deadline(&self) -> Option<UnixMs> {
+        let heaps = self.dbs.iter().flat_map(|keys| [&keys.deadlines, &keys.field_visits]);
+        heaps.filter_map(|heap| heap.earliest()).map(|(deadline, _)| deadline).min()
+    }
+
+    /// How many keys a database stores, and how many of them are volatile. Dead ones count.
+    pub fn key_counts(&self, db: Db) -> (usize, usize) {
+        self.dbs.get(db.index()).map_or((0, 0), |keys| (keys.len(), keys.deadlines.len()))
+    }
+
+    /// Every key, dead ones included, in an order that the node's history decides. Reclaims nothing.
+    pub fn entries(&self) -> impl Iterator<Item = EntryView<'_>> {
+        Db::all().zip(&self.dbs).flat_map(|(db, keys)| {
+            keys.slots().map(move |slot| EntryView {
+                db,
+                key: &keys[slot].key,
+                deadline: keys.deadlines.get(slot),
+                value: &keys[slot].value,
+            })
+        })
+    }
+
+    /// Makes sure that the database has its place in `dbs`.
+    pub(crate) fn open(&mut self, db: Db) {
+        if self.dbs.len() <= db.index() {
+            self.dbs.resize_with(db.index() + 1, Keyspace::default);
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! The server settings that the engine models.
+
+use crate::numbers::parse_int;
+use crate::{Behaviour, Profile};
+
+/// Something real that the engine does not model, in words that follow "does not model".
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Unmodelled(pub String);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Settings {
+    /// Background ticks a second.
+    pub hz: i64,
+    pub active_expire_effort: i64,
+    pub replica_read_only: bool,
+    /// Whether an expiry is propagated as `UNLINK`.
+    pub lazy_expire: bool,
+    pub lazy_server_del: bool,
+    lazy_user_del: bool,
+    lazy_user_flush: bool,
+    lazy_eviction: bool,
+    /// Off after `DEBUG SET-ACTIVE-EXPIRE 0`.
+    pub active_expiry: bool,
+}
+
+enum Setting<'a> {
+    Switch(&'a mut bool),
+    /// With its greatest value. The least is 1.
+    Number(&'a mut i64, i64),
+}
+
+impl Settings {
+    pub fn new(profile: Profile) -> Self {
+        let lazy = profile.has(Behaviour::LazyFreeByDefault);
+        Self {
+            hz: 10,
+            active_expire_effort: 1,
+            replica_read_only: true,
+            lazy_expire: lazy,
+            lazy_server_del: lazy,
+            lazy_user_del: lazy,
+            lazy_user_flush: lazy,
+            lazy_eviction: lazy,
+            active_expiry: true,
+        }
+    }
+
+    fn named(&mut self, name: &str) -> Option<Setting<'_>> {
+        Some(match name.to_ascii_lowercase().as_str() {
+            "hz" => Setting::Number(&mut self.hz, 500),
+            "active-expire-effort" => Setting::Number(&mut self.active_expire_effort, 10),
+            "replica-read-only" | "slave-read-only" => Setting::Switch(&mut self.replica_read_only),
+            "lazyfree-lazy-expire" => Setting::Switch(&mut self.lazy_expire),
+            "lazyfree-lazy-server-del" => Setting::Switch(&mut self.lazy_server_del),
+            "lazyfree-lazy-user-del" => Setting::Switch(&mut self.lazy_user_del),
+            "lazyfree-lazy-user-flush" => Setting::Switch(&mut self.lazy_user_flush),
+            "lazyfree-lazy-eviction" => Setting::Switch(&mut self.lazy_eviction),
+            _ => return None,
+        })
+    }
+
+    pub fn get(&self, name: &str) -> Option<String> {
+        Some(match self.clone().named(name)? {
+            Setting::Switch(on) => if *on { "yes" } else { "no" }.to_owned(),
+            Setting::Number(number, _) => number.to_string(),
+        })
+    }
+
+    /// A value that a server would refuse or clamp is left to the server too.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<(), Unmodelled> {
+        let setting =
+            self.named(name).ok_or_else(|| Unmodelled(format!("the setting `{name}`")))?;
+        match (setting, parse_int(value.as_bytes())) {
+            (Setting::Switch(on), _) if value.eq_ignore_ascii_case("yes") => *on = true,
+            (Setting::Switch(on), _) if value.eq_ignore_ascii_case("no") => *on = false,
+            (Setting::Number(number, most), Some(new)) if (1..=most).contains(&new) => {
+                *number = new
+            }
+            _ => return Err(Unmodelled(format!("the setting `{name} {value}`"))),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,89 @@
+//! The deadlines of a database's volatile keys: a heap that also knows where each key is in it.
+//!
+//! The earliest deadline, a key's deadline and the n-th volatile key are each one array read. Four
+//! children a node keep the heap shallow, and siblings within one cache line.
+
+use super::Slot;
+use crate::UnixMs;
+
+const CHILDREN: usize = 4;
+const ABSENT: u32 = u32::MAX;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Deadlines {
+    heap: Vec<(UnixMs, Slot)>,
+    /// For each slot, its place in the heap.
+    places: Vec<u32>,
+}
+
+impl Deadlines {
+    pub fn len(&self) -> usize {
+        self.heap.len()
+    }
+
+    /// One of the [`len`](Self::len) keys, in no useful order. Any change may renumber them.
+    pub fn nth(&self, index: usize) -> (UnixMs, Slot) {
+        self.heap[index]
+    }
+
+    pub fn earliest(&self) -> Option<(UnixMs, Slot)> {
+        self.heap.first().copied()
+    }
+
+    #[inline]
+    pub fn get(&self, slot: Slot) -> Option<UnixMs> {
+        self.place(slot).map(|place| self.heap[place].0)
+    }
+
+    pub fn set(&mut self, slot: Slot, deadline: UnixMs) {
+        let place = self.place(slot).unwrap_or_else(|| {
+            if self.places.len() <= slot.index() {
+                self.places.resize(slot.index() + 1, ABSENT);
+            }
+            self.heap.push((deadline, slot));
+            self.heap.len() - 1
+        });
+        self.settle(place, (deadline, slot));
+    }
+
+    #[inline]
+    pub fn remove(&mut self, slot: Slot) -> Option<UnixMs> {
+        let place = self.place(slot)?;
+        self.places[slot.index()] = ABSENT;
+        let (deadline, _) = self.heap.swap_remove(place);
+        if let Some(&moved) = self.heap.get(place) {
+            self.settle(place, moved);
+        }
+        Some(deadline)
+    }
+
+    #[inline]
+    fn place(&self, slot: Slot) -> Option<usize> {
+        self.places.get(slot.index()).filter(|&&place| place != ABSENT).map(|&p| p as usize)
+    }
+
+    /// Moves the hole at `place` up or down to where `item` belongs, and fills it.
+    fn settle(&mut self, mut place: usize, item: (UnixMs, Slot)) {
+        while place > 0 && self.heap[(place - 1) / CHILDREN].0 > item.0 {
+            let parent = (place - 1) / CHILDREN;
+            self.put(place, self.heap[parent]);
+            place = parent;
+        }
+        loop {
+            let first = place * CHILDREN + 1;
+            let children = first..self.heap.len().min(first + CHILDREN);
+            match children.min_by_key(|&child| self.heap[child].0) {
+                Some(child) if self.heap[child].0 < item.0 => {
+                    self.put(place, self.heap[child]);
+                    place = child;
+                }
+                _ => return self.put(place, item),
+            }
+        }
+    }
+
+    fn put(&mut self, place: usize, item: (UnixMs, Slot)) {
+        self.heap[place] = item;
+        self.places[item.1.index()] = place as u32;
+    }
+}

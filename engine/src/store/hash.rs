@@ -1,0 +1,68 @@
+//! A hash, whose fields can have deadlines of their own.
+
+use std::collections::BTreeMap;
+
+use crate::{Bytes, UnixMs};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Field {
+    pub value: Bytes,
+    pub deadline: Option<UnixMs>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Hash {
+    fields: BTreeMap<Bytes, Field>,
+    by_deadline: std::collections::BTreeSet<(UnixMs, Bytes)>,
+}
+
+impl Hash {
+    /// How many fields there are, dead ones included.
+    pub fn len(&self) -> usize {
+        self.fields.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.fields.is_empty()
+    }
+
+    pub fn get(&self, name: &[u8]) -> Option<&Field> {
+        self.fields.get(name)
+    }
+
+    /// Every field, dead ones included, by name.
+    pub fn iter(&self) -> impl Iterator<Item = (&Bytes, &Field)> {
+        self.fields.iter()
+    }
+
+    /// The volatile fields, the earliest deadline first.
+    pub fn deadlines(&self) -> impl Iterator<Item = (UnixMs, &Bytes)> {
+        self.by_deadline.iter().map(|(deadline, name)| (*deadline, name))
+    }
+
+    pub(crate) fn earliest(&self) -> Option<UnixMs> {
+        self.deadlines().next().map(|(deadline, _)| deadline)
+    }
+
+    /// Sets a field's value and deadline, and returns what it was.
+    pub(crate) fn insert(&mut self, name: &Bytes, field: Field) -> Option<Field> {
+        let old = self.remove(name);
+        self.by_deadline.extend(field.deadline.map(|deadline| (deadline, name.clone())));
+        self.fields.insert(name.clone(), field);
+        old
+    }
+
+    pub(crate) fn remove(&mut self, name: &[u8]) -> Option<Field> {
+        let (name, field) = self.fields.remove_entry(name)?;
+        if let Some(deadline) = field.deadline {
+            self.by_deadline.remove(&(deadline, name));
+        }
+        Some(field)
+    }
+
+    pub(crate) fn set_deadline(&mut self, name: &Bytes, deadline: Option<UnixMs>) {
+        if let Some(field) = self.remove(name) {
+            self.insert(name, Field { deadline, ..field });
+        }
+    }
+}
