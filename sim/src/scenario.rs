@@ -1,18 +1,57 @@
 //! A scenario as the runner sees it: a setup and a flat list of steps.
 
-use ttlsim_engine::{Protocol, UnixMs};
+use ttlsim_engine::{Bytes, Protocol, UnixMs};
 
 use crate::action::Action;
+use crate::check::Checks;
+use crate::requires::Requires;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scenario {
+    /// Empty if the document has none.
+    pub name: String,
+    pub description: String,
+    pub tags: Vec<String>,
+    pub requires: Requires,
+    /// Whether a step may answer with an error that no check asked for.
+    pub errors_allowed: bool,
     pub setup: Setup,
+    /// With every `repeat` unrolled.
     pub steps: Vec<Step>,
+    /// Where the document starts in its file.
+    pub line: Line,
 }
+
+impl Scenario {
+    pub fn has_checks(&self) -> bool {
+        self.steps.iter().any(|step| step.checks.is_some())
+    }
+}
+
+/// A line of a file, counted from 1. It is 0 in what was not read from a file.
+pub type Line = u32;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Step {
     pub action: Action,
+    pub checks: Option<Box<Checks>>,
+    /// The name under which the reply is kept.
+    pub save: Option<String>,
+    /// The arguments that are kept replies: their positions and names. The action has a
+    /// [`placeholder`] for each.
+    pub saved: Vec<(usize, String)>,
+    pub line: Line,
+}
+
+impl From<Action> for Step {
+    fn from(action: Action) -> Self {
+        Self { action, checks: None, save: None, saved: Vec::new(), line: 0 }
+    }
+}
+
+/// What stands for a kept reply in a command until it is run, and in its transcript.
+pub fn placeholder(name: &str) -> Bytes {
+    format!("{{saved:{name}}}").into()
 }
 
 /// The state that a target must be in before the first step.
@@ -42,8 +81,7 @@ impl Default for Setup {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ActiveExpiry {
     /// The last tick of each `advance` reclaims all that is due.
     #[default]
@@ -54,8 +92,7 @@ pub enum ActiveExpiry {
     Off,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Persistence {
     /// Saved at a clean stop, and by `SAVE`.
     #[default]
@@ -63,4 +100,27 @@ pub enum Persistence {
     /// Synced at every write.
     Aof,
     None,
+}
+
+/// A setting that a scenario spells as one of a few words.
+pub trait Choice: Copy + PartialEq + 'static {
+    const WORDS: &[(&str, Self)];
+
+    fn word(self) -> &'static str {
+        let found = Self::WORDS.iter().find(|(_, choice)| *choice == self);
+        found.expect("every choice has a word").0
+    }
+}
+
+impl Choice for ActiveExpiry {
+    const WORDS: &[(&str, Self)] =
+        &[("complete", Self::Complete), ("sampled", Self::Sampled), ("off", Self::Off)];
+}
+
+impl Choice for Persistence {
+    const WORDS: &[(&str, Self)] = &[("rdb", Self::Rdb), ("aof", Self::Aof), ("none", Self::None)];
+}
+
+impl Choice for Protocol {
+    const WORDS: &[(&str, Self)] = &[("2", Self::Resp2), ("3", Self::Resp3)];
 }

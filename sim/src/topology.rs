@@ -50,6 +50,12 @@ impl Topology {
         self.nodes[id.index()]
     }
 
+    /// Like [`node`](Self::node), for a name that the user gave.
+    pub fn find(&self, id: NodeId) -> Result<NodeState, String> {
+        let found = self.nodes.get(id.index()).copied();
+        found.ok_or_else(|| format!("there is no node `{id}`: that needs `replicas: {}`", id.0))
+    }
+
     /// The time that has passed since the start, which a `jump` does not change.
     pub fn elapsed(&self) -> Span {
         self.elapsed
@@ -58,18 +64,25 @@ impl Topology {
     /// The ticks that fall within an `advance` of `span` from now, each as a time from now. The
     /// iterator is lazy from both ends, so the last tick of a year costs nothing.
     pub fn ticks(&self, span: Span) -> impl DoubleEndedIterator<Item = Span> + use<> {
+        self.ticks_between(Span::ZERO, span)
+    }
+
+    /// The ticks later than `after` from now, and no later than `until`.
+    pub fn ticks_between(
+        &self,
+        after: Span,
+        until: Span,
+    ) -> impl DoubleEndedIterator<Item = Span> + use<> {
         let (tick, phase) = (TICK.as_millis(), TICK_PHASE.as_millis());
         let now = self.elapsed.as_millis();
         let ticks_by = |time: i64| (time + tick - phase) / tick;
-        (ticks_by(now)..ticks_by(now + span.as_millis()))
+        (ticks_by(now + after.as_millis())..ticks_by(now + until.as_millis()))
             .map(move |number| Span::millis(number * tick + phase - now))
     }
 
     /// Takes the action into account, or says why it cannot happen and changes nothing.
     pub fn apply(&mut self, action: &Action) -> Result<(), String> {
-        if let Some(id) = action.node().filter(|id| id.index() >= self.nodes.len()) {
-            return Err(format!("there is no node `{id}`: that needs `replicas: {}`", id.0));
-        }
+        action.node().map(|id| self.find(id)).transpose()?;
         match *action {
             Action::Call(ref call) if !self.node(call.node).running => {
                 Err(format!("`{0}` is not running: `start: {0}` comes first", call.node))

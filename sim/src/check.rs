@@ -1,0 +1,155 @@
+//! A scenario's own checks, held against its transcript.
+
+use ttlsim_engine::{Db, Event, Propagated, Reply};
+
+use crate::action::NodeId;
+use crate::compare::{Leniency, error_code};
+use crate::expect::{Expect, items, scalar_text};
+use crate::scenario::{Scenario, Step};
+use crate::transcript::{Entry, Transcript};
+use crate::write;
+
+/// What one step asserts.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Checks {
+    pub reply: Option<Expect>,
+    pub events: Option<Vec<Event>>,
+    pub propagates: Option<Stream>,
+    /// On `advance`, the one node whose events and propagated commands are meant.
+    pub node: Option<NodeId>,
+}
+
+/// The commands that a step should propagate.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Stream {
+    pub commands: Vec<Propagated>,
+    /// Whether their databases count, which they do once the check has a `SELECT`.
+    pub pins_databases: bool,
+}
+
+impl Checks {
+    pub fn expects_error(&self) -> bool {
+        self.reply.as_ref().is_some_and(Expect::is_error)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Aspect {
+    Reply,
+    Events,
+    Propagated,
+}
+
+impl Aspect {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Reply => "reply",
+            Self::Events => "events",
+            Self::Propagated => "propagated commands",
+        }
+    }
+}
+
+/// A check that did not hold.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unmet {
+    pub step: usize,
+    pub aspect: Aspect,
+    pub expected: String,
+    pub actual: String,
+}
+
+/// Every check that does not hold, and every error that no check asked for, in the steps done.
+pub fn unmet(scenario: &Scenario, transcript: &Transcript, leniency: &Leniency) -> Vec<Unmet> {
+    let entries = transcript.entries.iter().enumerate();
+    entries.flat_map(|(step, entry)| unmet_at(scenario, step, entry, leniency)).collect()
+}
+
+/// The same for one step.
+pub fn unmet_at(
+    scenario: &Scenario,
+    step: usize,
+    entry: &Entry,
+    leniency: &Leniency,
+) -> impl Iterator<Item = Unmet> + use<> {
+    let checks = scenario.steps[step].checks.as_deref();
+    let found = [
+        (Aspect::Reply, reply(scenario, &scenario.steps[step], entry, leniency)),
+        (Aspect::Events, checks.filter(|_| leniency.blind.events.is_none()).and_then(|c| events(c, entry))),
+        (
+            Aspect::Propagated,
+            checks.filter(|_| leniency.blind.propagated.is_none()).and_then(|c| stream(c, entry)),
+        ),
+    ];
+    found.into_iter().filter_map(move |(aspect, sides)| {
+        sides.map(|(expected, actual)| Unmet { step, aspect, expected, actual })
+    })
+}
+
+/// What was expected and what came, if they differ.
+type Sides = Option<(String, String)>;
+
+fn reply(scenario: &Scenario, step: &Step, entry: &Entry, leniency: &Leniency) -> Sides {
+    let reply = entry.seen.reply.as_ref()?;
+    let holds = |expect: &Expect| match leniency.error_codes {
+        true => codes_only(expect).matches(reply, &entry.layout),
+        false => expect.matches(reply, &entry.layout),
+    };
+    let expected = match step.checks.as_ref().and_then(|checks| checks.reply.as_ref()) {
+        Some(expect) if !holds(expect) => write::expect(expect),
+        None if !scenario.errors_allowed && has_error(reply) => "no error".to_owned(),
+        _ if step.save.is_some() && scalar_text(reply).is_none() => "a value to save".to_owned(),
+        _ => return None,
+    };
+    Some((expected, reply.to_string()))
+}
+
+fn has_error(reply: &Reply) -> bool {
+    matches!(reply, Reply::Error(_)) || items(reply).is_some_and(|all| all.into_iter().any(has_error))
+}
+
+fn codes_only(expect: &Expect) -> Expect {
+    match expect {
+        Expect::Error(start) => Expect::Error(error_code(start)),
+        Expect::Exactly(text) => match text.strip_prefix("(error) ") {
+            Some(error) => Expect::Error(error_code(error.trim_start_matches('"').as_bytes())),
+            None => expect.clone(),
+        },
+        Expect::List(all) => Expect::List(all.iter().map(codes_only).collect()),
+        Expect::OneOf(all) => Expect::OneOf(all.iter().map(codes_only).collect()),
+        _ => expect.clone(),
+    }
+}
+
+/// The effects that a check is about, as if all were one node's.
+fn pooled<'e, T: Clone + 'e>(all: impl Iterator<Item = &'e T>) -> Vec<(NodeId, T)> {
+    all.map(|one| (NodeId::PRIMARY, one.clone())).collect()
+}
+
+fn meant<'e, T>(checks: &Checks, all: &'e [(NodeId, T)]) -> impl Iterator<Item = &'e T> {
+    let only = checks.node;
+    all.iter().filter(move |(node, _)| only.is_none_or(|only| only == *node)).map(|(_, one)| one)
+}
+
+fn events(checks: &Checks, entry: &Entry) -> Sides {
+    let sides = [pooled(checks.events.as_ref()?.iter()), pooled(meant(checks, &entry.seen.events))];
+    let [expected, actual] = sides.map(|mut side| {
+        entry.layout.events(&mut side);
+        side.into_iter().map(|(_, event)| event).collect::<Vec<_>>()
+    });
+    (expected != actual).then(|| (write::events(&expected), write::events(&actual)))
+}
+
+fn stream(checks: &Checks, entry: &Entry) -> Sides {
+    let Stream { commands, pins_databases } = checks.propagates.as_ref()?;
+    let sides = [pooled(commands.iter()), pooled(meant(checks, &entry.seen.propagated))];
+    let [expected, actual] = sides.map(|mut side| {
+        if !pins_databases {
+            side.iter_mut().for_each(|(_, command)| command.db = Db(0));
+        }
+        entry.layout.propagated(&mut side);
+        let commands = side.into_iter().map(|(_, command)| command).collect();
+        Stream { commands, pins_databases: *pins_databases }
+    });
+    (expected != actual).then(|| (write::stream(&expected), write::stream(&actual)))
+}

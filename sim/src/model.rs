@@ -1,0 +1,116 @@
+//! The engine as the standard that a real run is held to.
+//!
+//! A real server's run can depend on chance: `RANDOMKEY`, a sampled tick. The engine is then run a
+//! second time following that run, taking each chance outcome over if it was allowed. So no verdict
+//! depends on luck, and yet every later step is still compared.
+
+use ttlsim_engine::{Behaviour, Profile};
+
+use crate::action::NodeId;
+use crate::runner;
+use crate::scenario::Scenario;
+use crate::simulated::{Notes, Simulated};
+use crate::target::Target;
+use crate::transcript::Transcript;
+
+/// The profile of each node.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Profiles {
+    pub default: Profile,
+    pub nodes: Vec<(NodeId, Profile)>,
+}
+
+impl From<Profile> for Profiles {
+    fn from(default: Profile) -> Self {
+        Self { default, nodes: Vec::new() }
+    }
+}
+
+impl Profiles {
+    /// The nearest to what each of the scenario's nodes on this target says it is.
+    pub fn claimed_by(target: &(impl Target + ?Sized), scenario: &Scenario) -> Self {
+        let of = |id| Profile::nearest(target.release(id));
+        let default = of(NodeId::PRIMARY);
+        let replicas = (1..=scenario.setup.replicas).map(|n| (NodeId(n), of(NodeId(n))));
+        Self { default, nodes: replicas.filter(|&(_, profile)| profile != default).collect() }
+    }
+
+    pub fn of(&self, id: NodeId) -> Profile {
+        self.nodes.iter().find(|(node, _)| *node == id).map_or(self.default, |found| found.1)
+    }
+
+    /// These profiles with one defect corrected.
+    pub fn without(&self, defect: Behaviour) -> Self {
+        let nodes = self.nodes.iter().map(|&(id, profile)| (id, profile.without(defect)));
+        Self { default: self.default.without(defect), nodes: nodes.collect() }
+    }
+}
+
+/// A run on the engine.
+#[derive(Clone, Debug)]
+pub struct Modelled {
+    pub transcript: Transcript,
+    pub notes: Notes,
+}
+
+impl Modelled {
+    /// The defects that the run met, each once.
+    pub fn defects(&self) -> Vec<Behaviour> {
+        let met = |behaviour: &Behaviour| self.notes.met.iter().any(|(_, met)| met == behaviour);
+        Behaviour::ALL.iter().copied().filter(|one| one.is_defect() && met(one)).collect()
+    }
+
+    /// Whether a real run could differ from this one by chance alone.
+    pub fn is_lucky(&self) -> bool {
+        self.notes.first_lucky.is_some()
+    }
+}
+
+fn play(scenario: &Scenario, mut cluster: Simulated) -> Modelled {
+    let transcript = runner::run(scenario, &mut cluster);
+    Modelled { transcript, notes: cluster.notes().clone() }
+}
+
+/// What the engine does, with chance decided by the scenario's seed.
+pub fn predict(scenario: &Scenario, profiles: &Profiles) -> Modelled {
+    play(scenario, Simulated::new(profiles.clone()))
+}
+
+/// The engine's run that comes closest to a real one: equal to it if it did nothing wrong.
+pub fn explain(scenario: &Scenario, profiles: &Profiles, real: &Transcript) -> Modelled {
+    follow(predict(scenario, profiles), scenario, profiles, real)
+}
+
+/// [`explain`], for a caller that already has the prediction.
+pub fn follow(
+    predicted: Modelled,
+    scenario: &Scenario,
+    profiles: &Profiles,
+    real: &Transcript,
+) -> Modelled {
+    if !predicted.is_lucky() || predicted.transcript == *real {
+        return predicted;
+    }
+    play(scenario, Simulated::new(profiles.clone()).following(real))
+}
+
+/// Takes the luck out of a real run, so that it can be stored or compared with another real run:
+/// each step that the engine explains is replaced by what the engine does under the scenario's seed.
+pub fn settle(scenario: &Scenario, profiles: &Profiles, real: &mut Transcript) {
+    let predicted = predict(scenario, profiles);
+    if !predicted.is_lucky() {
+        return;
+    }
+    let explained = play(scenario, Simulated::new(profiles.clone()).following(real));
+    let pairs = predicted.transcript.entries.into_iter().zip(explained.transcript.entries);
+    let mut settled = real.entries.clone();
+    for (entry, (predicted, explained)) in settled.iter_mut().zip(pairs) {
+        if *entry == explained {
+            *entry = predicted;
+        } else if *entry == predicted {
+            // Wrong after this run's own luck, yet it would look right after the engine's.
+            return;
+        }
+    }
+    real.entries = settled;
+}

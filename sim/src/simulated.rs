@@ -1,0 +1,306 @@
+//! A cluster of engine nodes, with the replication links and files between them.
+//!
+//! A replica is the same engine fed what the primary propagates. A link that was broken, by a
+//! restart of either end, is mended by a full resynchronisation.
+
+use std::collections::HashMap;
+
+use ttlsim_engine::{
+    Behaviour, ClientId, Effects, Image, Node, Profile, Propagated, Release, Role, Source, Span,
+    UnixMs, Witness,
+};
+
+use crate::action::{Action, Call, Change, Client, NodeId};
+use crate::model::Profiles;
+use crate::scenario::{ActiveExpiry, Persistence, Scenario, Setup};
+use crate::target::{Observation, Target, TargetError};
+use crate::topology::Topology;
+use crate::transcript::Transcript;
+
+pub struct Simulated<'w> {
+    profiles: Profiles,
+    /// A real run of the same scenario, to be followed wherever chance decides.
+    witness: Option<&'w Transcript>,
+    setup: Setup,
+    topology: Topology,
+    machines: Vec<Machine>,
+    effects: Effects,
+    step: usize,
+    notes: Notes,
+}
+
+/// What the engine knows about a run that a transcript does not show.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Notes {
+    /// The release-specific behaviours that were met, each with its step.
+    pub met: Vec<(usize, Behaviour)>,
+    /// The first step whose outcome on a real server depends on chance.
+    pub first_lucky: Option<usize>,
+}
+
+/// A node and what outlives it.
+struct Machine {
+    node: Node,
+    clients: HashMap<Client, ClientId>,
+    /// The RDB file, or the base of the AOF.
+    image: Image,
+    /// The rest of the AOF.
+    log: Vec<Propagated>,
+    /// What the primary sent while the stream was held.
+    backlog: Vec<Propagated>,
+    /// Whether it has missed part of the primary's stream.
+    out_of_sync: bool,
+}
+
+impl<'w> Simulated<'w> {
+    pub fn new(profiles: impl Into<Profiles>) -> Self {
+        let setup = Setup::default();
+        Self {
+            profiles: profiles.into(),
+            witness: None,
+            topology: Topology::new(&setup),
+            setup,
+            machines: Vec::new(),
+            effects: Effects::default(),
+            step: 0,
+            notes: Notes::default(),
+        }
+    }
+
+    /// Where chance decides, does as the given run did, provided that was allowed.
+    pub fn following(self, witness: &'w Transcript) -> Self {
+        Self { witness: Some(witness), ..self }
+    }
+
+    /// A node as it is after the steps so far, for looking at without touching it.
+    pub fn node(&self, id: NodeId) -> &Node {
+        &self.machines[id.index()].node
+    }
+
+    pub fn node_mut(&mut self, id: NodeId) -> &mut Node {
+        &mut self.machines[id.index()].node
+    }
+
+    pub fn topology(&self) -> &Topology {
+        &self.topology
+    }
+
+    pub fn notes(&self) -> &Notes {
+        &self.notes
+    }
+
+    /// Does one action, after [`begin`](Target::begin). The observation is not normalised.
+    pub fn act(&mut self, action: &Action) -> Result<Observation, TargetError> {
+        let before = matches!(action, Action::Advance(_)).then(|| self.topology.clone());
+        self.topology.apply(action).map_err(TargetError::Unsupported)?;
+        let mut seen = Observation::default();
+        match (action, before) {
+            (Action::Call(call), _) => self.call(call, &mut seen)?,
+            (Action::Advance(span), Some(before)) => self.advance(&before, *span, &mut seen),
+            (Action::Change(change, id), _) => self.change(*change, *id)?,
+            _ => {}
+        }
+        self.step += 1;
+        Ok(seen)
+    }
+
+    fn boot(&self, id: NodeId) -> Result<Node, TargetError> {
+        let mut node = Node::new(self.profiles.of(id), self.setup.seed.wrapping_add(id.0.into()));
+        for (name, value) in &self.setup.config {
+            node.configure(name, value).map_err(|what| TargetError::Unmodelled(what.to_string()))?;
+        }
+        if self.topology.node(id).follows {
+            node.set_role(Role::Replica);
+        }
+        Ok(node)
+    }
+
+    /// Tells a node what its real counterpart did in this step, and whether there is one.
+    fn brief(&mut self, id: NodeId) -> bool {
+        let Some(real) = self.witness else { return false };
+        let witness = real.entries.get(self.step).map(|entry| {
+            let own = entry.seen.events.iter().filter(|(node, _)| *node == id);
+            Witness { reply: entry.seen.reply.clone(), events: own.map(|e| e.1.clone()).collect() }
+        });
+        let known = witness.is_some();
+        self.node_mut(id).witness(witness);
+        known
+    }
+
+    fn call(&mut self, call: &Call, seen: &mut Observation) -> Result<(), TargetError> {
+        self.brief(call.node);
+        let Machine { node, clients, image, .. } = &mut self.machines[call.node.index()];
+        let client = clients.entry(call.client.clone());
+        let client = *client.or_insert_with(|| node.connect(self.setup.protocol));
+        let now = self.topology.node(call.node).clock;
+        seen.reply = Some(node.execute(now, client, &call.args, &mut self.effects));
+        if let Some(what) = self.effects.unmodelled.take() {
+            return Err(TargetError::Unmodelled(what));
+        }
+        if let Some(saved) = node.take_saved().filter(|_| self.setup.persistence == Persistence::Rdb) {
+            *image = saved;
+        }
+        self.spread(call.node, Span::ZERO, seen);
+        Ok(())
+    }
+
+    fn advance(&mut self, before: &Topology, span: Span, seen: &mut Observation) {
+        let Some(last_tick) = before.ticks(span).next_back() else { return };
+        // Replicas go first, so that what they reclaim themselves precedes the primary's stream.
+        for id in before.ids().rev().filter(|&id| before.node(id).running) {
+            let witnessed = self.brief(id);
+            let (node, effects) = (&mut self.machines[id.index()].node, &mut self.effects);
+            let start = before.node(id).clock;
+            match self.setup.active_expiry {
+                ActiveExpiry::Off => {}
+                ActiveExpiry::Complete => node.sweep(start + last_tick, effects),
+                // A witness does not say at which tick it reclaimed a key, and need not.
+                ActiveExpiry::Sampled if witnessed => node.tick(start + last_tick, effects),
+                ActiveExpiry::Sampled => tick_while_due(node, before, start, span, effects),
+            }
+            self.spread(id, span - last_tick, seen);
+        }
+    }
+
+    /// Takes what a node did `ago` to its AOF, to its replicas and into the observation.
+    fn spread(&mut self, id: NodeId, ago: Span, seen: &mut Observation) {
+        seen.events.extend(self.effects.events.drain(..).map(|event| (id, event)));
+        let mut stream = std::mem::take(&mut self.effects.propagated);
+        self.take_notes();
+        self.log(id, &stream);
+        if id == NodeId::PRIMARY {
+            for replica in self.topology.ids() {
+                let (state, machine) = (self.topology.node(replica), &mut self.machines[replica.index()]);
+                if !state.follows || !state.running || machine.out_of_sync {
+                    continue;
+                } else if state.held {
+                    machine.backlog.extend_from_slice(&stream);
+                } else {
+                    self.deliver(replica, state.clock - ago, &stream);
+                }
+            }
+        }
+        if !self.topology.node(id).follows {
+            seen.propagated.extend(stream.drain(..).map(|command| (id, command)));
+        }
+        stream.clear();
+        self.effects.propagated = stream;
+    }
+
+    fn take_notes(&mut self) {
+        self.notes.met.extend(self.effects.met.iter().map(|&behaviour| (self.step, behaviour)));
+        if self.effects.lucky {
+            self.notes.first_lucky.get_or_insert(self.step);
+        }
+        self.effects.clear();
+    }
+
+    fn log(&mut self, id: NodeId, stream: &[Propagated]) {
+        if self.setup.persistence == Persistence::Aof {
+            self.machines[id.index()].log.extend_from_slice(stream);
+        }
+    }
+
+    fn deliver(&mut self, replica: NodeId, now: UnixMs, stream: &[Propagated]) {
+        for command in stream {
+            self.machines[replica.index()].node.apply(now, command, &mut self.effects);
+        }
+        let applied = std::mem::take(&mut self.effects.propagated);
+        self.log(replica, &applied);
+        self.take_notes();
+    }
+
+    fn change(&mut self, change: Change, id: NodeId) -> Result<(), TargetError> {
+        let now = self.topology.node(id).clock;
+        let booted = (change == Change::Start).then(|| self.boot(id)).transpose()?;
+        let machine = &mut self.machines[id.index()];
+        let backlog = std::mem::take(&mut machine.backlog);
+        match (change, self.setup.persistence) {
+            (Change::Stop, Persistence::Rdb) => machine.image = machine.node.save(),
+            (Change::Release, _) => self.deliver(id, now, &backlog),
+            (Change::Promote, _) => machine.node.set_role(Role::Primary),
+            _ => {}
+        }
+        if let Some(node) = booted {
+            self.machines[id.index()].restart(node, now, self.setup.persistence);
+            let cut_off = if id == NodeId::PRIMARY { 0..self.machines.len() } else { id.index()..id.index() + 1 };
+            self.machines[cut_off].iter_mut().for_each(|machine| machine.out_of_sync = true);
+        }
+        self.resynchronise();
+        Ok(())
+    }
+
+    fn resynchronise(&mut self) {
+        if !self.topology.node(NodeId::PRIMARY).running {
+            return;
+        }
+        for id in self.topology.ids() {
+            let state = self.topology.node(id);
+            if state.follows && state.running && !state.held && self.machines[id.index()].out_of_sync {
+                let image = self.node(NodeId::PRIMARY).save();
+                let machine = &mut self.machines[id.index()];
+                machine.node.load(state.clock, &image, Source::FullSync);
+                (machine.image, machine.out_of_sync) = (image, false);
+                machine.log.clear();
+            }
+        }
+    }
+}
+
+impl Machine {
+    fn new(node: Node) -> Self {
+        let (clients, image, log, backlog) = Default::default();
+        Self { node, clients, image, log, backlog, out_of_sync: false }
+    }
+
+    fn restart(&mut self, node: Node, now: UnixMs, persistence: Persistence) {
+        self.node = node;
+        self.clients.clear();
+        match persistence {
+            Persistence::None => {}
+            Persistence::Rdb => drop(self.node.load(now, &self.image, Source::Rdb)),
+            Persistence::Aof => {
+                self.node.load(now, &self.image, Source::Aof);
+                self.node.replay(now, &self.log);
+            }
+        }
+    }
+}
+
+/// Runs the ticks of an `advance`, passing over those at which nothing is due.
+fn tick_while_due(node: &mut Node, before: &Topology, start: UnixMs, span: Span, out: &mut Effects) {
+    let mut done = Span::ZERO;
+    while let Some(due) = node.next_deadline() {
+        let idle = (due - start - Span::millis(1)).clamp(done, span);
+        let Some(tick) = before.ticks_between(idle, span).next() else { break };
+        node.tick(start + tick, out);
+        done = tick;
+        // A replica keeps its dead keys for the primary to remove, so they would stay due for ever.
+        if node.role() == Role::Replica {
+            break node.sweep(start + before.ticks(span).next_back().unwrap_or(tick), out);
+        }
+    }
+}
+
+impl Target for Simulated<'_> {
+    fn release(&self, node: NodeId) -> Release {
+        Profile::release(self.profiles.of(node))
+    }
+
+    fn begin(&mut self, scenario: &Scenario) -> Result<(), TargetError> {
+        self.setup.clone_from(&scenario.setup);
+        self.topology = Topology::new(&self.setup);
+        (self.step, self.notes) = Default::default();
+        self.effects.clear();
+        let nodes = self.topology.ids().map(|id| self.boot(id).map(Machine::new));
+        self.machines = nodes.collect::<Result<_, _>>()?;
+        Ok(())
+    }
+
+    fn perform(&mut self, actions: &[&Action], seen: &mut Vec<Observation>) -> Result<(), TargetError> {
+        for action in actions {
+            seen.push(self.act(action)?);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,77 @@
+//! A transcript on disk, in the format of `insta`.
+//!
+//! ```text
+//! ---
+//! source: ttlsim
+//! ---
+//! # ttlsim transcript, format 1, profile redis-8.8.0
+//! +0.000s    primary  GET a -> (nil)
+//! ```
+//!
+//! The front matter belongs to whichever tool wrote the file, and is not read. The format and the
+//! profile stand in the body, which both tools keep as it is.
+
+use ttlsim_engine::Profile;
+
+use crate::scenario::{Line, Scenario};
+use crate::transcript::Transcript;
+
+const FORMAT: u32 = 1;
+const TITLE: &str = "# ttlsim transcript, format ";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Snapshot {
+    pub profile: Profile,
+    /// The transcript's text.
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{line}: {cause}")]
+pub struct SnapshotError {
+    pub line: Line,
+    pub cause: String,
+}
+
+impl Snapshot {
+    pub fn of(scenario: &Scenario, transcript: &Transcript, profile: Profile) -> Self {
+        Self { profile, text: transcript.text(scenario) }
+    }
+
+    pub fn parse(file: &[u8]) -> Result<Self, SnapshotError> {
+        let (text, ..) = encoding_rs::UTF_8.decode(file);
+        let mut lines = text.trim_end().lines().map(str::trim_end).zip(1..);
+        let fault = |line, cause: &str| SnapshotError { line, cause: cause.to_owned() };
+        let is_rule = |(line, _): (&str, Line)| line == "---";
+        if !(lines.next().is_some_and(is_rule) && lines.any(is_rule)) {
+            return Err(fault(1, "not a snapshot: it does not start with a header between `---`"));
+        }
+        let (title, at) = lines.next().unwrap_or(("", 1));
+        let (format, profile) = (title.strip_prefix(TITLE))
+            .and_then(|rest| rest.split_once(", profile "))
+            .ok_or_else(|| fault(at, "not a snapshot of ttlsim: it names no format and profile"))?;
+        if format != FORMAT.to_string() {
+            return Err(fault(at, &format!("snapshot format {format} needs a newer ttlsim")));
+        }
+        let profile = profile.parse::<Profile>().map_err(|why| fault(at, &why.to_string()))?;
+        Ok(Self { profile, text: lines.flat_map(|(line, _)| [line, "\n"]).collect() })
+    }
+
+    /// What `insta` compares: everything after the front matter.
+    pub fn body(&self) -> String {
+        format!("{TITLE}{FORMAT}, profile {}\n{}", self.profile, self.text)
+    }
+
+    pub fn file(&self) -> String {
+        format!("---\nsource: ttlsim\n---\n{}", self.body())
+    }
+
+    /// The lines of each step: one at the margin, and the indented ones beneath it.
+    pub fn blocks(&self) -> Vec<&str> {
+        let ends = self.text.match_indices('\n').map(|(at, _)| at + 1);
+        let mut start = 0;
+        ends.filter(|&end| !self.text[end..].starts_with(' '))
+            .map(|end| &self.text[std::mem::replace(&mut start, end)..end])
+            .collect()
+    }
+}

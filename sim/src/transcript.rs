@@ -1,0 +1,99 @@
+//! What a target did, step by step, and how that is written down.
+//!
+//! ```text
+//! +0.000s    primary  SET a hello PX 100 -> OK
+//!                       event set a
+//!                       event expire a
+//!                       propagates SET a hello PXAT 1700000000100
+//! +1.000s    all      advance 1s
+//!                       event expired a
+//!                       propagates DEL a
+//! ```
+//!
+//! Snapshots store this text, so a change to it is a new snapshot format.
+
+use std::fmt::{self, Write};
+
+use ttlsim_engine::{Db, Span, UnixMs};
+
+use crate::action::{Action, NodeId};
+use crate::normalise::Layout;
+use crate::scenario::Scenario;
+use crate::target::{Observation, TargetError};
+
+/// How the lines beneath a step start.
+pub const EVENT_LINE: &str = "                      event ";
+pub const PROPAGATED_LINE: &str = "                      propagates ";
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Transcript {
+    /// One for each step that was done.
+    pub entries: Vec<Entry>,
+    /// Why the next step was not, if the run ended early.
+    pub halt: Option<TargetError>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// The wall clock after the step, on the step's node or else on the primary.
+    pub clock: UnixMs,
+    /// Normalised.
+    pub seen: Observation,
+    pub layout: Layout,
+}
+
+impl Transcript {
+    /// The lines of one step, each ending in a newline. Empty if the step was not done.
+    pub fn block(&self, scenario: &Scenario, step: usize) -> String {
+        let mut text = String::new();
+        if let Some(entry) = self.entries.get(step) {
+            entry.write(scenario, step, &mut text).expect("a string takes any text");
+        }
+        text
+    }
+
+    pub fn blocks(&self, scenario: &Scenario) -> impl Iterator<Item = String> {
+        (0..self.entries.len()).map(|step| self.block(scenario, step))
+    }
+
+    pub fn text(&self, scenario: &Scenario) -> String {
+        self.blocks(scenario).collect()
+    }
+}
+
+/// A time since the start, in seconds to the millisecond: `+10.001s`.
+pub fn offset(span: Span) -> String {
+    let (sign, millis) = (if span < Span::ZERO { '-' } else { '+' }, span.as_millis().unsigned_abs());
+    format!("{sign}{}.{:03}s", millis / 1000, millis % 1000)
+}
+
+impl Entry {
+    fn write(&self, scenario: &Scenario, step: usize, out: &mut String) -> fmt::Result {
+        let action = &scenario.steps[step].action;
+        let actor = match (action, action.node()) {
+            (Action::Call(call), _) if !call.client.0.is_empty() => {
+                format!("{}/{}", call.node, call.client.0)
+            }
+            (_, Some(node)) => node.to_string(),
+            (_, None) => "all".to_owned(),
+        };
+        write!(out, "{:10} {actor:8} {action}", offset(self.clock - scenario.setup.clock))?;
+        if let Some(reply) = &self.seen.reply {
+            write!(out, " -> {reply}")?;
+        }
+        out.push('\n');
+        let own = action.node().unwrap_or_default();
+        let on = |node: NodeId| if node == own { String::new() } else { format!("  (on {node})") };
+        for (node, event) in &self.seen.events {
+            writeln!(out, "{EVENT_LINE}{event}{}", on(*node))?;
+        }
+        for (node, command) in &self.seen.propagated {
+            write!(out, "{PROPAGATED_LINE}{command}")?;
+            if command.db != Db(0) {
+                write!(out, "  (db {})", command.db)?;
+            }
+            writeln!(out, "{}", on(*node))?;
+        }
+        Ok(())
+    }
+}
