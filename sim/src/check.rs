@@ -75,7 +75,10 @@ pub fn unmet_at(
     let checks = scenario.steps[step].checks.as_deref();
     let found = [
         (Aspect::Reply, reply(scenario, &scenario.steps[step], entry, leniency)),
-        (Aspect::Events, checks.filter(|_| leniency.blind.events.is_none()).and_then(|c| events(c, entry))),
+        (
+            Aspect::Events,
+            checks.filter(|_| leniency.blind.events.is_none()).and_then(|c| events(c, entry)),
+        ),
         (
             Aspect::Propagated,
             checks.filter(|_| leniency.blind.propagated.is_none()).and_then(|c| stream(c, entry)),
@@ -105,7 +108,8 @@ fn reply(scenario: &Scenario, step: &Step, entry: &Entry, leniency: &Leniency) -
 }
 
 fn has_error(reply: &Reply) -> bool {
-    matches!(reply, Reply::Error(_)) || items(reply).is_some_and(|all| all.into_iter().any(has_error))
+    matches!(reply, Reply::Error(_))
+        || items(reply).is_some_and(|all| all.into_iter().any(has_error))
 }
 
 fn codes_only(expect: &Expect) -> Expect {

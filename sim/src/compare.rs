@@ -39,7 +39,9 @@ impl Leniency {
 
     pub fn same_reply(&self, expected: &Reply, actual: &Reply) -> bool {
         match (expected, actual) {
-            (Reply::Error(a), Reply::Error(b)) if self.error_codes => error_code(a) == error_code(b),
+            (Reply::Error(a), Reply::Error(b)) if self.error_codes => {
+                error_code(a) == error_code(b)
+            }
             (Reply::Array(a), Reply::Array(b)) => {
                 a.len() == b.len() && a.iter().zip(b).all(|(a, b)| self.same_reply(a, b))
             }

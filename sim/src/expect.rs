@@ -98,7 +98,8 @@ fn match_in_any_order(wanted: &[Expect], items: &[&Reply], size: usize) -> bool 
     }
     let mut finer = Vec::new();
     for group in wanted.chunks(size) {
-        let text = |one: &Expect| if let Expect::Scalar(text) = one { Some(text.clone()) } else { None };
+        let text =
+            |one: &Expect| if let Expect::Scalar(text) = one { Some(text.clone()) } else { None };
         let texts: Option<Vec<_>> = group.iter().map(text).collect();
         if texts.is_none() {
             finer.push(group);

@@ -85,7 +85,9 @@ impl Layout {
             events.sort_by_key(key);
         } else if self.scans() {
             let expired = |(_, event): &(NodeId, Event)| event.name.is("expired");
-            events.chunk_by_mut(|a, b| expired(a) && expired(b)).for_each(|run| run.sort_by_key(key));
+            events
+                .chunk_by_mut(|a, b| expired(a) && expired(b))
+                .for_each(|run| run.sort_by_key(key));
         }
     }
 

@@ -20,7 +20,8 @@ pub struct Requirement {
 
 impl Requires {
     pub fn admits(&self, release: Release) -> bool {
-        let version = Version::new(release.major.into(), release.minor.into(), release.patch.into());
+        let version =
+            Version::new(release.major.into(), release.minor.into(), release.patch.into());
         self.0.is_empty()
             || self.0.iter().any(|r| r.family == release.family && r.versions.matches(&version))
     }

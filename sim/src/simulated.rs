@@ -6,8 +6,8 @@
 use std::collections::HashMap;
 
 use ttlsim_engine::{
-    Behaviour, ClientId, Effects, Image, Node, Profile, Propagated, Release, Role, Source, Span,
-    UnixMs, Witness,
+    Behaviour, ClientId, Effects, Image, Node, Propagated, Release, Role, Source, Span, UnixMs,
+    Witness,
 };
 
 use crate::action::{Action, Call, Change, Client, NodeId};
@@ -107,7 +107,8 @@ impl<'w> Simulated<'w> {
     fn boot(&self, id: NodeId) -> Result<Node, TargetError> {
         let mut node = Node::new(self.profiles.of(id), self.setup.seed.wrapping_add(id.0.into()));
         for (name, value) in &self.setup.config {
-            node.configure(name, value).map_err(|what| TargetError::Unmodelled(what.to_string()))?;
+            node.configure(name, value)
+                .map_err(|what| TargetError::Unmodelled(what.to_string()))?;
         }
         if self.topology.node(id).follows {
             node.set_role(Role::Replica);
@@ -137,7 +138,9 @@ impl<'w> Simulated<'w> {
         if let Some(what) = self.effects.unmodelled.take() {
             return Err(TargetError::Unmodelled(what));
         }
-        if let Some(saved) = node.take_saved().filter(|_| self.setup.persistence == Persistence::Rdb) {
+        if let Some(saved) =
+            node.take_saved().filter(|_| self.setup.persistence == Persistence::Rdb)
+        {
             *image = saved;
         }
         self.spread(call.node, Span::ZERO, seen);
@@ -170,7 +173,8 @@ impl<'w> Simulated<'w> {
         self.log(id, &stream);
         if id == NodeId::PRIMARY {
             for replica in self.topology.ids() {
-                let (state, machine) = (self.topology.node(replica), &mut self.machines[replica.index()]);
+                let (state, machine) =
+                    (self.topology.node(replica), &mut self.machines[replica.index()]);
                 if !state.follows || !state.running || machine.out_of_sync {
                     continue;
                 } else if state.held {
@@ -223,7 +227,11 @@ impl<'w> Simulated<'w> {
         }
         if let Some(node) = booted {
             self.machines[id.index()].restart(node, now, self.setup.persistence);
-            let cut_off = if id == NodeId::PRIMARY { 0..self.machines.len() } else { id.index()..id.index() + 1 };
+            let cut_off = if id == NodeId::PRIMARY {
+                0..self.machines.len()
+            } else {
+                id.index()..id.index() + 1
+            };
             self.machines[cut_off].iter_mut().for_each(|machine| machine.out_of_sync = true);
         }
         self.resynchronise();
@@ -236,7 +244,11 @@ impl<'w> Simulated<'w> {
         }
         for id in self.topology.ids() {
             let state = self.topology.node(id);
-            if state.follows && state.running && !state.held && self.machines[id.index()].out_of_sync {
+            if state.follows
+                && state.running
+                && !state.held
+                && self.machines[id.index()].out_of_sync
+            {
                 let image = self.node(NodeId::PRIMARY).save();
                 let machine = &mut self.machines[id.index()];
                 machine.node.load(state.clock, &image, Source::FullSync);
@@ -258,7 +270,7 @@ impl Machine {
         self.clients.clear();
         match persistence {
             Persistence::None => {}
-            Persistence::Rdb => drop(self.node.load(now, &self.image, Source::Rdb)),
+            Persistence::Rdb => self.node.load(now, &self.image, Source::Rdb),
             Persistence::Aof => {
                 self.node.load(now, &self.image, Source::Aof);
                 self.node.replay(now, &self.log);
@@ -268,7 +280,13 @@ impl Machine {
 }
 
 /// Runs the ticks of an `advance`, passing over those at which nothing is due.
-fn tick_while_due(node: &mut Node, before: &Topology, start: UnixMs, span: Span, out: &mut Effects) {
+fn tick_while_due(
+    node: &mut Node,
+    before: &Topology,
+    start: UnixMs,
+    span: Span,
+    out: &mut Effects,
+) {
     let mut done = Span::ZERO;
     while let Some(due) = node.next_deadline() {
         let idle = (due - start - Span::millis(1)).clamp(done, span);
@@ -277,14 +295,15 @@ fn tick_while_due(node: &mut Node, before: &Topology, start: UnixMs, span: Span,
         done = tick;
         // A replica keeps its dead keys for the primary to remove, so they would stay due for ever.
         if node.role() == Role::Replica {
-            break node.sweep(start + before.ticks(span).next_back().unwrap_or(tick), out);
+            node.tick(start + before.ticks(span).next_back().unwrap_or(tick), out);
+            break;
         }
     }
 }
 
 impl Target for Simulated<'_> {
     fn release(&self, node: NodeId) -> Release {
-        Profile::release(self.profiles.of(node))
+        self.profiles.of(node).release()
     }
 
     fn begin(&mut self, scenario: &Scenario) -> Result<(), TargetError> {
@@ -297,7 +316,11 @@ impl Target for Simulated<'_> {
         Ok(())
     }
 
-    fn perform(&mut self, actions: &[&Action], seen: &mut Vec<Observation>) -> Result<(), TargetError> {
+    fn perform(
+        &mut self,
+        actions: &[&Action],
+        seen: &mut Vec<Observation>,
+    ) -> Result<(), TargetError> {
         for action in actions {
             seen.push(self.act(action)?);
         }

@@ -181,8 +181,10 @@ fn refuse_orphans(
     let slugged = names.range(format!("{file_stem}.")..format!("{file_stem}/"));
     for (stem, labels) in names.get_key_value(file_stem).into_iter().chain(slugged) {
         let slug = stem[file_stem.len()..].strip_prefix('.');
-        let own_file = |extension| files.exists(&path.with_file_name(format!("{stem}.{extension}")));
-        let anothers = || slug.is_some_and(|slug| slug.contains('.') || own_file("yaml") || own_file("yml"));
+        let own_file =
+            |extension| files.exists(&path.with_file_name(format!("{stem}.{extension}")));
+        let anothers =
+            || slug.is_some_and(|slug| slug.contains('.') || own_file("yaml") || own_file("yml"));
         if !claimed.contains(stem) && !anothers() {
             let orphan = Case { path: path.into(), stem: stem.clone(), ..Case::default() };
             let cause = format!(
@@ -198,7 +200,8 @@ fn refuse_orphans(
 
 fn slug(name: &str) -> Option<String> {
     let name = name.to_lowercase();
-    let words: Vec<_> = name.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).collect();
+    let words: Vec<_> =
+        name.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).collect();
     let slug = words.join("-");
     // File names end at 255 bytes.
     (!slug.is_empty()).then(|| slug[..slug.floor_char_boundary(120)].to_owned())

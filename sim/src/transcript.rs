@@ -63,7 +63,8 @@ impl Transcript {
 
 /// A time since the start, in seconds to the millisecond: `+10.001s`.
 pub fn offset(span: Span) -> String {
-    let (sign, millis) = (if span < Span::ZERO { '-' } else { '+' }, span.as_millis().unsigned_abs());
+    let (sign, millis) =
+        (if span < Span::ZERO { '-' } else { '+' }, span.as_millis().unsigned_abs());
     format!("{sign}{}.{:03}s", millis / 1000, millis % 1000)
 }
 

@@ -62,7 +62,10 @@ pub enum Skip {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Failure {
     Check(Unmet),
-    Transcript { standard: Standard, differences: Vec<Difference> },
+    Transcript {
+        standard: Standard,
+        differences: Vec<Difference>,
+    },
     /// The target gave out at the step after the transcript's last.
     Halted(TargetError),
     /// It has neither checks nor a snapshot.
@@ -90,10 +93,13 @@ impl Verdict {
     /// The verdict of a run's own checks, and of its ending early.
     fn of_checks(scenario: &Scenario, transcript: Transcript, leniency: &Leniency) -> Self {
         let unmet = check::unmet(scenario, &transcript, leniency);
-        let mut verdict = Self { failures: unmet.into_iter().map(Failure::Check).collect(), ..Self::default() };
+        let mut verdict =
+            Self { failures: unmet.into_iter().map(Failure::Check).collect(), ..Self::default() };
         match transcript.halt.clone() {
             None => {}
-            Some(what @ TargetError::Unmodelled(_)) => return Self::skip(Skip::ServerOnly(what.to_string())),
+            Some(what @ TargetError::Unmodelled(_)) => {
+                return Self::skip(Skip::ServerOnly(what.to_string()));
+            }
             Some(TargetError::Unsupported(why)) => verdict.skipped = Some(Skip::Limit(why)),
             Some(error) => verdict.failures.push(Failure::Halted(error)),
         }
@@ -144,7 +150,8 @@ impl Judge {
         let modelled = model::predict(scenario, &profiles);
         let defects = modelled.defects();
         let leniency = Leniency::default();
-        let mut verdict = Verdict { defects, ..Verdict::of_checks(scenario, modelled.transcript, &leniency) };
+        let mut verdict =
+            Verdict { defects, ..Verdict::of_checks(scenario, modelled.transcript, &leniency) };
         // The suite's snapshots are of clusters of one release.
         let mixed = (0..=scenario.setup.replicas).any(|n| profiles.of(NodeId(n)) != default);
         match stored.filter(|_| !(case.built_in && mixed)) {
@@ -191,7 +198,9 @@ impl Judge {
                     self.take_snapshot(case, profiles.default, &mut verdict);
                 }
             }
-            Some(stored) => compare_with_snapshot(scenario, stored, &profiles, &leniency, &mut verdict),
+            Some(stored) => {
+                compare_with_snapshot(scenario, stored, &profiles, &leniency, &mut verdict)
+            }
             None => compare_with_model(scenario, predicted, &profiles, &leniency, &mut verdict),
         }
         verdict.under(profiles.default)
@@ -202,7 +211,8 @@ impl Judge {
         let stored = self.stored(case).filter(|stored| stored.label.is_some() == asked.is_some());
         let snapshot = Snapshot::of(&case.scenario, &verdict.transcript, profile);
         if verdict.passed() && stored.is_none_or(|stored| stored.snapshot != snapshot) {
-            let path = stored.map_or_else(|| case.snapshot_path(asked), |stored| stored.path.clone());
+            let path =
+                stored.map_or_else(|| case.snapshot_path(asked), |stored| stored.path.clone());
             verdict.snapshot = Some((path, snapshot));
         }
     }
@@ -212,12 +222,18 @@ fn uncompared(leniency: &Leniency, scenario: &Scenario, whole_transcript: bool) 
     let mut checks = scenario.steps.iter().filter_map(|step| step.checks.as_deref());
     let events = whole_transcript || checks.clone().any(|checks| checks.events.is_some());
     let stream = whole_transcript || checks.any(|checks| checks.propagates.is_some());
-    let events = leniency.blind.events.iter().filter(|_| events).map(|why| format!("events: {why}"));
+    let events =
+        leniency.blind.events.iter().filter(|_| events).map(|why| format!("events: {why}"));
     let stream = leniency.blind.propagated.iter().filter(|_| stream);
     events.chain(stream.map(|why| format!("propagated commands: {why}"))).collect()
 }
 
-fn compare_with_text(scenario: &Scenario, stored: &Stored, leniency: &Leniency, verdict: &mut Verdict) {
+fn compare_with_text(
+    scenario: &Scenario,
+    stored: &Stored,
+    leniency: &Leniency,
+    verdict: &mut Verdict,
+) {
     let differences =
         leniency.differences_from_text(scenario, &stored.snapshot.blocks(), &verdict.transcript);
     verdict.note_differences(Standard::Snapshot(stored.path.clone()), differences);

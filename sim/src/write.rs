@@ -26,7 +26,11 @@ pub fn header(scenario: &Scenario) -> String {
         ("tags", !scenario.tags.is_empty(), list(&scenario.tags)),
         ("requires", !scenario.requires.0.is_empty(), list(&scenario.requires.0)),
         ("clock", setup.clock != default.clock, setup.clock.to_string()),
-        ("active_expiry", setup.active_expiry != default.active_expiry, setup.active_expiry.word().into()),
+        (
+            "active_expiry",
+            setup.active_expiry != default.active_expiry,
+            setup.active_expiry.word().into(),
+        ),
         ("seed", setup.seed != default.seed, setup.seed.to_string()),
         ("replicas", setup.replicas != default.replicas, setup.replicas.to_string()),
         ("persistence", setup.persistence != default.persistence, setup.persistence.word().into()),

@@ -1,8 +1,18 @@
 //! The `ttlsim` binary, run as its users run it.
 
+mod bad_input;
+mod bisect;
 mod cleanup;
 mod cluster;
 mod coverage;
+mod docs;
 mod faults;
+mod fuzz;
+mod live;
+mod matrix;
+mod reports;
+mod run;
+mod serve;
 mod servers;
+mod study;
 mod support;

@@ -12,7 +12,9 @@ pub const FORMS: &[&str] = &["int", "text", "error", "between", "one_of", "exact
 
 pub fn checks(fields: Fields, i: Counter) -> Result<Option<Box<Checks>>, Fault> {
     let reply = match (fields.get("expect"), fields.get("error")) {
-        (Some(_), Some(error)) => return Err(error.fault("a step has `expect` or `error`, not both")),
+        (Some(_), Some(error)) => {
+            return Err(error.fault("a step has `expect` or `error`, not both"));
+        }
         (Some(value), None) => Some(expect(value, i)?),
         (None, Some(start)) => Some(form("error", start, i)?),
         (None, None) => None,
@@ -43,7 +45,9 @@ fn all(items: &[Node], i: Counter) -> Result<Vec<Expect>, Fault> {
 fn form(name: &str, value: &Node, i: Counter) -> Result<Expect, Fault> {
     let text = || Ok::<_, Fault>(i.fill(value.literal("text")?).into_owned());
     let integer = |node: &Node| {
-        i.fill(node.literal("an integer")?).parse::<i64>().map_err(|_| node.unexpected("an integer"))
+        i.fill(node.literal("an integer")?)
+            .parse::<i64>()
+            .map_err(|_| node.unexpected("an integer"))
     };
     Ok(match name {
         "int" => Expect::Int(integer(value)?),

@@ -43,7 +43,8 @@ pub fn scenario(document: &Node, source: &Source) -> Result<Scenario, Fault> {
             "name" => scenario.name = one_line(value.spelling("a name")?),
             "description" => scenario.description = value.spelling("text")?.to_owned(),
             "tags" => {
-                let tags = value.one_or_more().iter().map(|tag| tag.spelling("a tag").map(one_line));
+                let tags =
+                    value.one_or_more().iter().map(|tag| tag.spelling("a tag").map(one_line));
                 scenario.tags = tags.collect::<Result<_, _>>()?;
             }
             "requires" => scenario.requires = requires(value)?,
@@ -87,7 +88,9 @@ fn replicas(value: &Node) -> Result<u8, Fault> {
 
 fn config(value: &Node) -> Result<Vec<(String, String)>, Fault> {
     let setting = |(name, key, value): (&str, &Node, &Node)| {
-        if name.is_empty() || !name.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_.".contains(&b)) {
+        if name.is_empty()
+            || !name.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_.".contains(&b))
+        {
             return Err(key.unexpected("the name of a server setting"));
         }
         Ok((name.to_ascii_lowercase(), value.literal("a setting's value")?.to_owned()))

@@ -12,8 +12,24 @@ use crate::scenario::{Setup, Step, placeholder};
 use crate::topology::Topology;
 
 pub const KEYS: &[&str] = &[
-    "cmd", "advance", "jump", "stop", "crash", "start", "hold", "release", "promote", "repeat",
-    "steps", "node", "client", "save", "expect", "error", "events", "propagates",
+    "cmd",
+    "advance",
+    "jump",
+    "stop",
+    "crash",
+    "start",
+    "hold",
+    "release",
+    "promote",
+    "repeat",
+    "steps",
+    "node",
+    "client",
+    "save",
+    "expect",
+    "error",
+    "events",
+    "propagates",
 ];
 
 /// The keys that may stand beside the one that says what a step does, if `key` is such a one.
@@ -139,7 +155,8 @@ impl Reader<'_> {
         if let Some(change) = change(key) {
             return Ok(Action::Change(change, self.node(value, i)?).into());
         }
-        let span = duration(&i.fill(value.spelling("a duration")?)).map_err(|why| value.fault(why))?;
+        let span =
+            duration(&i.fill(value.spelling("a duration")?)).map_err(|why| value.fault(why))?;
         let node = fields.get("node").map(|name| self.node(name, i)).transpose()?;
         if key == "jump" {
             return Ok(Action::Jump { node, by: span }.into());

@@ -36,8 +36,9 @@ pub struct Source<'a> {
 impl<'a> Source<'a> {
     pub fn new(text: &'a str) -> Self {
         let bytes = text.as_bytes();
-        let ends_line =
-            |&i: &usize| bytes[i] == b'\n' || (bytes[i] == b'\r' && bytes.get(i + 1) != Some(&b'\n'));
+        let ends_line = |&i: &usize| {
+            bytes[i] == b'\n' || (bytes[i] == b'\r' && bytes.get(i + 1) != Some(&b'\n'))
+        };
         let starts = (0..bytes.len()).filter(ends_line).map(|end| end + 1);
         Self { text, line_starts: [0].into_iter().chain(starts).collect() }
     }
@@ -183,7 +184,8 @@ impl<'a> Node<'a> {
     /// A map whose keys are all among the known ones.
     pub fn fields(&self, wanted: &str, known: &[&str]) -> Result<Fields<'_, 'a>, Fault> {
         let fields = self.map(wanted)?;
-        let Some((name, key, value)) = fields.iter().find(|(name, ..)| !known.contains(name)) else {
+        let Some((name, key, value)) = fields.iter().find(|(name, ..)| !known.contains(name))
+        else {
             return Ok(fields);
         };
         let mut hint = suggestion(name, known.iter().copied()).to_string();

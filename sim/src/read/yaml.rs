@@ -188,7 +188,9 @@ impl<'a> DeserializeSeed<'a> for &mut Builder<'a> {
         let kind = match self.kinds.next() {
             Some(Kind::List | Kind::Map) => return deserializer.deserialize_any(self),
             Some(kind) => kind,
-            None => return Ok(Node { place: self.last, value: Value::Scalar(Kind::Null, "".into()) }),
+            None => {
+                return Ok(Node { place: self.last, value: Value::Scalar(Kind::Null, "".into()) });
+            }
         };
         let mut copied = None;
         let text = match deserializer.deserialize_str(Spelling(&mut copied)) {

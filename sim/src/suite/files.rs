@@ -32,7 +32,9 @@ impl Files {
         let mut content = Vec::with_capacity(4096);
         let read = match self {
             Self::BuiltIn(all) => return Ok(all[path].into()),
-            Self::Disk => fs::File::open(path).and_then(|f| f.take(limit as u64).read_to_end(&mut content)),
+            Self::Disk => {
+                fs::File::open(path).and_then(|f| f.take(limit as u64).read_to_end(&mut content))
+            }
         };
         read.map(|_| content.into()).map_err(|error| LoadError::new(path, error))
     }
@@ -41,21 +43,25 @@ impl Files {
     pub fn list(&self, folder: &Path) -> Result<Vec<String>, LoadError> {
         let names: io::Result<Vec<_>> = match self {
             Self::Disk if !folder.is_dir() => Ok(Vec::new()),
-            Self::Disk => fs::read_dir(folder).and_then(|all| all.map(|e| Ok(e?.file_name())).collect()),
+            Self::Disk => {
+                fs::read_dir(folder).and_then(|all| all.map(|e| Ok(e?.file_name())).collect())
+            }
             Self::BuiltIn(all) => {
                 let inside = all.keys().filter(|path| path.parent() == Some(folder));
                 Ok(inside.filter_map(|path| path.file_name().map(Into::into)).collect())
             }
         };
         let names = names.map_err(|error| LoadError::new(folder, error))?;
-        let mut names: Vec<_> = names.iter().map(|name| name.to_string_lossy().into_owned()).collect();
+        let mut names: Vec<_> =
+            names.iter().map(|name| name.to_string_lossy().into_owned()).collect();
         names.sort();
         Ok(names)
     }
 }
 
 pub fn is_scenario(path: &Path) -> bool {
-    path.extension().is_some_and(|x| x.eq_ignore_ascii_case("yaml") || x.eq_ignore_ascii_case("yml"))
+    path.extension()
+        .is_some_and(|x| x.eq_ignore_ascii_case("yaml") || x.eq_ignore_ascii_case("yml"))
 }
 
 /// The files named and the scenario files under the folders named, each once. Hidden files, which

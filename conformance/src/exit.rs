@@ -1,0 +1,75 @@
+//! How a command ends. The codes are an interface: CI scripts act on them.
+
+use std::fmt;
+use std::path::Path;
+
+use ttlsim_sim::suite::LoadError;
+use ttlsim_sim::target::TargetError;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Ok = 0,
+    /// A difference, or the server crashed or hung.
+    Difference = 1,
+    /// Bad usage or a bad scenario.
+    Usage = 2,
+    /// The target could not be started, reached or held.
+    Unavailable = 3,
+    /// Nothing ran, or `bisect` found no change.
+    Nothing = 4,
+    /// Nothing failed, but the target's limits left something skipped or uncompared.
+    Incomplete = 5,
+}
+
+impl Exit {
+    /// The one of the two that takes precedence.
+    pub fn or(self, other: Exit) -> Exit {
+        [Self::Usage, Self::Unavailable, Self::Difference, Self::Nothing, Self::Incomplete]
+            .into_iter()
+            .find(|&exit| exit == self || exit == other)
+            .unwrap_or(Self::Ok)
+    }
+}
+
+/// A reason to stop, for standard error.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    pub exit: Exit,
+    pub message: String,
+}
+
+impl Error {
+    pub fn usage(message: impl fmt::Display) -> Self {
+        Self { exit: Exit::Usage, message: message.to_string() }
+    }
+
+    pub fn unavailable(message: impl fmt::Display) -> Self {
+        Self { exit: Exit::Unavailable, message: message.to_string() }
+    }
+}
+
+/// For an error that keeps a command from starting its work.
+impl From<TargetError> for Error {
+    fn from(error: TargetError) -> Self {
+        match &error {
+            TargetError::Crashed { log, .. } | TargetError::Hung { log, .. } => {
+                Self::unavailable(format!("{error}\n{log}").trim_end())
+            }
+            _ => Self::unavailable(error),
+        }
+    }
+}
+
+impl From<Vec<LoadError>> for Error {
+    fn from(errors: Vec<LoadError>) -> Self {
+        Self::usage(errors.iter().map(ToString::to_string).collect::<Vec<_>>().join("\nerror: "))
+    }
+}
+
+/// Writes a file that the user asked for, and the folders above it.
+pub fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Error> {
+    let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+    (folder.and_then(|()| std::fs::write(path, content)))
+        .map_err(|error| Error::usage(format!("cannot write {}: {error}", path.display())))
+}

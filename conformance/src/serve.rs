@@ -1,0 +1,10 @@
+//! `ttlsim serve`.
+
+use crate::exit::{Error, Exit};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn main(_: Args) -> Result<Exit, Error> {
+    Err(Error::usage("`serve` is not built yet"))
+}

@@ -1,0 +1,166 @@
+//! Targets as they are spelled on the command line, and what they resolve to.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use ttlsim_engine::{Family, Profile, Release};
+use ttlsim_sim::action::NodeId;
+use ttlsim_sim::model::Profiles;
+use ttlsim_sim::simulated::Simulated;
+use ttlsim_sim::target::{Target, TargetError};
+
+use crate::exit::Error;
+use crate::server::{self, Cluster, Program};
+
+/// A profile with its name as the user spelled it.
+pub type NamedProfile = (String, Profile);
+
+pub fn named_profile(name: &str) -> Result<NamedProfile, String> {
+    name.parse::<Profile>().map(|profile| (name.to_owned(), profile)).map_err(|why| why.to_string())
+}
+
+/// One target. It displays as it was spelled.
+#[derive(Clone, Debug)]
+pub struct Spec {
+    spelling: String,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Engine(Option<NamedProfile>),
+    /// A path, or a program on `PATH`.
+    Binary(PathBuf),
+    Release(Release),
+    Command(String),
+}
+
+impl FromStr for Spec {
+    type Err = String;
+
+    fn from_str(spelling: &str) -> Result<Self, String> {
+        let kind = match spelling.split_once(':') {
+            None if spelling == "engine" => Kind::Engine(None),
+            Some(("engine", profile)) => Kind::Engine(Some(named_profile(profile)?)),
+            Some(("cmd", command)) => Kind::Command(command.to_owned()),
+            _ if names_a_release(spelling) => Kind::Release(release(spelling)?),
+            _ => Kind::Binary(spelling.into()),
+        };
+        Ok(Self { spelling: spelling.to_owned(), kind })
+    }
+}
+
+fn names_a_release(spelling: &str) -> bool {
+    spelling.split_once('-').is_some_and(|(family, version)| {
+        Family::named(family).is_some() && version.bytes().all(|b| b.is_ascii_digit() || b == b'.')
+    })
+}
+
+/// `redis-7.4.7`, or `redis-7.4` for the newest of that line that can be installed.
+fn release(spelling: &str) -> Result<Release, String> {
+    spelling.parse().or_else(|_| {
+        let line = format!("{}.", spelling.to_ascii_lowercase());
+        let newest = Profile::installable().filter(|one| one.to_string().starts_with(&line)).max();
+        newest.ok_or_else(|| {
+            format!("no release of `{spelling}` can be installed; `ttlsim profiles` lists them")
+        })
+    })
+}
+
+impl fmt::Display for Spec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.spelling)
+    }
+}
+
+impl Spec {
+    /// What to start for this target, installed if need be. The engine has none.
+    pub fn program(&self) -> Result<Option<Program>, Error> {
+        Ok(Some(match &self.kind {
+            Kind::Engine(_) => return Ok(None),
+            Kind::Release(release) => Program::Binary(server::install(*release)?),
+            Kind::Command(command) => Program::Command(command.clone()),
+            Kind::Binary(path) => Program::Binary(which::which(path).map_err(|_| {
+                Error::unavailable(format!(
+                    "the target `{self}` is not an executable file, a program on PATH, a release \
+                     such as `redis-8.8.0`, a URL, `cmd:...` or `engine`"
+                ))
+            })?),
+        }))
+    }
+
+    /// This target for every node.
+    pub fn resolve(&self) -> Result<Backend, Error> {
+        self.resolve_with(&[])
+    }
+
+    /// This target for every node but the ones given.
+    pub fn resolve_with(&self, nodes: &[(NodeId, Spec)]) -> Result<Backend, Error> {
+        let mixed = || Error::usage("the engine and real servers cannot be nodes of one cluster");
+        if let Kind::Engine(profile) = &self.kind {
+            let node = |(id, spec): &(NodeId, Spec)| match &spec.kind {
+                Kind::Engine(own) => Ok((*id, own.as_ref().map(|own| own.1).unwrap_or_default())),
+                _ => Err(mixed()),
+            };
+            let nodes = nodes.iter().map(node).collect::<Result<_, _>>()?;
+            return Ok(Backend::Engine { profile: profile.clone(), nodes });
+        }
+        let program = |spec: &Spec| spec.program()?.ok_or_else(mixed);
+        let nodes = nodes.iter().map(|(id, spec)| Ok((*id, program(spec)?)));
+        Ok(Backend::Held { nodes: nodes.collect::<Result<_, Error>>()?, default: program(self)? })
+    }
+}
+
+/// Reads `NODE=TARGET`.
+pub fn node_target(text: &str) -> Result<(NodeId, Spec), String> {
+    let (node, target) = text.split_once('=').ok_or("write it as in `replica=valkey-9.1.0`")?;
+    Ok((node.parse()?, target.parse()?))
+}
+
+/// A target that is ready to be opened, once by each worker.
+#[derive(Clone)]
+pub enum Backend {
+    Engine {
+        profile: Option<NamedProfile>,
+        nodes: Vec<(NodeId, Profile)>,
+    },
+    /// Servers that we start, on a held clock.
+    Held {
+        default: Program,
+        nodes: Vec<(NodeId, Program)>,
+    },
+}
+
+impl Backend {
+    pub fn open(&self) -> Result<Box<dyn Target + Send>, TargetError> {
+        Ok(match self.clone() {
+            Self::Engine { profile, nodes } => {
+                let default = profile.map(|(_, profile)| profile).unwrap_or_default();
+                Box::new(Simulated::new(Profiles { default, nodes }))
+            }
+            Self::Held { default, nodes } => Box::new(Cluster::new(default, nodes)?),
+        })
+    }
+}
+
+/// One worker's use of a [`Backend`], opened when it is first needed.
+#[derive(Default)]
+pub struct Lease(Option<Box<dyn Target + Send>>);
+
+impl Lease {
+    pub fn of(&mut self, backend: &Backend) -> Result<&mut dyn Target, TargetError> {
+        Ok(&mut **match &mut self.0 {
+            Some(target) => target,
+            closed => closed.insert(backend.open()?),
+        })
+    }
+}
+
+/// What to tell the user when a release has no profile of its own.
+pub fn nearest_profile_note(release: Release) -> Option<String> {
+    let profile = Profile::nearest(release);
+    (profile.release() != release).then(|| {
+        format!("{release} has not been measured: it takes the nearest profile, {profile}")
+    })
+}
