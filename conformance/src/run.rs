@@ -77,14 +77,17 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     let work = |lease: &mut Lease, case| {
         let (verdict, release) = judge_case(&judge, case, &backend, lease)?;
         let report = failure::report(case, &verdict, args.verbose, args.transcript);
-        Ok::<_, TargetError>((case, verdict, release, report))
+        Ok::<_, TargetError>((verdict, release, report))
     };
     let mut summary = Summary::new(cases.len(), args.allow_skips);
+    if let Some((name, _)) = &judge.profile {
+        summary.expects(name);
+    }
     let mut stopped = Ok(());
     let bar = terminal::progress(cases.len() as u64);
     let jobs = args.jobs.unwrap_or_else(parallel::default_jobs);
     parallel::in_order(jobs, cases.iter(), work, |judged| {
-        stopped = judged.map_err(Error::from).and_then(|(case, verdict, release, report)| {
+        stopped = judged.map_err(Error::from).and_then(|(verdict, release, report)| {
             if !report.is_empty() {
                 bar.suspend(|| anstream::print!("{report}"));
             }
@@ -92,7 +95,10 @@ pub fn main(args: Args) -> Result<Exit, Error> {
             if let Some((path, snapshot)) = &verdict.snapshot {
                 write_file(path, snapshot.file())?;
             }
-            summary.add(case, &verdict, release);
+            if let Some(release) = release.filter(|_| judge.profile.is_none()) {
+                summary.expects(&release.to_string());
+            }
+            summary.add(&verdict);
             Ok(())
         });
         let enough = stopped.is_err() || summary.exit() == Exit::Unavailable;
@@ -118,23 +124,16 @@ fn expected_profile(args: &Args, backend: &Backend) -> Result<Option<NamedProfil
     }
 }
 
-/// The verdict, and the release that its profile was chosen for.
+/// The verdict, and on a server, the release that it says it is.
 fn judge_case(
     judge: &Judge,
     case: &Case,
     backend: &Backend,
     lease: &mut Lease,
 ) -> Result<(Verdict, Option<Release>), TargetError> {
-    let asked = judge.profile.as_ref().map(|(name, profile)| {
-        name.parse().or_else(|_| format!("{name}.0").parse()).ok().filter(|asked: &Release| {
-            let found = profile.release();
-            name.matches('.').count() == 2
-                || (asked.major, asked.minor) != (found.major, found.minor)
-        })
-    });
     if let Backend::Engine { nodes, .. } = backend {
-        return Ok((judge.on_engine(case, nodes), asked.flatten()));
+        return Ok((judge.on_engine(case, nodes), None));
     }
     let server = lease.of(backend)?;
-    Ok((judge.on_server(case, server), asked.unwrap_or(Some(server.release(NodeId::PRIMARY)))))
+    Ok((judge.on_server(case, server), Some(server.release(NodeId::PRIMARY))))
 }

@@ -11,7 +11,13 @@ use ttlsim_sim::simulated::Simulated;
 use ttlsim_sim::target::{Target, TargetError};
 
 use crate::exit::Error;
-use crate::server::{self, Cluster, Program};
+use crate::server;
+
+#[derive(Clone)]
+pub enum Program {
+    Binary(PathBuf),
+    Command(String),
+}
 
 /// A profile with its name as the user spelled it.
 pub type NamedProfile = (String, Profile);
@@ -139,7 +145,9 @@ impl Backend {
                 let default = profile.map(|(_, profile)| profile).unwrap_or_default();
                 Box::new(Simulated::new(Profiles { default, nodes }))
             }
-            Self::Held { default, nodes } => Box::new(Cluster::new(default, nodes)?),
+            Self::Held { .. } => {
+                return Err(TargetError::Unavailable("servers cannot be started yet".into()));
+            }
         })
     }
 }
@@ -157,10 +165,9 @@ impl Lease {
     }
 }
 
-/// What to tell the user when a release has no profile of its own.
-pub fn nearest_profile_note(release: Release) -> Option<String> {
-    let profile = Profile::nearest(release);
-    (profile.release() != release).then(|| {
-        format!("{release} has not been measured: it takes the nearest profile, {profile}")
-    })
+/// What to tell the user if the named release, or line of releases, has no profile of its own.
+pub fn nearest_profile_note(name: &str) -> Option<String> {
+    let profile = name.parse::<Profile>().ok()?;
+    let own = format!("{profile}.").starts_with(&format!("{}.", name.to_ascii_lowercase()));
+    (!own).then(|| format!("{name} has not been measured: it takes the nearest profile, {profile}"))
 }

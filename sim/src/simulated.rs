@@ -170,7 +170,7 @@ impl<'w> Simulated<'w> {
         seen.events.extend(self.effects.events.drain(..).map(|event| (id, event)));
         let mut stream = std::mem::take(&mut self.effects.propagated);
         self.take_notes();
-        self.log(id, &stream);
+        self.log(id, self.topology.node(id).clock - ago, &stream);
         if id == NodeId::PRIMARY {
             for replica in self.topology.ids() {
                 let (state, machine) =
@@ -199,9 +199,10 @@ impl<'w> Simulated<'w> {
         self.effects.clear();
     }
 
-    fn log(&mut self, id: NodeId, stream: &[Propagated]) {
+    fn log(&mut self, id: NodeId, now: UnixMs, stream: &[Propagated]) {
         if self.setup.persistence == Persistence::Aof {
-            self.machines[id.index()].log.extend_from_slice(stream);
+            let Machine { node, log, .. } = &mut self.machines[id.index()];
+            log.extend(stream.iter().map(|command| node.for_aof(now, command)));
         }
     }
 
@@ -210,7 +211,7 @@ impl<'w> Simulated<'w> {
             self.machines[replica.index()].node.apply(now, command, &mut self.effects);
         }
         let applied = std::mem::take(&mut self.effects.propagated);
-        self.log(replica, &applied);
+        self.log(replica, now, &applied);
         self.take_notes();
     }
 

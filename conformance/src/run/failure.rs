@@ -36,7 +36,7 @@ pub fn report(case: &Case, verdict: &Verdict, verbose: bool, with_transcript: bo
 }
 
 /// Each failure with its place, the clock, and what was expected and seen.
-pub fn failures(case: &Case, verdict: &Verdict) -> impl fmt::Display {
+pub fn failures<'a>(case: &'a Case, verdict: &'a Verdict) -> impl fmt::Display {
     let run = Run { case, transcript: &verdict.transcript };
     fmt::from_fn(move |f| verdict.failures.iter().try_for_each(|failure| run.failure(f, failure)))
 }

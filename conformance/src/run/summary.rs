@@ -3,8 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use ttlsim_engine::Release;
-use ttlsim_sim::suite::Case;
 use ttlsim_sim::target::TargetError;
 use ttlsim_sim::verdict::{Failure, Skip, Verdict};
 
@@ -35,8 +33,12 @@ impl Summary {
         self.failed
     }
 
-    pub fn add(&mut self, _case: &Case, verdict: &Verdict, release: Option<Release>) {
-        self.notes.extend(release.and_then(target::nearest_profile_note));
+    /// Takes note of the release whose behaviour is expected.
+    pub fn expects(&mut self, release: &str) {
+        self.notes.extend(target::nearest_profile_note(release));
+    }
+
+    pub fn add(&mut self, verdict: &Verdict) {
         self.written += usize::from(verdict.snapshot.is_some());
         match &verdict.skipped {
             None if verdict.passed() => self.passed += 1,

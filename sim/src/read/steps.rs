@@ -280,8 +280,7 @@ fn command_line(command: &Node, source: &Source, i: Counter) -> Result<Vec<Bytes
 }
 
 fn check_name(name: &Bytes) -> Result<(), String> {
-    let real = commands::real_names();
-    if commands::find(name).is_some() || real.iter().any(|real| name.is(real)) {
+    if commands::find(name).is_some() || commands::real_names().any(|real| name.is(real)) {
         return Ok(());
     }
     let name = String::from_utf8_lossy(name);
@@ -290,6 +289,6 @@ fn check_name(name: &Bytes) -> Result<(), String> {
         return Err(format!("`{key}` is a step, not a command: write `{key}: ` before its value"));
     }
     let modelled = commands::all().iter().map(|command| command.name);
-    let hint = suggestion(&name, modelled.chain(real.iter().copied()));
+    let hint = suggestion(&name, modelled.chain(commands::real_names()));
     Err(format!("no release has a command `{}`{hint}", brief(&name)))
 }
