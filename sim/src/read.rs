@@ -6,6 +6,7 @@
 mod checks;
 mod duration;
 mod header;
+pub mod known;
 mod steps;
 mod tree;
 mod words;
