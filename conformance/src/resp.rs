@@ -1,1 +1,45 @@
-//! RESP on the wire.
+//! RESP2 and RESP3: the one place where bytes on the wire become a [`Reply`] and back.
+//!
+//! [`Reply`]: ttlsim_engine::Reply
+
+mod connection;
+mod decode;
+mod encode;
+
+use ttlsim_engine::Reply;
+
+pub use connection::Connection;
+pub use decode::{Decoder, Frame, Malformed};
+pub use encode::{encode, encode_push};
+
+/// The bytes of a string reply. Some servers send as a status what Redis sends in bulk.
+pub fn text(reply: &Reply) -> Option<&[u8]> {
+    match reply {
+        Reply::Bulk(bytes) | Reply::Status(bytes) => Some(bytes),
+        _ => None,
+    }
+}
+
+/// An integer reply, or a string reply that spells one.
+pub fn number(reply: &Reply) -> Option<i64> {
+    match reply {
+        Reply::Int(number) => Some(*number),
+        _ => str::from_utf8(text(reply)?).ok()?.parse().ok(),
+    }
+}
+
+/// The elements of an array reply; of any other reply, none.
+pub fn items(reply: &Reply) -> &[Reply] {
+    match reply {
+        Reply::Array(items) => items,
+        _ => &[],
+    }
+}
+
+/// The fields of a reply to `INFO`; of an error, none.
+pub fn info(reply: &Reply) -> redis::InfoDict {
+    redis::InfoDict::new(&String::from_utf8_lossy(text(reply).unwrap_or_default()))
+}
+
+#[cfg(test)]
+mod tests;

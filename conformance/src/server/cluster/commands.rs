@@ -1,0 +1,101 @@
+//! The commands that do more than read and write keys, and the care that each needs.
+
+use ttlsim_engine::Bytes;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Care {
+    /// It gets one reply, and `FLUSHALL` undoes it.
+    Plain,
+    OpensTransaction,
+    EndsTransaction,
+    /// It may wait for another client or for the clock.
+    MayBlock,
+    ClosesConnection,
+    /// `CONFIG SET`, which has to be undone.
+    Configures,
+    /// It shows statistics or settings, or writes the server's files.
+    Inspects,
+    /// It goes on in a child process, which is waited for.
+    SavesInBackground,
+    /// It may change who can run what, so a marker may be refused on that connection.
+    ChangesRights,
+    /// It may leave something that `FLUSHALL` does not undo, so its server is not used again.
+    Lingers,
+    /// It cannot be judged, for this reason.
+    Refused(&'static str),
+}
+
+/// Settings that recording, or reaching the server at all, depends on.
+const OUR_SETTINGS: [&str; 16] = [
+    "appendonly",
+    "bind",
+    "cluster-enabled",
+    "daemonize",
+    "dbfilename",
+    "dir",
+    "enable-debug-command",
+    "include",
+    "logfile",
+    "notify-keyspace-events",
+    "pidfile",
+    "port",
+    "replicaof",
+    "requirepass",
+    "slaveof",
+    "unixsocket",
+];
+
+pub fn is_our_setting(name: &[u8]) -> bool {
+    OUR_SETTINGS.iter().any(|ours| name.eq_ignore_ascii_case(ours.as_bytes()))
+}
+
+/// The names in a `CONFIG SET`.
+pub fn settings_in(args: &[Bytes]) -> impl Iterator<Item = &Bytes> {
+    args.iter().skip(2).step_by(2)
+}
+
+/// Whether the command is one of these.
+pub fn is_any(args: &[Bytes], names: &[&str]) -> bool {
+    names.iter().any(|name| args[0].is(name))
+}
+
+pub fn care(args: &[Bytes]) -> Care {
+    let mut name = [0; 16];
+    let Some(name) = name.get_mut(..args[0].len()) else { return Care::Plain };
+    name.copy_from_slice(&args[0]);
+    name.make_ascii_uppercase();
+    let bare = args.len() == 1;
+    let sub = |names: &[&str]| !bare && is_any(&args[1..], names);
+
+    match &*name {
+        b"MULTI" if bare => Care::OpensTransaction,
+        b"DISCARD" | b"RESET" if bare => Care::EndsTransaction,
+        // With arguments it is refused, and takes the transaction with it.
+        b"EXEC" => Care::EndsTransaction,
+        b"BLPOP" | b"BRPOP" | b"BRPOPLPUSH" | b"BLMOVE" | b"BLMPOP" | b"BZPOPMIN" | b"BZPOPMAX"
+        | b"BZMPOP" | b"XREAD" | b"XREADGROUP" => Care::MayBlock,
+        b"QUIT" => Care::ClosesConnection,
+        b"CONFIG" if sub(&["SET"]) => Care::Configures,
+        b"CONFIG" | b"INFO" | b"SAVE" => Care::Inspects,
+        b"BGSAVE" | b"BGREWRITEAOF" => Care::SavesInBackground,
+        b"ACL" if sub(&["CAT", "WHOAMI"]) => Care::Plain,
+        b"ACL" | b"AUTH" => Care::ChangesRights,
+        b"DEBUG" | b"EVAL" | b"EVAL_RO" | b"SCRIPT" | b"FUNCTION" | b"MODULE" | b"SLOWLOG"
+        | b"COMMANDLOG" | b"LATENCY" | b"LASTSAVE" | b"HOTKEYS" => Care::Lingers,
+        b"SUBSCRIBE" | b"PSUBSCRIBE" | b"SSUBSCRIBE" | b"UNSUBSCRIBE" | b"PUNSUBSCRIBE"
+        | b"SUNSUBSCRIBE" | b"MONITOR" => {
+            Care::Refused("it does not get exactly one reply; `events` checks notifications")
+        }
+        b"SYNC" | b"PSYNC" | b"REPLCONF" => {
+            Care::Refused("it does not get exactly one reply; `propagates` checks the stream")
+        }
+        b"REPLICAOF" | b"SLAVEOF" | b"FAILOVER" | b"WAIT" | b"WAITAOF" => {
+            Care::Refused("replication is driven by `replicas`, `hold`, `release` and `promote`")
+        }
+        b"SHUTDOWN" => Care::Refused("a node is ended by `stop` or `crash`"),
+        b"CLIENT" if sub(&["KILL", "PAUSE", "REPLY"]) => {
+            Care::Refused("it would cut off the connections that drive and record the server")
+        }
+        _ => Care::Plain,
+    }
+}

@@ -1,0 +1,136 @@
+//! What a program can do, found by trying, and which scenarios that rules out.
+
+use ttlsim_engine::{Protocol, Release, Reply, Span};
+use ttlsim_sim::action::{Action, Change};
+use ttlsim_sim::scenario::{ActiveExpiry, Persistence, Scenario, Setup};
+use ttlsim_sim::target::{BlindSpots, TargetError};
+
+use super::commands::is_any;
+use super::node::Node;
+use super::recorder::Recorder;
+use crate::server::held::Reclaiming;
+use crate::server::{Program, Result, Server};
+
+const NO_DEBUG: &str = "the server refuses DEBUG SET-ACTIVE-EXPIRE";
+
+/// A program, and what is known of the servers that it starts.
+#[derive(Clone, Debug)]
+pub struct Kind {
+    pub program: Program,
+    pub release: Release,
+    pub blind: BlindSpots,
+    pub reclaiming: Reclaiming,
+    speaks_resp3: bool,
+}
+
+impl Kind {
+    /// Also gives the server that it tried things on, to be used as a primary.
+    pub fn probe(program: Program) -> Result<(Self, Node)> {
+        let name = program.to_string();
+        Self::try_things(program).map_err(|error| match error {
+            TargetError::Unavailable(_) => error,
+            TargetError::Crashed { cause, log } | TargetError::Hung { cause, log } => {
+                TargetError::Unavailable(format!("cannot use `{name}`: {cause}\n{log}"))
+            }
+            other => TargetError::Unavailable(format!("cannot use `{name}`: {other}")),
+        })
+    }
+
+    fn try_things(program: Program) -> Result<(Self, Node)> {
+        let mut server = Server::start(&program, Setup::default().clock, &[])?;
+        server.require(&["FLUSHALL"])?;
+        let hello = server.connect()?.call(["HELLO", "3"]);
+        let speaks_resp3 = hello.is_ok_and(|reply| !matches!(reply, Reply::Error(_)));
+
+        let mut recorder = Recorder::default();
+        let blind = if server.reclaiming == Reclaiming::Unruled {
+            let why = Some(format!("{NO_DEBUG}, so it expires keys at moments of its own"));
+            BlindSpots { events: why.clone(), propagated: why }
+        } else {
+            BlindSpots {
+                events: lack(recorder.subscribe(&mut server))?,
+                propagated: lack(recorder.tap(&mut server))?,
+            }
+        };
+        let (release, reclaiming) = (server.release(), server.reclaiming);
+        let kind = Self { program, release, blind, reclaiming, speaks_resp3 };
+        Ok((kind.clone(), Node::adopt(kind, server, recorder)))
+    }
+
+    /// Refuses a scenario that servers of this kind cannot be judged on.
+    pub fn admit(&self, scenario: &Scenario) -> Result<()> {
+        self.obstacle(scenario).map_or(Ok(()), |why| Err(TargetError::Unsupported(why)))
+    }
+
+    fn obstacle(&self, scenario: &Scenario) -> Option<String> {
+        let setup = &scenario.setup;
+        let actions = || scenario.steps.iter().map(|step| &step.action);
+        if setup.protocol == Protocol::Resp3 && !self.speaks_resp3 {
+            return Some("the server does not speak RESP3".to_owned());
+        }
+
+        let restarts = actions().any(|a| matches!(a, Action::Change(Change::Stop | Change::Crash, _)));
+        if restarts || setup.replicas > 0 {
+            let what = if restarts { "restarts" } else { "replicas" };
+            if self.reclaiming != Reclaiming::Switched {
+                return Some(format!("{NO_DEBUG}, which {what} need"));
+            }
+            if !self.program.takes_folder() {
+                return Some(format!("the command has no `{{dir}}`, which {what} need"));
+            }
+            let needs_arguments = setup.persistence == Persistence::Aof || setup.replicas > 0;
+            if restarts && needs_arguments && !self.program.takes_settings() {
+                return Some("a command cannot be restarted as a replica or from an AOF".to_owned());
+            }
+            if let (true, Some(why)) = (setup.replicas > 0, &self.blind.propagated) {
+                return Some(format!("replicas cannot follow it: {why}"));
+            }
+        }
+
+        match self.reclaiming {
+            Reclaiming::Switched => None,
+            Reclaiming::AtEveryTick => actions()
+                .any(|action| action.call().is_some_and(|call| is_any(&call.args, &["INFO"])))
+                .then(|| format!("{NO_DEBUG}, so its statistics are reset after every tick")),
+            Reclaiming::Unruled => (setup.active_expiry == ActiveExpiry::Sampled
+                || shows_reclaiming(scenario))
+            .then(|| format!("{NO_DEBUG}, and this depends on when dead keys are reclaimed")),
+        }
+    }
+}
+
+/// The reason why a way of recording is not to be had, if it is not.
+fn lack(attempt: Result<()>) -> Result<Option<String>> {
+    match attempt {
+        Ok(()) => Ok(None),
+        Err(TargetError::Unsupported(why)) => Ok(Some(why)),
+        Err(error) => Err(error),
+    }
+}
+
+/// Whether a reply could tell a dead key or field from one that has been reclaimed.
+fn shows_reclaiming(scenario: &Scenario) -> bool {
+    const COUNT_THE_DEAD: [&str; 5] = ["DBSIZE", "INFO", "DEBUG", "MEMORY", "SCAN"];
+    const EXPIRE_FIELDS: [&str; 6] =
+        ["HEXPIRE", "HPEXPIRE", "HEXPIREAT", "HPEXPIREAT", "HSETEX", "HGETEX"];
+    const HIDE_DEAD_FIELDS: [&str; 6] = ["HGET", "HMGET", "HEXISTS", "HSTRLEN", "HGETALL", "HKEYS"];
+
+    let (mut time_has_passed, mut watches, mut has_fields) = (false, false, false);
+    scenario.steps.iter().any(|step| match &step.action {
+        Action::Jump { by, .. } if *by < Span::ZERO => time_has_passed,
+        Action::Jump { .. } | Action::Advance(_) => {
+            time_has_passed = true;
+            false
+        }
+        Action::Call(call) => {
+            let is = |names| is_any(&call.args, names);
+            let shows = is(&COUNT_THE_DEAD)
+                || (watches && is(&["EXEC"]))
+                || (has_fields && !is(&HIDE_DEAD_FIELDS));
+            watches |= is(&["WATCH"]);
+            has_fields |= is(&EXPIRE_FIELDS);
+            time_has_passed && shows
+        }
+        Action::Change(..) => false,
+    })
+}

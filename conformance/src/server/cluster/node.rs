@@ -1,0 +1,205 @@
+//! One node of a scenario, through the servers that play it one after another.
+
+use std::collections::BTreeMap;
+
+use ttlsim_engine::{Bytes, Reply, UnixMs};
+use ttlsim_sim::action::{Client, NodeId};
+use ttlsim_sim::scenario::Persistence;
+use ttlsim_sim::target::{Observation, TargetError};
+
+use super::calls::Session;
+use super::group::Plan;
+use super::limits::Kind;
+use super::recorder::Recorder;
+use super::relay::Relay;
+use crate::resp;
+use crate::server::scratch::Scratch;
+use crate::server::{Result, Server, Setting};
+
+pub struct Node {
+    pub id: NodeId,
+    pub kind: Kind,
+    pub running: Option<Running>,
+    /// What it persisted, while it is down.
+    files: Option<Scratch>,
+    /// The way to the primary, if its server has been told to follow that.
+    pub relay: Option<Relay>,
+}
+
+/// A node's server, and all that ends with it.
+pub struct Running {
+    pub server: Server,
+    pub recorder: Recorder,
+    pub sessions: BTreeMap<Client, Session>,
+    /// The settings that the scenario has changed, with the values that they had before.
+    changed: Vec<(Bytes, Bytes)>,
+    /// Whether it may hold something that cannot be undone.
+    pub spoiled: bool,
+}
+
+impl Node {
+    pub fn new(id: NodeId, kind: Kind) -> Self {
+        Self { id, kind, running: None, files: None, relay: None }
+    }
+
+    pub fn adopt(kind: Kind, server: Server, recorder: Recorder) -> Self {
+        Self { running: Some(Running::new(server, recorder)), ..Self::new(NodeId::PRIMARY, kind) }
+    }
+
+    pub fn up(&mut self) -> &mut Running {
+        self.running.as_mut().expect("the topology refuses steps on a node that is down")
+    }
+
+    /// Whether [`prepare`](Self::prepare) would keep its server.
+    pub fn is_reusable(&self) -> bool {
+        self.running.as_ref().is_some_and(|running| !running.spoiled)
+    }
+
+    /// Has a server running with the scenario's settings and clock, though perhaps with old keys.
+    pub fn prepare(&mut self, plan: &Plan) -> Result<()> {
+        let setup = &plan.setup;
+        self.files = None;
+        if self.is_reusable() {
+            self.up().sessions.clear();
+            self.up().restore_settings()?;
+            self.up().server.set_clock(setup.clock);
+        } else {
+            self.launch(setup.clock, &[])?;
+        }
+        match setup.config.iter().try_for_each(|(name, value)| self.up().configure(name, value)) {
+            // Some settings can only be given at the start.
+            Err(TargetError::Unsupported(why)) if self.kind.program.takes_settings() => {
+                self.launch(setup.clock, &setup.config).map_err(|_| TargetError::Unsupported(why))?;
+                self.up().spoiled = true;
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Starts a server on the node's files, if it has any, and subscribes to its events.
+    fn launch(&mut self, now: UnixMs, settings: &[Setting]) -> Result<()> {
+        (self.running, self.relay) = (None, None);
+        let scratch = self.files.take().map_or_else(Scratch::new, Ok)?;
+        let mut server = Server::start_in(scratch, &self.kind.program, now, settings)?;
+        if self.id != NodeId::PRIMARY {
+            server.process.name = format!("the server of `{}`", self.id);
+        }
+        let mut recorder = Recorder::new(self.id);
+        if self.kind.blind.events.is_none() {
+            recorder.subscribe(&mut server)?;
+        }
+        self.running = Some(Running::new(server, recorder));
+        Ok(())
+    }
+
+    /// Records what it propagates from now on, as a primary.
+    pub fn tap(&mut self) -> Result<()> {
+        let can_be_tapped = self.kind.blind.propagated.is_none();
+        let Running { server, recorder, .. } = self.up();
+        if can_be_tapped && !recorder.is_tapped() { recorder.tap(server) } else { Ok(()) }
+    }
+
+    pub fn stop(&mut self, persistence: Persistence) -> Result<()> {
+        self.up().recorder.untap();
+        self.up().server.shut_down(persistence == Persistence::Rdb)?;
+        self.crash(persistence)
+    }
+
+    pub fn crash(&mut self, persistence: Persistence) -> Result<()> {
+        // It has answered all that it was sent, so it is done with its files.
+        if persistence != Persistence::None {
+            self.files = Some(self.up().server.process.take_files()?);
+        }
+        (self.running, self.relay) = (None, None);
+        Ok(())
+    }
+
+    /// Starts it again in the middle of a scenario.
+    pub fn restart(&mut self, plan: &Plan, now: UnixMs, follows: bool) -> Result<()> {
+        let mut settings = plan.setup.config.clone();
+        if plan.appends() {
+            settings.push(("appendonly".to_owned(), "yes".to_owned()));
+        }
+        // A replica must know what it is before it loads its files, or it would drop dead keys.
+        let dead_end = follows.then(Relay::dead_end).transpose()?;
+        if let Some(address) = dead_end.as_ref().map(Relay::address) {
+            settings.push(("replicaof".to_owned(), format!("{} {}", address.ip(), address.port())));
+        }
+        // It started before, so it is what it wrote that keeps it from starting now.
+        self.launch(now, &settings).map_err(|error| match error {
+            TargetError::Unavailable(message) => {
+                let (cause, log) = message.split_once('\n').unwrap_or((&message, ""));
+                TargetError::Crashed { cause: cause.to_owned(), log: log.to_owned() }
+            }
+            other => other,
+        })?;
+        self.relay = dead_end;
+        let running = self.up();
+        running.spoiled = !plan.setup.config.is_empty();
+        if plan.appends() {
+            running.changed.push(("appendonly".into(), "no".into()));
+        }
+        if follows { Ok(()) } else { self.tap() }
+    }
+}
+
+impl Running {
+    fn new(server: Server, recorder: Recorder) -> Self {
+        Self { server, recorder, sessions: BTreeMap::new(), changed: Vec::new(), spoiled: false }
+    }
+
+    /// Closes the observation that the server's latest effects belong to, if any.
+    pub fn mark(&mut self, observation: Option<usize>) -> Result<()> {
+        self.recorder.mark(&mut self.server, observation)
+    }
+
+    pub fn collect(&mut self, seen: &mut [Observation]) -> Result<()> {
+        self.recorder.collect(seen).map_err(|error| self.server.failure(&error))
+    }
+
+    /// Removes every key, here and on the replicas.
+    pub fn empty(&mut self) -> Result<()> {
+        self.server.require(&["FLUSHALL"])?;
+        self.mark(None)
+    }
+
+    /// Forgets the snapshots and statistics of earlier scenarios, and starts a new AOF if asked.
+    pub fn clear_records(&mut self, appends: bool) -> Result<()> {
+        self.server.process.forget_snapshots()?;
+        if appends {
+            self.configure("appendonly", "yes")?;
+            self.server.await_saves()?;
+        }
+        self.server.call(["CONFIG", "RESETSTAT"]).map(drop)
+    }
+
+    /// Changes a setting until the next scenario.
+    pub fn configure(&mut self, name: &str, value: &str) -> Result<()> {
+        self.remember_setting(&name.into())?;
+        self.server.require(&["CONFIG", "SET", name, value]).map(drop)
+    }
+
+    /// Notes the value of a setting that is about to change.
+    pub fn remember_setting(&mut self, name: &Bytes) -> Result<()> {
+        if self.changed.iter().any(|changed| changed.0 == *name) {
+            return Ok(());
+        }
+        let reply = self.server.call([b"CONFIG", &b"GET"[..], name])?;
+        match resp::items(&reply).get(1).and_then(resp::text) {
+            Some(value) => self.changed.push((name.clone(), value.into())),
+            None => self.spoiled = true,
+        }
+        Ok(())
+    }
+
+    /// Last first, because one setting may have been changed under two names.
+    fn restore_settings(&mut self) -> Result<()> {
+        while let Some((name, value)) = self.changed.pop() {
+            if self.server.call([b"CONFIG", &b"SET"[..], &name, &value])? != Reply::ok() {
+                return Err(TargetError::Unsupported(format!("{name} cannot be set back")));
+            }
+        }
+        Ok(())
+    }
+}

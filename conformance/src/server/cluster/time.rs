@@ -1,0 +1,83 @@
+//! Moving the clocks of a scenario's servers, and running the ticks that fall on the way.
+
+use ttlsim_engine::Span;
+use ttlsim_sim::action::Action;
+use ttlsim_sim::scenario::ActiveExpiry;
+
+use super::group::Group;
+use crate::server::Result;
+use crate::server::held::Reclaiming;
+
+/// With `sampled`, the ticks of an `advance` that are run one by one: those of its last minute. One
+/// complete sweep stands for all before them.
+const MOST_SAMPLED_TICKS: usize = 600;
+
+impl Group {
+    pub fn advance(&mut self, span: Span, observation: usize) -> Result<()> {
+        let mut ticks = self.topology.ticks(span);
+        self.apply(&Action::Advance(span))?;
+        let sampled: Vec<_> = match self.plan.setup.active_expiry {
+            ActiveExpiry::Sampled => ticks.by_ref().rev().take(MOST_SAMPLED_TICKS).collect(),
+            _ => Vec::new(),
+        };
+        let swept = ticks.next_back().filter(|_| self.plan.setup.active_expiry != ActiveExpiry::Off);
+
+        let mut passed = Span::ZERO;
+        for at in swept.into_iter().chain(sampled.into_iter().rev()) {
+            self.pass(at - passed, observation)?;
+            self.reclaim(Some(at) == swept, observation)?;
+            passed = at;
+        }
+        self.pass(span - passed, observation)
+    }
+
+    /// Sets each clock to what the topology says.
+    pub fn jump(&mut self, observation: usize) -> Result<()> {
+        for node in &mut self.nodes {
+            if let Some(running) = &mut node.running {
+                running.server.set_clock(self.topology.node(node.id).clock);
+            }
+        }
+        self.time_out_blocked(observation)
+    }
+
+    fn pass(&mut self, span: Span, observation: usize) -> Result<()> {
+        self.running().for_each(|running| running.server.advance_clock(span));
+        self.time_out_blocked(observation)
+    }
+
+    /// A server notices a timeout when it next wakes, which must be before any later step.
+    fn time_out_blocked(&mut self, observation: usize) -> Result<()> {
+        for running in self.running().filter(|running| running.has_blocked_client()) {
+            running.server.wake()?;
+            running.mark(Some(observation))?;
+        }
+        Ok(())
+    }
+
+    /// One tick, or one complete sweep, on each node. Replicas apply the primary's deletions first.
+    fn reclaim(&mut self, completely: bool, observation: usize) -> Result<()> {
+        for id in self.topology.ids() {
+            let follows = self.topology.node(id).follows;
+            let Some(running) = &mut self.node(id).running else { continue };
+            let server = &mut running.server;
+            if server.reclaiming == Reclaiming::Unruled {
+                continue;
+            }
+            if !completely {
+                server.set_active_expiry(true)?;
+                server.tick()?;
+                server.set_active_expiry(false)?;
+            } else if follows {
+                let is_writable = running.sessions.len() > 0;
+                server.sweep_as_replica(is_writable)?;
+            } else {
+                server.sweep()?;
+            }
+            running.mark(Some(observation))?;
+            self.lagging |= !follows;
+            self.catch_up()?;
+        }
+        Ok(())
+    }
+}
