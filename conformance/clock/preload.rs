@@ -28,8 +28,14 @@ unsafe extern "C" {
     fn close(fd: c_int) -> c_int;
     fn dlsym(handle: *mut c_void, name: *const c_char) -> *mut c_void;
     fn getenv(name: *const c_char) -> *const c_char;
-    fn mmap(at: *mut c_void, len: usize, how: c_int, flags: c_int, fd: c_int, from: i64)
-    -> *mut c_void;
+    fn mmap(
+        at: *mut c_void,
+        len: usize,
+        how: c_int,
+        flags: c_int,
+        fd: c_int,
+        from: i64,
+    ) -> *mut c_void;
     fn open(path: *const c_char, flags: c_int, ...) -> c_int;
     fn strcmp(a: *const c_char, b: *const c_char) -> c_int;
 }
@@ -191,7 +197,10 @@ pub extern "C" fn clock_nanosleep(
     let time = if flags & TIMER_ABSTIME == 0 { *time } else { on_real_clock(clock, time) };
     original!(
         c"clock_nanosleep" as fn(c_int, c_int, &Timespec, *mut Timespec) -> c_int,
-        clock, flags, &time, left
+        clock,
+        flags,
+        &time,
+        left
     )
 }
 
@@ -199,7 +208,9 @@ pub extern "C" fn clock_nanosleep(
 pub extern "C" fn sem_clockwait(semaphore: *mut c_void, clock: c_int, until: &Timespec) -> c_int {
     original!(
         c"sem_clockwait" as fn(*mut c_void, c_int, &Timespec) -> c_int,
-        semaphore, clock, &on_real_clock(clock, until)
+        semaphore,
+        clock,
+        &on_real_clock(clock, until)
     )
 }
 
@@ -212,7 +223,10 @@ pub extern "C" fn pthread_cond_clockwait(
 ) -> c_int {
     original!(
         c"pthread_cond_clockwait" as fn(*mut c_void, *mut c_void, c_int, &Timespec) -> c_int,
-        condition, mutex, clock, &on_real_clock(clock, until)
+        condition,
+        mutex,
+        clock,
+        &on_real_clock(clock, until)
     )
 }
 

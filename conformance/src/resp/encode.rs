@@ -26,7 +26,11 @@ pub fn encode(reply: &Reply, protocol: Protocol, out: &mut Vec<u8>) {
         Reply::Array(items) | Reply::Set(items) => sequence(b'*', items, protocol, out),
         Reply::Map(pairs) => {
             let count = pairs.len() as i64;
-            if resp3 { counted(b'%', count, out) } else { counted(b'*', 2 * count, out) }
+            if resp3 {
+                counted(b'%', count, out)
+            } else {
+                counted(b'*', 2 * count, out)
+            }
             for (key, value) in pairs {
                 encode(key, protocol, out);
                 encode(value, protocol, out);

@@ -55,7 +55,14 @@ impl Cluster {
             others.push((id, kind));
         }
         let idle = BTreeMap::from([(0, Group::new(vec![primary]))]);
-        Ok(Self { default, others, idle, current: None, history: Vec::new(), pace: Pace::Pipelined })
+        Ok(Self {
+            default,
+            others,
+            idle,
+            current: None,
+            history: Vec::new(),
+            pace: Pace::Pipelined,
+        })
     }
 
     fn kind(&self, id: NodeId) -> &Kind {
@@ -74,7 +81,12 @@ impl Cluster {
     }
 
     /// Plays the scenario so far, and then `actions`, on fresh servers and a step at a time.
-    fn replay(&mut self, plan: Plan, actions: &[&Action], seen: &mut Vec<Observation>) -> Result<()> {
+    fn replay(
+        &mut self,
+        plan: Plan,
+        actions: &[&Action],
+        seen: &mut Vec<Observation>,
+    ) -> Result<()> {
         let mut group = self.fresh_group(plan, Pace::Stepwise)?;
         group.perform(&self.history.iter().collect::<Vec<_>>(), &mut Vec::new())?;
         group.perform(actions, seen)?;

@@ -25,8 +25,10 @@ impl Server {
         self.set_clock(start);
         let Some(escape) = escape else { return Ok(()) };
         let advice = match program {
-            Program::Binary(_) => "It must be linked dynamically, and a wrapper must pass on \
-                 LD_PRELOAD and TTLSIM_CLOCK",
+            Program::Binary(_) => {
+                "It must be linked dynamically, and a wrapper must pass on \
+                 LD_PRELOAD and TTLSIM_CLOCK"
+            }
             Program::Command(_) => "To judge it on real time instead, add `--clock real`",
         };
         Err(TargetError::Unavailable(format!(

@@ -85,7 +85,9 @@ impl Socket {
         let mut patience = Patience::new(SILENCE);
         loop {
             match attempt(&mut self.stream) {
-                Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) =>
+                {
                     if self.gives_up && !patience.spend(SLICE) {
                         return Err(ErrorKind::TimedOut.into());
                     }

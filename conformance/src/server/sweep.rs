@@ -73,14 +73,14 @@ impl Server {
 
     /// The same for a replica, which ought to reclaim only what was written to it directly. It picks
     /// those keys at random, at least four a tick, so the chance of missing one here is below 10⁻¹³.
-    pub(super) fn sweep_as_replica(&mut self, was_written_to: bool) -> Result<()> {
+    pub(super) fn sweep_as_replica(&mut self, is_writable: bool) -> Result<()> {
         let dbs = self.volatile_dbs()?;
         let volatile: i64 = dbs.iter().map(Census::volatile).sum();
         if volatile == 0 {
             return Ok(());
         }
         self.set_active_expiry(true)?;
-        self.ticks(LEAST_TICKS + if was_written_to { 8 * volatile } else { 0 })?;
+        self.ticks(LEAST_TICKS + if is_writable { 8 * volatile } else { 0 })?;
         self.set_active_expiry(false)
     }
 

@@ -45,9 +45,8 @@ impl Plan {
                             "`{command}` is not sent: {why}"
                         )));
                     }
-                    Care::Configures => {
-                        commands::settings_in(&call.args).try_for_each(|name| admit_setting(name))?
-                    }
+                    Care::Configures => commands::settings_in(&call.args)
+                        .try_for_each(|name| admit_setting(name))?,
                     Care::ChangesRights => plan.changes_rights = true,
                     Care::Inspects | Care::SavesInBackground | Care::Lingers => {
                         plan.looks_past_keys = true;

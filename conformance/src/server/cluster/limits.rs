@@ -69,7 +69,8 @@ impl Kind {
             return Some("the server does not speak RESP3".to_owned());
         }
 
-        let restarts = actions().any(|a| matches!(a, Action::Change(Change::Stop | Change::Crash, _)));
+        let restarts =
+            actions().any(|a| matches!(a, Action::Change(Change::Stop | Change::Crash, _)));
         if restarts || setup.replicas > 0 {
             let what = if restarts { "restarts" } else { "replicas" };
             if self.reclaiming != Reclaiming::Switched {
@@ -80,7 +81,9 @@ impl Kind {
             }
             let needs_arguments = setup.persistence == Persistence::Aof || setup.replicas > 0;
             if restarts && needs_arguments && !self.program.takes_settings() {
-                return Some("a command cannot be restarted as a replica or from an AOF".to_owned());
+                return Some(
+                    "a command cannot be restarted as a replica or from an AOF".to_owned(),
+                );
             }
             if let (true, Some(why)) = (setup.replicas > 0, &self.blind.propagated) {
                 return Some(format!("replicas cannot follow it: {why}"));

@@ -69,7 +69,8 @@ impl Node {
         match setup.config.iter().try_for_each(|(name, value)| self.up().configure(name, value)) {
             // Some settings can only be given at the start.
             Err(TargetError::Unsupported(why)) if self.kind.program.takes_settings() => {
-                self.launch(setup.clock, &setup.config).map_err(|_| TargetError::Unsupported(why))?;
+                self.launch(setup.clock, &setup.config)
+                    .map_err(|_| TargetError::Unsupported(why))?;
                 self.up().spoiled = true;
                 Ok(())
             }
@@ -172,6 +173,12 @@ impl Running {
             self.server.await_saves()?;
         }
         self.server.call(["CONFIG", "RESETSTAT"]).map(drop)
+    }
+
+    /// For a replica: whether clients may have written to it.
+    pub fn may_be_writable(&self) -> bool {
+        let lifts = |name: &Bytes| name.is("replica-read-only") || name.is("slave-read-only");
+        self.spoiled || self.changed.iter().any(|changed| lifts(&changed.0))
     }
 
     /// Changes a setting until the next scenario.

@@ -18,6 +18,9 @@ use crate::server::{Result, Server, Socket};
 const EVENT_CHANNELS: &str = "__keyevent@*__:*";
 const MARKER_CHANNEL: &str = "__ttlsim__";
 
+/// Shows that markers can be sent, without being one.
+const TRIAL_MESSAGE: [&str; 3] = ["PUBLISH", "__ttlsim_trial__", ""];
+
 #[derive(Default)]
 pub struct Recorder {
     events: Option<Connection<Socket>>,
@@ -34,12 +37,16 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn new(node: NodeId) -> Self {
-        Self { node, name: if node == NodeId::PRIMARY { String::new() } else { node.to_string() }, ..Self::default() }
+        Self {
+            node,
+            name: if node == NodeId::PRIMARY { String::new() } else { node.to_string() },
+            ..Self::default()
+        }
     }
 
     pub fn subscribe(&mut self, server: &mut Server) -> Result<()> {
         server.require(&["CONFIG", "SET", "notify-keyspace-events", "EA"])?;
-        server.require(&self.marker())?;
+        server.require(&TRIAL_MESSAGE)?;
         let mut events = server.connect()?;
         for request in [["PSUBSCRIBE", EVENT_CHANNELS], ["SUBSCRIBE", MARKER_CHANNEL]] {
             let reply = events.call(request).map_err(|error| server.failure(&error))?;
@@ -53,7 +60,7 @@ impl Recorder {
 
     /// Starts to follow the replication stream. No marker may be waiting to be read.
     pub fn tap(&mut self, server: &mut Server) -> Result<()> {
-        server.require(&self.marker())?;
+        server.require(&TRIAL_MESSAGE)?;
         let mut stream = server.connect()?;
         match skip_snapshot(&mut stream) {
             Ok(None) => {}

@@ -61,7 +61,13 @@ impl Relay {
             let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
             listener.set_nonblocking(true)?;
             let address = listener.local_addr()?;
-            Ok(Self { listener, address, gate: Arc::default(), upstreams: Vec::new(), primary: None })
+            Ok(Self {
+                listener,
+                address,
+                gate: Arc::default(),
+                upstreams: Vec::new(),
+                primary: None,
+            })
         };
         open().map_err(cannot_relay)
     }

@@ -20,7 +20,8 @@ impl Group {
             ActiveExpiry::Sampled => ticks.by_ref().rev().take(MOST_SAMPLED_TICKS).collect(),
             _ => Vec::new(),
         };
-        let swept = ticks.next_back().filter(|_| self.plan.setup.active_expiry != ActiveExpiry::Off);
+        let swept =
+            ticks.next_back().filter(|_| self.plan.setup.active_expiry != ActiveExpiry::Off);
 
         let mut passed = Span::ZERO;
         for at in swept.into_iter().chain(sampled.into_iter().rev()) {
@@ -60,6 +61,7 @@ impl Group {
         for id in self.topology.ids() {
             let follows = self.topology.node(id).follows;
             let Some(running) = &mut self.node(id).running else { continue };
+            let is_writable = follows && running.may_be_writable();
             let server = &mut running.server;
             if server.reclaiming == Reclaiming::Unruled {
                 continue;
@@ -69,7 +71,6 @@ impl Group {
                 server.tick()?;
                 server.set_active_expiry(false)?;
             } else if follows {
-                let is_writable = running.sessions.len() > 0;
                 server.sweep_as_replica(is_writable)?;
             } else {
                 server.sweep()?;
