@@ -1,6 +1,5 @@
 //! The `ttlsim` binary, run as its users run it.
 
-mod bad_input;
 mod bisect;
 mod cleanup;
 mod cluster;

@@ -1,0 +1,158 @@
+//! Checks and verdicts, with the engine under one profile standing in for a server.
+
+use ttlsim_engine::{Behaviour, Profile, Reply};
+use ttlsim_sim::action::{Action, NodeId};
+use ttlsim_sim::compare::Leniency;
+use ttlsim_sim::model::{self, Profiles};
+use ttlsim_sim::scenario::Scenario;
+use ttlsim_sim::simulated::Simulated;
+use ttlsim_sim::suite::Case;
+use ttlsim_sim::target::{Observation, Target, TargetError};
+use ttlsim_sim::verdict::{Judge, Verdict};
+use ttlsim_sim::{check, read, runner};
+
+fn scenario(file: &str) -> Scenario {
+    read::scenarios(file.as_bytes()).unwrap().remove(0)
+}
+
+fn holds(file: &str) -> bool {
+    let scenario = scenario(file);
+    let transcript = model::predict(&scenario, &Profiles::default()).transcript;
+    assert_eq!(transcript.halt, None);
+    check::unmet(&scenario, &transcript, &Leniency::default()).is_empty()
+}
+
+/// After the setup, each step holds with the first ending and fails with each of the others.
+#[track_caller]
+fn only_the_first_holds(setup: &str, step: &str, endings: &[&str]) {
+    for (index, ending) in endings.iter().enumerate() {
+        assert_eq!(holds(&format!("steps: [{setup}, {{{step}: {ending}}}]")), index == 0, "{ending}");
+    }
+}
+
+#[test]
+fn scalars_match_by_text_and_finer_forms_by_type() {
+    only_the_first_holds("SET a 6", "cmd: GET a, expect", &["6", "7", "{int: 6}", "null", "[6]"]);
+    only_the_first_holds("SET a 6", "cmd: INCR a, expect", &["'7'", "{text: 7}", "{error: '7'}"]);
+    only_the_first_holds("PING", "cmd: GET a, expect", &["null", "''", "[]", "'null'", "(nil)"]);
+    let ranges = ["{between: [9, 9]}", "{between: [10, 11]}", "{between: [0, 8]}", "{one_of: [8, 10]}"];
+    only_the_first_holds("SET a 1 EX 9", "cmd: TTL a, expect", &ranges);
+    let nils = ["{exactly: (nil)}", "{exactly: (nil array)}"];
+    only_the_first_holds("PING", "cmd: GET a, expect", &nils);
+    let errors = ["{error: ERR value is}", "{error: value is}", "ERR value is not an integer or out of range"];
+    only_the_first_holds("SET a x", "cmd: INCR a, expect", &errors);
+}
+
+#[test]
+fn order_counts_only_where_redis_fixes_it() {
+    only_the_first_holds("RPUSH l a b", "cmd: LRANGE l 0 -1, expect", &["[a, b]", "[b, a]", "[a]"]);
+    only_the_first_holds("SADD s a b", "cmd: SMEMBERS s, expect", &["[b, a]", "[a, a]", "[b]"]);
+    let loose = ["[{one_of: [a, b]}, {text: a}]", "[{text: a}, {text: a}]"];
+    only_the_first_holds("SADD s a b", "cmd: SMEMBERS s, expect", &loose);
+    let pairs = ["[g, 2, f, 1]", "[g, 1, f, 2]", "[1, f, 2, g]"];
+    only_the_first_holds("HSET h f 1 g 2", "cmd: HGETALL h, expect", &pairs);
+    let queued = "SADD s a b, RPUSH l a b, MULTI, SMEMBERS s, LRANGE l 0 -1";
+    only_the_first_holds(queued, "cmd: EXEC, expect", &["[[b, a], [a, b]]", "[[a, b], [b, a]]"]);
+}
+
+#[test]
+fn effects_are_checked_whole() {
+    let events = ["[set a, expire a]", "[expire a, set a]", "[set a]", "[]", "[set a 1, expire a 1]"];
+    only_the_first_holds("PING", "cmd: SET a 1 EX 1, events", &events);
+    let both = "SET a 1 PX 5, SET b 1 PX 9";
+    only_the_first_holds(both, "advance: 1s, events", &["[expired b, expired a]", "[expired a]"]);
+    only_the_first_holds(both, "advance: 1s, propagates", &["[del b, DEL a]", "[DEL a, DEL a]"]);
+    let streams = ["[SELECT 2, SET a 1]", "[SELECT 0, SET a 1]", "[]"];
+    only_the_first_holds("SELECT 2", "cmd: SET a 1, propagates", &streams);
+}
+
+#[test]
+fn an_error_that_no_check_asked_for_fails() {
+    assert!(!holds("steps: [SET a 1 EX 0, {cmd: GET a, expect: null}]"));
+    assert!(!holds("steps: [{cmd: SET a 1 EX 0, events: []}]"));
+    assert!(!holds("steps: [MULTI, SET a 1 EX 0, EXEC]"));
+    assert!(holds("steps: [MULTI, SET a 1 EX 0, {cmd: EXEC, expect: [{error: ERR}]}]"));
+    assert!(holds("{errors: allowed, steps: [SET a 1 EX 0]}"));
+    assert!(!holds("steps: [{cmd: GET a, save: nothing}]"));
+}
+
+#[test]
+fn ticks_fall_fifty_milliseconds_past_each_tenth() {
+    assert!(holds(
+        "steps: [SET a 1 PX 1, {advance: 49ms, events: []}, {advance: 1ms, events: [expired a]},
+           SET b 1 PX 1, {advance: 99ms, events: []}, {jump: 1h}, {cmd: DBSIZE, expect: 1},
+           {advance: 1ms, events: [expired b]},
+           SET c 1 EX 31535999, {advance: 365d, events: [expired c]}]"
+    ));
+}
+
+/// A "server" that takes its chances by a seed of its own, and whose replies can be tampered with.
+struct Server(Simulated<'static>, u64, fn(&mut Observation));
+
+impl Target for Server {
+    fn release(&self, node: NodeId) -> ttlsim_engine::Release {
+        self.0.release(node)
+    }
+
+    fn begin(&mut self, scenario: &Scenario) -> Result<(), TargetError> {
+        let mut reseeded = scenario.clone();
+        reseeded.setup.seed = self.1;
+        self.0.begin(&reseeded)
+    }
+
+    fn perform(&mut self, actions: &[&Action], seen: &mut Vec<Observation>) -> Result<(), TargetError> {
+        self.0.perform(actions, seen).map(|()| seen.iter_mut().for_each(self.2))
+    }
+}
+
+fn judged(file: &str, profile: Profile, seed: u64, tamper: fn(&mut Observation)) -> Verdict {
+    let case = Case { scenario: scenario(file), ..Case::default() };
+    Judge::default().on_server(&case, &mut Server(Simulated::new(profile), seed, tamper))
+}
+
+const LUCKY: &str = "steps: [MSET a 1 b 2 c 3, SET d 4 PX 1, SET e 5 PX 1, {advance: 2ms}, RANDOMKEY, DBSIZE, GET d]";
+
+#[test]
+fn no_verdict_depends_on_luck() {
+    let (scenario, profiles) = (scenario(LUCKY), Profiles::default());
+    let predicted = model::predict(&scenario, &profiles).transcript;
+    let mut luck_differed = false;
+    for seed in 1..30 {
+        let mut verdict = judged(LUCKY, Profile::default(), seed, |_| {});
+        assert!(verdict.passed(), "{:?}", verdict.failures);
+        luck_differed |= verdict.transcript != predicted;
+        model::settle(&scenario, &profiles, &mut verdict.transcript);
+        assert_eq!(verdict.transcript, predicted);
+    }
+    assert!(luck_differed);
+}
+
+#[test]
+fn luck_does_not_excuse_a_dead_key() {
+    let answer_dead = |seen: &mut Observation| {
+        if matches!(seen.reply, Some(Reply::Bulk(_))) {
+            seen.reply = Some(Reply::bulk("e"));
+        }
+    };
+    assert!((1..30).all(|seed| !judged(LUCKY, Profile::default(), seed, answer_dead).passed()));
+}
+
+#[test]
+fn a_server_may_correct_a_defect_but_not_change_a_choice() {
+    let file = "steps: [SET k v, EXPIRE k 18446744073709561, TTL k, SET j v EX 100]";
+    let file = &format!("errors: allowed\n{file}");
+    let old: Profile = "redis-6.2".parse().unwrap();
+    let as_released = judged(file, old, 0, |_| {});
+    assert!(as_released.passed() && !as_released.defects.is_empty());
+
+    let corrected = as_released.defects.iter().fold(old, |profile, &defect| profile.without(defect));
+    let verdict = judged(file, corrected, 0, |_| {});
+    assert!(verdict.passed() && verdict.defects.is_empty());
+    assert_ne!(verdict.transcript, as_released.transcript);
+
+    let transcript = |profile| runner::run(&scenario(file), &mut Simulated::new(profile));
+    let choices = Behaviour::ALL.iter().filter(|one| !one.is_defect()).map(|&one| old.toggled(one));
+    let changed: Vec<_> = choices.filter(|&other| transcript(other) != transcript(old)).collect();
+    assert!(!changed.is_empty());
+    assert!(changed.into_iter().all(|other| !judged(file, other, 0, |_| {}).passed()));
+}
