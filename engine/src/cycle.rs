@@ -72,3 +72,13 @@ fn sample(cx: &mut Context) -> usize {
     }
     reclaimed
 }
+
+/// The cycle's copy of a database's deadlines.
+#[derive(Clone, Debug, Default)]
+#[allow(dead_code)]
+pub(crate) struct Mirror;
+
+#[allow(dead_code)]
+impl Mirror {
+    pub fn note(&mut self, _: crate::store::Slot) {}
+}
