@@ -1,5 +1,7 @@
 //! `ttlsim fuzz`.
 
+pub mod shard;
+
 use crate::exit::{Error, Exit};
 
 #[derive(clap::Args)]
