@@ -2,7 +2,7 @@
 
 use crate::commands::Command;
 use crate::errors::{self, Outcome};
-use crate::numbers::format_double;
+
 use crate::store::{Keyspace, Kind, Slot};
 use crate::{Behaviour, Bytes, ClientId, Db, Effects, Event, Node, Protocol, Reply, UnixMs, Value};
 
@@ -163,6 +163,24 @@ impl<'a> Context<'a> {
         slot
     }
 
+    /// Finishes a `*STORE` command whose result has `len` items. An empty one deletes the key.
+    pub fn store_result(
+        &mut self,
+        key: &Bytes,
+        result: Value,
+        len: usize,
+        event: &'static str,
+    ) -> Outcome {
+        if len > 0 {
+            self.overwrite(key, result);
+            self.wrote(key, event);
+        } else if let Some(slot) = self.keys().find(key) {
+            // Nothing asks whether it is dead, so even then the event is `del`.
+            self.delete(slot);
+        }
+        Ok(len.into())
+    }
+
     /// Deletes a key as `DEL` does.
     pub fn delete(&mut self, slot: Slot) {
         let entry = self.keys_mut().remove(slot);
@@ -257,16 +275,5 @@ impl<'a> Context<'a> {
             return Reply::Map(pairs);
         }
         Reply::Array(pairs.into_iter().flat_map(<[Reply; 2]>::from).collect())
-    }
-
-    pub fn score_reply(&mut self, score: f64) -> Reply {
-        if self.speaks_resp3() {
-            return Reply::double(score);
-        }
-        let shortest = format_double(score, false);
-        let long = self.has(Behaviour::SeventeenDigitScores).then(|| format_double(score, true));
-        let long =
-            long.filter(|long| *long != shortest && self.meets(Behaviour::SeventeenDigitScores));
-        Reply::Bulk(long.unwrap_or(shortest))
     }
 }

@@ -34,7 +34,7 @@ impl Context<'_> {
     /// Whether a command that sets this deadline deletes instead. The present counts as past.
     #[inline]
     pub fn is_past(&self, deadline: UnixMs) -> bool {
-        deadline <= self.now && self.node.role == Role::Primary && self.origin == Origin::Client
+        deadline <= self.now && self.decides_expiry()
     }
 
     /// The slot of a key that is alive for this access. A dead one is reclaimed, or hidden.
@@ -123,9 +123,6 @@ impl Context<'_> {
             }
         }
     }
-
-    /// Reclaims the due fields of the current database, as far as the release's cycle does.
-    pub fn sweep_fields(&mut self) {}
 }
 
 impl Node {

@@ -35,6 +35,7 @@ mod dispatch;
 mod effects;
 mod errors;
 mod expiry;
+mod field_expiry;
 mod glob;
 mod node;
 mod numbers;

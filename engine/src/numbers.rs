@@ -45,8 +45,12 @@ pub(crate) fn parse_double(word: &[u8]) -> Option<(f64, bool)> {
     }
 }
 
-pub(crate) fn double(word: &[u8]) -> Outcome<f64> {
-    parse_double(word).filter(|(_, ok)| *ok).map(|(x, _)| x).ok_or_else(errors::not_a_float)
+/// A double as bare `strtod` reads it: blanks may lead, nothing is zero, and too large is infinite.
+pub(crate) fn parse_lax_double(word: &[u8]) -> Option<f64> {
+    match errors::until_nul(word) {
+        [] => Some(0.0),
+        word => parse_double(word.trim_ascii_start()).map(|(number, _)| number),
+    }
 }
 
 /// The significant digits of a finite number in Rust's `e` format, and its exponent.

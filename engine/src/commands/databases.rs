@@ -25,13 +25,13 @@ fn numbered(number: i32) -> Outcome<Db> {
     db.map(Db).ok_or_else(|| err("DB index is out of range"))
 }
 
-pub fn database(_cx: &mut Context, word: &Bytes) -> Outcome<Db> {
+pub fn database(word: &Bytes) -> Outcome<Db> {
     let range = "value is out of range, value must between -2147483648 and 2147483647";
     numbered(i32::try_from(int(word)?).map_err(|_| err(range))?)
 }
 
 fn select(cx: &mut Context, args: &[Bytes]) -> Outcome {
-    cx.db = database(cx, &args[1])?;
+    cx.db = database(&args[1])?;
     cx.node.open(cx.db);
     cx.node.clients[cx.client].db = cx.db;
     Ok(Reply::ok())

@@ -4,7 +4,7 @@ use super::Arg::{self, Key, Millis, Options, Seconds, UnixMillis, UnixSeconds};
 use super::timeouts::{Condition, Unit};
 use super::{Command, read, write};
 use crate::context::{Access, Context};
-use crate::errors::{Outcome, err_with};
+use crate::errors::Outcome;
 use crate::numbers::int;
 use crate::{Behaviour, Bytes, Reply, UnixMs};
 
@@ -32,14 +32,10 @@ pub const COMMANDS: &[Command] = &[
 
 fn expire(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
     let (key, options) = (&args[1], &args[3..]);
-    let mut condition = Condition::default();
-    if let Some(word) = options.iter().find(|word| !condition.add(word)) {
-        return Err(err_with("Unsupported option ", word, ""));
-    }
     if !options.is_empty() {
         cx.meets(Behaviour::ExpireOptions);
-        condition.check()?;
     }
+    let condition = Condition::parse(options)?;
     let count = int(&args[2])?;
     let deadline = match unit.deadline(count, cx.now) {
         Some(deadline) => deadline,

@@ -3,10 +3,10 @@
 use super::Arg::{self, Key, Options, Repeat, Seq, Token};
 use super::databases::database;
 use super::{Command, read, write};
-use crate::context::{Access, Context};
+use crate::context::{Access, Context, Origin};
 use crate::errors::{self, Outcome, err};
 use crate::store::Slot;
-use crate::{Bytes, Reply, UnixMs, Value};
+use crate::{Behaviour, Bytes, Reply, UnixMs, Value};
 
 const KEYS: &[Arg] = &[Repeat(&[Key])];
 
@@ -28,7 +28,7 @@ pub const COMMANDS: &[Command] = &[
     write("MOVE", 3, &[Key, Arg::Db], move_key),
 ];
 
-fn del(cx: &mut Context, args: &[Bytes]) -> Outcome {
+pub fn del(cx: &mut Context, args: &[Bytes]) -> Outcome {
     let mut deleted = 0;
     for key in &args[1..] {
         // On a replica this hides a dead key and does not reclaim it, and it is deleted all the same.
@@ -63,9 +63,17 @@ impl Cargo {
         Self { value: cx.keys_mut().remove(slot).value, deadline, field_visit }
     }
 
-    fn copy(cx: &Context, slot: Slot) -> Self {
-        let value = cx.keys()[slot].value.clone();
-        let field_visit = if let Value::Hash(hash) = &value { hash.earliest() } else { None };
+    fn copy(cx: &mut Context, slot: Slot) -> Self {
+        let (mut value, mut field_visit) =
+            (cx.keys()[slot].value.clone(), cx.keys().field_visits.get(slot));
+        if let Value::Hash(hash) = &mut value
+            && cx.origin == Origin::Client
+            && hash.earliest().is_some_and(|earliest| earliest < cx.now)
+            && cx.meets(Behaviour::CopyLeavesDeadFields)
+        {
+            hash.remove_before(cx.now);
+            field_visit = hash.earliest();
+        }
         Self { value, deadline: cx.deadline(slot), field_visit }
     }
 
@@ -107,7 +115,7 @@ fn copy(cx: &mut Context, args: &[Bytes]) -> Outcome {
         if word.is("REPLACE") {
             replace = true;
         } else {
-            db = database(cx, words.next().filter(|_| word.is("DB")).ok_or_else(errors::syntax)?)?;
+            db = database(words.next().filter(|_| word.is("DB")).ok_or_else(errors::syntax)?)?;
         }
     }
     if db == cx.db && from == to {
@@ -127,7 +135,7 @@ fn copy(cx: &mut Context, args: &[Bytes]) -> Outcome {
 }
 
 fn move_key(cx: &mut Context, args: &[Bytes]) -> Outcome {
-    let (key, db) = (&args[1], database(cx, &args[2])?);
+    let (key, db) = (&args[1], database(&args[2])?);
     if db == cx.db {
         return Err(same_object());
     }

@@ -3,13 +3,28 @@
 //! A handler parses, then acts, and meets errors in the order that a server does: whether a bad
 //! argument is noticed before or after a lookup decides whether a dead key is reclaimed.
 
+mod aggregate;
+mod bits;
+mod compare;
 mod counters;
 mod databases;
+mod dump;
 mod expire;
+mod field_access;
+mod field_args;
+mod field_timeouts;
+mod hashes;
+mod increx;
 mod keys;
+mod lists;
 mod names;
+mod ranges;
+mod scan;
 mod server;
 mod set;
+mod sets;
+mod sort;
+mod sorted_sets;
 mod strings;
 mod syntax;
 mod timeouts;
@@ -18,12 +33,13 @@ mod transactions;
 use std::fmt;
 use std::sync::LazyLock;
 
+pub use dump::string_payload;
 use hashbrown::HashTable;
 pub use names::{real_name, real_names};
 pub use syntax::Arg;
 
 use crate::context::Context;
-use crate::errors::Outcome;
+use crate::errors::{self, Outcome};
 use crate::profile::releases::{self, Releases};
 use crate::{Behaviour, Bytes, Profile};
 
@@ -32,8 +48,22 @@ const TOPICS: &[&[Command]] = &[
     set::COMMANDS,
     strings::COMMANDS,
     counters::COMMANDS,
+    increx::COMMANDS,
+    compare::COMMANDS,
+    bits::COMMANDS,
     keys::COMMANDS,
+    dump::COMMANDS,
+    scan::COMMANDS,
     databases::COMMANDS,
+    lists::COMMANDS,
+    sets::COMMANDS,
+    sorted_sets::COMMANDS,
+    ranges::COMMANDS,
+    aggregate::COMMANDS,
+    sort::COMMANDS,
+    hashes::COMMANDS,
+    field_timeouts::COMMANDS,
+    field_access::COMMANDS,
     transactions::COMMANDS,
     server::COMMANDS,
 ];
@@ -146,6 +176,17 @@ impl Command {
 impl fmt::Debug for Command {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name)
+    }
+}
+
+/// Words that must come two by two.
+fn pairs<'a>(cx: &mut Context, words: &'a [Bytes]) -> Outcome<&'a [[Bytes; 2]]> {
+    match words.as_chunks() {
+        (pairs, []) => Ok(pairs),
+        _ if cx.name().starts_with("MSET") && cx.meets(Behaviour::BareCommandNames) => {
+            Err(errors::err("wrong number of arguments for MSET"))
+        }
+        _ => Err(errors::arity(cx.name())),
     }
 }
 

@@ -1,21 +1,17 @@
 //! The commands that replace a whole string, and with it, unless told otherwise, its timeout.
 
-use super::Arg::{self, Digest, Key, Millis, OneOf, Options, Repeat, Seconds, Seq, Token, Value};
+use super::Arg::{self, Counted, Key, Millis, OneOf, Options, Repeat, Seconds, Token, Value};
+use super::compare::{COMPARISON, Comparison};
 use super::timeouts::{TIMEOUT_OR_KEEP, Timeout, Unit};
-use super::{Command, write};
+use super::{Command, pairs, write};
 use crate::context::{Access, Context};
-use crate::errors::{self, Outcome};
+use crate::errors::{self, Outcome, err};
+use crate::numbers::parse_int;
+use crate::profile::releases::{redis, valkey};
 use crate::store::{Kind, Slot};
 use crate::{Behaviour, Bytes, Reply, UnixMs};
 
-const GUARD: Arg = OneOf(&[
-    Token("NX"),
-    Token("XX"),
-    Seq(&[Token("IFEQ"), Value]),
-    Seq(&[Token("IFNE"), Value]),
-    Seq(&[Token("IFDEQ"), Digest]),
-    Seq(&[Token("IFDNE"), Digest]),
-]);
+const GUARD: Arg = OneOf(&[Token("NX"), Token("XX"), COMPARISON]);
 
 pub const COMMANDS: &[Command] = &[
     write("SET", -3, &[Key, Value, Options(&[GUARD, Token("GET"), TIMEOUT_OR_KEEP])], set),
@@ -25,38 +21,76 @@ pub const COMMANDS: &[Command] = &[
     write("GETSET", 3, &[Key, Value], getset),
     write("MSET", -3, &[Repeat(&[Key, Value])], mset),
     write("MSETNX", -3, &[Repeat(&[Key, Value])], msetnx),
+    write(
+        "MSETEX",
+        -4,
+        &[Counted(&[Key, Value]), Options(&[Guard::SYNTAX, TIMEOUT_OR_KEEP])],
+        msetex,
+    )
+    .only(redis(8, 4, 0).and(valkey(9, 1, 0))),
 ];
 
+/// `NX` or `XX`: what is written must be missing, or must be there.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Guard {
+pub enum Guard {
     Missing,
     Present,
+}
+
+impl Guard {
+    pub const SYNTAX: Arg = OneOf(&[Token("NX"), Token("XX")]);
+
+    #[inline]
+    pub fn of_option(word: &[u8]) -> Option<Self> {
+        let is = |name: &[u8]| word.eq_ignore_ascii_case(name);
+        is(b"NX").then_some(Self::Missing).or(is(b"XX").then_some(Self::Present))
+    }
+
+    /// `FNX` or `FXX`.
+    pub fn of_field_option(word: &[u8]) -> Option<Self> {
+        let [b'F' | b'f', rest @ ..] = word else { return None };
+        Self::of_option(rest)
+    }
+
+    /// Records this guard, unless the other one came earlier.
+    pub fn join(self, earlier: &mut Option<Self>) -> Option<()> {
+        (*earlier.get_or_insert(self) == self).then_some(())
+    }
+
+    pub fn allows(self, exists: bool) -> bool {
+        exists == (self == Self::Present)
+    }
 }
 
 #[derive(Default)]
 struct SetOptions<'a> {
     guard: Option<Guard>,
+    comparison: Option<(Comparison, &'a Bytes)>,
     get: bool,
     timeout: Timeout<'a>,
 }
 
+#[inline]
 fn parse_options<'a>(cx: &mut Context, words: &'a [Bytes]) -> Option<SetOptions<'a>> {
-    let mut options = SetOptions::default();
-    let mut words = words.iter();
+    let (mut options, mut words) = (SetOptions::default(), words.iter());
     while let Some(word) = words.next() {
-        if word.is("NX") || word.is("XX") {
-            let guard = if word.is("NX") { Guard::Missing } else { Guard::Present };
-            if options.guard.replace(guard).is_some_and(|earlier| earlier != guard) {
-                return None;
-            }
+        if let Some(guard) = Guard::of_option(word) {
+            let may_follow = guard == Guard::Missing && cx.has(Behaviour::SetIfDigest);
+            guard
+                .join(&mut options.guard)
+                .filter(|()| options.comparison.is_none() || may_follow)?;
         } else if word.is("GET") {
             options.get = true;
+        } else if let Some(comparison) = Comparison::of_option(word) {
+            let is_first = options.comparison.is_none();
+            let plain = is_first && comparison == Comparison::EQUAL;
+            let known =
+                cx.meets(if plain { Behaviour::SetIfEqual } else { Behaviour::SetIfDigest });
+            let agrees = options.guard.is_none()
+                && options.comparison.is_none_or(|(earlier, _)| earlier == comparison);
+            options.comparison = Some((comparison, words.next().filter(|_| known && agrees)?));
         } else {
-            let timeout = Timeout::parse(word, &mut words)?;
-            if timeout == Timeout::Persist || !options.timeout.admits(timeout) {
-                return None;
-            }
-            options.timeout = timeout;
+            options.timeout.join(word, &mut words, Timeout::Keep)?;
         }
     }
     let clash = options.get && options.guard == Some(Guard::Missing);
@@ -79,7 +113,13 @@ fn set_with(cx: &mut Context, args: &[Bytes], value: &Bytes, options: &SetOption
     let deadline = options.timeout.deadline(cx)?;
     let old = if options.get { Some(Reply::from(cx.read::<Bytes>(key)?)) } else { None };
     let found = cx.find(key, Access::Write);
-    if options.guard.is_some_and(|guard| found.is_some() != (guard == Guard::Present)) {
+    let allowed = options.guard.is_none_or(|guard| guard.allows(found.is_some()))
+        && match (options.comparison, found) {
+            (None, _) => true,
+            (Some((comparison, _)), None) => !comparison.wants_equal,
+            (Some((comparison, given)), Some(slot)) => comparison.holds(cx.at(slot)?, given)?,
+        };
+    if !allowed {
         return Ok(old.unwrap_or(Reply::Nil));
     }
     let reply = old.unwrap_or_else(Reply::ok);
@@ -152,21 +192,55 @@ fn getset(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(old)
 }
 
-fn pairs<'a>(cx: &mut Context, args: &'a [Bytes]) -> Outcome<&'a [[Bytes; 2]]> {
-    match args[1..].as_chunks() {
-        (pairs, []) => Ok(pairs),
-        _ => Err(errors::arity(cx.name())),
-    }
-}
-
 fn mset(cx: &mut Context, args: &[Bytes]) -> Outcome {
-    pairs(cx, args)?.iter().for_each(|[key, value]| store_plainly(cx, key, value));
+    pairs(cx, &args[1..])?.iter().for_each(|[key, value]| store_plainly(cx, key, value));
     Ok(Reply::ok())
 }
 
 fn msetnx(cx: &mut Context, args: &[Bytes]) -> Outcome {
-    if pairs(cx, args)?.iter().any(|[key, _]| cx.find(key, Access::Write).is_some()) {
+    if pairs(cx, &args[1..])?.iter().any(|[key, _]| cx.find(key, Access::Write).is_some()) {
         return Ok(Reply::Int(0));
     }
     mset(cx, args).map(|_| Reply::Int(1))
+}
+
+fn msetex(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let is_redis = cx.has(Behaviour::MsetexExpiresFirst);
+    let count = parse_int(&args[1]).filter(|count| (1..=i32::MAX.into()).contains(count));
+    let count = count.ok_or_else(|| {
+        err(if is_redis {
+            "invalid numkeys value"
+        } else {
+            "invalid numkeys value or out of range"
+        })
+    })?;
+    let too_few =
+        || if is_redis { err("wrong number of key-value pairs") } else { errors::syntax() };
+    let (words, options) = args[2..].split_at_checked(2 * count as usize).ok_or_else(too_few)?;
+    let parsed =
+        parse_options(cx, options).filter(|options| !options.get && options.comparison.is_none());
+    let SetOptions { guard, timeout, .. } = parsed.ok_or_else(errors::syntax)?;
+    let (deadline, pairs) = (timeout.deadline(cx)?, pairs(cx, words)?);
+
+    let mut exists = |key: &Bytes| cx.find(key, Access::Write).is_some();
+    if guard.is_some_and(|guard| !pairs.iter().all(|[key, _]| guard.allows(exists(key)))) {
+        return Ok(Reply::Int(0));
+    }
+    for [key, value] in pairs {
+        let found = cx.find(key, Access::Write);
+        store(cx, key, found, value, timeout, deadline);
+        if deadline.is_some() && cx.meets(Behaviour::MsetexExpiresFirst) {
+            let raised = cx.effects.events.len();
+            cx.effects.events.swap(raised - 2, raised - 1);
+        }
+    }
+    if let (Timeout::Given(unit, _), Some(deadline)) = (timeout, deadline)
+        && (unit.is_relative() || (unit == Unit::UnixSeconds && !is_redis))
+        && let Some(at) = args.iter().rposition(|word| Unit::of_option(word).is_some())
+    {
+        cx.propagate_as(
+            [&args[..at], &["PXAT".into(), deadline.0.into()], &args[at + 2..]].concat(),
+        );
+    }
+    Ok(Reply::Int(1))
 }

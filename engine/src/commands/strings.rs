@@ -47,9 +47,7 @@ fn getex(cx: &mut Context, args: &[Bytes]) -> Outcome {
     let (key, mut words) = (&args[1], args[2..].iter());
     let mut timeout = Timeout::Unspoken;
     while let Some(word) = words.next() {
-        let later = Timeout::parse(word, &mut words);
-        let later = later.filter(|&later| later != Timeout::Keep && timeout.admits(later));
-        timeout = later.ok_or_else(errors::syntax)?;
+        timeout.join(word, &mut words, Timeout::Persist).ok_or_else(errors::syntax)?;
     }
     let Some(slot) = cx.find_as::<Bytes>(key, Access::Read)? else { return Ok(Reply::Nil) };
     let value = cx.at::<Bytes>(slot)?.clone();

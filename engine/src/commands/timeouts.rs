@@ -2,7 +2,7 @@
 
 use super::Arg::{self, Millis, Seconds, Seq, Token, UnixMillis, UnixSeconds};
 use crate::context::Context;
-use crate::errors::{Outcome, err};
+use crate::errors::{Outcome, err, err_with};
 use crate::numbers::int;
 use crate::{Behaviour, Bytes, Reply, UnixMs};
 
@@ -67,24 +67,27 @@ pub enum Timeout<'a> {
 }
 
 impl<'a> Timeout<'a> {
-    /// Reads an option that starts with `word`, and takes its number from `rest`.
+    /// Takes in the option that starts with `word`, and its number from `rest`. An option can be
+    /// repeated, but not mixed with another. `bare` is the command's one option without a number.
     #[inline]
-    pub fn parse(word: &Bytes, rest: &mut impl Iterator<Item = &'a Bytes>) -> Option<Self> {
-        match Unit::of_option(word) {
-            Some(unit) => rest.next().map(|count| Self::Given(unit, count)),
-            None if word.is("KEEPTTL") => Some(Self::Keep),
-            None => word.is("PERSIST").then_some(Self::Persist),
-        }
-    }
-
-    /// Whether `later` may follow: an option can be repeated, but not mixed with another.
-    #[inline]
-    pub fn admits(self, later: Self) -> bool {
-        match (self, later) {
+    pub fn join(
+        &mut self,
+        word: &Bytes,
+        rest: &mut impl Iterator<Item = &'a Bytes>,
+        bare: Self,
+    ) -> Option<()> {
+        let later = match Unit::of_option(word) {
+            Some(unit) => Self::Given(unit, rest.next()?),
+            None => {
+                word.is(if bare == Self::Keep { "KEEPTTL" } else { "PERSIST" }).then_some(bare)?
+            }
+        };
+        let agrees = match (*self, later) {
             (Self::Unspoken, _) => true,
             (Self::Given(first, _), Self::Given(second, _)) => first == second,
-            _ => self == later,
-        }
+            (earlier, _) => earlier == later,
+        };
+        agrees.then(|| *self = later)
     }
 
     /// The deadline that it gives, as `SET` checks it: the number must be positive.
@@ -110,6 +113,20 @@ pub struct Condition {
 
 impl Condition {
     pub const SYNTAX: &[Arg] = &[Token("NX"), Token("XX"), Token("GT"), Token("LT")];
+
+    #[inline]
+    pub fn parse(words: &[Bytes]) -> Outcome<Self> {
+        let mut condition = Self::default();
+        if let Some(word) = words.iter().find(|word| !condition.add(word)) {
+            return Err(err_with("Unsupported option ", word, ""));
+        }
+        condition.check().map(|()| condition)
+    }
+
+    /// How many of the four are given.
+    pub fn count(self) -> usize {
+        [self.nx, self.xx, self.gt, self.lt].into_iter().filter(|&given| given).count()
+    }
 
     /// Adds the word, if it is one of the four.
     pub fn add(&mut self, word: &Bytes) -> bool {
@@ -148,7 +165,7 @@ impl Context<'_> {
         let name = self.name().to_lowercase();
         if self.meets(Behaviour::CapitalSetexError) {
             err(&format!("invalid expire time in {}", self.name()))
-        } else if self.meets(Behaviour::TerseExpireError) {
+        } else if self.meets(Behaviour::BareCommandNames) {
             err(&format!("invalid expire time in {name}"))
         } else {
             err(&format!("invalid expire time in '{name}' command"))

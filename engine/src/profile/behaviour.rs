@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::releases::{Releases, VALKEY, before, redis, since};
+use super::releases::{Releases, VALKEY, before, redis, since, valkey};
 
 macro_rules! behaviours {
     ($($kind:ident $variant:ident $name:literal in $releases:expr, $summary:literal;)*) => {
@@ -62,6 +62,42 @@ behaviours! {
     CHOICE ReplicaWriteSeesDeadKey "replica-write-sees-dead-key" in before(7, 0, 0),
         "A write on a writable replica works on a dead key as if it were alive";
 
+    // Hash fields.
+    CHOICE ReadsReclaimFields "reads-reclaim-fields" in redis(7, 4, 0),
+        "Reading a dead field by name reclaims it, where others only hide it";
+    CHOICE WritesCountDeadFields "writes-count-dead-fields" in redis(7, 4, 0),
+        "`HSET` and `HDEL` count a dead field as present";
+    CHOICE CopyLeavesDeadFields "copy-leaves-dead-fields" in VALKEY,
+        "`COPY` leaves dead fields out";
+    CHOICE FieldTtlRoundsUp "field-ttl-rounds-up" in redis(7, 4, 0),
+        "`HTTL` and `HEXPIRETIME` round up, not to the nearest second";
+    CHOICE FieldDeadlinesAreBounded "field-deadlines-are-bounded" in redis(7, 4, 0),
+        "A field's deadline must be under 2^46 ms, and a negative one has an error of its own";
+    CHOICE FieldSweepIsLate "field-sweep-is-late" in redis(7, 4, 0),
+        "Lowering a hash's earliest deadline by under 4 s leaves its sweep at the old time";
+    CHOICE KeyAndFieldSweepsRace "key-and-field-sweeps-race" in VALKEY,
+        "If a hash and its field are both due, chance decides which the sweep takes first";
+    DEFECT HexpireRevivesField "hexpire-revives-field" in redis(7, 4, 0),
+        "`HEXPIRE` on a dead field brings its value back";
+    DEFECT KeepttlKeepsDeadDeadline "keepttl-keeps-dead-deadline" in redis(8, 0, 0),
+        "`HSETEX KEEPTTL` on a dead field answers 1 and stores a value that is already dead";
+    DEFECT DueFieldHasNoTtl "due-field-has-no-ttl" in redis(7, 4, 0),
+        "At exactly its deadline `HTTL` calls a field of a small hash missing, though `HGET` reads it";
+    DEFECT WritesExpireDueField "writes-expire-due-field" in VALKEY,
+        "At exactly its deadline a write treats a field as expired, though a read finds it alive";
+    DEFECT LastFieldExpiresSilently "last-field-expires-silently" in redis(8, 8, 0),
+        "A read that reclaims a hash's last field raises no `hexpired`";
+    DEFECT HmgetDeletesSilently "hmget-deletes-silently" in redis(7, 4, 0).but(redis(8, 8, 0)),
+        "An `HMGET` that reclaims a hash's only field raises no event at all";
+    DEFECT FloatIncrementLosesTimeout "float-increment-loses-timeout" in redis(7, 4, 0).but(redis(7, 4, 7)),
+        "`HINCRBYFLOAT` clears the field's timeout on replicas and in the AOF";
+    DEFECT LateHpersistIsLost "late-hpersist-is-lost" in redis(7, 4, 0),
+        "An `HPERSIST` that reaches a replica, or is replayed, after the field's old deadline does nothing";
+    DEFECT FieldsDieDuringReplay "fields-die-during-replay" in redis(7, 4, 0),
+        "While an AOF is replayed, a field past its deadline counts as missing";
+    DEFECT HpersistNestsError "hpersist-nests-error" in VALKEY.but(valkey(9, 1, 0)),
+        "`HPERSIST` on a key of another type puts its error in an array that it does not finish";
+
     // Commands and options.
     CHOICE ExpireOptions "expire-options" in since(7, 0, 0),
         "`EXPIRE` and its kin take `NX`, `XX`, `GT` and `LT`";
@@ -77,6 +113,32 @@ behaviours! {
         "There are no keyspace events";
     CHOICE DecrementWraps "decrement-wraps" in before(7, 0, 0),
         "`DECRBY` of the least integer adds it";
+    CHOICE FieldOptionsInAnyOrder "field-options-in-any-order" in redis(8, 4, 0),
+        "`HEXPIRE` takes its condition before or after `FIELDS`";
+    CHOICE FieldsComeLast "fields-come-last" in VALKEY,
+        "Commands with `FIELDS` check their arguments before the key, in words of their own";
+    CHOICE HsetexKeyConditions "hsetex-key-conditions" in valkey(9, 1, 0),
+        "`HSETEX` takes `NX` and `XX`";
+    CHOICE MsetexExpiresFirst "msetex-expires-first" in redis(8, 4, 0),
+        "`MSETEX` raises `expire` before `set`, and propagates `EXAT` as it is";
+    CHOICE AggregateCount "aggregate-count" in redis(8, 8, 0),
+        "`ZUNIONSTORE` and `ZINTERSTORE` take `AGGREGATE COUNT`";
+    CHOICE ScanChecksTypeFirst "scan-checks-type-first" in VALKEY,
+        "`SCAN` refuses an unknown `TYPE`, and leaves dead keys of other types alone";
+    CHOICE LaxCursors "lax-cursors" in before(7, 4, 0),
+        "`SCAN` takes an empty or negative cursor";
+    CHOICE CountedPopAnswersNil "counted-pop-answers-nil" in before(7, 0, 0),
+        "`LPOP` with a count answers nil for a missing key, and a nil array for 0";
+    CHOICE IdleSetbitIsAWrite "idle-setbit-is-a-write" in before(7, 0, 0),
+        "A `SETBIT` that changes nothing still counts as a write";
+    CHOICE ScoresKeepMinusZero "scores-keep-minus-zero" in before(7, 0, 0),
+        "A score of -0 keeps its sign";
+    CHOICE DecimalScoresOnly "decimal-scores-only" in valkey(9, 1, 0),
+        "A score cannot be hexadecimal";
+    CHOICE StrictScoreBounds "strict-score-bounds" in redis(8, 6, 0).but(redis(8, 8, 0)).and(valkey(9, 1, 0)),
+        "A bound of a range of scores must be a valid score";
+    DEFECT InfiniteIncrementCreatesHash "infinite-increment-creates-hash" in before(7, 0, 10),
+        "`HINCRBYFLOAT` by infinity fails, and leaves an empty hash behind";
 
     // Transactions.
     DEFECT WatchedDeadKeyAborts "watched-dead-key-aborts" in before(7, 0, 0),
@@ -93,10 +155,22 @@ behaviours! {
         "`EXPIRE`, and `SET` with `PXAT`, are propagated with their options";
     CHOICE LazyFreeByDefault "lazy-free-by-default" in VALKEY,
         "The `lazyfree` settings are on by default, so an expiry is propagated as `UNLINK`";
+    CHOICE ExpiredFieldsPropagateTogether "expired-fields-propagate-together" in VALKEY,
+        "Fields that expire together are one `HDEL`, and a hash that a sweep empties is deleted as well";
+    CHOICE IncrementsPropagateDeadline "increments-propagate-deadline" in VALKEY,
+        "An increment of a volatile field is propagated as `HSETEX PXAT`";
+    CHOICE FloatIncrementPropagatesKeepttl "float-increment-propagates-keepttl" in redis(8, 0, 0),
+        "`HINCRBYFLOAT` is propagated as `HSETEX KEEPTTL`";
+    CHOICE HexpirePropagatesChanges "hexpire-propagates-changes" in redis(7, 4, 0),
+        "`HEXPIRE` propagates only the fields that it changed";
+    CHOICE HgetexPropagatesChanges "hgetex-propagates-changes" in VALKEY,
+        "`HGETEX` propagates only the fields that it changed";
+    CHOICE HgetdelPropagatesHdel "hgetdel-propagates-hdel" in redis(8, 0, 0),
+        "`HGETDEL` is propagated as `HDEL`";
+    CHOICE HsetexDropsConditions "hsetex-drops-conditions" in VALKEY,
+        "`HSETEX` is propagated without its conditions";
 
     // Wording.
-    CHOICE TerseExpireError "terse-expire-error" in before(7, 0, 0),
-        "A bad timeout is an `invalid expire time in set`, without quotes or `command`";
     CHOICE CapitalSetexError "capital-setex-error" in before(2, 6, 0),
         "A bad timeout is an `invalid expire time in SETEX`";
     CHOICE TerseUnknownCommand "terse-unknown-command" in before(5, 0, 0),
@@ -105,4 +179,8 @@ behaviours! {
         "The error for an unknown command puts words in backquotes";
     CHOICE SeventeenDigitScores "seventeen-digit-scores" in before(7, 2, 0),
         "Scores are printed with 17 digits, not with the fewest that read back";
+    CHOICE BareCommandNames "bare-command-names" in before(7, 0, 0),
+        "Errors name a command bare, as in `invalid expire time in set`";
+    CHOICE TerseUnknownArgument "terse-unknown-argument" in redis(8, 4, 0).but(redis(8, 8, 0)),
+        "`HGETEX KEEPTTL` and `HSETEX PERSIST` are an `unknown argument` that is not named";
 }

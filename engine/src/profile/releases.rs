@@ -35,6 +35,19 @@ pub(crate) const MEASURED: [Release; 27] = [
 
 pub(crate) const HISTORIC: usize = 3;
 
+/// A release's version of the RDB format is in the last row that has it.
+pub(super) const RDB_VERSIONS: [(Releases, u16); 9] = [
+    (ALL, 1),
+    (redis(2, 6, 0), 6),
+    (redis(6, 2, 0), 9),
+    (redis(7, 0, 0), 10),
+    (redis(7, 2, 0), 11),
+    (redis(7, 4, 0), 12),
+    (redis(8, 6, 0), 13),
+    (redis(8, 8, 0), 14),
+    (VALKEY, 80),
+];
+
 /// A set of measured releases, a bit for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Releases(u64);

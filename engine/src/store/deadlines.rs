@@ -46,6 +46,13 @@ impl Deadlines {
         self.settle(place, (deadline, slot));
     }
 
+    pub fn assign(&mut self, slot: Slot, deadline: Option<UnixMs>) {
+        match deadline {
+            Some(deadline) => self.set(slot, deadline),
+            None => _ = self.remove(slot),
+        }
+    }
+
     #[inline]
     pub fn remove(&mut self, slot: Slot) -> Option<UnixMs> {
         let place = self.place(slot)?;

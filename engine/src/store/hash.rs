@@ -1,6 +1,6 @@
 //! A hash, whose fields can have deadlines of their own.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{Bytes, UnixMs};
 
@@ -10,13 +10,29 @@ pub struct Field {
     pub deadline: Option<UnixMs>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// The default `hash-max-listpack-entries` and `hash-max-listpack-value`.
+const COMPACT_FIELDS: usize = 512;
+const COMPACT_BYTES: usize = 64;
+
+#[derive(Clone, Debug, Default)]
 pub struct Hash {
     fields: BTreeMap<Bytes, Field>,
-    by_deadline: std::collections::BTreeSet<(UnixMs, Bytes)>,
+    by_deadline: BTreeSet<(UnixMs, Bytes)>,
+    outgrown: bool,
+}
+
+impl PartialEq for Hash {
+    fn eq(&self, other: &Self) -> bool {
+        self.fields == other.fields
+    }
 }
 
 impl Hash {
+    /// Whether a server would still keep it as a listpack, whose code is not a hash table's.
+    pub(crate) fn is_compact(&self) -> bool {
+        !self.outgrown
+    }
+
     /// How many fields there are, dead ones included.
     pub fn len(&self) -> usize {
         self.fields.len()
@@ -47,6 +63,8 @@ impl Hash {
     /// Sets a field's value and deadline, and returns what it was.
     pub(crate) fn insert(&mut self, name: &Bytes, field: Field) -> Option<Field> {
         let old = self.remove(name);
+        self.outgrown |=
+            self.len() >= COMPACT_FIELDS || name.len().max(field.value.len()) > COMPACT_BYTES;
         self.by_deadline.extend(field.deadline.map(|deadline| (deadline, name.clone())));
         self.fields.insert(name.clone(), field);
         old
@@ -58,6 +76,15 @@ impl Hash {
             self.by_deadline.remove(&(deadline, name));
         }
         Some(field)
+    }
+
+    /// Removes the fields whose deadlines are before this time.
+    pub(crate) fn remove_before(&mut self, time: UnixMs) {
+        while let Some((_, name)) =
+            self.by_deadline.first().filter(|(deadline, _)| *deadline < time)
+        {
+            self.remove(&name.clone());
+        }
     }
 
     pub(crate) fn set_deadline(&mut self, name: &Bytes, deadline: Option<UnixMs>) {

@@ -16,7 +16,7 @@ pub use sorted_set::SortedSet;
 pub(crate) use value::Kind;
 pub use value::{List, Set, Value};
 
-use crate::{Bytes, UnixMs};
+use crate::Bytes;
 
 /// Where a key is in its [`Keyspace`]. It stays there until it is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -91,13 +91,6 @@ impl Keyspace {
         self.field_visits.remove(slot);
         self.vacant.push(slot);
         entry
-    }
-
-    pub fn set_deadline(&mut self, slot: Slot, deadline: Option<UnixMs>) {
-        match deadline {
-            Some(deadline) => self.deadlines.set(slot, deadline),
-            None => _ = self.deadlines.remove(slot),
-        }
     }
 
     pub fn slots(&self) -> impl Iterator<Item = Slot> {

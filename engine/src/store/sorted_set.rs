@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound;
 
 use crate::Bytes;
 
@@ -47,10 +48,26 @@ impl SortedSet {
         self.ranked.iter().map(|(score, member)| (member, score.0))
     }
 
-    /// The members whose score is at least `least`, from the lowest rank.
-    pub(crate) fn iter_from(&self, least: f64) -> impl DoubleEndedIterator<Item = (&Bytes, f64)> {
-        let first = (Score(least), Bytes::default());
-        self.ranked.range(first..).map(|(score, member)| (member, score.0))
+    /// The members from one score to another, both included whatever the bounds say.
+    pub(crate) fn iter_near(
+        &self,
+        least: Bound<f64>,
+        most: Bound<f64>,
+    ) -> impl DoubleEndedIterator<Item = (&Bytes, f64)> {
+        let score = |bound, otherwise| match bound {
+            Bound::Included(score) | Bound::Excluded(score) => score,
+            Bound::Unbounded => otherwise,
+        };
+        let (least, most) = (score(least, f64::NEG_INFINITY), score(most, f64::INFINITY));
+        let first_with = |score| (Score(score), Bytes::default());
+        let end = if most == f64::INFINITY {
+            Bound::Unbounded
+        } else {
+            Bound::Excluded(first_with(most.next_up().max(least)))
+        };
+        self.ranked
+            .range((Bound::Included(first_with(least)), end))
+            .map(|(score, member)| (member, score.0))
     }
 
     pub(crate) fn insert(&mut self, member: &Bytes, score: f64) {

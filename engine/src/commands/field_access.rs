@@ -1,0 +1,180 @@
+//! Reading or writing a hash's fields and changing their timeouts in one command.
+
+use super::Arg::{self, Counted, Key, OneOf, Options, Token};
+use super::field_args::{FieldArgs, Form, parse};
+use super::field_timeouts::{FIELDS, Retiming};
+use super::hashes::{expires_on_write, remove_field};
+use super::set::Guard;
+use super::timeouts::{TIMEOUT_OR_KEEP, TIMEOUT_OR_PERSIST, Timeout, Unit};
+use super::{Command, write};
+use crate::context::{Context, Echo};
+use crate::errors::Outcome;
+use crate::profile::releases::{redis, valkey};
+use crate::store::{Field, Hash, Slot};
+use crate::{Behaviour, Bytes, Reply};
+
+const HSETEX: &[Arg] = &[
+    Key,
+    Options(&[TIMEOUT_OR_KEEP, OneOf(&[Token("FNX"), Token("FXX")]), Guard::SYNTAX]),
+    Token("FIELDS"),
+    Counted(&[Arg::Field, Arg::Value]),
+];
+
+pub const COMMANDS: &[Command] = &[
+    write("HGETEX", -5, &[Key, Options(&[TIMEOUT_OR_PERSIST]), FIELDS], hgetex).since(8, 0),
+    write("HSETEX", -6, HSETEX, hsetex).since(8, 0),
+    write("HGETDEL", -5, &[Key, FIELDS], hgetdel).only(redis(8, 0, 0).and(valkey(9, 1, 0))),
+];
+
+fn nils(names: &[Bytes]) -> Outcome {
+    Ok(names.iter().map(|_| Reply::Nil).collect())
+}
+
+/// Raises the event for fields that were reclaimed on the way. An emptied hash is removed too,
+/// unless the command `goes_on` to change it.
+fn report(cx: &mut Context, key: &Bytes, slot: Slot, reclaimed: usize, goes_on: bool) {
+    match reclaimed {
+        0 => {}
+        _ if goes_on => cx.notify("hexpired", key),
+        _ => cx.report_reclaimed(slot, true, true),
+    }
+}
+
+fn hgetdel(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let parsed = parse(cx, args, Form::Plain)?;
+    let (key, names) = (&args[1], &args[parsed.list]);
+    let Some(slot) = parsed.slot else { return nils(names) };
+    let (mut reclaimed, mut removed) = (0, false);
+    let values = names.iter().map(|name| {
+        let field = cx.fetch_field(slot, name, &mut reclaimed)?;
+        removed |= remove_field(cx, slot, name);
+        Some(field.value)
+    });
+    let values = values.collect();
+    report(cx, key, slot, reclaimed, removed);
+    if removed {
+        cx.took_from(key, "hdel");
+        if cx.meets(Behaviour::HgetdelPropagatesHdel) {
+            cx.propagate_as([&["HDEL".into(), key.clone()], names].concat());
+        }
+    }
+    Ok(values)
+}
+
+fn hgetex(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let parsed = parse(cx, args, Form::GetEx)?;
+    let (key, names) = (&args[1], &args[parsed.list]);
+    let Some(slot) = parsed.slot else { return nils(names) };
+    let (mut reclaimed, mut retiming) = (0, Retiming::new(slot, parsed.deadline));
+    let values = names.iter().map(|name| {
+        let field = cx.fetch_field(slot, name, &mut reclaimed)?;
+        if parsed.timeout != Timeout::Unspoken {
+            retiming.apply(cx, name, field.deadline);
+        }
+        Some(field.value)
+    });
+    let values = values.collect();
+    let changed = !(retiming.updated.is_empty() && retiming.deleted.is_empty());
+    report(cx, key, slot, reclaimed, changed);
+    if changed {
+        retiming.finish(cx, key);
+    }
+
+    if !retiming.updated.is_empty() {
+        let only_some = retiming.updated.len() < names.len();
+        let names = if only_some && cx.meets(Behaviour::HgetexPropagatesChanges) {
+            &retiming.updated
+        } else {
+            names
+        };
+        let head = match parsed.deadline {
+            Some(deadline) => vec!["HPEXPIREAT".into(), key.clone(), deadline.0.into()],
+            None => vec!["HPERSIST".into(), key.clone()],
+        };
+        cx.propagate_as(
+            [&head, &["FIELDS".into(), (names.len() as i64).into()][..], names].concat(),
+        );
+    }
+    Ok(values)
+}
+
+fn hsetex(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let parsed = parse(cx, args, Form::SetEx)?;
+    let (key, (pairs, _)) = (&args[1], args[parsed.list.clone()].as_chunks::<2>());
+    let mut reclaimed = 0;
+    let mut exists =
+        |name| parsed.slot.and_then(|slot| cx.fetch_field(slot, name, &mut reclaimed)).is_some();
+    let allowed = parsed.key_guard.is_none_or(|guard| guard.allows(parsed.slot.is_some()))
+        && parsed
+            .field_guard
+            .is_none_or(|guard| pairs.iter().all(|[name, _]| guard.allows(exists(name))));
+    if let Some(slot) = parsed.slot {
+        report(cx, key, slot, reclaimed, allowed);
+    }
+    if !allowed {
+        return Ok(Reply::Int(0));
+    }
+
+    let slot = cx.find_or_create::<Hash>(key)?;
+    let is_past = parsed.deadline.is_some_and(|deadline| cx.is_past(deadline));
+    if is_past && cx.meets(Behaviour::PastDeadlineExpires) {
+        expire_at_once(cx, key, slot, pairs);
+        return Ok(Reply::Int(1));
+    }
+    let (mut retiming, mut expired) = (Retiming::new(slot, parsed.deadline), Vec::new());
+    for [name, value] in pairs {
+        let mut old = cx.hash(slot).get(name).and_then(|field| field.deadline);
+        let born_dead = parsed.timeout == Timeout::Keep
+            && old.is_some_and(|old| old < cx.now)
+            && cx.decides_expiry();
+        let would_keep = born_dead && cx.meets(Behaviour::KeepttlKeepsDeadDeadline);
+        if !would_keep && (expires_on_write(cx, slot, name) || born_dead) {
+            expired.push(name.clone());
+            old = None;
+        }
+        let deadline = old.filter(|_| parsed.timeout != Timeout::Unspoken);
+        cx.hash_mut(slot).insert(name, Field { value: value.clone(), deadline });
+        if parsed.deadline.is_some() {
+            retiming.apply(cx, name, old);
+        }
+    }
+    report(cx, key, slot, expired.len(), true);
+    if parsed.timeout == Timeout::Keep {
+        cx.propagate_hdel(slot, &expired);
+    }
+    cx.wrote(key, "hset");
+    retiming.finish(cx, key);
+    if !is_past {
+        propagate_hsetex(cx, args, &parsed);
+    }
+    Ok(Reply::Int(1))
+}
+
+/// A past deadline as Valkey takes it: nothing is stored, though the events say so.
+fn expire_at_once(cx: &mut Context, key: &Bytes, slot: Slot, pairs: &[[Bytes; 2]]) {
+    let names = pairs.iter().map(|[name, _]| name);
+    let removed: Vec<Bytes> =
+        names.filter(|name| cx.hash_mut(slot).remove(name).is_some()).cloned().collect();
+    cx.propagate_hdel(slot, &removed);
+    cx.echo = Echo::Replaced;
+    cx.notify("hset", key);
+    cx.notify("hexpire", key);
+    cx.took_from(key, "hexpired");
+}
+
+fn propagate_hsetex(cx: &mut Context, args: &[Bytes], parsed: &FieldArgs) {
+    let mut words = args.to_vec();
+    if let (Timeout::Given(unit, _), Some(deadline)) = (parsed.timeout, parsed.deadline)
+        && unit != Unit::UnixMillis
+    {
+        (words[parsed.time_at - 1], words[parsed.time_at]) = ("PXAT".into(), deadline.0.into());
+    }
+    if parsed.field_guard.or(parsed.key_guard).is_some()
+        && cx.meets(Behaviour::HsetexDropsConditions)
+    {
+        let is_guard =
+            |word: &mut Bytes| Guard::of_option(word).or(Guard::of_field_option(word)).is_some();
+        words.extract_if(2..parsed.list.start, is_guard).for_each(drop);
+    }
+    cx.propagate_as(words);
+}

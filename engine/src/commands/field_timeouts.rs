@@ -1,0 +1,174 @@
+//! Setting, reading and clearing the timeouts of a hash's fields.
+
+use super::Arg::{
+    self, Counted, Key, Millis, OneOf, Optional, Seconds, Seq, Token, UnixMillis, UnixSeconds,
+};
+use super::field_args::{Form, parse};
+use super::timeouts::{Condition, Unit};
+use super::{Command, read, write};
+use crate::context::{Context, Echo, Origin};
+use crate::errors::{self, Outcome};
+use crate::store::{Field, Slot};
+use crate::{Behaviour, Bytes, Reply, UnixMs};
+
+pub const FIELDS: Arg = Seq(&[Token("FIELDS"), Counted(&[Arg::Field])]);
+const WHEN: Arg = Optional(&[OneOf(Condition::SYNTAX)]);
+
+pub const COMMANDS: &[Command] = &[
+    write("HEXPIRE", -6, &[Key, Seconds, WHEN, FIELDS], |cx, args| {
+        hexpire(cx, args, Unit::Seconds)
+    })
+    .since(7, 4),
+    write("HPEXPIRE", -6, &[Key, Millis, WHEN, FIELDS], |cx, args| hexpire(cx, args, Unit::Millis))
+        .since(7, 4),
+    write("HEXPIREAT", -6, &[Key, UnixSeconds, WHEN, FIELDS], |cx, args| {
+        hexpire(cx, args, Unit::UnixSeconds)
+    })
+    .since(7, 4),
+    write("HPEXPIREAT", -6, &[Key, UnixMillis, WHEN, FIELDS], |cx, args| {
+        hexpire(cx, args, Unit::UnixMillis)
+    })
+    .since(7, 4),
+    read("HTTL", -5, &[Key, FIELDS], |cx, args| httl(cx, args, Unit::Seconds)).since(7, 4),
+    read("HPTTL", -5, &[Key, FIELDS], |cx, args| httl(cx, args, Unit::Millis)).since(7, 4),
+    read("HEXPIRETIME", -5, &[Key, FIELDS], |cx, args| httl(cx, args, Unit::UnixSeconds))
+        .since(7, 4),
+    read("HPEXPIRETIME", -5, &[Key, FIELDS], |cx, args| httl(cx, args, Unit::UnixMillis))
+        .since(7, 4),
+    write("HPERSIST", -5, &[Key, FIELDS], hpersist).since(7, 4),
+];
+
+const NO_FIELD: i64 = -2;
+const NO_TIMEOUT: i64 = -1;
+const CONDITION_UNMET: i64 = 0;
+const DONE: i64 = 1;
+const DELETED: i64 = 2;
+
+/// One command's changes to the deadlines of a hash's fields.
+pub struct Retiming {
+    slot: Slot,
+    /// `None` clears them.
+    deadline: Option<UnixMs>,
+    earliest_touched: Option<UnixMs>,
+    pub updated: Vec<Bytes>,
+    pub deleted: Vec<Bytes>,
+}
+
+impl Retiming {
+    pub fn new(slot: Slot, deadline: Option<UnixMs>) -> Self {
+        Self { slot, deadline, earliest_touched: None, updated: Vec::new(), deleted: Vec::new() }
+    }
+
+    /// Gives the deadline to a field that had `old`, or deletes it if the deadline is past.
+    pub fn apply(&mut self, cx: &mut Context, name: &Bytes, old: Option<UnixMs>) -> i64 {
+        if self.deadline.is_none() && old.is_none() {
+            return NO_TIMEOUT;
+        }
+        let is_past = self.deadline.is_some_and(|deadline| cx.is_past(deadline));
+        let touched =
+            [self.earliest_touched, self.deadline.and(old), self.deadline.filter(|_| !is_past)];
+        self.earliest_touched = touched.into_iter().flatten().min();
+        if !is_past {
+            cx.hash_mut(self.slot).set_deadline(name, self.deadline);
+            self.updated.push(name.clone());
+            return DONE;
+        }
+        cx.hash_mut(self.slot).remove(name);
+        self.deleted.push(name.clone());
+        if !cx.has(Behaviour::ExpiredFieldsPropagateTogether) {
+            cx.propagate_hdel(self.slot, std::slice::from_ref(name));
+        }
+        DELETED
+    }
+
+    /// Raises the event and deletes an emptied hash. Propagates deletions, but not updates.
+    pub fn finish(&self, cx: &mut Context, key: &Bytes) {
+        cx.rebook(self.slot, self.earliest_touched);
+        if !self.deleted.is_empty() {
+            if cx.has(Behaviour::ExpiredFieldsPropagateTogether) {
+                cx.propagate_hdel(self.slot, &self.deleted);
+            }
+            let event = if cx.meets(Behaviour::PastDeadlineExpires) { "hexpired" } else { "hdel" };
+            cx.echo = Echo::Replaced;
+            cx.took_from(key, event);
+        } else if !self.updated.is_empty() {
+            cx.wrote(key, if self.deadline.is_some() { "hexpire" } else { "hpersist" });
+        }
+    }
+}
+
+fn hexpire(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
+    let parsed = parse(cx, args, Form::Expire(unit))?;
+    let names = &args[parsed.list.clone()];
+    let (Some(slot), Some(deadline)) = (parsed.slot, parsed.deadline) else {
+        return Ok(names.iter().map(|_| NO_FIELD).collect());
+    };
+    let mut retiming = Retiming::new(slot, Some(deadline));
+    let codes = names.iter().map(|name| {
+        let Some(old) = cx.hash(slot).get(name).cloned() else { return NO_FIELD };
+        let is_dead = cx.origin == Origin::Client && cx.has_lapsed(&old);
+        if is_dead && !cx.meets(Behaviour::HexpireRevivesField) {
+            return NO_FIELD;
+        }
+        if !parsed.condition.allows(old.deadline, deadline) {
+            return CONDITION_UNMET;
+        }
+        retiming.apply(cx, name, old.deadline)
+    });
+    let codes = codes.collect();
+    retiming.finish(cx, &args[1]);
+
+    if !retiming.updated.is_empty() {
+        let mut words = args.to_vec();
+        if unit != Unit::UnixMillis {
+            (words[0], words[2]) = ("HPEXPIREAT".into(), deadline.0.into());
+        }
+        if retiming.updated.len() < names.len() && cx.meets(Behaviour::HexpirePropagatesChanges) {
+            words[parsed.list.start - 1] = (retiming.updated.len() as i64).into();
+            words.splice(parsed.list, retiming.updated);
+        }
+        cx.propagate_as(words);
+    }
+    Ok(codes)
+}
+
+fn httl(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
+    let parsed = parse(cx, args, Form::Ttl)?;
+    let mut ttl = |name| {
+        let slot = parsed.slot?;
+        let Some(deadline) = cx.live_field(slot, name)?.deadline else { return Some(NO_TIMEOUT) };
+        if deadline == cx.now && cx.hash(slot).is_compact() && cx.meets(Behaviour::DueFieldHasNoTtl)
+        {
+            return None;
+        }
+        let millis = (deadline - unit.origin(cx.now)).as_millis();
+        let (whole, rest) = (millis / unit.millis(), millis % unit.millis());
+        Some(whole + i64::from(rest >= 500 || (rest > 0 && cx.meets(Behaviour::FieldTtlRoundsUp))))
+    };
+    Ok(args[parsed.list.clone()].iter().map(|name| ttl(name).unwrap_or(NO_FIELD)).collect())
+}
+
+fn hpersist(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let parsed = parse(cx, args, Form::Plain).map_err(|error| {
+        let nested = error == errors::wrong_type() && cx.meets(Behaviour::HpersistNestsError);
+        match nested {
+            true if args.len() == 5 => Reply::Array(vec![error]),
+            true => cx.unmodelled("a reply that the server never finishes"),
+            false => error,
+        }
+    })?;
+    let names = &args[parsed.list];
+    let Some(slot) = parsed.slot else { return Ok(names.iter().map(|_| NO_FIELD).collect()) };
+    let mut retiming = Retiming::new(slot, None);
+    let codes = names.iter().map(|name| match cx.hash(slot).get(name).cloned() {
+        Some(field) if !is_beyond_saving(cx, &field) => retiming.apply(cx, name, field.deadline),
+        _ => NO_FIELD,
+    });
+    let codes = codes.collect();
+    retiming.finish(cx, &args[1]);
+    Ok(codes)
+}
+
+fn is_beyond_saving(cx: &mut Context, field: &Field) -> bool {
+    cx.has_lapsed(field) && (cx.origin == Origin::Client || cx.meets(Behaviour::LateHpersistIsLost))
+}

@@ -1,0 +1,227 @@
+//! Hashes, by the commands that are older than field expiry. `HSET` clears a field's timeout, and
+//! the increments keep it.
+
+use rustc_apfloat::Float as _;
+
+use super::Arg::{self, Float, Int, Key, Repeat};
+use super::{Command, Order, pairs, read, write};
+use crate::context::{Access, Context};
+use crate::errors::{self, Outcome, err};
+use crate::numbers::{self, LongDouble, add_long_doubles, format_long_double, int, long_double};
+use crate::store::{Field, Hash, Slot};
+use crate::{Behaviour, Bytes, Reply};
+
+const ONE: &[Arg] = &[Key, Arg::Field];
+const MANY: &[Arg] = &[Key, Repeat(&[Arg::Field])];
+const PAIRS: &[Arg] = &[Key, Repeat(&[Arg::Field, Arg::Value])];
+
+pub const COMMANDS: &[Command] = &[
+    write("HSET", -4, PAIRS, |cx, args| hset(cx, args).map(Reply::from)),
+    write("HMSET", -4, PAIRS, |cx, args| hset(cx, args).map(|_| Reply::ok())),
+    write("HSETNX", 4, &[Key, Arg::Field, Arg::Value], hsetnx),
+    write("HDEL", -3, MANY, hdel),
+    write("HINCRBY", 4, &[Key, Arg::Field, Int], hincrby),
+    write("HINCRBYFLOAT", 4, &[Key, Arg::Field, Float], hincrbyfloat).since(2, 6),
+    read("HGET", 3, ONE, |cx, args| Ok(hget(cx, args)?.into())),
+    read("HEXISTS", 3, ONE, |cx, args| Ok(hget(cx, args)?.is_some().into())),
+    read("HSTRLEN", 3, ONE, |cx, args| Ok(hget(cx, args)?.unwrap_or_default().len().into()))
+        .since(3, 2),
+    read("HMGET", -3, MANY, hmget),
+    read("HLEN", 2, &[Key], |cx, args| Ok(cx.read(&args[1])?.map_or(0, Hash::len).into())),
+    read("HKEYS", 2, &[Key], |cx, args| {
+        Ok(live_pairs(cx, args)?.into_iter().map(|(name, _)| name).collect())
+    })
+    .unordered(Order::Items),
+    read("HVALS", 2, &[Key], |cx, args| {
+        Ok(live_pairs(cx, args)?.into_iter().map(|(_, value)| value).collect())
+    })
+    .unordered(Order::Items),
+    read("HGETALL", 2, &[Key], |cx, args| live_pairs(cx, args).map(|pairs| cx.map_reply(pairs)))
+        .unordered(Order::Pairs),
+];
+
+/// Whether a write that replaces this field counts it as having expired.
+pub fn expires_on_write(cx: &mut Context, slot: Slot, name: &Bytes) -> bool {
+    let deadline = cx.hash(slot).get(name).and_then(|field| field.deadline);
+    deadline.is_some_and(|deadline| {
+        cx.is_past(deadline)
+            && if deadline == cx.now {
+                cx.meets(Behaviour::WritesExpireDueField)
+            } else {
+                !cx.meets(Behaviour::WritesCountDeadFields)
+            }
+    })
+}
+
+/// Removes a field as `HDEL` does, and says whether there was one.
+pub fn remove_field(cx: &mut Context, slot: Slot, name: &Bytes) -> bool {
+    let is_stored = cx.hash(slot).get(name).is_some();
+    let counts = is_stored
+        && (cx.live_field(slot, name).is_some() || cx.meets(Behaviour::WritesCountDeadFields));
+    if counts {
+        let hash = cx.hash_mut(slot);
+        let was_volatile = hash.remove(name).is_some_and(|field| field.deadline.is_some());
+        if was_volatile && hash.earliest().is_none() {
+            cx.keys_mut().field_visits.remove(slot);
+        }
+    }
+    counts
+}
+
+fn hset(cx: &mut Context, args: &[Bytes]) -> Outcome<usize> {
+    let (key, pairs) = (&args[1], pairs(cx, &args[2..])?);
+    let slot = cx.find_or_create::<Hash>(key)?;
+    let (mut created, mut any_expired) = (0, false);
+    for [name, value] in pairs {
+        let expired = expires_on_write(cx, slot, name);
+        let old = cx.hash_mut(slot).insert(name, Field { value: value.clone(), deadline: None });
+        created += usize::from(old.is_none() || expired);
+        any_expired |= expired;
+    }
+    if any_expired {
+        cx.notify("hexpired", key);
+    }
+    cx.wrote(key, "hset");
+    Ok(created)
+}
+
+/// Reads a field that is about to be written.
+fn fetch_for_update(cx: &mut Context, args: &[Bytes]) -> Outcome<Option<Field>> {
+    Ok(cx
+        .find_as::<Hash>(&args[1], Access::Write)?
+        .and_then(|slot| cx.fetch_one_field(slot, &args[2])))
+}
+
+/// Gives a field a new value and keeps the timeout of `old`, the live field that was there.
+/// Returns whether it replaced one that had expired.
+fn update(
+    cx: &mut Context,
+    args: &[Bytes],
+    old: Option<&Field>,
+    value: Bytes,
+    event: &'static str,
+) -> Outcome<bool> {
+    let (key, name) = (&args[1], &args[2]);
+    let slot = cx.find_or_create::<Hash>(key)?;
+    let expired = expires_on_write(cx, slot, name);
+    // Where a dead field is hidden but not reclaimed, as on a replica, Redis keeps its deadline.
+    let hidden = cx
+        .hash(slot)
+        .get(name)
+        .filter(|_| cx.has(Behaviour::ReadsReclaimFields) && event != "hset");
+    let deadline = old.or(hidden).and_then(|field| field.deadline);
+    cx.hash_mut(slot).insert(name, Field { value, deadline });
+    if expired {
+        cx.notify("hexpired", key);
+    }
+    cx.wrote(key, event);
+    Ok(expired)
+}
+
+fn hsetnx(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    if fetch_for_update(cx, args)?.is_some() {
+        return Ok(Reply::Int(0));
+    }
+    if update(cx, args, None, args[3].clone(), "hset")? {
+        propagate_hset(cx, args, &args[3]);
+    }
+    Ok(Reply::Int(1))
+}
+
+fn propagate_hset(cx: &mut Context, args: &[Bytes], value: &Bytes) {
+    cx.propagate_as(["HSET".into(), args[1].clone(), args[2].clone(), value.clone()]);
+}
+
+fn propagate_hsetex(cx: &mut Context, args: &[Bytes], timeout: &[Bytes], value: &Bytes) {
+    let tail = ["FIELDS".into(), 1.into(), args[2].clone(), value.clone()];
+    cx.propagate_as([&["HSETEX".into(), args[1].clone()], timeout, &tail].concat());
+}
+
+fn hincrby(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let step = int(&args[3])?;
+    let old = fetch_for_update(cx, args)?;
+    let number = old.as_ref().map_or(Some(0), |field| numbers::parse_int(&field.value));
+    let number = number.ok_or_else(|| err("hash value is not an integer"))?;
+    let sum = number.checked_add(step).ok_or_else(errors::overflow)?;
+    let expired = update(cx, args, old.as_ref(), sum.into(), "hincrby")?;
+    match old.and_then(|field| field.deadline) {
+        Some(deadline) if cx.meets(Behaviour::IncrementsPropagateDeadline) => {
+            propagate_hsetex(cx, args, &["PXAT".into(), deadline.0.into()], &sum.into());
+        }
+        _ if expired => propagate_hset(cx, args, &sum.into()),
+        _ => {}
+    }
+    Ok(Reply::Int(sum))
+}
+
+fn hincrbyfloat(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let step = long_double(&args[3])?;
+    if step.is_infinite() && !cx.meets(Behaviour::InfiniteIncrementCreatesHash) {
+        return Err(err("value is NaN or Infinity"));
+    } else if step.is_infinite() {
+        cx.find_or_create::<Hash>(&args[1])?;
+    }
+    let old = fetch_for_update(cx, args)?;
+    let number = old
+        .as_ref()
+        .map_or(Some(LongDouble::ZERO), |field| numbers::parse_long_double(&field.value));
+    let number = number.ok_or_else(|| err("hash value is not a float"))?;
+    let sum = format_long_double(add_long_doubles(number, step)?);
+    update(cx, args, old.as_ref(), sum.clone(), "hincrbyfloat")?;
+
+    match old.and_then(|field| field.deadline) {
+        _ if cx.meets(Behaviour::FloatIncrementPropagatesKeepttl) => {
+            propagate_hsetex(cx, args, &["KEEPTTL".into()], &sum);
+        }
+        Some(deadline) if cx.meets(Behaviour::IncrementsPropagateDeadline) => {
+            propagate_hsetex(cx, args, &["PXAT".into(), deadline.0.into()], &sum);
+        }
+        Some(deadline) if !cx.meets(Behaviour::FloatIncrementLosesTimeout) => {
+            propagate_hset(cx, args, &sum);
+            let (key, name) = (args[1].clone(), args[2].clone());
+            cx.propagate_as([
+                "HPEXPIREAT".into(),
+                key,
+                deadline.0.into(),
+                "FIELDS".into(),
+                1.into(),
+                name,
+            ]);
+        }
+        _ => propagate_hset(cx, args, &sum),
+    }
+    Ok(Reply::Bulk(sum))
+}
+
+fn hdel(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let Some(slot) = cx.find_as::<Hash>(&args[1], Access::Write)? else { return Ok(Reply::Int(0)) };
+    let removed = args[2..].iter().filter(|name| remove_field(cx, slot, name)).count();
+    if removed > 0 {
+        cx.took_from(&args[1], "hdel");
+    }
+    Ok(removed.into())
+}
+
+fn hget(cx: &mut Context, args: &[Bytes]) -> Outcome<Option<Bytes>> {
+    let found = cx.find_as::<Hash>(&args[1], Access::Read)?;
+    Ok(found.and_then(|slot| cx.fetch_one_field(slot, &args[2])).map(|field| field.value))
+}
+
+fn hmget(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let (found, mut reclaimed) = (cx.find_as::<Hash>(&args[1], Access::Read)?, 0);
+    let mut value = |name| Some(cx.fetch_field(found?, name, &mut reclaimed)?.value);
+    let values = args[2..].iter().map(&mut value).collect();
+    if let Some(slot) = found.filter(|_| reclaimed > 0) {
+        let was_last = reclaimed == 1 && cx.hash(slot).is_empty();
+        let no_event = was_last && cx.meets(Behaviour::HmgetDeletesSilently);
+        let no_hexpired = no_event || (was_last && cx.meets(Behaviour::LastFieldExpiresSilently));
+        cx.report_reclaimed(slot, !no_hexpired, !no_event);
+    }
+    Ok(values)
+}
+
+fn live_pairs(cx: &mut Context, args: &[Bytes]) -> Outcome<Vec<(Reply, Reply)>> {
+    let Some(slot) = cx.find_as::<Hash>(&args[1], Access::Read)? else { return Ok(Vec::new()) };
+    let alive = cx.hash(slot).iter().filter(|(_, field)| !cx.has_lapsed(field));
+    Ok(alive.map(|(name, field)| (name.into(), (&field.value).into())).collect())
+}

@@ -1,0 +1,192 @@
+//! Lists. A list keeps its timeout until its last element goes, and the key with it.
+
+use std::ops::Range;
+
+use super::Arg::{self, Count, Index, Key, Member, OneOf, Optional, Repeat, Token};
+use super::{Command, read, write};
+use crate::context::{Access, Context};
+use crate::errors::{self, Outcome, err};
+use crate::numbers::{int, parse_int};
+use crate::store::List;
+use crate::{Behaviour, Bytes, Reply};
+
+const PUSH: &[Arg] = &[Key, Repeat(&[Member])];
+const POP: &[Arg] = &[Key, Optional(&[Count])];
+const END: Arg = OneOf(&[Token("LEFT"), Token("RIGHT")]);
+
+pub const COMMANDS: &[Command] = &[
+    write("LPUSH", -3, PUSH, |cx, args| push(cx, &args[1], &args[2..], End::Left)),
+    write("RPUSH", -3, PUSH, |cx, args| push(cx, &args[1], &args[2..], End::Right)),
+    write("LPUSHX", -3, PUSH, |cx, args| push_if_there(cx, args, End::Left)).since(2, 2),
+    write("RPUSHX", -3, PUSH, |cx, args| push_if_there(cx, args, End::Right)).since(2, 2),
+    write("LPOP", -2, POP, |cx, args| pop(cx, args, End::Left)),
+    write("RPOP", -2, POP, |cx, args| pop(cx, args, End::Right)),
+    write("LMOVE", 5, &[Key, Key, END, END], |cx, args| {
+        transfer(cx, args, End::parse(&args[3])?, End::parse(&args[4])?)
+    })
+    .since(6, 2),
+    write("RPOPLPUSH", 3, &[Key, Key], |cx, args| transfer(cx, args, End::Right, End::Left)),
+    write("LSET", 4, &[Key, Index, Member], lset),
+    write("LINSERT", 5, &[Key, OneOf(&[Token("BEFORE"), Token("AFTER")]), Member, Member], linsert)
+        .since(2, 2),
+    write("LREM", 4, &[Key, Index, Member], lrem),
+    write("LTRIM", 4, &[Key, Index, Index], ltrim),
+    read("LLEN", 2, &[Key], |cx, args| Ok(cx.read(&args[1])?.map_or(0, List::len).into())),
+    read("LINDEX", 3, &[Key, Index], lindex),
+    read("LRANGE", 4, &[Key, Index, Index], lrange),
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum End {
+    Left,
+    Right,
+}
+
+impl End {
+    fn parse(word: &Bytes) -> Outcome<Self> {
+        let ends = [("LEFT", Self::Left), ("RIGHT", Self::Right)];
+        ends.into_iter()
+            .find(|(name, _)| word.is(name))
+            .map(|(_, end)| end)
+            .ok_or_else(errors::syntax)
+    }
+
+    fn pick<T>(self, left: T, right: T) -> T {
+        if self == Self::Left { left } else { right }
+    }
+
+    fn pop(self, list: &mut List) -> Option<Bytes> {
+        if self == Self::Left { list.pop_front() } else { list.pop_back() }
+    }
+}
+
+fn from_start(index: i64, len: usize) -> i64 {
+    if index < 0 { index + len as i64 } else { index }
+}
+
+fn place(index: i64, len: usize) -> Option<usize> {
+    usize::try_from(from_start(index, len)).ok().filter(|&place| place < len)
+}
+
+/// The places from `first` to `last` in a sequence, either of which may count from its end.
+pub fn index_range(first: i64, last: i64, len: usize) -> Range<usize> {
+    let clamp = |place: i64| place.clamp(0, len as i64) as usize;
+    let start = clamp(from_start(first, len));
+    start..clamp(from_start(last, len).saturating_add(1)).max(start)
+}
+
+fn push(cx: &mut Context, key: &Bytes, elements: &[Bytes], end: End) -> Outcome {
+    let list = cx.write_or_create::<List>(key)?;
+    let add: fn(&mut List, Bytes) =
+        if end == End::Left { List::push_front } else { List::push_back };
+    elements.iter().for_each(|element| add(list, element.clone()));
+    let len = list.len();
+    cx.wrote(key, end.pick("lpush", "rpush"));
+    Ok(len.into())
+}
+
+fn push_if_there(cx: &mut Context, args: &[Bytes], end: End) -> Outcome {
+    match cx.write::<List>(&args[1])? {
+        Some(_) => push(cx, &args[1], &args[2..], end),
+        None => Ok(Reply::Int(0)),
+    }
+}
+
+fn pop(cx: &mut Context, args: &[Bytes], end: End) -> Outcome {
+    let count = match &args[2..] {
+        [] => None,
+        [count] => {
+            let count = parse_int(count).and_then(|count| usize::try_from(count).ok());
+            Some(count.ok_or_else(|| err("value is out of range, must be positive"))?)
+        }
+        _ => return Err(errors::arity(cx.name())),
+    };
+    let Some(list) = cx.write::<List>(&args[1])? else {
+        let plain = count.is_none() || cx.meets(Behaviour::CountedPopAnswersNil);
+        return Ok(if plain { Reply::Nil } else { cx.nil_array() });
+    };
+    let popped = match count {
+        None => end.pop(list).into(),
+        Some(0) => {
+            let nil = cx.meets(Behaviour::CountedPopAnswersNil);
+            return Ok(if nil { cx.nil_array() } else { Reply::Array(Vec::new()) });
+        }
+        Some(count) => std::iter::from_fn(|| end.pop(list)).take(count).collect(),
+    };
+    cx.took_from(&args[1], end.pick("lpop", "rpop"));
+    Ok(popped)
+}
+
+fn transfer(cx: &mut Context, args: &[Bytes], from: End, to: End) -> Outcome {
+    let Some(source) = cx.find_as::<List>(&args[1], Access::Write)? else { return Ok(Reply::Nil) };
+    cx.write::<List>(&args[2])?;
+    let element = from.pop(cx.at(source)?);
+    push(cx, &args[2], element.as_slice(), to)?;
+    cx.took_from(&args[1], from.pick("lpop", "rpop"));
+    Ok(element.into())
+}
+
+fn lset(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let list = cx.write::<List>(&args[1])?.ok_or_else(errors::no_such_key)?;
+    let place = place(int(&args[2])?, list.len()).ok_or_else(|| err("index out of range"))?;
+    list[place] = args[3].clone();
+    cx.wrote(&args[1], "lset");
+    Ok(Reply::ok())
+}
+
+fn linsert(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let after = args[2].is("AFTER");
+    if !after && !args[2].is("BEFORE") {
+        return Err(errors::syntax());
+    }
+    let Some(list) = cx.write::<List>(&args[1])? else { return Ok(Reply::Int(0)) };
+    let Some(pivot) = list.iter().position(|element| *element == args[3]) else {
+        return Ok(Reply::Int(-1));
+    };
+    list.insert(pivot + usize::from(after), args[4].clone());
+    let len = list.len();
+    cx.wrote(&args[1], "linsert");
+    Ok(len.into())
+}
+
+fn lrem(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let (count, unwanted) = (int(&args[2])?, &args[3]);
+    let Some(list) = cx.write::<List>(&args[1])? else { return Ok(Reply::Int(0)) };
+    let matches = list.iter().filter(|element| *element == unwanted).count();
+    let removed = if count == 0 { matches } else { matches.min(count.unsigned_abs() as usize) };
+    let doomed = if count < 0 { matches - removed..matches } else { 0..removed };
+    let mut numbers = 0..;
+    list.retain(|element| {
+        element != unwanted || !numbers.next().is_some_and(|n| doomed.contains(&n))
+    });
+    if removed > 0 {
+        cx.took_from(&args[1], "lrem");
+    }
+    Ok(removed.into())
+}
+
+fn ltrim(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let (first, last) = (int(&args[2])?, int(&args[3])?);
+    let Some(list) = cx.write::<List>(&args[1])? else { return Ok(Reply::ok()) };
+    let kept = index_range(first, last, list.len());
+    if kept.len() == list.len() {
+        cx.notify("ltrim", &args[1]);
+        cx.touch(&args[1]);
+    } else {
+        list.truncate(kept.end);
+        list.drain(..kept.start);
+        cx.took_from(&args[1], "ltrim");
+    }
+    Ok(Reply::ok())
+}
+
+fn lindex(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let Some(list) = cx.read::<List>(&args[1])? else { return Ok(Reply::Nil) };
+    Ok(place(int(&args[2])?, list.len()).map(|place| &list[place]).into())
+}
+
+fn lrange(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let (first, last) = (int(&args[2])?, int(&args[3])?);
+    let list = cx.read::<List>(&args[1])?;
+    Ok(list.into_iter().flat_map(|list| list.range(index_range(first, last, list.len()))).collect())
+}

@@ -1,0 +1,161 @@
+//! Sorted sets, by ranges of rank or score.
+
+use std::ops::{Bound, RangeBounds};
+
+use super::Arg::{self, Count, Index, Key, OneOf, Optional, Options, ScoreBound, Seq, Token};
+use super::lists::index_range;
+use super::{Command, read, write};
+use crate::context::Context;
+use crate::errors::{self, Outcome, err};
+use crate::numbers::{int, parse_lax_double};
+use crate::store::{Kind, SortedSet};
+use crate::{Behaviour, Bytes, Reply};
+
+const LIMIT: Arg = Seq(&[Token("LIMIT"), Index, Count]);
+const REV: Arg = Optional(&[Token("REV")]);
+const WITHSCORES: Arg = Optional(&[Token("WITHSCORES")]);
+const RANGE: Arg = OneOf(&[
+    Seq(&[Index, Index, REV]),
+    Seq(&[ScoreBound, ScoreBound, Token("BYSCORE"), Options(&[Token("REV"), LIMIT])]),
+]);
+const SCORES: &[Arg] = &[Key, ScoreBound, ScoreBound];
+
+pub const COMMANDS: &[Command] = &[
+    read("ZRANGE", -4, &[Key, RANGE, WITHSCORES], |cx, args| list(cx, args, Query::default())),
+    read(
+        "ZRANGEBYSCORE",
+        -4,
+        &[Key, ScoreBound, ScoreBound, Options(&[Token("WITHSCORES"), LIMIT])],
+        |cx, args| {
+            list(cx, args, Query { by_score: Some(true), reverse: Some(false), ..Query::default() })
+        },
+    ),
+    read("ZREVRANGE", -4, &[Key, Index, Index, WITHSCORES], |cx, args| {
+        list(cx, args, Query { by_score: Some(false), reverse: Some(true), ..Query::default() })
+    }),
+    read("ZCOUNT", 4, SCORES, zcount),
+    write("ZRANGESTORE", -5, &[Key, Key, RANGE], zrangestore).since(6, 2),
+    write("ZREMRANGEBYSCORE", 4, SCORES, |cx, args| remove(cx, args, true, "zremrangebyscore")),
+    write("ZREMRANGEBYRANK", 4, &[Key, Index, Index], |cx, args| {
+        remove(cx, args, false, "zremrangebyrank")
+    }),
+];
+
+/// What the command's name fixes is `Some`, and cannot be said again by an option.
+#[derive(Default)]
+struct Query {
+    by_score: Option<bool>,
+    reverse: Option<bool>,
+    with_scores: bool,
+    /// An offset and a count.
+    limit: Option<(i64, i64)>,
+}
+
+enum Extent {
+    Ranks(i64, i64),
+    Scores(Bound<f64>, Bound<f64>),
+}
+
+impl Extent {
+    fn parse(cx: &mut Context, from: &Bytes, to: &Bytes, by_score: bool) -> Outcome<Self> {
+        if !by_score {
+            return Ok(Self::Ranks(int(from)?, int(to)?));
+        }
+        let mut bound = |word: &[u8]| -> Outcome<Bound<f64>> {
+            let number = word.strip_prefix(b"(").unwrap_or(word);
+            let is_odd = !number.is_empty() && cx.score(number).is_none();
+            let score = parse_lax_double(number)
+                .filter(|_| !(is_odd && cx.meets(Behaviour::StrictScoreBounds)));
+            let score = score.ok_or_else(|| err("min or max is not a float"))?;
+            Ok(if number.len() < word.len() {
+                Bound::Excluded(score)
+            } else {
+                Bound::Included(score)
+            })
+        };
+        Ok(Self::Scores(bound(from)?, bound(to)?))
+    }
+
+    fn select(&self, set: Option<&SortedSet>, query: &Query) -> Vec<(Bytes, f64)> {
+        let Some(set) = set else { return Vec::new() };
+        let (members, skip, take): (Box<dyn DoubleEndedIterator<Item = _>>, _, _) = match *self {
+            Self::Ranks(first, last) => {
+                let ranks = index_range(first, last, set.len());
+                (Box::new(set.iter()), ranks.start, ranks.len())
+            }
+            Self::Scores(least, most) => {
+                let (offset, count) = query.limit.unwrap_or((0, -1));
+                let within = set
+                    .iter_near(least, most)
+                    .filter(move |(_, score)| (least, most).contains(score));
+                // A negative offset skips everything, and a negative count takes everything.
+                (Box::new(within), offset as usize, count as usize)
+            }
+        };
+        let members = if query.reverse == Some(true) { Box::new(members.rev()) } else { members };
+        members.skip(skip).take(take).map(|(member, score)| (member.clone(), score)).collect()
+    }
+}
+
+/// Runs `key from to options...`.
+fn run(
+    cx: &mut Context,
+    words: &[Bytes],
+    query: &mut Query,
+    stores: bool,
+) -> Outcome<Vec<(Bytes, f64)>> {
+    let mut options = words[3..].iter();
+    while let Some(word) = options.next() {
+        match options.as_slice() {
+            _ if word.is("WITHSCORES") && !stores => query.with_scores = true,
+            [offset, count, rest @ ..] if word.is("LIMIT") => {
+                (query.limit, options) = (Some((int(offset)?, int(count)?)), rest.iter());
+            }
+            _ if word.is("REV") && query.reverse.is_none() => query.reverse = Some(true),
+            _ if word.is("BYSCORE") && query.by_score.is_none() => query.by_score = Some(true),
+            _ if word.is("BYLEX") && query.by_score.is_none() => return Err(cx.unmodelled("BYLEX")),
+            _ => return Err(errors::syntax()),
+        }
+    }
+    let by_score = query.by_score == Some(true);
+    if !by_score && query.limit.is_some_and(|(_, count)| count != -1) {
+        return Err(err(
+            "syntax error, LIMIT is only supported in combination with either BYSCORE or BYLEX",
+        ));
+    }
+    let (from, to) = if by_score && query.reverse == Some(true) { (2, 1) } else { (1, 2) };
+    let extent = Extent::parse(cx, &words[from], &words[to], by_score)?;
+    Ok(extent.select(cx.read(&words[0])?, query))
+}
+
+fn list(cx: &mut Context, args: &[Bytes], mut query: Query) -> Outcome {
+    let members = run(cx, &args[1..], &mut query, false)?.into_iter();
+    if !query.with_scores {
+        return Ok(members.map(|(member, _)| member).collect());
+    }
+    let nested = cx.speaks_resp3();
+    let pairs = members.map(|(member, score)| [Reply::Bulk(member), cx.score_reply(score)]);
+    Ok(if nested { pairs.map(Reply::from_iter).collect() } else { pairs.flatten().collect() })
+}
+
+fn zrangestore(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let members = run(cx, &args[2..], &mut Query::default(), true)?;
+    let (len, result) = (members.len(), cx.sorted_set_of(members));
+    cx.store_result(&args[1], result.into_value(), len, "zrangestore")
+}
+
+fn zcount(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let extent = Extent::parse(cx, &args[2], &args[3], true)?;
+    Ok(extent.select(cx.read(&args[1])?, &Query::default()).len().into())
+}
+
+fn remove(cx: &mut Context, args: &[Bytes], by_score: bool, event: &'static str) -> Outcome {
+    let extent = Extent::parse(cx, &args[2], &args[3], by_score)?;
+    let Some(set) = cx.write::<SortedSet>(&args[1])? else { return Ok(Reply::Int(0)) };
+    let doomed = extent.select(Some(set), &Query::default());
+    doomed.iter().for_each(|(member, _)| _ = set.remove(member));
+    if !doomed.is_empty() {
+        cx.took_from(&args[1], event);
+    }
+    Ok(doomed.len().into())
+}

@@ -1,0 +1,179 @@
+//! `SCAN` and `RANDOMKEY`, which reclaim the dead keys that they come across.
+//!
+//! Which keys those are depends on a server's hash table. With a witness the node comes across the
+//! same keys; without one it walks its own slots.
+
+use rand::RngExt;
+
+use super::Arg::{self, Count, Cursor, OneOf, Options, Pattern, Seq, Token};
+use super::{Command, Order, read};
+use crate::context::Context;
+use crate::errors::{self, Outcome, err, err_with};
+use crate::numbers::int;
+use crate::store::Slot;
+use crate::{Behaviour, Bytes, Reply, Role, glob_matches};
+
+const TYPE: Arg =
+    OneOf(&[Token("string"), Token("list"), Token("set"), Token("zset"), Token("hash")]);
+const OPTIONS: Arg = Options(&[
+    Seq(&[Token("MATCH"), Pattern]),
+    Seq(&[Token("COUNT"), Count]),
+    Seq(&[Token("TYPE"), TYPE]),
+]);
+
+pub const COMMANDS: &[Command] = &[
+    read("SCAN", -2, &[Cursor, OPTIONS], scan).unordered(Order::Scan).since(2, 8),
+    read("RANDOMKEY", 1, &[], randomkey),
+];
+
+/// Reclaims the dead keys that the witness saw reclaimed next, as far as they are `eligible`.
+fn reclaim_as_witnessed(cx: &mut Context, eligible: impl Fn(&Context, Slot) -> bool) {
+    while let Some([event, ..]) = cx.witnessed_events()
+        && event.name.is("expired")
+        && event.db == cx.db
+        && let Some(slot) = cx.keys().find(&event.key)
+        && cx.is_dead(slot)
+        && cx.decides_expiry()
+        && eligible(cx, slot)
+    {
+        cx.reclaim(slot);
+    }
+}
+
+fn randomkey(cx: &mut Context, _: &[Bytes]) -> Outcome {
+    cx.effects.lucky |= cx.keys().len() > 1;
+    // A replica cannot reclaim, so if every key is volatile it gives up and names any of them.
+    let gives_up = cx.node.role == Role::Replica && cx.keys().deadlines.len() == cx.keys().len();
+    if cx.keys().len() > 1 && cx.node.witness.is_some() {
+        reclaim_as_witnessed(cx, |_, _| true);
+        if let Some(Reply::Bulk(key)) = cx.witnessed_reply()
+            && cx.keys().find(key).is_some_and(|slot| gives_up || !cx.is_dead(slot))
+        {
+            return Ok(key.into());
+        }
+    }
+    while cx.keys().len() > 0 {
+        let slots = cx.keys().peak();
+        let start = cx.node.command_rng.random_range(0..slots);
+        let mut around = cx.keys().slots_from(start).chain(cx.keys().slots());
+        let first = around.next().expect("there is a key");
+        let slot = match cx.node.role {
+            Role::Replica if cx.is_dead(first) => {
+                around.find(|&slot| !cx.is_dead(slot)).unwrap_or(first)
+            }
+            _ => first,
+        };
+        drop(around);
+        if cx.node.role == Role::Replica || !cx.is_dead(slot) {
+            return Ok((&cx.keys()[slot].key).into());
+        }
+        cx.reclaim(slot);
+    }
+    Ok(Reply::Nil)
+}
+
+struct Filter<'a> {
+    count: usize,
+    pattern: Option<&'a Bytes>,
+    type_name: Option<&'a Bytes>,
+}
+
+impl<'a> Filter<'a> {
+    fn parse(cx: &mut Context, words: &'a [Bytes]) -> Outcome<Self> {
+        let mut filter = Self { count: 10, pattern: None, type_name: None };
+        for option in words.chunks(2) {
+            match option {
+                [word, count] if word.is("COUNT") => {
+                    let count = usize::try_from(int(count)?).ok().filter(|&count| count > 0);
+                    filter.count = count.ok_or_else(errors::syntax)?;
+                }
+                [word, pattern] if word.is("MATCH") => filter.pattern = Some(pattern),
+                [word, name] if word.is("TYPE") => {
+                    let known = ["string", "list", "set", "zset", "hash", "stream"]
+                        .iter()
+                        .any(|t| name.is(t));
+                    if !known && cx.meets(Behaviour::ScanChecksTypeFirst) {
+                        return Err(err_with("unknown type name '", name, "'"));
+                    }
+                    filter.type_name = Some(name);
+                }
+                [word, ..] if word.is("NOVALUES") => return Err(cx.unmodelled("SCAN NOVALUES")),
+                _ => return Err(errors::syntax()),
+            }
+        }
+        Ok(filter)
+    }
+
+    fn has_type(&self, cx: &Context, slot: Slot) -> bool {
+        self.type_name.is_none_or(|name| name.is(cx.keys()[slot].value.type_name()))
+    }
+
+    /// Whether the scan gets as far as asking if the key is dead.
+    fn reaches(&self, cx: &Context, slot: Slot) -> bool {
+        self.pattern.is_none_or(|pattern| glob_matches(pattern, &cx.keys()[slot].key))
+            && (self.has_type(cx, slot) || !cx.has(Behaviour::ScanChecksTypeFirst))
+    }
+
+    fn lists(&self, cx: &Context, slot: Slot) -> bool {
+        self.reaches(cx, slot) && self.has_type(cx, slot) && !cx.is_dead(slot)
+    }
+}
+
+/// A cursor as `strtoul` reads it.
+fn cursor(cx: &mut Context, word: &Bytes) -> Option<u64> {
+    let text = str::from_utf8(errors::until_nul(word)).ok()?;
+    let plain = text.parse().ok().filter(|_| text.len() == word.len());
+    let lax = || {
+        if text.is_empty() {
+            Some(0)
+        } else {
+            text.parse().ok().or(text.strip_prefix('-')?.parse().ok().map(u64::wrapping_neg))
+        }
+    };
+    match plain {
+        None if cx.meets(Behaviour::LaxCursors) => lax(),
+        None => text.trim_ascii_start().parse().ok(),
+        plain => plain,
+    }
+}
+
+fn scan(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let cursor = cursor(cx, &args[1]).ok_or_else(|| err("invalid cursor"))?;
+    let filter = Filter::parse(cx, &args[2..])?;
+    // A call stops after `count` keys or ten times as many buckets, and tables are slow to shrink.
+    let buckets = cx.keys().peak().next_power_of_two().max(4);
+    let is_whole = cursor == 0 && cx.keys().len() < filter.count && buckets / 10 < filter.count;
+    if !is_whole {
+        cx.effects.lucky = true;
+        if let Some(reply) = scan_as_witnessed(cx, &filter, cursor) {
+            return Ok(reply);
+        }
+    }
+    let count = if cursor == 0 && cx.node.witness.is_some() { usize::MAX } else { filter.count };
+    let mut met: Vec<Slot> =
+        cx.keys().slots_from(cursor as usize).take(count.saturating_add(1)).collect();
+    let next = if met.len() > count { met.pop().map_or(0, Slot::index) } else { 0 };
+    let mut listed = Vec::new();
+    for slot in met {
+        if filter.lists(cx, slot) {
+            listed.push((&cx.keys()[slot].key).into());
+        } else if filter.reaches(cx, slot) && cx.is_dead(slot) && cx.decides_expiry() {
+            cx.reclaim(slot);
+        }
+    }
+    Ok(Reply::Array(vec![Reply::bulk(next as i64), Reply::Array(listed)]))
+}
+
+/// The witness's reply, if a scan could give it. One that starts and ends in a single call must
+/// have met every key.
+fn scan_as_witnessed(cx: &mut Context, filter: &Filter, cursor: u64) -> Option<Reply> {
+    let reply = cx.witnessed_reply()?.clone();
+    let Reply::Array(parts) = &reply else { return None };
+    let [Reply::Bulk(next), Reply::Array(keys)] = &parts[..] else { return None };
+    let is_listed = |key: &Reply| matches!(key, Reply::Bulk(key) if cx.keys().find(key).is_some_and(|slot| filter.lists(cx, slot)));
+    if !keys.iter().all(is_listed) || (cursor == 0 && next.is("0")) {
+        return None;
+    }
+    reclaim_as_witnessed(cx, |cx, slot| filter.reaches(cx, slot));
+    Some(reply)
+}

@@ -1,0 +1,159 @@
+//! `SORT`, whose patterns read other keys and so can find them dead.
+
+use super::Arg::{self, Count, Index, Key, KeyPattern, OneOf, Options, Seq, Token};
+use super::{Command, write};
+use crate::context::{Access, Context};
+use crate::errors::{self, Outcome, err, until_nul};
+use crate::numbers::{int, parse_lax_double};
+use crate::store::{Hash, Kind, List};
+use crate::{Bytes, Value};
+
+const OPTIONS: Arg = Options(&[
+    Token("ALPHA"),
+    OneOf(&[Token("ASC"), Token("DESC")]),
+    Seq(&[Token("LIMIT"), Index, Count]),
+    Seq(&[Token("BY"), KeyPattern]),
+    Seq(&[Token("GET"), KeyPattern]),
+    Seq(&[Token("STORE"), Key]),
+]);
+
+pub const COMMANDS: &[Command] = &[write("SORT", -2, &[Key, OPTIONS], sort)];
+
+#[derive(Default)]
+struct Request<'a> {
+    alpha: bool,
+    descending: bool,
+    limit: Option<(i64, i64)>,
+    by: Option<&'a Bytes>,
+    /// Some `BY` named no key, which asks for the stored order.
+    unsorted: bool,
+    get: Vec<&'a Bytes>,
+    store: Option<&'a Bytes>,
+}
+
+fn parse(mut words: &[Bytes]) -> Outcome<Request<'_>> {
+    let mut request = Request::default();
+    while let [word, rest @ ..] = words {
+        words = match rest {
+            _ if word.is("ASC") || word.is("DESC") => {
+                request.descending = word.is("DESC");
+                rest
+            }
+            _ if word.is("ALPHA") => {
+                request.alpha = true;
+                rest
+            }
+            [offset, count, rest @ ..] if word.is("LIMIT") => {
+                request.limit = Some((int(offset)?, int(count)?));
+                rest
+            }
+            [operand, rest @ ..] => {
+                if word.is("BY") {
+                    request.by = Some(operand);
+                    request.unsorted |= !until_nul(operand).contains(&b'*');
+                } else if word.is("GET") {
+                    request.get.push(operand);
+                } else if word.is("STORE") {
+                    request.store = Some(operand);
+                } else {
+                    return Err(errors::syntax());
+                }
+                rest
+            }
+            [] => return Err(errors::syntax()),
+        };
+    }
+    Ok(request)
+}
+
+/// The string, or after `->` the field, that a pattern names when `*` stands for the element.
+fn look_up(cx: &mut Context, pattern: &Bytes, element: &Bytes) -> Option<Bytes> {
+    if pattern.is("#") {
+        return Some(element.clone());
+    }
+    let star = until_nul(pattern).iter().position(|&byte| byte == b'*')?;
+    let (prefix, rest) = (&pattern[..star], &pattern[star + 1..]);
+    let arrow = rest.windows(2).position(|pair| pair == b"->").filter(|at| at + 2 < rest.len());
+    let key = [prefix, element, &rest[..arrow.unwrap_or(rest.len())]].concat().into();
+    let Some(arrow) = arrow else { return cx.read::<Bytes>(&key).ok()?.cloned() };
+    let slot = cx.find_as::<Hash>(&key, Access::Read).ok()??;
+    cx.fetch_one_field(slot, &rest[arrow + 2..].into()).map(|field| field.value)
+}
+
+fn order_is_open(cx: &mut Context) -> crate::Reply {
+    cx.unmodelled("a SORT that leaves the order to the server")
+}
+
+/// Puts the elements in ascending order. Those of a set come in no order to begin with.
+fn arrange(
+    cx: &mut Context,
+    request: &Request,
+    elements: Vec<Bytes>,
+    is_set: bool,
+) -> Outcome<Vec<Bytes>> {
+    let first_effect = cx.effects.propagated.len();
+    let weight =
+        |element: &Bytes| request.by.map_or(Some(element.clone()), |by| look_up(cx, by, element));
+    let weights: Vec<Option<Bytes>> = elements.iter().map(weight).collect();
+    if is_set && cx.effects.propagated.len() > first_effect + 1 {
+        return Err(order_is_open(cx));
+    }
+    if request.alpha {
+        let mut ranked: Vec<_> = weights.into_iter().zip(elements).collect();
+        ranked.sort();
+        if ranked.windows(2).any(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1) {
+            return Err(order_is_open(cx));
+        }
+        return Ok(ranked.into_iter().map(|(_, element)| element).collect());
+    }
+    let scores =
+        weights.iter().map(|weight| weight.as_ref().map_or(Some(0.0), |weight| sortable(weight)));
+    let scores = scores.collect::<Option<Vec<f64>>>();
+    let scores = scores.ok_or_else(|| err("One or more scores can't be converted into double"))?;
+    let mut ranked: Vec<_> = scores.into_iter().zip(elements).collect();
+    ranked.sort_by(|a, b| a.partial_cmp(b).expect("a score is never NaN"));
+    Ok(ranked.into_iter().map(|(_, element)| element).collect())
+}
+
+fn sortable(word: &[u8]) -> Option<f64> {
+    let in_range = crate::numbers::parse_double(word).is_none_or(|(_, in_range)| in_range);
+    parse_lax_double(word).filter(|score| in_range && !score.is_subnormal())
+}
+
+fn sort(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let mut request = parse(&args[2..])?;
+    let value = cx.find(&args[1], Access::Read).map(|slot| &cx.keys()[slot].value);
+    let is_set = matches!(value, Some(Value::Set(_)));
+    let mut elements: Vec<Bytes> = match value {
+        None => Vec::new(),
+        Some(Value::List(list)) => list.iter().cloned().collect(),
+        Some(Value::Set(set)) => set.iter().cloned().collect(),
+        Some(Value::SortedSet(set)) => set.iter().map(|(member, _)| member.clone()).collect(),
+        Some(_) => return Err(errors::wrong_type()),
+    };
+    if request.unsorted && is_set && request.store.is_some() {
+        // What is stored must be the same on a replica.
+        request = Request { unsorted: false, alpha: true, by: None, ..request };
+    } else if request.unsorted && is_set && elements.len() > 1 {
+        return Err(order_is_open(cx));
+    }
+    if !request.unsorted {
+        elements = arrange(cx, &request, elements, is_set)?;
+    }
+    if request.descending {
+        elements.reverse();
+    }
+
+    let (offset, count) = request.limit.unwrap_or((0, -1));
+    let mut results = Vec::new();
+    for element in elements.iter().skip(offset.max(0) as usize).take(count as usize) {
+        if request.get.is_empty() {
+            results.push(Some(element.clone()));
+        }
+        results.extend(request.get.iter().map(|pattern| look_up(cx, pattern, element)));
+    }
+    let Some(destination) = request.store else { return Ok(results.into_iter().collect()) };
+    let list: List = results.into_iter().map(Option::unwrap_or_default).collect();
+    let len = list.len();
+    cx.store_result(destination, list.into_value(), len, "sortstore")
+}

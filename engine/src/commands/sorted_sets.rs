@@ -1,0 +1,124 @@
+//! Sorted sets, member by member.
+
+use super::Arg::{self, Key, Member, Options, Repeat, Score, Token};
+use super::timeouts::Condition;
+use super::{Command, read, write};
+use crate::context::Context;
+use crate::errors::{self, Outcome, err};
+use crate::store::SortedSet;
+use crate::{Behaviour, Bytes, Reply};
+
+const FLAGS: Arg = Options(&[Arg::OneOf(Condition::SYNTAX), Token("CH"), Token("INCR")]);
+
+pub const COMMANDS: &[Command] = &[
+    write("ZADD", -4, &[Key, FLAGS, Repeat(&[Score, Member])], |cx, args| zadd(cx, args, false)),
+    write("ZINCRBY", 4, &[Key, Score, Member], |cx, args| zadd(cx, args, true)),
+    write("ZREM", -3, &[Key, Repeat(&[Member])], zrem),
+    read("ZCARD", 2, &[Key], |cx, args| Ok(cx.read(&args[1])?.map_or(0, SortedSet::len).into())),
+    read("ZSCORE", 3, &[Key, Member], zscore),
+];
+
+fn zadd(cx: &mut Context, args: &[Bytes], mut increments: bool) -> Outcome {
+    let (key, mut rest) = (&args[1], &args[2..]);
+    let (mut only, mut counts_changes) = (Condition::default(), false);
+    while let [word, after @ ..] = rest
+        && (only.add(word) || word.is("CH") || word.is("INCR"))
+    {
+        counts_changes |= word.is("CH");
+        increments |= word.is("INCR");
+        rest = after;
+    }
+    let (pairs @ [_, ..], []) = rest.as_chunks::<2>() else { return Err(errors::syntax()) };
+    if only.nx && only.xx {
+        return Err(err("XX and NX options at the same time are not compatible"));
+    }
+    if only.check().is_err() {
+        return Err(err("GT, LT, and/or NX options at the same time are not compatible"));
+    }
+    if increments && pairs.len() > 1 {
+        return Err(err("INCR option supports a single increment-element pair"));
+    }
+    let scores = pairs.iter().map(|[score, _]| cx.score(score).ok_or_else(errors::not_a_float));
+    let scores = scores.collect::<Outcome<Vec<f64>>>()?;
+
+    let (mut added, mut updated, mut last) = (0, 0, None);
+    if cx.write::<SortedSet>(key)?.is_some() || !only.xx {
+        let slot = cx.find_or_create::<SortedSet>(key)?;
+        for ([_, member], given) in pairs.iter().zip(scores) {
+            let old = cx.at::<SortedSet>(slot)?.score(member);
+            let new = old.filter(|_| increments).map_or(given, |old| old + given);
+            match old {
+                None if only.xx => continue,
+                Some(_) if only.nx => continue,
+                _ if new.is_nan() => return Err(err("resulting score is not a number (NaN)")),
+                Some(old) if (only.gt && new <= old) || (only.lt && new >= old) => continue,
+                Some(old) => updated += i64::from(new != old),
+                None => added += 1,
+            }
+            if old != Some(new) {
+                let stored = cx.as_stored_score(new);
+                cx.at::<SortedSet>(slot)?.insert(member, stored);
+            }
+            last = Some(new);
+        }
+    }
+    if added + updated > 0 {
+        cx.wrote(key, if increments { "zincr" } else { "zadd" });
+    }
+    Ok(match increments {
+        true => last.map(|score| cx.score_reply(score)).into(),
+        false => Reply::Int(added + if counts_changes { updated } else { 0 }),
+    })
+}
+
+fn zrem(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let Some(set) = cx.write::<SortedSet>(&args[1])? else { return Ok(Reply::Int(0)) };
+    let removed = args[2..].iter().filter(|member| set.remove(member)).count();
+    if removed > 0 {
+        cx.took_from(&args[1], "zrem");
+    }
+    Ok(removed.into())
+}
+
+fn zscore(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let score = cx.read::<SortedSet>(&args[1])?.and_then(|set| set.score(&args[2]));
+    Ok(score.map(|score| cx.score_reply(score)).into())
+}
+
+impl Context<'_> {
+    /// A score in a command.
+    pub(super) fn score(&mut self, word: &[u8]) -> Option<f64> {
+        let is_hex = word.iter().any(|byte| matches!(byte, b'x' | b'X'));
+        let (score, in_range) = crate::numbers::parse_double(word)?;
+        (in_range && !(is_hex && self.meets(Behaviour::DecimalScoresOnly))).then_some(score)
+    }
+
+    pub(super) fn as_stored_score(&mut self, score: f64) -> f64 {
+        let is_minus_zero = score == 0.0 && score.is_sign_negative();
+        if is_minus_zero && !self.meets(Behaviour::ScoresKeepMinusZero) { 0.0 } else { score }
+    }
+
+    pub(super) fn score_reply(&mut self, score: f64) -> Reply {
+        if self.speaks_resp3() {
+            return Reply::double(score);
+        }
+        let shortest = crate::numbers::format_double(score, false);
+        let long = self
+            .has(Behaviour::SeventeenDigitScores)
+            .then(|| crate::numbers::format_double(score, true));
+        let long =
+            long.filter(|long| *long != shortest && self.meets(Behaviour::SeventeenDigitScores));
+        Reply::Bulk(long.unwrap_or(shortest))
+    }
+
+    pub(super) fn sorted_set_of(
+        &mut self,
+        members: impl IntoIterator<Item = (Bytes, f64)>,
+    ) -> SortedSet {
+        let mut set = SortedSet::default();
+        members
+            .into_iter()
+            .for_each(|(member, score)| set.insert(&member, self.as_stored_score(score)));
+        set
+    }
+}

@@ -1,0 +1,167 @@
+//! When a hash's field is dead, and how it is reclaimed.
+//!
+//! Like a key, a field is alive at exactly its deadline. Redis reclaims a dead field when it is read
+//! by name; Valkey only hides it. In the background both visit a hash at a time that it is booked
+//! for, and take every field that is due then.
+
+use crate::context::{Context, Origin};
+use crate::store::{Field, Hash, Slot};
+use crate::{Behaviour, Bytes, Role, Span, UnixMs, Value};
+
+/// Redis does not move a hash's visit by less than this.
+const LEAST_REBOOKING: Span = Span::secs(4);
+
+impl Context<'_> {
+    pub fn hash(&self, slot: Slot) -> &Hash {
+        let Value::Hash(hash) = &self.keys()[slot].value else {
+            unreachable!("its type is checked")
+        };
+        hash
+    }
+
+    pub fn hash_mut(&mut self, slot: Slot) -> &mut Hash {
+        self.at(slot).expect("its type is checked")
+    }
+
+    /// Whether a field is past its deadline by this node's clock, whoever asks.
+    pub fn has_lapsed(&self, field: &Field) -> bool {
+        field.deadline.is_some_and(|deadline| deadline < self.now)
+    }
+
+    /// The field, unless it is missing or dead. Reclaims nothing.
+    pub fn live_field(&mut self, slot: Slot, name: &Bytes) -> Option<Field> {
+        let field = self.hash(slot).get(name)?.clone();
+        let dead = self.has_lapsed(&field)
+            && match self.origin {
+                Origin::Client => true,
+                Origin::Primary => false,
+                Origin::Aof => self.meets(Behaviour::FieldsDieDuringReplay),
+            };
+        (!dead).then_some(field)
+    }
+
+    /// Reads a field by name, and adds to `reclaimed` if that reclaims it. The events, and the
+    /// removal of an emptied hash, are the caller's.
+    pub fn fetch_field(
+        &mut self,
+        slot: Slot,
+        name: &Bytes,
+        reclaimed: &mut usize,
+    ) -> Option<Field> {
+        let field = self.live_field(slot, name);
+        if field.is_none()
+            && self.decides_expiry()
+            && self.hash(slot).get(name).is_some()
+            && self.meets(Behaviour::ReadsReclaimFields)
+        {
+            self.hash_mut(slot).remove(name);
+            self.propagate_hdel(slot, std::slice::from_ref(name));
+            *reclaimed += 1;
+        }
+        field
+    }
+
+    /// Reads one field, with all that follows from finding it dead. The hash may be gone afterwards.
+    pub fn fetch_one_field(&mut self, slot: Slot, name: &Bytes) -> Option<Field> {
+        let mut reclaimed = 0;
+        let field = self.fetch_field(slot, name, &mut reclaimed);
+        if reclaimed > 0 {
+            let silent =
+                self.hash(slot).is_empty() && self.meets(Behaviour::LastFieldExpiresSilently);
+            self.report_reclaimed(slot, !silent, true);
+        }
+        field
+    }
+
+    /// Raises the events for reclaimed fields, as far as asked, and removes the hash if it is empty.
+    pub fn report_reclaimed(&mut self, slot: Slot, tell_hexpired: bool, tell_del: bool) {
+        let key = self.keys()[slot].key.clone();
+        if tell_hexpired {
+            self.notify("hexpired", &key);
+        }
+        if self.hash(slot).is_empty() {
+            self.keys_mut().remove(slot);
+            if tell_del {
+                self.notify("del", &key);
+            }
+        }
+        self.touch(&key);
+    }
+
+    /// Tells replicas of fields that expired.
+    pub fn propagate_hdel(&mut self, slot: Slot, names: &[Bytes]) {
+        let together = names.len() > 1 && self.meets(Behaviour::ExpiredFieldsPropagateTogether);
+        for names in names.chunks(if together { names.len() } else { 1 }) {
+            let head = ["HDEL".into(), self.keys()[slot].key.clone()];
+            self.effects.propagate(self.db, head.into_iter().chain(names.iter().cloned()));
+        }
+    }
+
+    /// Books the hash's visit after deadlines changed. `earliest_touched` is the least of those
+    /// that were set or replaced.
+    pub fn rebook(&mut self, slot: Slot, earliest_touched: Option<UnixMs>) {
+        let (booked, needed) = (self.keys().field_visits.get(slot), self.hash(slot).earliest());
+        if let Some(booked) = booked
+            && self.has(Behaviour::FieldSweepIsLate)
+        {
+            let is_near = |needed: UnixMs| (needed - booked).max(booked - needed) < LEAST_REBOOKING;
+            if earliest_touched.is_none_or(|touched| booked < touched)
+                || needed.is_some_and(is_near)
+            {
+                if needed.is_some_and(|needed| needed < booked) {
+                    self.meets(Behaviour::FieldSweepIsLate);
+                }
+                return;
+            }
+        }
+        self.keys_mut().field_visits.assign(slot, needed);
+    }
+
+    /// Reclaims the due fields of the current database, as far as the release's cycle does.
+    pub fn sweep_fields(&mut self) {
+        while let Some((visit, slot)) = self.keys().field_visits.earliest()
+            && visit <= self.now
+        {
+            let now = self.now;
+            let due = self.hash(slot).deadlines().take_while(|&(deadline, _)| deadline <= now);
+            let due: Vec<Bytes> = due.map(|(_, name)| name.clone()).collect();
+            if !due.is_empty() && self.key_goes_first(slot) {
+                self.reclaim(slot);
+                continue;
+            }
+            let hash = self.hash_mut(slot);
+            due.iter().for_each(|name| _ = hash.remove(name));
+            let (next, emptied) = (hash.earliest(), hash.is_empty());
+            self.keys_mut().field_visits.assign(slot, next);
+            if due.is_empty() {
+                continue;
+            }
+            let first = self.effects.propagated.len();
+            self.propagate_hdel(slot, &due);
+            if emptied && self.meets(Behaviour::ExpiredFieldsPropagateTogether) {
+                let words = [self.expiry_word(), self.keys()[slot].key.clone()];
+                self.effects.propagate(self.db, words);
+                self.effects.wrap_from(first);
+            }
+            self.report_reclaimed(slot, true, true);
+        }
+    }
+
+    /// Whether a hash that is due, and has due fields, goes as a key.
+    fn key_goes_first(&mut self, slot: Slot) -> bool {
+        let key_is_due = self.deadline(slot).is_some_and(|deadline| self.is_due(deadline));
+        if !(key_is_due && self.meets(Behaviour::KeyAndFieldSweepsRace)) {
+            return false;
+        }
+        self.effects.lucky = true;
+        let mut seen = self.node.witness.iter().flat_map(|witness| &witness.events);
+        let key = &self.keys()[slot].key;
+        !seen.any(|event| event.name.is("hexpired") && event.db == self.db && event.key == *key)
+    }
+
+    /// Whether this node may decide, for the running command, that something has expired.
+    #[inline]
+    pub fn decides_expiry(&self) -> bool {
+        self.node.role == Role::Primary && self.origin == Origin::Client
+    }
+}
