@@ -14,6 +14,8 @@ pub(crate) struct Deadlines {
     heap: Vec<(UnixMs, Slot)>,
     /// For each slot, its place in the heap.
     places: Vec<u32>,
+    /// The sampled cycle's copy of these deadlines, if it has ever run.
+    pub mirror: crate::cycle::Mirror,
 }
 
 impl Deadlines {
@@ -36,6 +38,7 @@ impl Deadlines {
     }
 
     pub fn set(&mut self, slot: Slot, deadline: UnixMs) {
+        self.mirror.note(slot);
         let place = self.place(slot).unwrap_or_else(|| {
             if self.places.len() <= slot.index() {
                 self.places.resize(slot.index() + 1, ABSENT);
@@ -56,6 +59,7 @@ impl Deadlines {
     #[inline]
     pub fn remove(&mut self, slot: Slot) -> Option<UnixMs> {
         let place = self.place(slot)?;
+        self.mirror.note(slot);
         self.places[slot.index()] = ABSENT;
         let (deadline, _) = self.heap.swap_remove(place);
         if let Some(&moved) = self.heap.get(place) {
