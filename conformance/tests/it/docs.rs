@@ -1,1 +1,89 @@
-//! docs
+//! The examples in the README and the docs do what they say.
+//!
+//! Every `yaml` block that is a scenario is read, and unless it starts with a comment that names a
+//! file, it must not fail on the engine. One that names a file is there for the page's `console`
+//! blocks, whose `$ ttlsim` lines are run. In their output, a line of `...` stands for any lines.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::support::{Sandbox, real_server};
+
+fn pages() -> Vec<PathBuf> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    let docs = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let docs = docs.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+    docs.chain([root.join("README.md")]).collect()
+}
+
+/// Each fenced block's language and text.
+fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
+    page.split("\n```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
+}
+
+fn matches(shown: &[&str], printed: &[&str]) -> bool {
+    match shown.split_first() {
+        None => printed.is_empty(),
+        Some((line, rest)) if line.trim() == "..." => {
+            (0..=printed.len()).any(|skipped| matches(rest, &printed[skipped..]))
+        }
+        Some((line, rest)) => {
+            printed.first().is_some_and(|first| first.trim_end() == *line) && matches(rest, &printed[1..])
+        }
+    }
+}
+
+#[test]
+fn examples_run_as_shown() {
+    let (mut scenarios, mut commands) = (0, 0);
+    for path in pages() {
+        let (page, sandbox) = (fs::read_to_string(&path).unwrap(), Sandbox::new());
+        for (language, text) in blocks(&page) {
+            let file = text.lines().next().and_then(|line| line.strip_prefix("# "));
+            match (language, file.filter(|name| name.ends_with(".yaml"))) {
+                ("yaml", Some(name)) => drop(sandbox.write(name, text)),
+                ("yaml", None) if text.lines().any(|line| line.starts_with("steps:")) => {
+                    sandbox.write("example/it.yaml", text);
+                    let ran = sandbox.ttlsim(&["run", "example", "--update"]);
+                    assert!(matches!(ran.code, 0 | 4), "in {}: {ran:#?}", path.display());
+                    fs::remove_dir_all(sandbox.path().join("example")).unwrap();
+                    scenarios += 1;
+                }
+                ("console", _) => commands += run_session(&sandbox, text, &path),
+                _ => {}
+            }
+        }
+    }
+    assert!(scenarios > 0 && commands > 0);
+}
+
+fn run_session(sandbox: &Sandbox, session: &str, page: &Path) -> usize {
+    let session = format!("\n{session}");
+    let mut count = 0;
+    for example in session.split("\n$ ").filter_map(|example| example.strip_prefix("ttlsim ")) {
+        let lines: Vec<_> = example.trim_end().lines().collect();
+        let args = shell_words::split(lines[0]).unwrap();
+        let args: Vec<_> = args.iter().map(String::as_str).collect();
+        let mut releases = args.iter().filter(|arg| arg.parse::<ttlsim_engine::Release>().is_ok());
+        if releases.any(|release| real_server(release).is_none()) {
+            break;
+        }
+        let ran = sandbox.ttlsim(&args);
+        let printed = format!("{}{}", ran.stdout, ran.stderr);
+        let same = matches(&lines[1..], &printed.trim_end().lines().collect::<Vec<_>>());
+        assert!(same, "in {}, `ttlsim {}` prints:\n{printed}", page.display(), lines[0]);
+        count += 1;
+    }
+    count
+}
+
+#[test]
+fn links_between_pages_lead_somewhere() {
+    for path in pages() {
+        let page = fs::read_to_string(&path).unwrap();
+        for link in page.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next()) {
+            let exists = link.contains("://") || path.with_file_name(link).exists();
+            assert!(exists, "{} links to {link}", path.display());
+        }
+    }
+}
