@@ -9,6 +9,7 @@ pub mod action;
 pub mod check;
 pub mod compare;
 pub mod expect;
+pub mod fuzz;
 pub mod generate;
 pub mod model;
 pub mod normalise;
