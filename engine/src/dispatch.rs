@@ -59,9 +59,7 @@ impl Context<'_> {
     /// A refusal spoils the client's transaction, and that of `EXEC` ends it.
     #[cold]
     pub fn refuse(&mut self, args: &[Bytes], refusal: Reply) -> Reply {
-        if let Some(transaction) = &mut self.node.clients[self.client].transaction {
-            transaction.spoiled = true;
-        }
+        self.node.spoil_transaction(self.client);
         match refusal {
             Reply::Error(why) if args.first().is_some_and(|name| name.is("EXEC")) => {
                 self.end_transaction();

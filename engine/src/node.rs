@@ -101,6 +101,10 @@ impl Node {
         self.settings.set(name, value)
     }
 
+    pub fn setting_names() -> &'static [&'static str] {
+        Settings::NAMES
+    }
+
     /// The value of a modelled setting.
     pub fn setting(&self, name: &str) -> Option<String> {
         self.settings.get(name)
@@ -121,6 +125,21 @@ impl Node {
     /// Whether the client is between `MULTI` and `EXEC`.
     pub fn in_transaction(&self, client: ClientId) -> bool {
         self.clients[client].transaction.is_some()
+    }
+
+    /// Makes the client's `EXEC` abort, for a host that has refused one of its commands.
+    pub fn spoil_transaction(&mut self, client: ClientId) {
+        if let Some(transaction) = &mut self.clients[client].transaction {
+            transaction.spoiled = true;
+        }
+    }
+
+    /// Forgets what the client has queued, for a host that runs those commands among its own.
+    /// `EXEC` still says whether they may run.
+    pub fn clear_queued(&mut self, client: ClientId) {
+        if let Some(transaction) = &mut self.clients[client].transaction {
+            transaction.queued.clear();
+        }
     }
 
     /// The database that the client has selected.
@@ -163,7 +182,7 @@ impl Node {
         self.witness = witness;
     }
 
-    /// The earliest deadline of any key or field, which may have passed.
+    /// The earliest time at which the background cycle could find work, which may have passed.
     pub fn next_deadline(&self) -> Option<UnixMs> {
         let heaps = self.dbs.iter().flat_map(|keys| [&keys.deadlines, &keys.field_visits]);
         heaps.filter_map(|heap| heap.earliest()).map(|(deadline, _)| deadline).min()

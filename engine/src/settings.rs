@@ -31,6 +31,18 @@ enum Setting<'a> {
 }
 
 impl Settings {
+    /// In the order of [`named`](Self::named).
+    pub const NAMES: &[&str] = &[
+        "hz",
+        "active-expire-effort",
+        "replica-read-only",
+        "lazyfree-lazy-expire",
+        "lazyfree-lazy-server-del",
+        "lazyfree-lazy-user-del",
+        "lazyfree-lazy-user-flush",
+        "lazyfree-lazy-eviction",
+    ];
+
     pub fn new(profile: Profile) -> Self {
         let lazy = profile.has(Behaviour::LazyFreeByDefault);
         Self {
@@ -47,17 +59,22 @@ impl Settings {
     }
 
     fn named(&mut self, name: &str) -> Option<Setting<'_>> {
-        Some(match name.to_ascii_lowercase().as_str() {
-            "hz" => Setting::Number(&mut self.hz, 500),
-            "active-expire-effort" => Setting::Number(&mut self.active_expire_effort, 10),
-            "replica-read-only" | "slave-read-only" => Setting::Switch(&mut self.replica_read_only),
-            "lazyfree-lazy-expire" => Setting::Switch(&mut self.lazy_expire),
-            "lazyfree-lazy-server-del" => Setting::Switch(&mut self.lazy_server_del),
-            "lazyfree-lazy-user-del" => Setting::Switch(&mut self.lazy_user_del),
-            "lazyfree-lazy-user-flush" => Setting::Switch(&mut self.lazy_user_flush),
-            "lazyfree-lazy-eviction" => Setting::Switch(&mut self.lazy_eviction),
-            _ => return None,
-        })
+        let settings = [
+            Setting::Number(&mut self.hz, 500),
+            Setting::Number(&mut self.active_expire_effort, 10),
+            Setting::Switch(&mut self.replica_read_only),
+            Setting::Switch(&mut self.lazy_expire),
+            Setting::Switch(&mut self.lazy_server_del),
+            Setting::Switch(&mut self.lazy_user_del),
+            Setting::Switch(&mut self.lazy_user_flush),
+            Setting::Switch(&mut self.lazy_eviction),
+        ];
+        let name = name.to_ascii_lowercase().replace("slave", "replica");
+        Self::NAMES
+            .iter()
+            .zip(settings)
+            .find(|(known, _)| **known == name)
+            .map(|(_, setting)| setting)
     }
 
     pub fn get(&self, name: &str) -> Option<String> {
