@@ -26,7 +26,11 @@ fn holds(file: &str) -> bool {
 #[track_caller]
 fn only_the_first_holds(setup: &str, step: &str, endings: &[&str]) {
     for (index, ending) in endings.iter().enumerate() {
-        assert_eq!(holds(&format!("steps: [{setup}, {{{step}: {ending}}}]")), index == 0, "{ending}");
+        assert_eq!(
+            holds(&format!("steps: [{setup}, {{{step}: {ending}}}]")),
+            index == 0,
+            "{ending}"
+        );
     }
 }
 
@@ -35,11 +39,16 @@ fn scalars_match_by_text_and_finer_forms_by_type() {
     only_the_first_holds("SET a 6", "cmd: GET a, expect", &["6", "7", "{int: 6}", "null", "[6]"]);
     only_the_first_holds("SET a 6", "cmd: INCR a, expect", &["'7'", "{text: 7}", "{error: '7'}"]);
     only_the_first_holds("PING", "cmd: GET a, expect", &["null", "''", "[]", "'null'", "(nil)"]);
-    let ranges = ["{between: [9, 9]}", "{between: [10, 11]}", "{between: [0, 8]}", "{one_of: [8, 10]}"];
+    let ranges =
+        ["{between: [9, 9]}", "{between: [10, 11]}", "{between: [0, 8]}", "{one_of: [8, 10]}"];
     only_the_first_holds("SET a 1 EX 9", "cmd: TTL a, expect", &ranges);
     let nils = ["{exactly: (nil)}", "{exactly: (nil array)}"];
     only_the_first_holds("PING", "cmd: GET a, expect", &nils);
-    let errors = ["{error: ERR value is}", "{error: value is}", "ERR value is not an integer or out of range"];
+    let errors = [
+        "{error: ERR value is}",
+        "{error: value is}",
+        "ERR value is not an integer or out of range",
+    ];
     only_the_first_holds("SET a x", "cmd: INCR a, expect", &errors);
 }
 
@@ -57,7 +66,8 @@ fn order_counts_only_where_redis_fixes_it() {
 
 #[test]
 fn effects_are_checked_whole() {
-    let events = ["[set a, expire a]", "[expire a, set a]", "[set a]", "[]", "[set a 1, expire a 1]"];
+    let events =
+        ["[set a, expire a]", "[expire a, set a]", "[set a]", "[]", "[set a 1, expire a 1]"];
     only_the_first_holds("PING", "cmd: SET a 1 EX 1, events", &events);
     let both = "SET a 1 PX 5, SET b 1 PX 9";
     only_the_first_holds(both, "advance: 1s, events", &["[expired b, expired a]", "[expired a]"]);
@@ -100,7 +110,11 @@ impl Target for Server {
         self.0.begin(&reseeded)
     }
 
-    fn perform(&mut self, actions: &[&Action], seen: &mut Vec<Observation>) -> Result<(), TargetError> {
+    fn perform(
+        &mut self,
+        actions: &[&Action],
+        seen: &mut Vec<Observation>,
+    ) -> Result<(), TargetError> {
         self.0.perform(actions, seen).map(|()| seen.iter_mut().for_each(self.2))
     }
 }
@@ -145,7 +159,8 @@ fn a_server_may_correct_a_defect_but_not_change_a_choice() {
     let as_released = judged(file, old, 0, |_| {});
     assert!(as_released.passed() && !as_released.defects.is_empty());
 
-    let corrected = as_released.defects.iter().fold(old, |profile, &defect| profile.without(defect));
+    let corrected =
+        as_released.defects.iter().fold(old, |profile, &defect| profile.without(defect));
     let verdict = judged(file, corrected, 0, |_| {});
     assert!(verdict.passed() && verdict.defects.is_empty());
     assert_ne!(verdict.transcript, as_released.transcript);

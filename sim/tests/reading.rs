@@ -80,7 +80,8 @@ fn each_step_knows_its_line_however_it_is_spelled() {
 
 #[test]
 fn repeat_counts_with_the_innermost_counter() {
-    let file = "steps: [{repeat: 2, steps: [GET a$i, {repeat: 2, steps: [{advance: $ims}]}]}, GET $i]";
+    let file =
+        "steps: [{repeat: 2, steps: [GET a$i, {repeat: 2, steps: [{advance: $ims}]}]}, GET $i]";
     let expected = "GET a0,advance 0ms,advance 1ms,GET a1,advance 0ms,advance 1ms,GET $i";
     assert_eq!(actions(file).join(",").replace("1: ", ""), expected);
 }

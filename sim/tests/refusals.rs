@@ -16,6 +16,8 @@ const FILES: &[&str] = &[
     "name: \"open\nsteps: [PING]\n",
     "steps:\n\t- PING\n",
     "steps: [PING\n",
+    "```yaml\nsteps: [PING]\n```\n",
+    "name:\u{a0}x\nsteps: [PING]\n",
     "steps: [*nowhere]\n",
     "steps: [PING]\n---\nsteps: [PONG]\n",
     "clock: 1.7e12\nsteps: [PING]\n",

@@ -28,7 +28,7 @@ pub fn checks(fields: Fields, i: Counter) -> Result<Option<Box<Checks>>, Fault> 
 fn expect(node: &Node, i: Counter) -> Result<Expect, Fault> {
     const WANTED: &str = "a reply (`null` for nil, `\"\"` for the empty string)";
     match &node.value {
-        Value::Scalar(Kind::Null, text) if !text.is_empty() => Ok(Expect::Nil),
+        Value::Scalar(Kind::Null, _) if !node.is_blank() => Ok(Expect::Nil),
         Value::Scalar(..) => Ok(Expect::Scalar(i.fill(node.literal(WANTED)?).as_ref().into())),
         Value::List(items) => all(items, i).map(Expect::List),
         Value::Map(_) => match node.fields(WANTED, FORMS)?.iter().collect::<Vec<_>>()[..] {

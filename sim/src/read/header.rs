@@ -40,6 +40,7 @@ pub fn scenario(document: &Node, source: &Source) -> Result<Scenario, Fault> {
     let setup = &mut scenario.setup;
     for (key, _, value) in fields.iter() {
         match key {
+            "name" | "description" | "tags" if value.is_blank() => {}
             "name" => scenario.name = one_line(value.spelling("a name")?),
             "description" => scenario.description = value.spelling("text")?.to_owned(),
             "tags" => {

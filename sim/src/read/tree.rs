@@ -109,11 +109,15 @@ impl<'a> Node<'a> {
         self.fault(format!("expected {wanted}, found {found}"))
     }
 
+    /// Whether nothing at all was written, as after `name:`.
+    pub fn is_blank(&self) -> bool {
+        matches!(&self.value, Value::Scalar(Kind::Null, text) if text.is_empty())
+    }
+
     /// A scalar as it was written, whatever YAML takes it for.
     pub fn spelling(&self, wanted: &str) -> Result<&str, Fault> {
         match &self.value {
-            Value::Scalar(Kind::Null, text) if text.is_empty() => Err(self.unexpected(wanted)),
-            Value::Scalar(_, text) => Ok(text),
+            Value::Scalar(_, text) if !self.is_blank() => Ok(text),
             _ => Err(self.unexpected(wanted)),
         }
     }
@@ -189,7 +193,7 @@ impl<'a> Node<'a> {
             return Ok(fields);
         };
         let mut hint = suggestion(name, known.iter().copied()).to_string();
-        let valueless = matches!(&value.value, Value::Scalar(Kind::Null, text) if text.is_empty());
+        let valueless = value.is_blank();
         if valueless && name.contains(':') {
             hint = "; a colon needs a space after it".to_owned();
         } else if hint.is_empty() && valueless {

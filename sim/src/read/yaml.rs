@@ -9,7 +9,7 @@ use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::tree::{Fault, Kind, Node, Place, Value};
+use super::tree::{Fault, Kind, Node, Place, Source, Value};
 use super::{MAX_DEPTH, MAX_FILE_BYTES};
 
 const TOO_DEEP: &str = "values are nested deeper than the limit of 32";
@@ -79,12 +79,27 @@ fn fault(error: &serde_yaml::Error, text: &str) -> Fault {
     {
         place = Place::Offset(offset);
         "a control character: save the file as UTF-8, and write raw bytes as \"\\x00\"".to_owned()
-    } else if message.contains("cannot start any token") || message.contains("tab character") {
-        format!("not valid YAML (indent with spaces, not tabs): {message}")
     } else {
-        format!("not valid YAML: {message}")
+        let source = Source::new(text);
+        let line = source.line_of(place);
+        // A slip often shows only once the next line is read.
+        let slip = [line, line.max(2) - 1].into_iter().find_map(|n| likely_slip(source.line(n)));
+        format!("not valid YAML{}: {message}", slip.unwrap_or_default())
     };
     Fault::new(place, cause)
+}
+
+/// What is hard to see in a line that the parser refused.
+fn likely_slip(line: &str) -> Option<&'static str> {
+    if line.trim_start_matches(' ').starts_with('\t') {
+        Some(" (indent with spaces, not tabs)")
+    } else if line.contains('\u{a0}') {
+        Some(" (there is a no-break space here)")
+    } else if line.starts_with("```") {
+        Some(" (remove the Markdown fence)")
+    } else {
+        None
+    }
 }
 
 /// The place that ends one of the library's messages: `... at line 3 column 5`.
