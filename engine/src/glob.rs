@@ -57,3 +57,25 @@ fn in_class(mut class: &[u8], byte: u8) -> (bool, &[u8]) {
         class = rest;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::glob_matches;
+
+    #[test]
+    fn patterns_read_as_on_a_server() {
+        for (pattern, matching, other) in [
+            ("h?llo", "hello", "hllo"),
+            ("*a*b", "xaxbab", "xaxba"),
+            ("[^a-c]", "d", "b"),
+            ("[c-a]x", "bx", "dx"),
+            (r"\*[\]]", "*]", "a]"),
+            ("[ab", "b", "[ab"),
+            ("a\\", "a\\", "a"),
+            ("a**", "a", ""),
+        ] {
+            assert!(glob_matches(pattern.as_bytes(), matching.as_bytes()), "{pattern}");
+            assert!(!glob_matches(pattern.as_bytes(), other.as_bytes()), "{pattern}");
+        }
+    }
+}

@@ -128,3 +128,37 @@ pub(crate) fn format_long_double(number: LongDouble) -> Bytes {
     let text = format!("{sign}{}.{:017}", units / UNIT, units % UNIT);
     text.trim_end_matches('0').trim_end_matches('.').into()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sums_have_the_digits_of_a_long_double() {
+        for (left, right, sum) in [
+            ("0.1", "0.2", "0.3"),
+            ("10.50", "-0x10", "-5.5"),
+            ("5000.1", "0", "5000.10000000000000009"),
+            ("1e30", "1", "1000000000000000000024696061952"),
+            ("-1e-30", "0", "0"),
+        ] {
+            let [left, right] = [left, right].map(|word| long_double(word.as_bytes()).unwrap());
+            assert_eq!(format_long_double(add_long_doubles(left, right).unwrap()), sum.into());
+        }
+    }
+
+    #[test]
+    fn scores_are_printed_both_ways() {
+        for (score, shortest, seventeen) in [
+            (0.1, "0.1", "0.10000000000000001"),
+            (-3.0, "-3", "-3"),
+            (1e17, "100000000000000000", "1e+17"),
+            (1e30, "1e+30", "1e+30"),
+            (1e-7, "1e-7", "9.9999999999999995e-08"),
+            (f64::NEG_INFINITY, "-inf", "-inf"),
+        ] {
+            assert_eq!(format_double(score, false), shortest.into());
+            assert_eq!(format_double(score, true), seventeen.into());
+        }
+    }
+}

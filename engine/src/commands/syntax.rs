@@ -65,7 +65,11 @@ struct Labeller<'a> {
 /// The role of each word. The command's name, and words that fit nowhere, have none.
 pub(super) fn roles(syntax: &[Arg], words: &[Bytes]) -> Vec<Option<Arg>> {
     let mut labeller = Labeller { words, roles: vec![None] };
-    syntax.iter().all(|arg| labeller.take(*arg));
+    for &arg in syntax {
+        if !labeller.take(arg) {
+            labeller.roles.push(None);
+        }
+    }
     // Some releases take a command's options in any place.
     while labeller.roles.len() < words.len() {
         let mut options = syntax.iter().filter(|arg| matches!(arg, Arg::Options(_)));

@@ -171,7 +171,7 @@ behaviours! {
         "`HSETEX` is propagated without its conditions";
 
     // Wording.
-    CHOICE CapitalSetexError "capital-setex-error" in before(2, 6, 0),
+    CHOICE CapitalSetexError "capital-setex-error" in before(2, 8, 0),
         "A bad timeout is an `invalid expire time in SETEX`";
     CHOICE TerseUnknownCommand "terse-unknown-command" in before(5, 0, 0),
         "The error for an unknown command does not list its arguments";

@@ -1,0 +1,48 @@
+//! A witness is followed where chance decides, and only as far as a server could have gone.
+
+use ttlsim_engine::{Db, Event, Profile, Reply, Witness};
+
+use crate::Session;
+
+/// Runs a command on two live keys and a dead one, after a server has answered `reply` and
+/// reclaimed `expired`. Says whether the engine did the same.
+fn is_followed(command: &str, reply: Reply, expired: &[&str]) -> bool {
+    let mut session = Session::new(Profile::default(), 0);
+    session.call("MSET a 1 b 2");
+    session.call("SET dead 3 PX 1");
+    session.now.0 += 2;
+    let event = |key: &&str| Event { name: "expired".into(), key: (*key).into(), db: Db(0) };
+    let events: Vec<Event> = expired.iter().map(event).collect();
+    session.node.witness(Some(Witness { reply: Some(reply.clone()), events: events.clone() }));
+    session.call(command) == reply && session.effects.events == events
+}
+
+fn page(cursor: &str, keys: &[&str]) -> Reply {
+    Reply::Array(vec![Reply::bulk(cursor), keys.iter().map(|key| Reply::bulk(*key)).collect()])
+}
+
+#[test]
+fn randomkey_may_name_any_live_key_and_reclaim_any_dead_one() {
+    assert!(is_followed("RANDOMKEY", Reply::bulk("a"), &[]));
+    assert!(is_followed("RANDOMKEY", Reply::bulk("b"), &["dead"]));
+    assert!(!is_followed("RANDOMKEY", Reply::bulk("dead"), &[]));
+    assert!(!is_followed("RANDOMKEY", Reply::bulk("a"), &["b"]));
+    assert!(!is_followed("RANDOMKEY", Reply::Nil, &["dead"]));
+}
+
+#[test]
+fn a_scan_may_stop_early_but_not_end_early() {
+    assert!(is_followed("SCAN 0 COUNT 1", page("3", &["b"]), &[]));
+    assert!(is_followed("SCAN 0 COUNT 1", page("3", &[]), &["dead"]));
+    assert!(is_followed("SCAN 0 COUNT 1", page("0", &["a", "b"]), &["dead"]));
+    assert!(!is_followed("SCAN 0 COUNT 1", page("0", &["a"]), &["dead"]));
+    assert!(!is_followed("SCAN 0 COUNT 1", page("3", &["dead"]), &[]));
+    assert!(!is_followed("SCAN 0 COUNT 1 MATCH a", page("3", &[]), &["dead"]));
+    assert!(!is_followed("SCAN 0", page("3", &["a"]), &[]));
+}
+
+#[test]
+fn a_witness_changes_nothing_that_is_certain() {
+    assert!(!is_followed("GET a", Reply::bulk("2"), &[]));
+    assert!(!is_followed("GET a", Reply::bulk("1"), &["dead"]));
+}
