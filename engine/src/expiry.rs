@@ -15,18 +15,16 @@ impl Context<'_> {
         self.keys().deadlines.get(slot)
     }
 
-    /// A negative deadline, which only a replica can hold, reads as none.
     #[inline]
     pub fn is_dead(&self, slot: Slot) -> bool {
-        self.origin == Origin::Client
-            && self.deadline(slot).is_some_and(|deadline| (0..self.now.0).contains(&deadline.0))
+        self.origin == Origin::Client && self.keys().deadlines.has_passed(slot, self.now)
     }
 
     pub fn presence(&self, db: Db, key: &[u8]) -> Presence {
         let found = self.node.dbs.get(db.index()).and_then(|keys| Some((keys, keys.find(key)?)));
-        match found.map(|(keys, slot)| keys.deadlines.get(slot)) {
+        match found {
             None => Presence::Missing,
-            Some(Some(deadline)) if (0..self.now.0).contains(&deadline.0) => Presence::Dead,
+            Some((keys, slot)) if keys.deadlines.has_passed(slot, self.now) => Presence::Dead,
             Some(_) => Presence::Alive,
         }
     }

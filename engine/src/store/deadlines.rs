@@ -37,6 +37,15 @@ impl Deadlines {
         self.place(slot).map(|place| self.heap[place].0)
     }
 
+    /// Whether the key's deadline is before `now`. A negative one, which only a replica can hold,
+    /// reads as none.
+    #[inline]
+    pub fn has_passed(&self, slot: Slot, now: UnixMs) -> bool {
+        // The top of the heap is in the cache, and the key's own place seldom is.
+        self.earliest().is_some_and(|(earliest, _)| earliest < now)
+            && self.get(slot).is_some_and(|deadline| (UnixMs(0)..now).contains(&deadline))
+    }
+
     pub fn set(&mut self, slot: Slot, deadline: UnixMs) {
         self.mirror.note(slot);
         let place = self.place(slot).unwrap_or_else(|| {
