@@ -18,21 +18,16 @@ const RANGE: Arg = OneOf(&[
     Seq(&[Index, Index, REV]),
     Seq(&[ScoreBound, ScoreBound, Token("BYSCORE"), Options(&[Token("REV"), LIMIT])]),
 ]);
+const BY_RANK: &[Arg] = &[Key, Index, Index, WITHSCORES];
+const BY_SCORE: &[Arg] = &[Key, ScoreBound, ScoreBound, Options(&[Token("WITHSCORES"), LIMIT])];
 const SCORES: &[Arg] = &[Key, ScoreBound, ScoreBound];
 
 pub const COMMANDS: &[Command] = &[
     read("ZRANGE", -4, &[Key, RANGE, WITHSCORES], |cx, args| list(cx, args, Query::default())),
-    read(
-        "ZRANGEBYSCORE",
-        -4,
-        &[Key, ScoreBound, ScoreBound, Options(&[Token("WITHSCORES"), LIMIT])],
-        |cx, args| {
-            list(cx, args, Query { by_score: Some(true), reverse: Some(false), ..Query::default() })
-        },
-    ),
-    read("ZREVRANGE", -4, &[Key, Index, Index, WITHSCORES], |cx, args| {
-        list(cx, args, Query { by_score: Some(false), reverse: Some(true), ..Query::default() })
-    }),
+    read("ZREVRANGE", -4, BY_RANK, |cx, args| list(cx, args, Query::fixed(false, true))),
+    read("ZRANGEBYSCORE", -4, BY_SCORE, |cx, args| list(cx, args, Query::fixed(true, false))),
+    read("ZREVRANGEBYSCORE", -4, BY_SCORE, |cx, args| list(cx, args, Query::fixed(true, true)))
+        .since(2, 2),
     read("ZCOUNT", 4, SCORES, zcount),
     write("ZRANGESTORE", -5, &[Key, Key, RANGE], zrangestore).since(6, 2),
     write("ZREMRANGEBYSCORE", 4, SCORES, |cx, args| remove(cx, args, true, "zremrangebyscore")),
@@ -49,6 +44,12 @@ struct Query {
     with_scores: bool,
     /// An offset and a count.
     limit: Option<(i64, i64)>,
+}
+
+impl Query {
+    fn fixed(by_score: bool, reverse: bool) -> Self {
+        Self { by_score: Some(by_score), reverse: Some(reverse), ..Self::default() }
+    }
 }
 
 enum Extent {

@@ -26,6 +26,7 @@ pub const COMMANDS: &[Command] = &[
     read("SDIFF", -2, SOURCES, |cx, args| list(cx, args, Algebra::Difference))
         .unordered(Order::Items),
     read("SMEMBERS", 2, &[Key], |cx, args| list(cx, args, Algebra::Union)).unordered(Order::Items),
+    read("SMISMEMBER", -3, MEMBERS, smismember).since(6, 2),
     read("SCARD", 2, &[Key], |cx, args| Ok(cx.read(&args[1])?.map_or(0, Set::len).into())),
     read("SISMEMBER", 3, &[Key, Member], |cx, args| {
         Ok(cx.read::<Set>(&args[1])?.is_some_and(|set| set.contains(&args[2])).into())
@@ -59,6 +60,11 @@ fn srem(cx: &mut Context, args: &[Bytes]) -> Outcome {
         cx.took_from(&args[1], "srem");
     }
     Ok(removed.into())
+}
+
+fn smismember(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let set = cx.read::<Set>(&args[1])?;
+    Ok(args[2..].iter().map(|member| set.is_some_and(|set| set.contains(member))).collect())
 }
 
 fn smove(cx: &mut Context, args: &[Bytes]) -> Outcome {

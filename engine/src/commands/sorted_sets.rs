@@ -1,6 +1,6 @@
 //! Sorted sets, member by member.
 
-use super::Arg::{self, Key, Member, Options, Repeat, Score, Token};
+use super::Arg::{self, Key, Member, Optional, Options, Repeat, Score, Token};
 use super::timeouts::Condition;
 use super::{Command, read, write};
 use crate::context::Context;
@@ -16,6 +16,8 @@ pub const COMMANDS: &[Command] = &[
     write("ZREM", -3, &[Key, Repeat(&[Member])], zrem),
     read("ZCARD", 2, &[Key], |cx, args| Ok(cx.read(&args[1])?.map_or(0, SortedSet::len).into())),
     read("ZSCORE", 3, &[Key, Member], zscore),
+    read("ZRANK", -3, &[Key, Member, Optional(&[Token("WITHSCORE")])], zrank)
+        .extended_by(Behaviour::RankWithScore),
 ];
 
 fn zadd(cx: &mut Context, args: &[Bytes], mut increments: bool) -> Outcome {
@@ -83,6 +85,22 @@ fn zrem(cx: &mut Context, args: &[Bytes]) -> Outcome {
 fn zscore(cx: &mut Context, args: &[Bytes]) -> Outcome {
     let score = cx.read::<SortedSet>(&args[1])?.and_then(|set| set.score(&args[2]));
     Ok(score.map(|score| cx.score_reply(score)).into())
+}
+
+fn zrank(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let with_score = match &args[3..] {
+        [] => false,
+        [word] if word.is("WITHSCORE") => cx.meets(Behaviour::RankWithScore),
+        [_] => return Err(errors::syntax()),
+        _ => return Err(errors::arity("ZRANK")),
+    };
+    let members = cx.read::<SortedSet>(&args[1])?.into_iter().flat_map(SortedSet::iter);
+    let found = members.enumerate().find(|(_, (member, _))| **member == args[2]);
+    Ok(match (found.map(|(rank, (_, score))| (rank, score)), with_score) {
+        (Some((rank, score)), true) => Reply::Array(vec![rank.into(), cx.score_reply(score)]),
+        (None, true) => cx.nil_array(),
+        (found, false) => found.map(|(rank, _)| rank).into(),
+    })
 }
 
 impl Context<'_> {

@@ -139,6 +139,8 @@ behaviours! {
         "A bound of a range of scores must be a valid score";
     DEFECT InfiniteIncrementCreatesHash "infinite-increment-creates-hash" in before(7, 0, 10),
         "`HINCRBYFLOAT` by infinity fails, and leaves an empty hash behind";
+    CHOICE RankWithScore "rank-with-score" in since(7, 2, 0),
+        "`ZRANK` takes `WITHSCORE`";
 
     // Transactions.
     DEFECT WatchedDeadKeyAborts "watched-dead-key-aborts" in before(7, 0, 0),
