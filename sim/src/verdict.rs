@@ -218,7 +218,8 @@ impl Judge {
     }
 }
 
-fn uncompared(leniency: &Leniency, scenario: &Scenario, whole_transcript: bool) -> Vec<String> {
+/// What the target's blind spots hide of this scenario: of its whole transcript, or of its checks.
+pub fn uncompared(leniency: &Leniency, scenario: &Scenario, whole_transcript: bool) -> Vec<String> {
     let mut checks = scenario.steps.iter().filter_map(|step| step.checks.as_deref());
     let events = whole_transcript || checks.clone().any(|checks| checks.events.is_some());
     let stream = whole_transcript || checks.any(|checks| checks.propagates.is_some());
