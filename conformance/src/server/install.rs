@@ -59,7 +59,7 @@ fn create(installer: &Path, release: Release) -> io::Result<()> {
 
     let Release { major, minor, patch, .. } = release;
     let output = Command::new(installer)
-        .args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"])
+        .args(["create", "--yes", "--override-channels", "--channel", "conda-forge"])
         .arg("--prefix")
         .arg(&prefix)
         .arg(format!("{}=={major}.{minor}.{patch}", package(release)))
@@ -68,7 +68,7 @@ fn create(installer: &Path, release: Release) -> io::Result<()> {
         .output()?;
     if !output.status.success() || !binary(release).exists() {
         let _ = fs::remove_dir_all(&prefix);
-        let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        let said = String::from_utf8_lossy(&output.stderr);
         return Err(io::Error::other(format!("{} says:\n{}", installer.display(), said.trim())));
     }
     fs::write(prefix.join(COMPLETE), [])

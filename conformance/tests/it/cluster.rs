@@ -1,1 +1,123 @@
-//! cluster
+//! Real replicas and restarts: the parts that the built-in suite, on one release, cannot show.
+#![cfg(target_os = "linux")]
+
+use crate::servers::{cluster, passes};
+use crate::support::{Sandbox, real_server};
+
+#[test]
+fn a_migration_to_valkey_can_be_rehearsed() {
+    let (Some(_), Some(_)) = (real_server("redis-7.2.11"), real_server("valkey-9.1.0")) else {
+        return;
+    };
+    let sandbox = Sandbox::new();
+    let yaml = "
+replicas: 1
+steps:
+  - SET a 1 PX 100
+  - hold: replica
+  - {advance: 200ms, propagates: [DEL a]}
+  - crash: primary
+  - promote: replica
+  - {cmd: DBSIZE, node: replica, expect: 1}
+  - {cmd: GET a, node: replica, expect: null, events: [expired a], propagates: [UNLINK a]}";
+    sandbox.write("a.yaml", yaml);
+    let run = ["run", "a.yaml", "--target", "redis-7.2.11"];
+    sandbox.ttlsim(&[&run[..], &["--node", "replica=valkey-9.1.0"]].concat()).exits(0);
+    sandbox.ttlsim(&run).exits(1).says("UNLINK a");
+}
+
+#[test]
+fn a_replica_that_cannot_read_its_primary_exits_3() {
+    let (Some(_), Some(_)) = (real_server("redis-8.8.0"), real_server("redis-7.0.12")) else {
+        return;
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("a.yaml", "{replicas: 1, steps: [{cmd: DBSIZE, node: replica, expect: 0}]}");
+    let run = ["run", "a.yaml", "--target", "redis-8.8.0", "--node", "replica=redis-7.0.12"];
+    sandbox.ttlsim(&run).exits(3).says("cannot follow").says("RDB format version");
+}
+
+#[test]
+fn a_field_timeout_lost_on_a_replica_tells_two_patch_releases_apart() {
+    let (Some(_), Some(_)) = (real_server("redis-7.4.0"), real_server("redis-7.4.7")) else {
+        return;
+    };
+    let sandbox = Sandbox::new();
+    let yaml = "
+replicas: 1
+steps:
+  - HSET h f 1
+  - HPEXPIRE h 5000 FIELDS 1 f
+  - HINCRBYFLOAT h f 0.5
+  - {cmd: HPTTL h FIELDS 1 f, node: replica, expect: [5000]}";
+    sandbox.write("a.yaml", yaml);
+    for engine in ["", "engine:"] {
+        let run = |release| sandbox.ttlsim(&["run", "a.yaml", "-t", &format!("{engine}{release}")]);
+        run("redis-7.4.0").exits(1).says("-1");
+        run("redis-7.4.7").exits(0);
+    }
+}
+
+#[test]
+fn a_reused_pair_is_linked_empty_and_read_only_however_the_last_scenario_ended() {
+    const CLEAN: &str = "
+replicas: 2
+steps:
+  - {cmd: DBSIZE, node: replica, expect: 0}
+  - {cmd: SET w 1, node: replica, error: READONLY}
+  - {cmd: SET a 1 PXAT 1700000000500, events: [set a, expire a]}
+  - {cmd: PTTL a, node: replica, expect: 500, events: []}
+  - {cmd: PTTL a, node: replica2, expect: 500, events: []}
+  - {advance: 1s, events: [expired a], propagates: [DEL a]}";
+    for release in ["redis-6.2.6", "redis-8.8.0"] {
+        let Some(mut servers) = cluster(release) else { return };
+        for mess in [
+            "{hold: replica}, SET b 1",
+            "{promote: replica}, {cmd: SET b 1, node: replica}",
+            "{cmd: CONFIG SET replica-read-only no, node: replica}, {cmd: SET b 1, node: replica}",
+            "{hold: replica}, {crash: primary}",
+            "{hold: replica2}, {stop: primary}, {start: primary}",
+            "{stop: replica}, {jump: 9d, node: replica2}",
+            "{cmd: DEBUG SLEEP 0}",
+            "{advance: 36500d}, SET b 1 PX 1, {advance: 1s}",
+        ] {
+            passes(&mut servers, &format!("{{replicas: 2, steps: [SET a 1, {mess}]}}"));
+            passes(&mut servers, CLEAN);
+        }
+    }
+}
+
+#[test]
+fn linking_and_recording_do_not_replace_what_the_primary_saved() {
+    let Some(mut redis) = cluster("redis-8.8.0") else { return };
+    let yaml = "
+replicas: 1
+steps:
+  - SET a 1 PX 100
+  - stop: primary
+  - advance: 1s
+  - start: primary
+  - {cmd: DBSIZE, node: replica, expect: 0}
+  - crash: primary
+  - jump: -1s
+  - start: primary
+  - {cmd: PTTL a, node: replica, expect: 100}";
+    passes(&mut redis, yaml);
+}
+
+#[test]
+fn a_long_stream_is_kept_back_whole() {
+    let Some(mut redis) = cluster("redis-8.8.0") else { return };
+    let value = "v".repeat(100_000);
+    let yaml = format!(
+        "replicas: 1
+steps:
+  - hold: replica
+  - {{repeat: 100, steps: [SET k$i {value}]}}
+  - advance: 36500d
+  - {{cmd: DBSIZE, node: replica, expect: 0}}
+  - release: replica
+  - {{cmd: DBSIZE, node: replica, expect: 100}}"
+    );
+    passes(&mut redis, &yaml);
+}

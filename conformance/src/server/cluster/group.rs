@@ -148,7 +148,9 @@ impl Group {
                 self.jump(begin_observation(seen))?;
             }
             Action::Change(change, id) => {
-                self.finish_blocked(seen)?;
+                if matches!(change, Change::Stop | Change::Crash) {
+                    self.finish_blocked(seen)?;
+                }
                 self.collect(seen)?;
                 self.apply(action)?;
                 begin_observation(seen);
