@@ -11,13 +11,8 @@ use ttlsim_sim::simulated::Simulated;
 use ttlsim_sim::target::{Target, TargetError};
 
 use crate::exit::Error;
-use crate::server;
-
-#[derive(Clone)]
-pub enum Program {
-    Binary(PathBuf),
-    Command(String),
-}
+pub use crate::server::Program;
+use crate::server::{self, Cluster};
 
 /// A profile with its name as the user spelled it.
 pub type NamedProfile = (String, Profile);
@@ -145,9 +140,7 @@ impl Backend {
                 let default = profile.map(|(_, profile)| profile).unwrap_or_default();
                 Box::new(Simulated::new(Profiles { default, nodes }))
             }
-            Self::Held { .. } => {
-                return Err(TargetError::Unavailable("servers cannot be started yet".into()));
-            }
+            Self::Held { default, nodes } => Box::new(Cluster::new(default, nodes)?),
         })
     }
 }

@@ -81,6 +81,11 @@ impl<'w> Simulated<'w> {
         &mut self.machines[id.index()].node
     }
 
+    /// A client's connection to a node, if it has sent that node anything since it started.
+    pub fn connection(&self, node: NodeId, client: &Client) -> Option<ClientId> {
+        self.machines[node.index()].clients.get(client).copied()
+    }
+
     pub fn topology(&self) -> &Topology {
         &self.topology
     }

@@ -1,7 +1,5 @@
 //! Replies to bytes. `redis-protocol` cannot write a nil array, or an error that is not UTF-8.
 
-use std::io::Write;
-
 use ttlsim_engine::{Protocol, Reply};
 
 /// Appends the reply. What RESP2 has no type for takes the form that Redis gives it there.
@@ -58,5 +56,6 @@ fn line(kind: u8, text: &[u8], out: &mut Vec<u8>) {
 
 fn counted(kind: u8, number: i64, out: &mut Vec<u8>) {
     out.push(kind);
-    write!(out, "{number}\r\n").expect("a vector takes any bytes");
+    out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+    out.extend_from_slice(b"\r\n");
 }

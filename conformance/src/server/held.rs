@@ -136,6 +136,17 @@ impl Server {
         self.process.failure(error)
     }
 
+    /// How it ended, if it has.
+    pub fn ended(&mut self) -> Option<TargetError> {
+        self.process.ended()
+    }
+
+    /// Replaces our own connection, which another client may have had closed.
+    pub fn reconnect(&mut self) -> Result<()> {
+        self.control = self.connect()?;
+        Ok(())
+    }
+
     pub fn log_tail(&self) -> String {
         self.process.log_tail()
     }

@@ -121,6 +121,11 @@ impl Process {
         TargetError::Crashed { cause: format!("{} {what}", self.name), log: self.log_tail() }
     }
 
+    /// How it ended, if it has.
+    pub fn ended(&mut self) -> Option<TargetError> {
+        self.exit_status().map(|_| self.failure(&ErrorKind::BrokenPipe.into()))
+    }
+
     pub(super) fn hung(&self, what: &str) -> TargetError {
         TargetError::Hung { cause: format!("{} {what}", self.name), log: self.log_tail() }
     }

@@ -46,7 +46,7 @@ impl Address {
         let stream = match self {
             Self::Unix(path) => Stream::Unix(os::connect_unix(path)?),
             Self::Tcp(address) => {
-                let stream = TcpStream::connect(address)?;
+                let stream = TcpStream::connect_timeout(address, Duration::from_secs(5))?;
                 stream.set_nodelay(true)?;
                 Stream::Tcp(stream)
             }
