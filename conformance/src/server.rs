@@ -24,6 +24,7 @@ pub use held::{Server, claimed_release};
 pub use install::{cache_dir, install, is_installed};
 pub use process::Process;
 pub use program::Program;
+pub use scratch::Scratch;
 pub use socket::{Address, Socket};
 
 type Result<T, E = ttlsim_sim::target::TargetError> = std::result::Result<T, E>;

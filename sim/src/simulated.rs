@@ -231,6 +231,10 @@ impl<'w> Simulated<'w> {
             (Change::Promote, _) => machine.node.set_role(Role::Primary),
             _ => {}
         }
+        if id == NodeId::PRIMARY {
+            // What was being held back goes with the link.
+            self.machines.iter_mut().for_each(|machine| machine.backlog.clear());
+        }
         if let Some(node) = booted {
             self.machines[id.index()].restart(node, now, self.setup.persistence);
             let cut_off = if id == NodeId::PRIMARY {

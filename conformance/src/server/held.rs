@@ -24,7 +24,7 @@ const ASSUMED_RELEASE: Release = Release::redis(8, 8, 0);
 
 /// Settings that keep a server from acting by itself, on a schedule that means nothing once clocks
 /// jump, or against connections that we read late. A server takes those that it knows.
-const QUIET: [(&str, &str); 12] = [
+const QUIET: [(&str, &str); 11] = [
     ("save", ""),
     ("appendfsync", "always"),
     ("auto-aof-rewrite-percentage", "0"),
@@ -34,11 +34,12 @@ const QUIET: [(&str, &str); 12] = [
     ("jemalloc-bg-thread", "no"),
     ("repl-backlog-ttl", "0"),
     ("repl-diskless-sync", "yes"),
-    ("repl-diskless-sync-delay", "0"),
     ("repl-ping-replica-period", "2000000"),
     ("repl-timeout", "2147483647"),
     ("shutdown-timeout", "0"),
 ];
+
+const RESET_STATS: [&str; 2] = ["CONFIG", "RESETSTAT"];
 
 /// How far a server's background expiry is in our hands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -105,7 +106,7 @@ impl Server {
 
         if self.call(["DEBUG", "SET-ACTIVE-EXPIRE", "0"])? == Reply::ok() {
             self.reclaiming = Reclaiming::Switched;
-        } else if info.contains_key(&"monotonic_clock") {
+        } else if info.contains_key(&"monotonic_clock") && self.call(RESET_STATS)? == Reply::ok() {
             self.reclaiming = Reclaiming::AtEveryTick;
         }
         let quiet = QUIET.iter().filter(|(name, _)| settings.iter().all(|given| given.0 != *name));
@@ -190,7 +191,7 @@ impl Server {
             }
             Reclaiming::AtEveryTick if on => Ok(()),
             // The short cycle runs only while the statistics say that many keys are dead.
-            Reclaiming::AtEveryTick => self.require(&["CONFIG", "RESETSTAT"]).map(drop),
+            Reclaiming::AtEveryTick => self.require(&RESET_STATS).map(drop),
             Reclaiming::Unruled => Err(TargetError::Unsupported(
                 "the server's background expiry cannot be driven".to_owned(),
             )),

@@ -60,6 +60,8 @@ impl Recorder {
 
     /// Starts to follow the replication stream. No marker may be waiting to be read.
     pub fn tap(&mut self, server: &mut Server) -> Result<()> {
+        // On a held clock, a delay before the snapshot would never end.
+        server.require(&["CONFIG", "SET", "repl-diskless-sync-delay", "0"])?;
         server.require(&TRIAL_MESSAGE)?;
         let mut stream = server.connect()?;
         match skip_snapshot(&mut stream) {

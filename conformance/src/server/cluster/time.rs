@@ -56,9 +56,9 @@ impl Group {
         Ok(())
     }
 
-    /// One tick, or one complete sweep, on each node. Replicas apply the primary's deletions first.
+    /// One tick, or one complete sweep, on each node. The primary goes last, and replicas then apply its deletions.
     fn reclaim(&mut self, completely: bool, observation: usize) -> Result<()> {
-        for id in self.topology.ids() {
+        for id in self.topology.ids().rev() {
             let follows = self.topology.node(id).follows;
             let Some(running) = &mut self.node(id).running else { continue };
             let is_writable = follows && running.may_be_writable();
