@@ -135,18 +135,13 @@ impl<'w> Simulated<'w> {
 
     fn call(&mut self, call: &Call, seen: &mut Observation) -> Result<(), TargetError> {
         self.brief(call.node);
-        let Machine { node, clients, image, .. } = &mut self.machines[call.node.index()];
+        let Machine { node, clients, .. } = &mut self.machines[call.node.index()];
         let client = clients.entry(call.client.clone());
         let client = *client.or_insert_with(|| node.connect(self.setup.protocol));
         let now = self.topology.node(call.node).clock;
         seen.reply = Some(node.execute(now, client, &call.args, &mut self.effects));
         if let Some(what) = self.effects.unmodelled.take() {
             return Err(TargetError::Unmodelled(what));
-        }
-        if let Some(saved) =
-            node.take_saved().filter(|_| self.setup.persistence == Persistence::Rdb)
-        {
-            *image = saved;
         }
         self.spread(call.node, Span::ZERO, seen);
         Ok(())
@@ -175,7 +170,7 @@ impl<'w> Simulated<'w> {
         seen.events.extend(self.effects.events.drain(..).map(|event| (id, event)));
         let mut stream = std::mem::take(&mut self.effects.propagated);
         self.take_notes();
-        self.log(id, self.topology.node(id).clock - ago, &stream);
+        self.persist(id, self.topology.node(id).clock - ago, &stream);
         if id == NodeId::PRIMARY {
             for replica in self.topology.ids() {
                 let (state, machine) =
@@ -204,10 +199,13 @@ impl<'w> Simulated<'w> {
         self.effects.clear();
     }
 
-    fn log(&mut self, id: NodeId, now: UnixMs, stream: &[Propagated]) {
-        if self.setup.persistence == Persistence::Aof {
-            let Machine { node, log, .. } = &mut self.machines[id.index()];
-            log.extend(stream.iter().map(|command| node.for_aof(now, command)));
+    /// Brings a node's files up to date with what it has just done.
+    fn persist(&mut self, id: NodeId, now: UnixMs, stream: &[Propagated]) {
+        let Machine { node, image, log, .. } = &mut self.machines[id.index()];
+        match (self.setup.persistence, node.take_saved()) {
+            (Persistence::Rdb, Some(saved)) => *image = saved,
+            (Persistence::Aof, _) => log.extend(stream.iter().map(|sent| node.for_aof(now, sent))),
+            _ => {}
         }
     }
 
@@ -216,7 +214,7 @@ impl<'w> Simulated<'w> {
             self.machines[replica.index()].node.apply(now, command, &mut self.effects);
         }
         let applied = std::mem::take(&mut self.effects.propagated);
-        self.log(replica, now, &applied);
+        self.persist(replica, now, &applied);
         self.take_notes();
     }
 

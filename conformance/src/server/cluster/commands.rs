@@ -26,7 +26,7 @@ pub enum Care {
 }
 
 /// Settings that recording, or reaching the server at all, depends on.
-const OUR_SETTINGS: [&str; 16] = [
+const OUR_SETTINGS: [&str; 17] = [
     "appendonly",
     "bind",
     "cluster-enabled",
@@ -41,6 +41,7 @@ const OUR_SETTINGS: [&str; 16] = [
     "port",
     "replicaof",
     "requirepass",
+    "save",
     "slaveof",
     "unixsocket",
 ];

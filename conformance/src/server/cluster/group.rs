@@ -27,6 +27,7 @@ pub struct Plan {
     /// Whether it could see the servers' files or statistics, which then have to be fresh.
     looks_past_keys: bool,
     changes_rights: bool,
+    restarts: bool,
 }
 
 impl Plan {
@@ -53,7 +54,7 @@ impl Plan {
                     }
                     _ => {}
                 },
-                Action::Change(Change::Start, _) => plan.looks_past_keys = true,
+                Action::Change(Change::Start, _) => (plan.restarts, plan.looks_past_keys) = (true, true),
                 _ => {}
             }
         }
@@ -63,6 +64,11 @@ impl Plan {
     /// Whether servers keep an AOF. One that nothing will read is not worth its cost.
     pub fn appends(&self) -> bool {
         self.setup.persistence == Persistence::Aof && self.looks_past_keys
+    }
+
+    /// Whether servers keep an RDB file that will be read.
+    pub fn snapshots(&self) -> bool {
+        self.setup.persistence == Persistence::Rdb && self.restarts
     }
 }
 
@@ -115,8 +121,7 @@ impl Group {
         self.catch_up()?;
 
         if self.plan.looks_past_keys {
-            let appends = self.plan.appends();
-            self.running().try_for_each(|running| running.clear_records(appends))?;
+            self.nodes.iter_mut().try_for_each(|node| node.up().clear_records(&self.plan))?;
         }
         Ok(())
     }

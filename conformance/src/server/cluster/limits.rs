@@ -48,8 +48,8 @@ impl Kind {
             BlindSpots { events: why.clone(), propagated: why }
         } else {
             BlindSpots {
-                events: lack(recorder.subscribe(&mut server))?,
-                propagated: lack(recorder.tap(&mut server))?,
+                events: lack(recorder.subscribe(&mut server), &mut server)?,
+                propagated: lack(recorder.tap(&mut server), &mut server)?,
             }
         };
         let (release, reclaiming) = (server.release(), server.reclaiming);
@@ -103,11 +103,12 @@ impl Kind {
 }
 
 /// The reason why a way of recording is not to be had, if it is not.
-fn lack(attempt: Result<()>) -> Result<Option<String>> {
+fn lack(attempt: Result<()>, server: &mut Server) -> Result<Option<String>> {
     match attempt {
         Ok(()) => Ok(None),
         Err(TargetError::Unsupported(why)) => Ok(Some(why)),
-        Err(error) => Err(error),
+        // A server that still answers merely does this in some other way than Redis.
+        Err(error) => server.wake().map(|()| Some(format!("on being asked for them, {error}"))),
     }
 }
 

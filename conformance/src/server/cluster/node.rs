@@ -141,6 +141,7 @@ impl Node {
         if plan.appends() {
             running.changed.push(("appendonly".into(), "no".into()));
         }
+        running.give_save_point(plan)?;
         if follows { Ok(()) } else { self.tap() }
     }
 }
@@ -165,14 +166,21 @@ impl Running {
         self.mark(None)
     }
 
-    /// Forgets the snapshots and statistics of earlier scenarios, and starts a new AOF if asked.
-    pub fn clear_records(&mut self, appends: bool) -> Result<()> {
+    /// Forgets the snapshots and statistics of earlier scenarios, and starts to persist.
+    pub fn clear_records(&mut self, plan: &Plan) -> Result<()> {
         self.server.process.forget_snapshots()?;
-        if appends {
+        self.give_save_point(plan)?;
+        if plan.appends() {
             self.configure("appendonly", "yes")?;
             self.server.await_saves()?;
         }
         self.server.call(["CONFIG", "RESETSTAT"]).map(drop)
+    }
+
+    /// A server that has a save point, as one has by default, also saves at `FLUSHALL`. This one is
+    /// never reached.
+    fn give_save_point(&mut self, plan: &Plan) -> Result<()> {
+        if plan.snapshots() { self.configure("save", "2000000000 2000000000") } else { Ok(()) }
     }
 
     /// For a replica: whether clients may have written to it.

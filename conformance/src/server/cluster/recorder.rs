@@ -7,7 +7,7 @@
 use std::io::{self, ErrorKind};
 use std::mem;
 
-use ttlsim_engine::{Bytes, Db, Event, Propagated, Reply};
+use ttlsim_engine::{Bytes, Db, Event, Propagated, Release, Reply};
 use ttlsim_sim::action::NodeId;
 use ttlsim_sim::target::{Observation, TargetError};
 
@@ -64,14 +64,10 @@ impl Recorder {
         server.require(&["CONFIG", "SET", "repl-diskless-sync-delay", "0"])?;
         server.require(&TRIAL_MESSAGE)?;
         let mut stream = server.connect()?;
-        match skip_snapshot(&mut stream) {
+        match skip_snapshot(&mut stream, server.release()) {
             Ok(None) => {}
             Ok(Some(reply)) => return Err(refusal("SYNC", &reply)),
-            Err(error) => {
-                // A server that is still there merely does not replicate as Redis does.
-                server.wake()?;
-                return Err(TargetError::Unsupported(format!("SYNC fails: {error}")));
-            }
+            Err(error) => return Err(server.failure(&error)),
         }
         server.await_saves()?;
         // After a snapshot that skipped the disk, the stream starts at the first acknowledgement.
@@ -80,7 +76,7 @@ impl Recorder {
         let mut patience = Patience::new(SILENCE);
         while !is_online(server)? {
             if !patience.pause() {
-                return Err(TargetError::Unsupported("SYNC starts no stream".to_owned()));
+                return Err(server.process.hung("did not start its replication stream"));
             }
             server.tick()?;
         }
@@ -210,9 +206,12 @@ fn is_online(server: &mut Server) -> Result<bool> {
 }
 
 /// Asks for the stream and reads past the snapshot that opens it, or gives the server's refusal.
-fn skip_snapshot(stream: &mut Connection<Socket>) -> io::Result<Option<Reply>> {
+fn skip_snapshot(stream: &mut Connection<Socket>, release: Release) -> io::Result<Option<Reply>> {
     // Otherwise the snapshot goes by way of the RDB file, and replaces what the scenario saved.
     stream.call(["REPLCONF", "capa", "eof"])?;
+    // Valkey writes an old format for a replica of unknown age, and fails on what that cannot hold.
+    let Release { major, minor, patch, .. } = release;
+    stream.call(["REPLCONF", "version", &format!("{major}.{minor}.{patch}")])?;
     stream.queue(["SYNC"]);
     let header = stream.receive_raw(|unread| {
         // Bare line feeds keep the link alive while the snapshot is being made.
