@@ -98,6 +98,18 @@ behaviours! {
     DEFECT HpersistNestsError "hpersist-nests-error" in VALKEY.but(valkey(9, 1, 0)),
         "`HPERSIST` on a key of another type puts its error in an array that it does not finish";
 
+    // The sampled cycle. These change how many dead keys linger, and no single outcome.
+    CHOICE CyclePicksAtRandom "cycle-picks-at-random" in before(6, 0, 0),
+        "The background cycle tests random keys until a quarter or fewer are dead, as the manual says";
+    CHOICE CycleWalksInOrder "cycle-walks-in-order" in redis(6, 0, 0).but(redis(7, 2, 0)),
+        "The background cycle visits hash buckets in numeric order, not in `SCAN`'s";
+    CHOICE CycleRestsAfterLap "cycle-rests-after-lap" in since(7, 4, 0),
+        "A background tick ends when its cursor has passed the last hash bucket";
+    CHOICE TableShrinksSooner "table-shrinks-sooner" in since(7, 4, 0),
+        "The table of volatile keys shrinks when about an eighth full, not a tenth";
+    CHOICE WideBuckets "wide-buckets" in VALKEY,
+        "A hash bucket holds seven keys, so the background cycle's samples are larger";
+
     // Commands and options.
     CHOICE ExpireOptions "expire-options" in since(7, 0, 0),
         "`EXPIRE` and its kin take `NX`, `XX`, `GT` and `LT`";
