@@ -1,0 +1,103 @@
+//! The keys that a workload writes and reads. Its seed alone decides them.
+
+use rand::{Rng, RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use ttlsim_engine::{Bytes, Span, UnixMs};
+
+use super::{LONGEST, START, Workload, stretched};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Key {
+    number: u64,
+    pub deadline: UnixMs,
+}
+
+impl Key {
+    pub fn name(self) -> Bytes {
+        [self.number.to_le_bytes(), self.deadline.0.to_le_bytes()].as_flattened().into()
+    }
+
+    pub fn named(name: &[u8]) -> Option<Self> {
+        let (&[number, deadline], []) = name.as_chunks() else { return None };
+        let deadline = UnixMs(i64::from_le_bytes(deadline));
+        Some(Self { number: u64::from_le_bytes(number), deadline })
+    }
+}
+
+/// Writes are numbered from 0, and times count from the start of the run.
+pub(super) struct Traffic<'w> {
+    workload: &'w Workload,
+    total_weight: f64,
+    written: u64,
+    read: u64,
+    /// One draw for each write, so a read can seek the draw that made its key.
+    timeouts: ChaCha8Rng,
+    recalled: ChaCha8Rng,
+    picks: ChaCha8Rng,
+}
+
+impl<'w> Traffic<'w> {
+    pub fn new(workload: &'w Workload) -> Self {
+        let [timeouts, recalled, picks] = [2, 2, 3].map(|stream| {
+            let mut rng = ChaCha8Rng::seed_from_u64(workload.seed);
+            rng.set_stream(stream);
+            rng
+        });
+        let total_weight = workload.total_weight();
+        Self { workload, total_weight, written: 0, read: 0, timeouts, recalled, picks }
+    }
+
+    /// The keys that are there from the start, numbered down from the top.
+    pub fn initial(&self) -> impl Iterator<Item = Key> + use<> {
+        let Workload { background, burst, duration, .. } = *self.workload;
+        let burst = burst.into_iter().map(|burst| (burst.keys, burst.at));
+        (burst.chain([(background, duration + LONGEST)]))
+            .flat_map(|(keys, at)| (0..keys).map(move |n| Key { number: !n, deadline: START + at }))
+    }
+
+    /// When the next write is, if there are writes.
+    pub fn next_write(&self) -> Option<Span> {
+        (self.workload.rate > 0.0).then(|| self.time_of(self.written))
+    }
+
+    /// The next write, if it comes before `time`.
+    pub fn write_before(&mut self, time: Span) -> Option<Key> {
+        self.next_write().filter(|&next| next < time)?;
+        let draw = self.timeouts.next_u64();
+        self.written += 1;
+        Some(self.key(self.written - 1, draw))
+    }
+
+    /// A key to read, until reads have their share of the commands so far.
+    pub fn read_at(&mut self, time: Span) -> Option<Key> {
+        let Workload { reads, rate, .. } = *self.workload;
+        if (self.read + 1) as f64 > self.written as f64 * reads / (1.0 - reads) {
+            return None;
+        }
+        self.read += 1;
+        let since = time - stretched(self.workload.longest_life(), 2.0);
+        let oldest = (since.as_millis() as f64 * rate / 1000.0).ceil() as u64;
+        let number = self.picks.random_range(oldest.min(self.written - 1)..self.written);
+        self.recalled.set_word_pos(u128::from(number) * 2);
+        let draw = self.recalled.next_u64();
+        Some(self.key(number, draw))
+    }
+
+    fn time_of(&self, number: u64) -> Span {
+        Span::millis((number as f64 * 1000.0 / self.workload.rate) as i64)
+    }
+
+    /// One half of the draw picks the timeout, and the other its jitter.
+    fn key(&self, number: u64, draw: u64) -> Key {
+        let share = |half: u64| f64::from(half as u32) / 2f64.powi(32);
+        let Workload { timeouts, jitter, .. } = self.workload;
+        let mut left = share(draw >> 32) * self.total_weight;
+        let picked = timeouts.iter().find(|timeout| {
+            left -= timeout.weight;
+            left < 0.0
+        });
+        let length = picked.unwrap_or(&timeouts[0]).length;
+        let life = stretched(length, 1.0 + jitter * (2.0 * share(draw) - 1.0));
+        Key { number, deadline: START + self.time_of(number) + life.max(Span::millis(1)) }
+    }
+}
