@@ -13,7 +13,7 @@ impl Context<'_> {
             Err(refusal) => return self.refuse(args, refusal),
         };
         if let Some(transaction) = &mut self.node.clients[self.client].transaction
-            && command.timing == Timing::Queued
+            && matches!(command.timing, Timing::Queued | Timing::Outside)
         {
             transaction.queued.push((command, args.to_vec()));
             return Reply::Status("QUEUED".into());
@@ -44,10 +44,24 @@ impl Context<'_> {
             }
             return Err(errors::arity(command.name));
         }
+        if command.timing != Timing::Queued && self.node.in_transaction(self.client) {
+            self.admit_to_transaction(command)?;
+        }
         if command.writes && self.is_read_only() {
             return Err(errors::read_only());
         }
         Ok(command)
+    }
+
+    fn admit_to_transaction(&mut self, command: &Command) -> Outcome<()> {
+        if command.timing != Timing::AtOnce && self.meets(Behaviour::NestingSpoilsTransaction) {
+            let name = command.name.to_lowercase();
+            return Err(errors::err(&format!("Command '{name}' not allowed inside a transaction")));
+        }
+        if command.timing == Timing::Outside && !self.meets(Behaviour::SaveIsQueued) {
+            return Err(errors::err("Command not allowed inside a transaction"));
+        }
+        Ok(())
     }
 
     pub fn is_read_only(&self) -> bool {

@@ -53,6 +53,12 @@ pub(crate) fn parse_lax_double(word: &[u8]) -> Option<f64> {
     }
 }
 
+/// Whether a number is hexadecimal or starts with a blank, which only `strtod` itself accepts.
+pub(crate) fn is_oddly_spelt(word: &[u8]) -> bool {
+    word.first().is_some_and(u8::is_ascii_whitespace)
+        || word.iter().any(|byte| matches!(byte, b'x' | b'X'))
+}
+
 /// The significant digits of a finite number in Rust's `e` format, and its exponent.
 fn digits_and_exponent(scientific: &str) -> (String, i32) {
     let (mantissa, exponent) = scientific.split_once('e').expect("the number is finite");

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::context::{Context, Origin};
 use crate::numbers::parse_int;
 use crate::store::Keyspace;
-use crate::{Behaviour, Bytes, ClientId, Db, Effects, Node, Propagated, Role, UnixMs};
+use crate::{Behaviour, Bytes, ClientId, Db, Effects, Node, Propagated, Role, UnixMs, Value};
 
 /// The content of an RDB file: every key with its deadline, dead ones included.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +20,22 @@ pub enum Source {
     Aof,
     /// A replica's first copy of its primary.
     FullSync,
+}
+
+impl Context<'_> {
+    /// A file does not say when a hash was to be visited, so it is booked afresh.
+    fn load_fields(&mut self, key: &Bytes, drops_dead: bool) {
+        let (now, keys) = (self.now, self.keys_mut());
+        let Some(slot) = keys.find(key) else { return };
+        let Value::Hash(hash) = &mut keys[slot].value else { return };
+        if drops_dead {
+            hash.remove_before(now);
+        }
+        match hash.earliest() {
+            _ if hash.is_empty() => drop(keys.remove(slot)),
+            earliest => keys.field_visits.assign(slot, earliest),
+        }
+    }
 }
 
 impl Node {
@@ -48,6 +64,10 @@ impl Node {
                 && deadline < now
             {
                 cx.keys_mut().remove(slot);
+            }
+            let drops_fields = drops_dead && cx.has(Behaviour::RdbLoadDropsDeadFields);
+            for slot in keys.slots() {
+                cx.load_fields(&keys[slot].key, drops_fields);
             }
         }
     }

@@ -70,7 +70,9 @@ fn check_mode(args: &[Bytes]) -> Outcome<()> {
 
 fn flushdb(cx: &mut Context, args: &[Bytes]) -> Outcome {
     check_mode(args)?;
-    cx.changed();
+    if cx.keys().len() > 0 || !cx.meets(Behaviour::EmptyFlushdbIsNotPropagated) {
+        cx.changed();
+    }
     cx.flush(cx.db);
     Ok(Reply::ok())
 }

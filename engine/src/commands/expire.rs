@@ -61,17 +61,13 @@ fn expire(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
     cx.wrote(key, "expire");
 
     if !cx.meets(Behaviour::RelativeTimeoutsPropagate) {
-        let keeps = cx.has(Behaviour::PropagationKeepsOptions);
-        let kept = if !options.is_empty() && cx.meets(Behaviour::PropagationKeepsOptions) {
-            options
+        let keeps = !options.is_empty() && cx.meets(Behaviour::ExpirePropagatesOptions);
+        let head = ["PEXPIREAT".into(), key.clone(), deadline.0.into()];
+        if keeps {
+            cx.propagate_as([&head, options].concat());
         } else {
-            &[]
-        };
-        let name =
-            if keeps && unit == Unit::UnixMillis { args[0].clone() } else { "PEXPIREAT".into() };
-        cx.propagate_as(
-            [name, key.clone(), deadline.0.into()].into_iter().chain(kept.iter().cloned()),
-        );
+            cx.propagate_as(head);
+        }
     }
     Ok(Reply::Int(1))
 }

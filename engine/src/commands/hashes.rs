@@ -93,7 +93,7 @@ fn fetch_for_update(cx: &mut Context, args: &[Bytes]) -> Outcome<Option<Field>> 
 }
 
 /// Gives a field a new value and keeps the timeout of `old`, the live field that was there.
-/// Returns whether it replaced one that had expired.
+/// Returns whether the release propagates the outcome, in place of the command.
 fn update(
     cx: &mut Context,
     args: &[Bytes],
@@ -104,6 +104,7 @@ fn update(
     let (key, name) = (&args[1], &args[2]);
     let slot = cx.find_or_create::<Hash>(key)?;
     let expired = expires_on_write(cx, slot, name);
+    let was_volatile = cx.hash(slot).earliest().is_some();
     // Where a dead field is hidden but not reclaimed, as on a replica, Redis keeps its deadline.
     let hidden = cx
         .hash(slot)
@@ -115,7 +116,7 @@ fn update(
         cx.notify("hexpired", key);
     }
     cx.wrote(key, event);
-    Ok(expired)
+    Ok(was_volatile && cx.meets(Behaviour::FieldUpdatesPropagateOutcome))
 }
 
 fn hsetnx(cx: &mut Context, args: &[Bytes]) -> Outcome {
@@ -143,12 +144,12 @@ fn hincrby(cx: &mut Context, args: &[Bytes]) -> Outcome {
     let number = old.as_ref().map_or(Some(0), |field| numbers::parse_int(&field.value));
     let number = number.ok_or_else(|| err("hash value is not an integer"))?;
     let sum = number.checked_add(step).ok_or_else(errors::overflow)?;
-    let expired = update(cx, args, old.as_ref(), sum.into(), "hincrby")?;
+    let as_outcome = update(cx, args, old.as_ref(), sum.into(), "hincrby")?;
     match old.and_then(|field| field.deadline) {
-        Some(deadline) if cx.meets(Behaviour::IncrementsPropagateDeadline) => {
+        Some(deadline) if as_outcome => {
             propagate_hsetex(cx, args, &["PXAT".into(), deadline.0.into()], &sum.into());
         }
-        _ if expired => propagate_hset(cx, args, &sum.into()),
+        _ if as_outcome => propagate_hset(cx, args, &sum.into()),
         _ => {}
     }
     Ok(Reply::Int(sum))
@@ -167,13 +168,13 @@ fn hincrbyfloat(cx: &mut Context, args: &[Bytes]) -> Outcome {
         .map_or(Some(LongDouble::ZERO), |field| numbers::parse_long_double(&field.value));
     let number = number.ok_or_else(|| err("hash value is not a float"))?;
     let sum = format_long_double(add_long_doubles(number, step)?);
-    update(cx, args, old.as_ref(), sum.clone(), "hincrbyfloat")?;
+    let as_outcome = update(cx, args, old.as_ref(), sum.clone(), "hincrbyfloat")?;
 
     match old.and_then(|field| field.deadline) {
         _ if cx.meets(Behaviour::FloatIncrementPropagatesKeepttl) => {
             propagate_hsetex(cx, args, &["KEEPTTL".into()], &sum);
         }
-        Some(deadline) if cx.meets(Behaviour::IncrementsPropagateDeadline) => {
+        Some(deadline) if as_outcome => {
             propagate_hsetex(cx, args, &["PXAT".into(), deadline.0.into()], &sum);
         }
         Some(deadline) if !cx.meets(Behaviour::FloatIncrementLosesTimeout) => {

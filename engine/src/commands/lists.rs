@@ -101,16 +101,16 @@ fn pop(cx: &mut Context, args: &[Bytes], end: End) -> Outcome {
         }
         _ => return Err(errors::arity(cx.name())),
     };
+    if count == Some(0) && cx.meets(Behaviour::CountedPopAnswersNil) {
+        return Ok(cx.nil_array());
+    }
     let Some(list) = cx.write::<List>(&args[1])? else {
         let plain = count.is_none() || cx.meets(Behaviour::CountedPopAnswersNil);
         return Ok(if plain { Reply::Nil } else { cx.nil_array() });
     };
     let popped = match count {
         None => end.pop(list).into(),
-        Some(0) => {
-            let nil = cx.meets(Behaviour::CountedPopAnswersNil);
-            return Ok(if nil { cx.nil_array() } else { Reply::Array(Vec::new()) });
-        }
+        Some(0) => return Ok(Reply::Array(Vec::new())),
         Some(count) => std::iter::from_fn(|| end.pop(list)).take(count).collect(),
     };
     cx.took_from(&args[1], end.pick("lpop", "rpop"));

@@ -87,6 +87,10 @@ pub enum Order {
 pub(crate) enum Timing {
     Queued,
     AtOnce,
+    /// Its handler refuses, unless the release refuses it earlier.
+    NotNested,
+    /// It is refused, unless the release queues it.
+    Outside,
 }
 
 /// A row of the command table.
@@ -144,8 +148,8 @@ impl Command {
         Self { extended_by: Some(behaviour), ..self }
     }
 
-    const fn never_queued(self) -> Self {
-        Self { timing: Timing::AtOnce, ..self }
+    const fn timing(self, timing: Timing) -> Self {
+        Self { timing, ..self }
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use super::lists::index_range;
 use super::{Command, read, write};
 use crate::context::Context;
 use crate::errors::{self, Outcome, err};
-use crate::numbers::{int, parse_lax_double};
+use crate::numbers::{int, is_oddly_spelt, parse_lax_double};
 use crate::store::{Kind, SortedSet};
 use crate::{Behaviour, Bytes, Reply};
 
@@ -64,9 +64,9 @@ impl Extent {
         }
         let mut bound = |word: &[u8]| -> Outcome<Bound<f64>> {
             let number = word.strip_prefix(b"(").unwrap_or(word);
-            let is_odd = !number.is_empty() && cx.score(number).is_none();
+            let is_odd = is_oddly_spelt(number);
             let score = parse_lax_double(number)
-                .filter(|_| !(is_odd && cx.meets(Behaviour::StrictScoreBounds)));
+                .filter(|_| !(is_odd && cx.meets(Behaviour::PlainScoreBounds)));
             let score = score.ok_or_else(|| err("min or max is not a float"))?;
             Ok(if number.len() < word.len() {
                 Bound::Excluded(score)

@@ -122,19 +122,11 @@ impl<'a> Filter<'a> {
 /// A cursor as `strtoul` reads it.
 fn cursor(cx: &mut Context, word: &Bytes) -> Option<u64> {
     let text = str::from_utf8(errors::until_nul(word)).ok()?;
-    let plain = text.parse().ok().filter(|_| text.len() == word.len());
-    let lax = || {
-        if text.is_empty() {
-            Some(0)
-        } else {
-            text.parse().ok().or(text.strip_prefix('-')?.parse().ok().map(u64::wrapping_neg))
-        }
-    };
-    match plain {
-        None if cx.meets(Behaviour::LaxCursors) => lax(),
-        None => text.trim_ascii_start().parse().ok(),
-        plain => plain,
-    }
+    let number: i128 = if text.is_empty() { 0 } else { text.trim_ascii_start().parse().ok()? };
+    let (is_indented, is_lax) = (text.trim_ascii_start() != text, text.is_empty() || number < 0);
+    let lax = (is_indented || is_lax) && cx.meets(Behaviour::LaxCursors);
+    let refused = if lax { is_indented } else { is_lax };
+    (!refused && number.unsigned_abs() <= u64::MAX.into()).then_some(number as u64)
 }
 
 fn scan(cx: &mut Context, args: &[Bytes]) -> Outcome {

@@ -75,7 +75,7 @@ fn parse_options<'a>(cx: &mut Context, words: &'a [Bytes]) -> Option<SetOptions<
     let (mut options, mut words) = (SetOptions::default(), words.iter());
     while let Some(word) = words.next() {
         if let Some(guard) = Guard::of_option(word) {
-            let may_follow = guard == Guard::Missing && cx.has(Behaviour::SetIfDigest);
+            let may_follow = cx.has(Behaviour::SetIfDigest);
             guard
                 .join(&mut options.guard)
                 .filter(|()| options.comparison.is_none() || may_follow)?;
@@ -135,7 +135,8 @@ fn set_with(cx: &mut Context, args: &[Bytes], value: &Bytes, options: &SetOption
 
     match (options.timeout, deadline) {
         (Timeout::Given(unit, _), Some(deadline)) => {
-            let is_exact = unit == Unit::UnixMillis && cx.meets(Behaviour::PropagationKeepsOptions);
+            let is_exact =
+                unit == Unit::UnixMillis && cx.meets(Behaviour::SetPxatPropagatesVerbatim);
             if !is_exact && !cx.node.profile.is_historic() {
                 let (option, time) =
                     if unit.is_relative() && cx.meets(Behaviour::RelativeTimeoutsPropagate) {

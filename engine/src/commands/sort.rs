@@ -4,9 +4,9 @@ use super::Arg::{self, Count, Index, Key, KeyPattern, OneOf, Options, Seq, Token
 use super::{Command, write};
 use crate::context::{Access, Context};
 use crate::errors::{self, Outcome, err, until_nul};
-use crate::numbers::{int, parse_lax_double};
+use crate::numbers::{int, is_oddly_spelt, parse_double, parse_int, parse_lax_double};
 use crate::store::{Hash, Kind, List};
-use crate::{Bytes, Value};
+use crate::{Behaviour, Bytes, Reply, Value};
 
 const OPTIONS: Arg = Options(&[
     Token("ALPHA"),
@@ -80,7 +80,7 @@ fn look_up(cx: &mut Context, pattern: &Bytes, element: &Bytes) -> Option<Bytes> 
     cx.fetch_one_field(slot, &rest[arrow + 2..].into()).map(|field| field.value)
 }
 
-fn order_is_open(cx: &mut Context) -> crate::Reply {
+fn order_is_open(cx: &mut Context) -> Reply {
     cx.unmodelled("a SORT that leaves the order to the server")
 }
 
@@ -107,17 +107,36 @@ fn arrange(
         return Ok(ranked.into_iter().map(|(_, element)| element).collect());
     }
     let scores =
-        weights.iter().map(|weight| weight.as_ref().map_or(Some(0.0), |weight| sortable(weight)));
-    let scores = scores.collect::<Option<Vec<f64>>>();
-    let scores = scores.ok_or_else(|| err("One or more scores can't be converted into double"))?;
+        weights.iter().map(|weight| weight.as_ref().map_or(Ok(0.0), |word| score(cx, word)));
+    let scores = scores.collect::<Outcome<Vec<f64>>>()?;
     let mut ranked: Vec<_> = scores.into_iter().zip(elements).collect();
     ranked.sort_by(|a, b| a.partial_cmp(b).expect("a score is never NaN"));
     Ok(ranked.into_iter().map(|(_, element)| element).collect())
 }
 
-fn sortable(word: &[u8]) -> Option<f64> {
-    let in_range = crate::numbers::parse_double(word).is_none_or(|(_, in_range)| in_range);
-    parse_lax_double(word).filter(|score| in_range && !score.is_subnormal())
+fn score(cx: &mut Context, word: &Bytes) -> Outcome<f64> {
+    let refusal = || err("One or more scores can't be converted into double");
+    let score = parse_lax_double(word).ok_or_else(refusal)?;
+    if word.is_empty() && cx.meets(Behaviour::SortRefusesEmptyString) {
+        return Err(refusal());
+    }
+    let is_plain =
+        parse_double(word).is_some_and(|(_, in_range)| in_range) && !is_oddly_spelt(word);
+    if !word.is_empty() && (!is_plain || score.is_subnormal()) {
+        return Err(
+            cx.unmodelled(format!("a SORT by {}, which releases read differently", word.quoted()))
+        );
+    }
+    // The server consults an `errno` that it has not cleared, and that any earlier client may have set.
+    if parse_int(word).is_none()
+        && cx.witnessed_reply() == Some(&refusal())
+        && cx.has(Behaviour::SortSeesStaleRangeError)
+    {
+        cx.effects.lucky = true;
+        cx.meets(Behaviour::SortSeesStaleRangeError);
+        return Err(refusal());
+    }
+    Ok(score)
 }
 
 fn sort(cx: &mut Context, args: &[Bytes]) -> Outcome {

@@ -5,6 +5,7 @@ use super::timeouts::Condition;
 use super::{Command, read, write};
 use crate::context::Context;
 use crate::errors::{self, Outcome, err};
+use crate::numbers::{format_double, is_oddly_spelt, parse_double};
 use crate::store::SortedSet;
 use crate::{Behaviour, Bytes, Reply};
 
@@ -106,9 +107,9 @@ fn zrank(cx: &mut Context, args: &[Bytes]) -> Outcome {
 impl Context<'_> {
     /// A score in a command.
     pub(super) fn score(&mut self, word: &[u8]) -> Option<f64> {
-        let is_hex = word.iter().any(|byte| matches!(byte, b'x' | b'X'));
-        let (score, in_range) = crate::numbers::parse_double(word)?;
-        (in_range && !(is_hex && self.meets(Behaviour::DecimalScoresOnly))).then_some(score)
+        let (score, in_range) = parse_double(word)?;
+        (in_range && !(is_oddly_spelt(word) && self.meets(Behaviour::DecimalScoresOnly)))
+            .then_some(score)
     }
 
     pub(super) fn as_stored_score(&mut self, score: f64) -> f64 {
@@ -120,10 +121,8 @@ impl Context<'_> {
         if self.speaks_resp3() {
             return Reply::double(score);
         }
-        let shortest = crate::numbers::format_double(score, false);
-        let long = self
-            .has(Behaviour::SeventeenDigitScores)
-            .then(|| crate::numbers::format_double(score, true));
+        let shortest = format_double(score, false);
+        let long = self.has(Behaviour::SeventeenDigitScores).then(|| format_double(score, true));
         let long =
             long.filter(|long| *long != shortest && self.meets(Behaviour::SeventeenDigitScores));
         Reply::Bulk(long.unwrap_or(shortest))

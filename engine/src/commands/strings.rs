@@ -49,9 +49,13 @@ fn getex(cx: &mut Context, args: &[Bytes]) -> Outcome {
     while let Some(word) = words.next() {
         timeout.join(word, &mut words, Timeout::Persist).ok_or_else(errors::syntax)?;
     }
+    let deadline = timeout.deadline(cx);
+    if deadline.is_err() && cx.meets(Behaviour::GetexChecksTimeFirst) {
+        deadline.clone()?;
+    }
     let Some(slot) = cx.find_as::<Bytes>(key, Access::Read)? else { return Ok(Reply::Nil) };
     let value = cx.at::<Bytes>(slot)?.clone();
-    match (timeout, timeout.deadline(cx)?) {
+    match (timeout, deadline?) {
         (_, Some(deadline)) if cx.is_past(deadline) => cx.expire_at_once(slot),
         (Timeout::Given(unit, _), Some(deadline)) => {
             cx.set_deadline(slot, deadline);

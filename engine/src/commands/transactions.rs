@@ -1,17 +1,17 @@
 //! `MULTI` and `WATCH`. The clock stands still within `EXEC`, as it does within any call.
 
 use super::Arg::{Key, Repeat};
-use super::{Command, read};
+use super::{Command, Timing, read};
 use crate::clients::{Presence, Transaction};
 use crate::context::Context;
 use crate::errors::{Outcome, err};
 use crate::{Behaviour, Bytes, Reply};
 
 pub const COMMANDS: &[Command] = &[
-    read("MULTI", 1, &[], multi).never_queued(),
-    read("EXEC", 1, &[], exec).never_queued(),
-    read("DISCARD", 1, &[], discard).never_queued(),
-    read("WATCH", -2, &[Repeat(&[Key])], watch).never_queued().since(2, 2),
+    read("MULTI", 1, &[], multi).timing(Timing::NotNested),
+    read("EXEC", 1, &[], exec).timing(Timing::AtOnce),
+    read("DISCARD", 1, &[], discard).timing(Timing::AtOnce),
+    read("WATCH", -2, &[Repeat(&[Key])], watch).timing(Timing::NotNested).since(2, 2),
     read("UNWATCH", 1, &[], unwatch).since(2, 2),
 ];
 

@@ -97,6 +97,8 @@ behaviours! {
         "While an AOF is replayed, a field past its deadline counts as missing";
     DEFECT HpersistNestsError "hpersist-nests-error" in VALKEY.but(valkey(9, 1, 0)),
         "`HPERSIST` on a key of another type puts its error in an array that it does not finish";
+    CHOICE RdbLoadDropsDeadFields "rdb-load-drops-dead-fields" in valkey(9, 1, 0),
+        "A primary leaves dead fields out when it loads an RDB file";
 
     // The sampled cycle. These change how many dead keys linger, and no single outcome.
     CHOICE CyclePicksAtRandom "cycle-picks-at-random" in before(6, 0, 0),
@@ -147,16 +149,26 @@ behaviours! {
         "A score of -0 keeps its sign";
     CHOICE DecimalScoresOnly "decimal-scores-only" in valkey(9, 1, 0),
         "A score cannot be hexadecimal";
-    CHOICE StrictScoreBounds "strict-score-bounds" in redis(8, 6, 0).but(redis(8, 8, 0)).and(valkey(9, 1, 0)),
-        "A bound of a range of scores must be a valid score";
-    DEFECT InfiniteIncrementCreatesHash "infinite-increment-creates-hash" in before(7, 0, 10),
+    DEFECT InfiniteIncrementCreatesHash "infinite-increment-creates-hash" in before(7, 0, 11),
         "`HINCRBYFLOAT` by infinity fails, and leaves an empty hash behind";
     CHOICE RankWithScore "rank-with-score" in since(7, 2, 0),
         "`ZRANK` takes `WITHSCORE`";
+    CHOICE PlainScoreBounds "plain-score-bounds" in redis(8, 6, 0).but(redis(8, 8, 0)).and(valkey(9, 1, 0)),
+        "A bound of a range of scores cannot be hexadecimal, or start with a blank";
+    CHOICE SortRefusesEmptyString "sort-refuses-empty-string" in redis(8, 8, 0).and(valkey(9, 1, 0)),
+        "A numeric `SORT` refuses the empty string, where others take it for 0";
+    CHOICE GetexChecksTimeFirst "getex-checks-time-first" in valkey(9, 1, 0),
+        "`GETEX` checks its timeout before it looks the key up";
+    DEFECT SortSeesStaleRangeError "sort-sees-stale-range-error" in before(8, 8, 0),
+        "After any client has sent a float that is out of range, a `SORT` of fractions can fail";
 
     // Transactions.
     DEFECT WatchedDeadKeyAborts "watched-dead-key-aborts" in before(7, 0, 0),
         "`EXEC` aborts because of a key that was already dead when it was watched";
+    CHOICE SaveIsQueued "save-is-queued" in before(7, 0, 0),
+        "`SAVE` is allowed in a transaction";
+    CHOICE NestingSpoilsTransaction "nesting-spoils-transaction" in VALKEY,
+        "`MULTI` or `WATCH` inside a transaction makes its `EXEC` abort";
 
     // What replicas and the AOF are sent.
     DEFECT RelativeTimeoutsPropagate "relative-timeouts-propagate" in before(7, 0, 0),
@@ -165,14 +177,10 @@ behaviours! {
         "`MULTI` and `EXEC` surround what a transaction propagates, even one command, and nothing else";
     CHOICE ScanIsWrapped "scan-is-wrapped" in redis(7, 0, 0).but(redis(7, 0, 10)),
         "Keys that one `SCAN` or `RANDOMKEY` reclaims are propagated as a transaction";
-    CHOICE PropagationKeepsOptions "propagation-keeps-options" in since(7, 2, 0),
-        "`EXPIRE`, and `SET` with `PXAT`, are propagated with their options";
     CHOICE LazyFreeByDefault "lazy-free-by-default" in VALKEY,
         "The `lazyfree` settings are on by default, so an expiry is propagated as `UNLINK`";
     CHOICE ExpiredFieldsPropagateTogether "expired-fields-propagate-together" in VALKEY,
         "Fields that expire together are one `HDEL`, and a hash that a sweep empties is deleted as well";
-    CHOICE IncrementsPropagateDeadline "increments-propagate-deadline" in VALKEY,
-        "An increment of a volatile field is propagated as `HSETEX PXAT`";
     CHOICE FloatIncrementPropagatesKeepttl "float-increment-propagates-keepttl" in redis(8, 0, 0),
         "`HINCRBYFLOAT` is propagated as `HSETEX KEEPTTL`";
     CHOICE HexpirePropagatesChanges "hexpire-propagates-changes" in redis(7, 4, 0),
@@ -183,6 +191,14 @@ behaviours! {
         "`HGETDEL` is propagated as `HDEL`";
     CHOICE HsetexDropsConditions "hsetex-drops-conditions" in VALKEY,
         "`HSETEX` is propagated without its conditions";
+    CHOICE EmptyFlushdbIsNotPropagated "empty-flushdb-is-not-propagated" in before(7, 0, 4),
+        "`FLUSHDB` of an empty database is not propagated";
+    CHOICE ExpirePropagatesOptions "expire-propagates-options" in since(7, 0, 10),
+        "`EXPIRE` is propagated with its conditions";
+    CHOICE SetPxatPropagatesVerbatim "set-pxat-propagates-verbatim" in since(7, 2, 0),
+        "`SET` with `PXAT` is propagated with its other options";
+    CHOICE FieldUpdatesPropagateOutcome "field-updates-propagate-outcome" in VALKEY,
+        "In a hash with volatile fields, `HSETNX` and the increments are propagated as `HSET` or `HSETEX PXAT`";
 
     // Wording.
     CHOICE CapitalSetexError "capital-setex-error" in before(2, 8, 0),
