@@ -10,10 +10,12 @@ mod commands;
 mod group;
 mod limits;
 mod node;
+mod plan;
 mod recorder;
 mod relay;
 mod replication;
 mod time;
+mod unruled;
 
 use std::collections::BTreeMap;
 
@@ -22,9 +24,11 @@ use ttlsim_sim::action::{Action, NodeId};
 use ttlsim_sim::scenario::{Scenario, Setup};
 use ttlsim_sim::target::{BlindSpots, Observation, Target, TargetError};
 
-use self::group::{Group, Pace, Plan};
+use self::group::{Group, Pace};
 use self::limits::Kind;
 use self::node::Node;
+use self::plan::Plan;
+use super::held::Reclaiming;
 use super::{Program, Result};
 
 /// Real servers on held clocks. One thread uses one of these.
@@ -144,6 +148,13 @@ impl Target for Cluster {
                     return Err(error);
                 }
             }
+        }
+        let kind = self.kind(NodeId::PRIMARY);
+        if kind.reclaiming == Reclaiming::Unruled
+            && let Some((index, name)) = unruled::first_lack(actions, &seen[before..], kind.release)
+        {
+            seen.truncate(before + index);
+            return Err(TargetError::Unsupported(format!("the server lacks {name}")));
         }
         self.history.extend(actions.iter().map(|&action| action.clone()));
         Ok(())

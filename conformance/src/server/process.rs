@@ -103,7 +103,13 @@ impl Process {
     }
 
     pub fn connect(&mut self) -> Result<Connection<Socket>> {
-        self.address.connect().map(Connection::new).map_err(|error| self.failure(&error))
+        self.address.connect().map(Connection::new).map_err(|error| match error.kind() {
+            ErrorKind::ConnectionRefused | ErrorKind::TimedOut => self.failure(&error),
+            // We may have run out of descriptors, which is not the server's fault.
+            _ => self.ended().unwrap_or_else(|| {
+                TargetError::Unavailable(format!("cannot connect to {}: {error}", self.name))
+            }),
+        })
     }
 
     /// What it means for the server that a connection to it failed in this way.

@@ -32,12 +32,13 @@ fn awkward_folder(sandbox: &Sandbox) -> PathBuf {
 /// The processes that were started and still run.
 fn survivors(sandbox: &Sandbox) -> Vec<String> {
     let pids = sandbox.read("pids");
-    let states = pids.split_whitespace().flat_map(|pid| fs::read_to_string(format!("/proc/{pid}/stat")));
+    let states =
+        pids.split_whitespace().flat_map(|pid| fs::read_to_string(format!("/proc/{pid}/stat")));
     states.filter(|state| !state.contains(") Z ")).collect()
 }
 
 #[track_caller]
-fn eventually(what: &str, condition: impl Fn() -> bool) {
+pub fn eventually(what: &str, condition: impl Fn() -> bool) {
     let start = Instant::now();
     while !condition() {
         assert!(start.elapsed() < Duration::from_secs(30), "never happened: {what}");
@@ -50,7 +51,8 @@ fn nothing_is_left_after_a_run() {
     let Some(redis) = real_server("redis-8.8.0") else { return };
     let sandbox = Sandbox::new();
     let (server, temp) = (wrapper(&sandbox, &redis), awkward_folder(&sandbox));
-    let steps = "[SET a 1, {crash: replica}, {stop: primary}, {start: primary}, {cmd: GET a, expect: 1}]";
+    let steps =
+        "[SET a 1, {crash: replica}, {stop: primary}, {start: primary}, {cmd: GET a, expect: 1}]";
     sandbox.write("a.yaml", format!("{{replicas: 1, steps: {steps}}}"));
     Ran::of(sandbox.command(&["run", "a.yaml", "--target", &server]).env("TMPDIR", &temp)).exits(0);
     assert_eq!(fs::read_dir(&temp).unwrap().count(), 0);

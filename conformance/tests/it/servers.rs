@@ -117,7 +117,9 @@ fn an_interrupted_install_is_done_again() {
         command.env("PATH", format!("{}:/usr/bin:/bin", sandbox.path().display()));
         Ran::of(command.env("TTLSIM_CACHE", "cache")).exits(0);
     };
-    std::thread::scope(|scope| [scope.spawn(start), scope.spawn(start)].map(|run| run.join().unwrap()));
+    std::thread::scope(|scope| {
+        [scope.spawn(start), scope.spawn(start)].map(|run| run.join().unwrap())
+    });
     assert_eq!(sandbox.read("installs"), "once\n");
 }
 
@@ -136,6 +138,14 @@ fn a_server_without_debug_or_sync_is_judged_on_what_it_shows() {
     run("a.yaml", &format!("{plain} --rename-command SYNC x")).exits(5).says("SYNC");
     run("a.yaml", &format!("{plain} --rename-command PSUBSCRIBE x")).exits(5).says("PSUBSCRIBE");
     run("a.yaml", &format!("{plain} --rename-command CONFIG x")).exits(5).says("DEBUG");
+
+    // With neither, its background expiry is out of our hands, like that of any other product.
+    let foreign = format!("{plain} --rename-command CONFIG x --rename-command GETDEL y");
+    sandbox.write("c.yaml", "steps: [SET a 1 PX 9, {advance: 10ms}, {cmd: DBSIZE, expect: 1}]");
+    sandbox.write("d.yaml", "steps: [{cmd: GETDEL a, expect: null}]");
+    let ran = run(".", &foreign);
+    ran.exits(5).says("when dead keys are reclaimed").says("lacks GETDEL");
+    ran.closes_with("1 passed, 0 failed, 3 skipped");
 }
 
 #[test]
@@ -240,6 +250,23 @@ steps:
 }
 
 #[test]
+fn reclaiming_many_fields_does_not_change_the_order_of_later_sweeps() {
+    let Some(mut redis) = cluster("redis-8.8.0") else { return };
+    let yaml = "
+steps:
+  - {repeat: 1500, steps: [HSETEX h PX 10 FIELDS 1 f$i v]}
+  - advance: 100ms
+  - {cmd: DBSIZE, expect: 0}
+---
+steps:
+  - HSET h f 1 g 2
+  - HPEXPIRE h 10 FIELDS 1 f
+  - PEXPIRE h 10
+  - {advance: 100ms, events: [hexpired h, expired h]}";
+    passes(&mut redis, yaml);
+}
+
+#[test]
 fn effects_belong_to_their_steps_across_clients_transactions_and_blocking() {
     let yaml = "
 steps:
@@ -279,9 +306,14 @@ steps:
 fn long_pipelines_of_large_values_do_not_deadlock() {
     let Some(mut redis) = cluster("redis-8.8.0") else { return };
     let value = "v".repeat(300_000);
-    let yaml = format!("steps: [{{repeat: 50, steps: [SET a {value}, GET a]}}, {{repeat: 5000, steps: [INCR n]}}]");
+    let yaml = format!(
+        "steps: [{{repeat: 50, steps: [SET a {value}, GET a]}}, {{repeat: 5000, steps: [INCR n]}}]"
+    );
     let transcript = play(&mut redis, &yaml);
     assert_eq!((transcript.entries.len(), transcript.halt), (5100, None));
     assert_eq!(redis.blind_spots(), Default::default());
-    assert_eq!(transcript.entries.iter().map(|entry| entry.seen.propagated.len()).sum::<usize>(), 5050);
+    assert_eq!(
+        transcript.entries.iter().map(|entry| entry.seen.propagated.len()).sum::<usize>(),
+        5050
+    );
 }

@@ -6,6 +6,8 @@ use ttlsim_engine::Bytes;
 pub enum Care {
     /// It gets one reply, and `FLUSHALL` undoes it.
     Plain,
+    /// Likewise, but see [`Plan::expires_many_fields`](super::plan::Plan::expires_many_fields).
+    ExpiresFields,
     OpensTransaction,
     EndsTransaction,
     /// It may wait for another client or for the clock.
@@ -26,28 +28,13 @@ pub enum Care {
 }
 
 /// Settings that recording, or reaching the server at all, depends on.
-const OUR_SETTINGS: [&str; 17] = [
-    "appendonly",
-    "bind",
-    "cluster-enabled",
-    "daemonize",
-    "dbfilename",
-    "dir",
-    "enable-debug-command",
-    "include",
-    "logfile",
-    "notify-keyspace-events",
-    "pidfile",
-    "port",
-    "replicaof",
-    "requirepass",
-    "save",
-    "slaveof",
-    "unixsocket",
-];
+const OUR_SETTINGS: &str = "appendonly bind client-output-buffer-limit cluster-enabled daemonize \
+    dbfilename dir enable-debug-command include logfile maxclients notify-keyspace-events pidfile \
+    port repl-diskless-sync repl-diskless-sync-delay repl-timeout replicaof requirepass save \
+    shutdown-timeout slaveof timeout unixsocket";
 
 pub fn is_our_setting(name: &[u8]) -> bool {
-    OUR_SETTINGS.iter().any(|ours| name.eq_ignore_ascii_case(ours.as_bytes()))
+    OUR_SETTINGS.split(' ').any(|ours| name.eq_ignore_ascii_case(ours.as_bytes()))
 }
 
 /// The names in a `CONFIG SET`.
@@ -69,6 +56,9 @@ pub fn care(args: &[Bytes]) -> Care {
     let sub = |names: &[&str]| !bare && is_any(&args[1..], names);
 
     match &*name {
+        b"HEXPIRE" | b"HPEXPIRE" | b"HEXPIREAT" | b"HPEXPIREAT" | b"HSETEX" | b"HGETEX" => {
+            Care::ExpiresFields
+        }
         b"MULTI" if bare => Care::OpensTransaction,
         b"DISCARD" | b"RESET" if bare => Care::EndsTransaction,
         // With arguments it is refused, and takes the transaction with it.

@@ -1,12 +1,11 @@
 //! The nodes of one scenario: getting them ready, and taking them through its steps.
 
 use ttlsim_sim::action::{Action, Change, NodeId};
-use ttlsim_sim::scenario::{ActiveExpiry, Persistence, Scenario, Setup};
 use ttlsim_sim::target::{Observation, TargetError};
 use ttlsim_sim::topology::Topology;
 
-use super::commands::{self, Care};
 use super::node::{Node, Running};
+use super::plan::Plan;
 use crate::server::Result;
 
 /// How many markers may go unread, with all that lies between them waiting in the server.
@@ -18,68 +17,6 @@ pub enum Pace {
     Pipelined,
     /// Each step is seen through before the next begins.
     Stepwise,
-}
-
-/// What a scenario asks of its servers before its first step.
-#[derive(Clone, Debug, Default)]
-pub struct Plan {
-    pub setup: Setup,
-    /// Whether it could see the servers' files or statistics, which then have to be fresh.
-    looks_past_keys: bool,
-    changes_rights: bool,
-    restarts: bool,
-}
-
-impl Plan {
-    /// Refuses a scenario that would take a server out of our hands.
-    pub fn new(scenario: &Scenario) -> Result<Self> {
-        let mut plan = Self { setup: scenario.setup.clone(), ..Self::default() };
-        // The sampling cycle is steered by statistics.
-        plan.looks_past_keys = plan.setup.active_expiry == ActiveExpiry::Sampled;
-        plan.setup.config.iter().try_for_each(|(name, _)| admit_setting(name.as_bytes()))?;
-        for step in &scenario.steps {
-            match &step.action {
-                Action::Call(call) => match commands::care(&call.args) {
-                    Care::Refused(why) => {
-                        let command = &step.action;
-                        return Err(TargetError::Unsupported(format!(
-                            "`{command}` is not sent: {why}"
-                        )));
-                    }
-                    Care::Configures => commands::settings_in(&call.args)
-                        .try_for_each(|name| admit_setting(name))?,
-                    Care::ChangesRights => plan.changes_rights = true,
-                    Care::Inspects | Care::SavesInBackground | Care::Lingers => {
-                        plan.looks_past_keys = true;
-                    }
-                    _ => {}
-                },
-                Action::Change(Change::Start, _) => (plan.restarts, plan.looks_past_keys) = (true, true),
-                _ => {}
-            }
-        }
-        Ok(plan)
-    }
-
-    /// Whether servers keep an AOF. One that nothing will read is not worth its cost.
-    pub fn appends(&self) -> bool {
-        self.setup.persistence == Persistence::Aof && self.looks_past_keys
-    }
-
-    /// Whether servers keep an RDB file that will be read.
-    pub fn snapshots(&self) -> bool {
-        self.setup.persistence == Persistence::Rdb && self.restarts
-    }
-}
-
-fn admit_setting(name: &[u8]) -> Result<()> {
-    if commands::is_our_setting(name) {
-        let name = name.escape_ascii();
-        return Err(TargetError::Unsupported(format!(
-            "`{name}` cannot be set: driving and recording the server depend on it"
-        )));
-    }
-    Ok(())
 }
 
 pub struct Group {
@@ -109,9 +46,14 @@ impl Group {
     pub fn begin(&mut self, plan: Plan, pace: Pace) -> Result<()> {
         self.pace = if plan.changes_rights { Pace::Stepwise } else { pace };
         self.topology = Topology::new(&plan.setup);
-        self.plan = plan;
         self.collect(&mut [])?;
-        self.nodes.iter_mut().try_for_each(|node| node.prepare(&self.plan))?;
+        self.plan = plan;
+        for index in 0..self.nodes.len() {
+            let is_new = self.nodes[index].prepare(&self.plan)?;
+            if is_new && index == NodeId::PRIMARY.index() {
+                self.cut_links();
+            }
+        }
 
         let primary = self.node(NodeId::PRIMARY);
         primary.tap()?;

@@ -1,6 +1,6 @@
 //! What a program can do, found by trying, and which scenarios that rules out.
 
-use ttlsim_engine::{Protocol, Release, Reply, Span};
+use ttlsim_engine::{Protocol, Release, Reply};
 use ttlsim_sim::action::{Action, Change};
 use ttlsim_sim::scenario::{ActiveExpiry, Persistence, Scenario, Setup};
 use ttlsim_sim::target::{BlindSpots, TargetError};
@@ -8,6 +8,7 @@ use ttlsim_sim::target::{BlindSpots, TargetError};
 use super::commands::is_any;
 use super::node::Node;
 use super::recorder::Recorder;
+use super::unruled;
 use crate::server::held::Reclaiming;
 use crate::server::{Program, Result, Server};
 
@@ -96,7 +97,7 @@ impl Kind {
                 .any(|action| action.call().is_some_and(|call| is_any(&call.args, &["INFO"])))
                 .then(|| format!("{NO_DEBUG}, so its statistics are reset after every tick")),
             Reclaiming::Unruled => (setup.active_expiry == ActiveExpiry::Sampled
-                || shows_reclaiming(scenario))
+                || unruled::depends_on_reclaiming(scenario, self.release))
             .then(|| format!("{NO_DEBUG}, and this depends on when dead keys are reclaimed")),
         }
     }
@@ -110,31 +111,4 @@ fn lack(attempt: Result<()>, server: &mut Server) -> Result<Option<String>> {
         // A server that still answers merely does this in some other way than Redis.
         Err(error) => server.wake().map(|()| Some(format!("on being asked for them, {error}"))),
     }
-}
-
-/// Whether a reply could tell a dead key or field from one that has been reclaimed.
-fn shows_reclaiming(scenario: &Scenario) -> bool {
-    const COUNT_THE_DEAD: [&str; 5] = ["DBSIZE", "INFO", "DEBUG", "MEMORY", "SCAN"];
-    const EXPIRE_FIELDS: [&str; 6] =
-        ["HEXPIRE", "HPEXPIRE", "HEXPIREAT", "HPEXPIREAT", "HSETEX", "HGETEX"];
-    const HIDE_DEAD_FIELDS: [&str; 6] = ["HGET", "HMGET", "HEXISTS", "HSTRLEN", "HGETALL", "HKEYS"];
-
-    let (mut time_has_passed, mut watches, mut has_fields) = (false, false, false);
-    scenario.steps.iter().any(|step| match &step.action {
-        Action::Jump { by, .. } if *by < Span::ZERO => time_has_passed,
-        Action::Jump { .. } | Action::Advance(_) => {
-            time_has_passed = true;
-            false
-        }
-        Action::Call(call) => {
-            let is = |names| is_any(&call.args, names);
-            let shows = is(&COUNT_THE_DEAD)
-                || (watches && is(&["EXEC"]))
-                || (has_fields && !is(&HIDE_DEAD_FIELDS));
-            watches |= is(&["WATCH"]);
-            has_fields |= is(&EXPIRE_FIELDS);
-            time_has_passed && shows
-        }
-        Action::Change(..) => false,
-    })
 }

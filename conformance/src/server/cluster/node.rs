@@ -8,8 +8,8 @@ use ttlsim_sim::scenario::Persistence;
 use ttlsim_sim::target::{Observation, TargetError};
 
 use super::calls::Session;
-use super::group::Plan;
 use super::limits::Kind;
+use super::plan::Plan;
 use super::recorder::Recorder;
 use super::relay::Relay;
 use crate::resp;
@@ -50,32 +50,30 @@ impl Node {
         self.running.as_mut().expect("the topology refuses steps on a node that is down")
     }
 
-    /// Whether [`prepare`](Self::prepare) would keep its server.
-    pub fn is_reusable(&self) -> bool {
-        self.running.as_ref().is_some_and(|running| !running.spoiled)
-    }
-
     /// Has a server running with the scenario's settings and clock, though perhaps with old keys.
-    pub fn prepare(&mut self, plan: &Plan) -> Result<()> {
+    /// Says whether it is a new one.
+    pub fn prepare(&mut self, plan: &Plan) -> Result<bool> {
         let setup = &plan.setup;
         self.files = None;
-        if self.is_reusable() {
+        let mut is_new = self.running.as_ref().is_none_or(|running| running.spoiled);
+        if is_new {
+            self.launch(setup.clock, &[])?;
+        } else {
             self.up().sessions.clear();
             self.up().restore_settings()?;
             self.up().server.set_clock(setup.clock);
-        } else {
-            self.launch(setup.clock, &[])?;
         }
         match setup.config.iter().try_for_each(|(name, value)| self.up().configure(name, value)) {
             // Some settings can only be given at the start.
             Err(TargetError::Unsupported(why)) if self.kind.program.takes_settings() => {
                 self.launch(setup.clock, &setup.config)
                     .map_err(|_| TargetError::Unsupported(why))?;
-                self.up().spoiled = true;
-                Ok(())
+                (self.up().spoiled, is_new) = (true, true);
             }
-            outcome => outcome,
+            outcome => outcome?,
         }
+        self.up().spoiled |= plan.expires_many_fields();
+        Ok(is_new)
     }
 
     /// Starts a server on the node's files, if it has any, and subscribes to its events.
@@ -137,7 +135,7 @@ impl Node {
         })?;
         self.relay = dead_end;
         let running = self.up();
-        running.spoiled = !plan.setup.config.is_empty();
+        running.spoiled = !plan.setup.config.is_empty() || plan.expires_many_fields();
         if plan.appends() {
             running.changed.push(("appendonly".into(), "no".into()));
         }
@@ -197,6 +195,8 @@ impl Running {
 
     /// Notes the value of a setting that is about to change.
     pub fn remember_setting(&mut self, name: &Bytes) -> Result<()> {
+        // It lowers the number of fields that a tick may reclaim; see `Plan::expires_many_fields`.
+        self.spoiled |= name.is("hz");
         if self.changed.iter().any(|changed| changed.0 == *name) {
             return Ok(());
         }
