@@ -1,1 +1,95 @@
-//! Fuzzing.
+//! Differential fuzzing: generated scenarios, held against an oracle, with each kind of difference
+//! reported once and as small as it gets.
+//!
+//! The work is in two halves so that the result does not depend on threads. [`explore`] is a
+//! function of one seed and may run anywhere. [`Triage`] takes the explorations in order, and alone
+//! decides what is new.
+
+mod coverage;
+mod finding;
+mod kind;
+mod law;
+mod oracle;
+mod symptom;
+mod triage;
+
+use std::sync::Arc;
+
+pub use self::coverage::{Coverage, Encounters};
+pub use self::finding::Finding;
+pub use self::law::Law;
+pub use self::oracle::{Comparer, Comparison, Mismatch, Oracle, Rig};
+pub use self::symptom::{Sign, Symptom};
+pub use self::triage::{Outcome, Triage};
+use crate::generate::{Generator, Met};
+use crate::scenario::Scenario;
+use crate::target::TargetError;
+
+/// How many times a scenario is run again without a step that sent the two sides apart.
+const MAX_EXCISIONS: usize = 4;
+
+/// The seed of a run's scenario of this number. A run that starts from it begins with that scenario,
+/// and runs whose seeds are below 2³² share none.
+pub fn scenario_seed(run_seed: u64, number: u64) -> u64 {
+    run_seed.wrapping_add(number.rotate_left(32))
+}
+
+/// A difference as it was first seen.
+#[derive(Clone, Debug)]
+pub struct Suspect {
+    pub seed: u64,
+    pub scenario: Arc<Scenario>,
+    pub mismatch: Mismatch,
+    pub met: Met,
+}
+
+#[derive(Debug, Default)]
+pub struct Exploration {
+    /// Of the steps that were compared.
+    pub coverage: Coverage,
+    pub suspects: Vec<Suspect>,
+    /// What was left out because the engine does not model it.
+    pub unmodelled: Vec<String>,
+    /// The limit of the target that cut the comparison short.
+    pub skipped: Option<String>,
+}
+
+/// Generates one scenario and compares it.
+///
+/// After some differences the two sides hold different data, and what follows says nothing. Such a
+/// step is cut out and the scenario run again, or a common difference would hide all behind it.
+pub fn explore(
+    generator: &Generator,
+    seed: u64,
+    comparer: &mut dyn Comparer,
+) -> Result<Exploration, TargetError> {
+    let generated = generator.generate(seed);
+    let (mut scenario, mut met) = (Arc::new(generated.scenario), generated.met);
+    let mut found = Exploration { unmodelled: generated.withdrawn, ..Exploration::default() };
+    for excisions in 0.. {
+        let comparison = comparer.compare(&scenario)?;
+        let excise = comparison.mismatches.last().filter(|last| {
+            last.derails
+                && excisions < MAX_EXCISIONS
+                && scenario.steps[last.step].action.call().is_some()
+        });
+        let excise = excise.map(|last| last.step);
+        for mismatch in comparison.mismatches {
+            if found.suspects.iter().all(|known| known.mismatch.symptom != mismatch.symptom) {
+                let (scenario, met) = (scenario.clone(), met[mismatch.step]);
+                found.suspects.push(Suspect { seed, scenario, mismatch, met });
+            }
+        }
+        let Some(step) = excise else {
+            found.coverage.add(&scenario.steps[..comparison.steps], &met);
+            match comparison.cut_short {
+                Some(TargetError::Unmodelled(what)) => found.unmodelled.push(what),
+                limit => found.skipped = limit.map(|limit| limit.to_string()),
+            }
+            break;
+        };
+        Arc::make_mut(&mut scenario).steps.remove(step);
+        met.remove(step);
+    }
+    Ok(found)
+}

@@ -1,0 +1,132 @@
+//! Which shrunk differences are the same one.
+//!
+//! One cause shows in many ways, so a symptom is too fine a measure. Where the engine can reproduce a
+//! difference, the cause is the row of its table of behaviours that decides it. Where it cannot, the
+//! commands that the shrunk scenario could not do without have to serve.
+
+use ttlsim_engine::{Behaviour, Profile, commands};
+
+use super::coverage::name_of;
+use super::oracle::{Comparer, Mismatch, Oracle, Rig, only_reads};
+use super::symptom::{Sign, Symptom};
+use crate::check::Aspect;
+use crate::scenario::Scenario;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Behaviours(Vec<Behaviour>),
+    /// A symptom without its subject, and the families of the commands that are to blame.
+    Unexplained(Symptom, [&'static str; 2]),
+}
+
+/// What a server wraps around, or puts before, the propagation of any command at all.
+const HOUSEKEEPING: [&str; 4] = ["MULTI", "EXEC", "DEL", "UNLINK"];
+
+impl Kind {
+    pub fn of(oracle: Oracle, profile: Profile, scenario: &Scenario, mismatch: &Mismatch) -> Self {
+        let causes = causes(oracle, profile, scenario, mismatch);
+        if !causes.is_empty() {
+            return Self::Behaviours(causes);
+        }
+        let symptom = &mismatch.symptom;
+        let mut words =
+            symptom.expected.split_whitespace().chain(symptom.actual.split_whitespace()).peekable();
+        let is_housekeeping = symptom.sign == Sign::Differs(Aspect::Propagated)
+            && words.peek().is_some()
+            && words.all(|word| HOUSEKEEPING.contains(&word));
+        let mut blamed = [family(symptom.subject), ""];
+        if symptom.is_wording() || is_housekeeping {
+            blamed[0] = "";
+        } else if only_reads(symptom.subject) && symptom.sign == Sign::Differs(Aspect::Reply) {
+            blamed[1] = last_write(scenario, mismatch.step).map_or("", family);
+        }
+        Self::Unexplained(Symptom { subject: "", ..symptom.clone() }, blamed)
+    }
+}
+
+/// The last command before the step that changed what it reads: one that names its key, if it has one.
+pub fn last_write(scenario: &Scenario, step: usize) -> Option<&'static str> {
+    let key = scenario.steps[step].action.call()?.args.get(1);
+    let mut earlier = scenario.steps[..step].iter().rev().map(|step| &step.action);
+    let writer = earlier.find(|action| {
+        action.call().is_some_and(|call| {
+            commands::find(&call.args[0]).is_some_and(|command| command.writes)
+                && key.is_none_or(|key| call.args[1..].contains(key))
+        })
+    });
+    writer.map(name_of)
+}
+
+/// One name for commands that differ only in their unit of time, or in their end of a list.
+fn family(name: &'static str) -> &'static str {
+    match name {
+        "PEXPIRE" | "EXPIREAT" | "PEXPIREAT" => "EXPIRE",
+        "HPEXPIRE" | "HEXPIREAT" | "HPEXPIREAT" => "HEXPIRE",
+        "PTTL" | "EXPIRETIME" | "PEXPIRETIME" => "TTL",
+        "HPTTL" | "HEXPIRETIME" | "HPEXPIRETIME" => "HTTL",
+        "PSETEX" => "SETEX",
+        "DECR" | "INCRBY" | "DECRBY" => "INCR",
+        "LPUSH" => "RPUSH",
+        "LPUSHX" => "RPUSHX",
+        "LPOP" => "RPOP",
+        _ => name,
+    }
+}
+
+/// The mismatch at this one's step when the engine stands in for the servers, the target under
+/// this profile.
+fn modelled(
+    oracle: Oracle,
+    profile: Profile,
+    scenario: &Scenario,
+    like: &Mismatch,
+) -> Option<Mismatch> {
+    let comparison = Rig::modelled(oracle, profile).compare(scenario).ok()?;
+    comparison.mismatches.into_iter().find(|found| found.step == like.step)
+}
+
+/// Whether the engine, standing in for the servers, gives the very same mismatch.
+pub fn is_reproduced(
+    oracle: Oracle,
+    profile: Profile,
+    scenario: &Scenario,
+    mismatch: &Mismatch,
+) -> bool {
+    modelled(oracle, profile, scenario, mismatch).is_some_and(|found| {
+        (&found.expected, &found.actual) == (&mismatch.expected, &mismatch.actual)
+    })
+}
+
+fn causes(
+    oracle: Oracle,
+    profile: Profile,
+    scenario: &Scenario,
+    mismatch: &Mismatch,
+) -> Vec<Behaviour> {
+    let all = Behaviour::ALL.iter().copied();
+    let suspects: Vec<_> = match oracle {
+        Oracle::Engine(expected) => {
+            // The target may act as some other current release does.
+            let current = || Profile::all().filter(|other| !other.is_historic());
+            let varying =
+                all.filter(|&one| current().any(|other| other.has(one) != expected.has(one)));
+            let explains =
+                |&one: &Behaviour| is_reproduced(oracle, expected.toggled(one), scenario, mismatch);
+            return varying.filter(explains).take(1).collect();
+        }
+        _ if !is_reproduced(oracle, profile, scenario, mismatch) => return Vec::new(),
+        Oracle::Peer(peer) => all.filter(|&one| profile.has(one) != peer.has(one)).collect(),
+        Oracle::Law(_) => all.filter(|&one| one.is_defect() && profile.has(one)).collect(),
+    };
+    let after = |one| modelled(oracle, profile.toggled(one), scenario, mismatch);
+    let outcomes: Vec<_> = suspects.into_iter().map(|one| (one, after(one))).collect();
+    match outcomes.iter().find(|(_, left)| left.is_none()) {
+        Some((cure, _)) => vec![*cure],
+        None => {
+            let changes = |left: &Option<Mismatch>| {
+                left.as_ref().is_some_and(|left| left.actual != mismatch.actual)
+            };
+            outcomes.iter().filter(|(_, left)| changes(left)).map(|(one, _)| *one).collect()
+        }
+    }
+}

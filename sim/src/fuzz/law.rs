@@ -1,0 +1,137 @@
+//! Laws that a server can be held to with itself as the oracle.
+//!
+//! Each law names a *control*: the same history without the thing on trial, be that lazy reclaiming,
+//! the replica or the restart. The server runs both, and some of the replies must be equal. No
+//! expected value comes from the engine, so a law finds the defects that a profile copies. The engine
+//! only says where a known benign difference may arise.
+
+use ttlsim_engine::commands::{self, Command, Order};
+use ttlsim_engine::{Profile, Span};
+
+use crate::action::{Action, Change, Client, NodeId};
+use crate::generate::{Guide, Life};
+use crate::scenario::{ActiveExpiry, Choice, Persistence, Scenario};
+use crate::target::TargetError;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Law {
+    Sweep,
+    Replica,
+    Restart,
+}
+
+impl Choice for Law {
+    const WORDS: &[(&str, Self)] =
+        &[("sweep", Self::Sweep), ("replica", Self::Replica), ("restart", Self::Restart)];
+}
+
+/// What a law says of one step's reply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Claim {
+    Nothing,
+    Equal,
+    /// Reclaiming a field trips `WATCH`. If that sends the runs apart, the law says no more.
+    EqualUnlessAborted,
+}
+
+impl Law {
+    pub fn statement(self) -> &'static str {
+        match self {
+            Self::Sweep => {
+                "what can be read and written is the same whether or not dead entries were reclaimed first"
+            }
+            Self::Replica => "a caught-up replica has the primary's live values and deadlines",
+            Self::Restart => {
+                "a restarted node has the live values and deadlines that it had before"
+            }
+        }
+    }
+
+    /// Two runs are compared, so nothing may be left to chance.
+    pub fn admits(self, command: &Command) -> bool {
+        command.order != Order::Scan && !command.name.contains("RAND") && command.name != "SPOP"
+    }
+
+    /// Whether the command's reply is a count that dead entries are allowed to be in.
+    pub fn excuses(self, command: &str) -> bool {
+        matches!(command, "DBSIZE" | "HLEN" | "HSET" | "HDEL")
+    }
+
+    /// The scenario whose replies are the standard. Its steps stand in the same places.
+    pub fn control(self, scenario: &Scenario) -> Scenario {
+        let mut control = scenario.clone();
+        if self == Self::Sweep {
+            control.setup.active_expiry = ActiveExpiry::Complete;
+            return control;
+        }
+        (control.setup.replicas, control.setup.persistence) = (0, Persistence::default());
+        let mut restarted = false;
+        for step in &mut control.steps {
+            match &mut step.action {
+                Action::Call(call) if restarted || call.node != NodeId::PRIMARY => {
+                    // On trial it is a new connection, with no database selected or transaction open.
+                    call.client = Client(format!("new-{}", call.client.0).into());
+                    call.node = NodeId::PRIMARY;
+                }
+                Action::Change(_, id) => {
+                    restarted |= *id == NodeId::PRIMARY;
+                    step.action = Action::Jump { node: None, by: Span::ZERO };
+                }
+                _ => {}
+            }
+        }
+        control
+    }
+
+    /// What the law says of each step, for as long as its conditions hold.
+    pub fn claims(
+        self,
+        profile: Profile,
+        scenario: &Scenario,
+        control: &Scenario,
+    ) -> Result<Vec<Claim>, TargetError> {
+        let (mut tried, mut standard) =
+            (Guide::new(profile, scenario)?, Guide::new(profile, control)?);
+        let (mut claims, mut restarted, mut had_fields) = (Vec::new(), false, false);
+        for (step, control_step) in scenario.steps.iter().zip(&control.steps) {
+            let (Ok(_), Ok(met)) = (tried.step(step), standard.step(control_step)) else { break };
+            let ticks_at_deadline =
+                matches!(step.action, Action::Advance(_)) && met.key == Life::Due;
+            let lapsed = match (self, &step.action) {
+                (Self::Sweep, Action::Jump { by, .. }) if *by < Span::ZERO => true,
+                (Self::Sweep, _) => ticks_at_deadline || tried.has_hollow_hash(NodeId::PRIMARY),
+                (Self::Restart, Action::Change(Change::Crash, _)) => {
+                    scenario.setup.persistence != Persistence::Aof
+                }
+                (Self::Restart, _) => {
+                    ticks_at_deadline && !tried.topology().node(NodeId::PRIMARY).running
+                }
+                (Self::Replica, _) => false,
+            };
+            if lapsed {
+                break;
+            }
+            restarted |= step.action == Action::Change(Change::Start, NodeId::PRIMARY);
+            had_fields |= tried
+                .entries(NodeId::PRIMARY)
+                .any(|entry| entry.field_deadlines().next().is_some());
+            let Some(call) = step.action.call() else {
+                claims.push(Claim::Nothing);
+                continue;
+            };
+            // A hash whose fields are all dead may or may not exist; its fields do not.
+            let reads_live_data = commands::find(&call.args[0]).is_some_and(|command| {
+                !command.writes && (!met.hollow || command.name.starts_with('H'))
+            });
+            let state = tried.topology().node(call.node);
+            claims.push(match self {
+                Self::Sweep if had_fields && call.args[0].is("EXEC") => Claim::EqualUnlessAborted,
+                Self::Sweep => Claim::Equal,
+                Self::Replica if reads_live_data && state.follows && !state.held => Claim::Equal,
+                Self::Restart if reads_live_data && restarted => Claim::Equal,
+                _ => Claim::Nothing,
+            });
+        }
+        Ok(claims)
+    }
+}

@@ -1,0 +1,160 @@
+//! What a difference looks like, with its keys, values and times left out.
+//!
+//! This is what must stay the same while a scenario shrinks. It is coarse enough to survive the loss
+//! of every irrelevant step, and fine enough not to slip from one fault to another.
+
+use std::fmt;
+
+use ttlsim_engine::{Bytes, Event, Propagated, Reply};
+
+use crate::action::NodeId;
+use crate::check::Aspect;
+use crate::expect::items;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sign {
+    Differs(Aspect),
+    Crash,
+    Hang,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Symptom {
+    /// The command or step. For one reply within `EXEC`'s, it is the command that was queued.
+    pub subject: &'static str,
+    pub sign: Sign,
+    pub expected: String,
+    pub actual: String,
+}
+
+impl Symptom {
+    pub fn of_replies(subject: &'static str, expected: &Reply, actual: &Reply) -> Self {
+        if let (Some(wanted), Some(given)) = (items(expected), items(actual))
+            && wanted.len() == given.len()
+            && let Some((wanted, given)) = wanted.into_iter().zip(given).find(|(a, b)| a != b)
+        {
+            return Self::of_replies(subject, wanted, given);
+        }
+        let [expected, actual] = [expected, actual].map(|reply| shape(subject, reply));
+        Self { subject, sign: Sign::Differs(Aspect::Reply), expected, actual }
+    }
+
+    pub fn of_events(
+        subject: &'static str,
+        expected: &[(NodeId, Event)],
+        actual: &[(NodeId, Event)],
+    ) -> Self {
+        let names = |events: &[(NodeId, Event)]| {
+            events.iter().map(|(_, event)| event.name.to_string()).collect()
+        };
+        Self::of_lists(subject, Aspect::Events, names(expected), names(actual))
+    }
+
+    pub fn of_streams(
+        subject: &'static str,
+        expected: &[(NodeId, Propagated)],
+        actual: &[(NodeId, Propagated)],
+    ) -> Self {
+        let keywords = |(_, command): &(NodeId, Propagated)| {
+            let is_keyword =
+                |word: &&Bytes| word.len() > 1 && word.iter().all(u8::is_ascii_alphabetic);
+            let words = command
+                .args
+                .iter()
+                .filter(is_keyword)
+                .map(|word| word.to_string().to_ascii_uppercase());
+            words.collect::<Vec<_>>()
+        };
+        let [expected, actual] =
+            [expected, actual].map(|stream| stream.iter().flat_map(keywords).collect());
+        Self::of_lists(subject, Aspect::Propagated, expected, actual)
+    }
+
+    /// Keeps the words that only one side has.
+    fn of_lists(
+        subject: &'static str,
+        aspect: Aspect,
+        mut expected: Vec<String>,
+        mut actual: Vec<String>,
+    ) -> Self {
+        expected.retain(|word| {
+            actual.iter().position(|other| other == word).map(|at| actual.remove(at)).is_none()
+        });
+        let [expected, actual] = [expected, actual].map(|mut words| {
+            words.sort();
+            words.dedup();
+            words.join(" ")
+        });
+        Self { subject, sign: Sign::Differs(aspect), expected, actual }
+    }
+
+    /// Whether a smaller scenario that shows `other` still shows this. What differs in a transaction's
+    /// effects may turn out to be the doing of one command.
+    pub fn persists_as(&self, other: &Self) -> bool {
+        (self.subject == other.subject || self.subject == "EXEC")
+            && (self.sign, &self.expected, &self.actual)
+                == (other.sign, &other.expected, &other.actual)
+    }
+
+    /// Whether both sides refuse the command, in different words.
+    pub fn is_wording(&self) -> bool {
+        self.expected.starts_with(ERROR) && self.actual.starts_with(ERROR)
+    }
+
+    pub fn is_halt(&self) -> bool {
+        matches!(self.sign, Sign::Crash | Sign::Hang)
+    }
+}
+
+const ERROR: &str = "the error ";
+
+fn shape(subject: &str, reply: &Reply) -> String {
+    match reply {
+        Reply::Error(text) => {
+            // What an error quotes, and all after it, is the command's own words.
+            let text = String::from_utf8_lossy(text);
+            let fixed = text.split(['\'', '`', '"']).next().unwrap_or_default().split_whitespace();
+            let words: Vec<_> = fixed
+                .filter(|word| !word.eq_ignore_ascii_case(subject) || subject == "EXPIRE")
+                .take(8)
+                .collect();
+            format!("{ERROR}`{}`", words.join(" "))
+        }
+        Reply::Int(-2..=0) | Reply::Status(_) | Reply::Bool(_) => reply.to_string(),
+        Reply::Int(_) => "a number".to_owned(),
+        Reply::Bulk(_) => "a string".to_owned(),
+        Reply::Double(_) => "a double".to_owned(),
+        Reply::Nil => "nil".to_owned(),
+        Reply::NilArray => "a nil array".to_owned(),
+        Reply::Array(_) => "an array".to_owned(),
+        Reply::Set(_) => "a set".to_owned(),
+        Reply::Map(_) => "a map".to_owned(),
+    }
+}
+
+/// A sentence without its full stop.
+impl fmt::Display for Symptom {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { subject, sign, expected, actual } = self;
+        let (verb, things) = match sign {
+            Sign::Crash => return write!(f, "{subject} crashes {actual}"),
+            Sign::Hang => return write!(f, "{subject} hangs {actual}"),
+            Sign::Differs(Aspect::Reply) if expected == actual => {
+                return write!(f, "{subject} answers with {actual} that differs");
+            }
+            Sign::Differs(Aspect::Reply) => {
+                return write!(f, "{subject} answers with {actual}, not {expected}");
+            }
+            Sign::Differs(Aspect::Events) => ("raises", "events"),
+            Sign::Differs(Aspect::Propagated) => ("propagates", "commands"),
+        };
+        match (expected.is_empty(), actual.is_empty()) {
+            (true, true) => {
+                write!(f, "{subject} {verb} {things} that differ in order or arguments")
+            }
+            (true, false) => write!(f, "{subject} also {verb} {actual}"),
+            (false, true) => write!(f, "{subject} {verb} no {expected}"),
+            (false, false) => write!(f, "{subject} {verb} {actual}, not {expected}"),
+        }
+    }
+}

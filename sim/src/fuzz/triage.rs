@@ -1,0 +1,166 @@
+//! From suspects to findings: shrink, recognise, confirm.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Suspect;
+use super::finding::Finding;
+use super::kind::{Kind, is_reproduced, last_write};
+use super::oracle::{Comparer, Mismatch, Oracle, Rig, only_reads};
+use super::symptom::{Sign, Symptom};
+use crate::generate::{Met, Plan, Shrinker};
+use crate::scenario::Scenario;
+use crate::target::TargetError;
+
+/// How many smaller scenarios are tried for one suspect. One that hangs counts for many, since it
+/// costs a timeout.
+const ATTEMPTS: usize = 2000;
+const COST_OF_A_HANG: usize = 150;
+
+/// A fault that depends on chance gets this many runs on a fresh server to show again.
+const CONFIRMATIONS: usize = 3;
+
+/// Starts new servers.
+type Open<'o> = &'o dyn Fn() -> Result<Box<dyn Comparer + Send>, TargetError>;
+
+pub enum Outcome {
+    /// It is of a kind that has been reported, or is taken to be.
+    Known,
+    New(Box<Finding>),
+    /// It did not happen again on a fresh server.
+    Unconfirmed,
+}
+
+pub struct Triage<'o> {
+    plan: &'o Plan,
+    oracle: Oracle,
+    open: Open<'o>,
+    servers: Option<Box<dyn Comparer + Send>>,
+    /// How often each symptom has been seen, in what circumstances, and after which write.
+    sightings: HashMap<(Symptom, Met, Option<&'static str>), u64>,
+    reported: HashSet<Kind>,
+}
+
+impl<'o> Triage<'o> {
+    pub fn new(plan: &'o Plan, oracle: Oracle, open: Open<'o>) -> Self {
+        Self {
+            plan,
+            oracle,
+            open,
+            servers: None,
+            sightings: HashMap::new(),
+            reported: HashSet::new(),
+        }
+    }
+
+    pub fn examine(&mut self, suspect: &Suspect) -> Result<Outcome, TargetError> {
+        if !self.deserves_a_look(suspect) {
+            return Ok(Outcome::Known);
+        }
+        let mut first = Specimen {
+            scenario: Scenario::clone(&suspect.scenario),
+            mismatch: suspect.mismatch.clone(),
+        };
+        first.scenario.steps.truncate(first.mismatch.step + 1);
+
+        // The engine is far quicker than a server, so it goes first wherever it shows the same.
+        let mut start = first.clone();
+        if is_reproduced(self.oracle, self.plan.profile, &first.scenario, &first.mismatch) {
+            let small =
+                first.shrunk(self.plan, &mut Rig::modelled(self.oracle, self.plan.profile))?;
+            if self.is_known(&self.kind(&small)) {
+                return Ok(Outcome::Known);
+            }
+            start = first.recurs_in(&small.scenario, self.servers()?)?.unwrap_or(start);
+        }
+        let small = start.shrunk(self.plan, self.servers()?)?;
+        let kind = self.kind(&small);
+        if self.is_known(&kind) {
+            return Ok(Outcome::Known);
+        }
+        let confirmed = match self.confirm(&small)? {
+            Some(confirmed) => Some(confirmed),
+            // That a server died is beyond doubt, even if it will not do so again.
+            None => self.confirm(&first)?.or(first.mismatch.symptom.is_halt().then_some(first)),
+        };
+        let Some(Specimen { scenario, mismatch }) = confirmed else {
+            return Ok(Outcome::Unconfirmed);
+        };
+        let causes = if let Kind::Behaviours(causes) = &kind { causes.clone() } else { Vec::new() };
+        self.reported.insert(kind);
+        Ok(Outcome::New(Box::new(Finding::new(suspect.seed, scenario, mismatch, causes))))
+    }
+
+    /// A second cause can have the symptom of a first, so one that keeps coming is looked at again,
+    /// ever more rarely: the 1st, 4th, 16th time and so on.
+    fn deserves_a_look(&mut self, suspect: &Suspect) -> bool {
+        let Mismatch { step, symptom, .. } = &suspect.mismatch;
+        let is_witness = only_reads(symptom.subject)
+            && !symptom.is_wording()
+            && symptom.sign == Sign::Differs(crate::check::Aspect::Reply);
+        let writer = last_write(&suspect.scenario, *step).filter(|_| is_witness);
+        let times = self.sightings.entry((symptom.clone(), suspect.met, writer)).or_default();
+        *times += 1;
+        times.is_power_of_two() && times.ilog2().is_multiple_of(2)
+    }
+
+    fn kind(&self, specimen: &Specimen) -> Kind {
+        Kind::of(self.oracle, self.plan.profile, &specimen.scenario, &specimen.mismatch)
+    }
+
+    fn is_known(&self, kind: &Kind) -> bool {
+        let alone = |&cause: &_| self.reported.contains(&Kind::Behaviours(vec![cause]));
+        self.reported.contains(kind)
+            || matches!(kind, Kind::Behaviours(causes) if causes.iter().all(alone))
+    }
+
+    fn servers(&mut self) -> Result<&mut dyn Comparer, TargetError> {
+        Ok(&mut **match &mut self.servers {
+            Some(servers) => servers,
+            closed => closed.insert((self.open)()?),
+        })
+    }
+
+    fn confirm(&self, specimen: &Specimen) -> Result<Option<Specimen>, TargetError> {
+        for _ in 0..CONFIRMATIONS {
+            if let Some(again) = specimen.recurs_in(&specimen.scenario, &mut *(self.open)()?)? {
+                return Ok(Some(again));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// A scenario and a mismatch in it.
+#[derive(Clone)]
+struct Specimen {
+    scenario: Scenario,
+    mismatch: Mismatch,
+}
+
+impl Specimen {
+    /// The same difference in another scenario.
+    fn recurs_in(
+        &self,
+        scenario: &Scenario,
+        comparer: &mut dyn Comparer,
+    ) -> Result<Option<Self>, TargetError> {
+        let mut mismatches = comparer.compare(scenario)?.mismatches.into_iter();
+        let same = mismatches.find(|found| self.mismatch.symptom.persists_as(&found.symptom));
+        Ok(same.map(|mismatch| Self { scenario: scenario.clone(), mismatch }))
+    }
+
+    fn shrunk(&self, plan: &Plan, comparer: &mut dyn Comparer) -> Result<Self, TargetError> {
+        let (mut best, mut spent) = (Ok(self.clone()), 0);
+        Shrinker::new(plan, self.scenario.clone()).minimise(|candidate| {
+            let recurred = self.recurs_in(candidate, comparer).transpose();
+            let fails = recurred.is_some();
+            spent +=
+                if fails && self.mismatch.symptom.sign == Sign::Hang { COST_OF_A_HANG } else { 1 };
+            if let Some(result) = recurred {
+                best = result;
+            }
+            (best.is_ok() && spent < ATTEMPTS).then_some(fails)
+        });
+        best
+    }
+}
