@@ -46,6 +46,7 @@ impl Bytes {
     }
 
     /// Whether this is the given command name or option, in any case.
+    #[inline]
     pub fn is(&self, word: &str) -> bool {
         self.eq_ignore_ascii_case(word.as_bytes())
     }
@@ -77,6 +78,7 @@ impl fmt::Debug for Bytes {
 
 // The derived clone would copy byte by byte.
 impl Clone for Bytes {
+    #[inline]
     fn clone(&self) -> Self {
         Self::from(&**self)
     }
@@ -85,6 +87,7 @@ impl Clone for Bytes {
 impl Deref for Bytes {
     type Target = [u8];
 
+    #[inline]
     fn deref(&self) -> &[u8] {
         &self.0
     }
@@ -103,6 +106,7 @@ impl std::borrow::Borrow<[u8]> for Bytes {
 }
 
 impl From<&[u8]> for Bytes {
+    #[inline]
     fn from(bytes: &[u8]) -> Self {
         Self(SmallVec::from_slice(bytes))
     }
@@ -115,6 +119,7 @@ impl From<Vec<u8>> for Bytes {
 }
 
 impl From<&str> for Bytes {
+    #[inline]
     fn from(text: &str) -> Self {
         text.as_bytes().into()
     }

@@ -87,21 +87,22 @@ impl Context<'_> {
     #[cold]
     fn unknown_command(&mut self, name: &[u8], args: &[Bytes]) -> Reply {
         const ROOM: usize = 128;
-        let clip =
-            |word: &[u8], room: usize| until_nul(word)[..].iter().take(room).copied().collect();
-        if self.meets(Behaviour::TerseUnknownCommand) {
-            return errors::err_with("unknown command '", name, "'");
+        let clip = |word: &[u8], room: usize| until_nul(&word[..word.len().min(room)]).to_vec();
+        if self.meets(Behaviour::TerseUnknownCommand)
+            || (args.len() < 2 && self.meets(Behaviour::UnknownCommandOmitsEmptyList))
+        {
+            return errors::err_with("unknown command '", &clip(name, ROOM), "'");
         }
         let backquoted = self.meets(Behaviour::BackquotedUnknownCommand);
         let (quote, gap): (&[u8], &[u8]) = if backquoted { (b"`", b", ") } else { (b"'", b" ") };
         let mut listed = Vec::new();
         for arg in args.iter().skip(1) {
             if listed.len() < ROOM {
-                let arg: Vec<u8> = clip(arg, ROOM - listed.len());
+                let arg = clip(arg, ROOM - listed.len());
                 listed.extend([quote, &arg, quote, gap].concat());
             }
         }
-        let name: Vec<u8> = clip(name, if backquoted { usize::MAX } else { ROOM });
+        let name = clip(name, if backquoted { usize::MAX } else { ROOM });
         let text = [quote, &name, quote, b", with args beginning with: ", &listed].concat();
         errors::err_with("unknown command ", &text, "")
     }

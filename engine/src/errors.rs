@@ -38,6 +38,10 @@ pub(crate) fn not_an_integer() -> Reply {
     err("value is not an integer or out of range")
 }
 
+pub(crate) fn out_of_range(least: i64, most: i64) -> Reply {
+    err(&format!("value is out of range, value must between {least} and {most}"))
+}
+
 pub(crate) fn not_a_float() -> Reply {
     err("value is not a valid float")
 }

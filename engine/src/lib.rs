@@ -30,7 +30,7 @@ mod bytes;
 mod clients;
 pub mod commands;
 mod context;
-mod cycle;
+pub mod cycle;
 mod dispatch;
 mod effects;
 mod errors;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::context::{Context, Origin};
 use crate::numbers::parse_int;
-use crate::store::Keyspace;
+use crate::store::{Keyspace, Kind};
 use crate::{Behaviour, Bytes, ClientId, Db, Effects, Node, Propagated, Role, UnixMs, Value};
 
 /// The content of an RDB file: every key with its deadline, dead ones included.
@@ -23,11 +23,17 @@ pub enum Source {
 }
 
 impl Context<'_> {
-    /// A file does not say when a hash was to be visited, so it is booked afresh.
-    fn load_fields(&mut self, key: &Bytes, drops_dead: bool) {
+    /// A file says neither how a value was encoded nor when a hash was to be visited.
+    fn rebuild(&mut self, key: &Bytes, drops_dead: bool) {
+        let Some(slot) = self.keys().find(key) else { return };
+        if let Value::SortedSet(set) = &self.keys()[slot].value {
+            let members: Vec<_> =
+                set.iter().map(|(member, score)| (member.clone(), score)).collect();
+            self.keys_mut()[slot].value = self.sorted_set_of(members).into_value();
+        }
         let (now, keys) = (self.now, self.keys_mut());
-        let Some(slot) = keys.find(key) else { return };
         let Value::Hash(hash) = &mut keys[slot].value else { return };
+        hash.repack();
         if drops_dead {
             hash.remove_before(now);
         }
@@ -67,7 +73,7 @@ impl Node {
             }
             let drops_fields = drops_dead && cx.has(Behaviour::RdbLoadDropsDeadFields);
             for slot in keys.slots() {
-                cx.load_fields(&keys[slot].key, drops_fields);
+                cx.rebuild(&keys[slot].key, drops_fields);
             }
         }
     }

@@ -26,8 +26,8 @@ fn numbered(number: i32) -> Outcome<Db> {
 }
 
 pub fn database(word: &Bytes) -> Outcome<Db> {
-    let range = "value is out of range, value must between -2147483648 and 2147483647";
-    numbered(i32::try_from(int(word)?).map_err(|_| err(range))?)
+    let out_of_range = |_| errors::out_of_range(i32::MIN.into(), i32::MAX.into());
+    numbered(i32::try_from(int(word)?).map_err(out_of_range)?)
 }
 
 fn select(cx: &mut Context, args: &[Bytes]) -> Outcome {

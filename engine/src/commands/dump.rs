@@ -120,6 +120,10 @@ fn restore(cx: &mut Context, args: &[Bytes]) -> Outcome {
             return Err(errors::syntax());
         }
     }
+    let is_dead = cx.keys().find(key).is_some_and(|slot| cx.is_dead(slot));
+    if replace && is_dead && cx.meets(Behaviour::RestoreReclaimsFirst) {
+        cx.find(key, Access::Write);
+    }
     if !replace && cx.find(key, Access::Write).is_some() {
         return Err(Reply::error("BUSYKEY Target key name already exists."));
     }

@@ -82,8 +82,7 @@ pub fn parse<'a>(cx: &mut Context, args: &'a [Bytes], form: Form) -> Outcome<Fie
     Ok(parsed)
 }
 
-fn count_of_fields(word: &Bytes, form: Form) -> Outcome<usize> {
-    let most = if matches!(form, Form::GetEx | Form::SetEx) { i32::MAX.into() } else { i64::MAX };
+fn count_of_fields(word: &Bytes, form: Form, most: i64) -> Outcome<usize> {
     let count = parse_int(word).filter(|count| (1..=most).contains(count));
     count.map(|count| count as usize).ok_or_else(|| match form {
         Form::Expire(_) => err("Parameter `numFields` should be greater than 0"),
@@ -126,7 +125,7 @@ impl<'a> FieldArgs<'a> {
             return Err(err("Mandatory argument FIELDS is missing or not at the right position"));
         }
         self.list = at + 2..args.len();
-        if count_of_fields(&args[at + 1], form)? != self.list.len() {
+        if count_of_fields(&args[at + 1], form, i64::MAX)? != self.list.len() {
             return Err(err("The `numfields` parameter must match the number of arguments"));
         }
         Ok(())
@@ -175,7 +174,7 @@ impl<'a> FieldArgs<'a> {
                 _ => errors::arity(cx.name()),
             });
         }
-        let words = count_of_fields(&args[at], form)? * form.words_per_field();
+        let words = count_of_fields(&args[at], form, i32::MAX.into())? * form.words_per_field();
         self.list = at + 1..at + 1 + words;
         if self.list.end > args.len() {
             Err(err("wrong number of arguments"))

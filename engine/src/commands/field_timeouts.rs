@@ -64,6 +64,13 @@ impl Retiming {
         if self.deadline.is_none() && old.is_none() {
             return NO_TIMEOUT;
         }
+        if self.deadline == old
+            && !cx.hash(self.slot).is_compact()
+            && cx.meets(Behaviour::SameFieldDeadlineIsKept)
+        {
+            self.updated.push(name.clone());
+            return DONE;
+        }
         let is_past = self.deadline.is_some_and(|deadline| cx.is_past(deadline));
         let touched =
             [self.earliest_touched, self.deadline.and(old), self.deadline.filter(|_| !is_past)];

@@ -127,8 +127,13 @@ fn transfer(cx: &mut Context, args: &[Bytes], from: End, to: End) -> Outcome {
 }
 
 fn lset(cx: &mut Context, args: &[Bytes]) -> Outcome {
-    let list = cx.write::<List>(&args[1])?.ok_or_else(errors::no_such_key)?;
-    let place = place(int(&args[2])?, list.len()).ok_or_else(|| err("index out of range"))?;
+    let slot = cx.find_as::<List>(&args[1], Access::Write)?.ok_or_else(errors::no_such_key)?;
+    let mut index = int(&args[2])?;
+    if i32::try_from(index).is_err() && cx.meets(Behaviour::LsetIndexWraps) {
+        index = (index as i32).into();
+    }
+    let list = cx.at::<List>(slot)?;
+    let place = place(index, list.len()).ok_or_else(|| err("index out of range"))?;
     list[place] = args[3].clone();
     cx.wrote(&args[1], "lset");
     Ok(Reply::ok())
@@ -151,6 +156,9 @@ fn linsert(cx: &mut Context, args: &[Bytes]) -> Outcome {
 
 fn lrem(cx: &mut Context, args: &[Bytes]) -> Outcome {
     let (count, unwanted) = (int(&args[2])?, &args[3]);
+    if count == i64::MIN && cx.meets(Behaviour::LremRefusesLeastCount) {
+        return Err(errors::out_of_range(-i64::MAX, i64::MAX));
+    }
     let Some(list) = cx.write::<List>(&args[1])? else { return Ok(Reply::Int(0)) };
     let matches = list.iter().filter(|element| *element == unwanted).count();
     let removed = if count == 0 { matches } else { matches.min(count.unsigned_abs() as usize) };

@@ -141,13 +141,16 @@ fn score(cx: &mut Context, word: &Bytes) -> Outcome<f64> {
 
 fn sort(cx: &mut Context, args: &[Bytes]) -> Outcome {
     let mut request = parse(&args[2..])?;
-    let value = cx.find(&args[1], Access::Read).map(|slot| &cx.keys()[slot].value);
+    let value = cx.find(&args[1], Access::Read).map(|slot| &mut cx.keys_mut()[slot].value);
     let is_set = matches!(value, Some(Value::Set(_)));
     let mut elements: Vec<Bytes> = match value {
         None => Vec::new(),
         Some(Value::List(list)) => list.iter().cloned().collect(),
         Some(Value::Set(set)) => set.iter().cloned().collect(),
-        Some(Value::SortedSet(set)) => set.iter().map(|(member, _)| member.clone()).collect(),
+        Some(Value::SortedSet(set)) => {
+            set.outgrown = true;
+            set.iter().map(|(member, _)| member.clone()).collect()
+        }
         Some(_) => return Err(errors::wrong_type()),
     };
     if request.unsorted && is_set && request.store.is_some() {

@@ -59,8 +59,9 @@ fn zadd(cx: &mut Context, args: &[Bytes], mut increments: bool) -> Outcome {
                 None => added += 1,
             }
             if old != Some(new) {
-                let stored = cx.as_stored_score(new);
-                cx.at::<SortedSet>(slot)?.insert(member, stored);
+                let mut set = std::mem::take(cx.at::<SortedSet>(slot)?);
+                cx.add_member(&mut set, member, new);
+                *cx.at(slot)? = set;
             }
             last = Some(new);
         }
@@ -112,9 +113,12 @@ impl Context<'_> {
             .then_some(score)
     }
 
-    pub(super) fn as_stored_score(&mut self, score: f64) -> f64 {
+    fn add_member(&mut self, set: &mut SortedSet, member: &Bytes, score: f64) {
+        set.insert(member, score);
         let is_minus_zero = score == 0.0 && score.is_sign_negative();
-        if is_minus_zero && !self.meets(Behaviour::ScoresKeepMinusZero) { 0.0 } else { score }
+        if is_minus_zero && !set.outgrown && !self.meets(Behaviour::ScoresKeepMinusZero) {
+            set.insert(member, 0.0);
+        }
     }
 
     pub(super) fn score_reply(&mut self, score: f64) -> Reply {
@@ -128,14 +132,12 @@ impl Context<'_> {
         Reply::Bulk(long.unwrap_or(shortest))
     }
 
-    pub(super) fn sorted_set_of(
+    pub(crate) fn sorted_set_of(
         &mut self,
         members: impl IntoIterator<Item = (Bytes, f64)>,
     ) -> SortedSet {
         let mut set = SortedSet::default();
-        members
-            .into_iter()
-            .for_each(|(member, score)| set.insert(&member, self.as_stored_score(score)));
+        members.into_iter().for_each(|(member, score)| self.add_member(&mut set, &member, score));
         set
     }
 }

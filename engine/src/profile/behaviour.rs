@@ -61,6 +61,8 @@ behaviours! {
         "An `EXPIRE` that overflows can wrap around to a short timeout";
     CHOICE ReplicaWriteSeesDeadKey "replica-write-sees-dead-key" in before(7, 0, 0),
         "A write on a writable replica works on a dead key as if it were alive";
+    CHOICE RestoreReclaimsFirst "restore-reclaims-first" in redis(8, 6, 0),
+        "`RESTORE REPLACE` reclaims a dead key first, where others overwrite it without a word";
 
     // Hash fields.
     CHOICE ReadsReclaimFields "reads-reclaim-fields" in redis(7, 4, 0),
@@ -99,6 +101,8 @@ behaviours! {
         "`HPERSIST` on a key of another type puts its error in an array that it does not finish";
     CHOICE RdbLoadDropsDeadFields "rdb-load-drops-dead-fields" in valkey(9, 1, 0),
         "A primary leaves dead fields out when it loads an RDB file";
+    CHOICE SameFieldDeadlineIsKept "same-field-deadline-is-kept" in redis(8, 6, 0),
+        "In a large hash, giving a field the deadline that it has never deletes it";
 
     // The sampled cycle. These change how many dead keys linger, and no single outcome.
     CHOICE CyclePicksAtRandom "cycle-picks-at-random" in before(6, 0, 0),
@@ -161,6 +165,10 @@ behaviours! {
         "`GETEX` checks its timeout before it looks the key up";
     DEFECT SortSeesStaleRangeError "sort-sees-stale-range-error" in before(8, 8, 0),
         "After any client has sent a float that is out of range, a `SORT` of fractions can fail";
+    CHOICE LremRefusesLeastCount "lrem-refuses-least-count" in since(7, 4, 0),
+        "`LREM` refuses the least integer as its count";
+    DEFECT LsetIndexWraps "lset-index-wraps" in since(7, 2, 0),
+        "`LSET` uses only the low 32 bits of its index, and so can overwrite an element for one that is out of range";
 
     // Transactions.
     DEFECT WatchedDeadKeyAborts "watched-dead-key-aborts" in before(7, 0, 0),
@@ -213,4 +221,6 @@ behaviours! {
         "Errors name a command bare, as in `invalid expire time in set`";
     CHOICE TerseUnknownArgument "terse-unknown-argument" in redis(8, 4, 0).but(redis(8, 8, 0)),
         "`HGETEX KEEPTTL` and `HSETEX PERSIST` are an `unknown argument` that is not named";
+    CHOICE UnknownCommandOmitsEmptyList "unknown-command-omits-empty-list" in redis(8, 6, 0),
+        "The error for an unknown command with no arguments ends after its name";
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::COMPACT_BYTES;
 use crate::{Bytes, UnixMs};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -10,9 +11,8 @@ pub struct Field {
     pub deadline: Option<UnixMs>,
 }
 
-/// The default `hash-max-listpack-entries` and `hash-max-listpack-value`.
+/// The default `hash-max-listpack-entries` .
 const COMPACT_FIELDS: usize = 512;
-const COMPACT_BYTES: usize = 64;
 
 #[derive(Clone, Debug, Default)]
 pub struct Hash {
@@ -76,6 +76,16 @@ impl Hash {
             self.by_deadline.remove(&(deadline, name));
         }
         Some(field)
+    }
+
+    /// Forgets how large it once was, as loading it from a file does.
+    pub(crate) fn repack(&mut self) {
+        if self.outgrown {
+            std::mem::take(self)
+                .fields
+                .into_iter()
+                .for_each(|(name, field)| _ = self.insert(&name, field));
+        }
     }
 
     /// Removes the fields whose deadlines are before this time.

@@ -18,11 +18,15 @@ pub use value::{List, Set, Value};
 
 use crate::Bytes;
 
+/// The longest item that a server packs into a listpack, by default.
+const COMPACT_BYTES: usize = 64;
+
 /// Where a key is in its [`Keyspace`]. It stays there until it is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Slot(u32);
 
 impl Slot {
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }

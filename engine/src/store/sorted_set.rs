@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 
+use super::COMPACT_BYTES;
 use crate::Bytes;
 
 /// A number that is never NaN. The two zeros are equal.
@@ -24,10 +25,21 @@ impl PartialOrd for Score {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+/// The default `zset-max-listpack-entries`.
+const COMPACT_MEMBERS: usize = 128;
+
+#[derive(Clone, Debug, Default)]
 pub struct SortedSet {
+    /// Whether a server would keep it as a skip list, where a score of -0 always keeps its sign.
+    pub(crate) outgrown: bool,
     scores: BTreeMap<Bytes, f64>,
     ranked: BTreeSet<(Score, Bytes)>,
+}
+
+impl PartialEq for SortedSet {
+    fn eq(&self, other: &Self) -> bool {
+        self.scores == other.scores
+    }
 }
 
 impl SortedSet {
@@ -72,6 +84,7 @@ impl SortedSet {
 
     pub(crate) fn insert(&mut self, member: &Bytes, score: f64) {
         self.remove(member);
+        self.outgrown |= self.len() >= COMPACT_MEMBERS || member.len() > COMPACT_BYTES;
         self.scores.insert(member.clone(), score);
         self.ranked.insert((Score(score), member.clone()));
     }
