@@ -1,10 +1,72 @@
-//! `ttlsim bisect`.
+//! `ttlsim bisect`: at which release, or which commit, a scenario's behaviour changes.
+//!
+//! A scenario is played on a target for an [`outcome`]. Two runs make a [`contrast`], and a
+//! contrast has a [`cause`]. `matrix` does the same for a whole suite.
 
+mod builds;
+pub mod cause;
+mod commits;
+pub mod contrast;
+mod git;
+mod list;
+pub mod outcome;
+pub mod range;
+pub mod report;
+pub mod trials;
+
+use std::path::{Path, PathBuf};
+
+use ttlsim_sim::suite::Case;
+
+use self::commits::Commits;
+use self::range::Targets;
+use self::trials::Question;
 use crate::exit::{Error, Exit};
+use crate::run::load_cases;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A scenario file, or a scenario of the built-in suite as `matrix` names it
+    scenario: PathBuf,
+    /// Of several scenarios in the file, the one with this text in its name or tags
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<String>,
+    /// Compare transcripts even if the scenario has checks
+    #[arg(long)]
+    ignore_checks: bool,
+    #[command(flatten)]
+    targets: Targets,
+    #[command(flatten)]
+    commits: Option<Commits>,
+}
 
-pub fn main(_: Args) -> Result<Exit, Error> {
-    Err(Error::usage("`bisect` is not built yet"))
+pub fn main(args: Args) -> Result<Exit, Error> {
+    let scenario = &choose(&args.scenario, args.filter.as_deref())?.scenario;
+    let question = Question { scenario, by_checks: scenario.has_checks() && !args.ignore_checks };
+    match &args.commits {
+        Some(commits) => commits::bisect(question, commits),
+        None => list::bisect(question, &args.targets.expand()?),
+    }
+}
+
+fn choose(path: &Path, filter: Option<&str>) -> Result<Case, Error> {
+    let mut cases = if path.exists() { Vec::new() } else { load_cases(&[])? };
+    cases.retain(|case| case.path == path || Path::new(&case.id()) == path);
+    if cases.is_empty() {
+        cases = load_cases(&[path.to_owned()])?;
+    }
+    let all = cases.len();
+    cases.retain(|case| filter.is_none_or(|filter| case.matches(filter)));
+    if let Some(exact) = cases.iter().position(|case| Some(&*case.scenario.name) == filter) {
+        return Ok(cases.swap_remove(exact));
+    }
+    let (path, left) = (path.display(), cases.len());
+    cases.pop().filter(|_| left == 1).ok_or_else(|| {
+        Error::usage(match filter {
+            Some(filter) => {
+                format!("{path}: `{filter}` matches {left} of {all} scenarios, not one")
+            }
+            None => format!("{path} has {all} scenarios; `bisect` takes one, which --filter picks"),
+        })
+    })
 }

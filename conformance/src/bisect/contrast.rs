@@ -1,0 +1,139 @@
+//! Two runs of one scenario held against each other, with luck taken out.
+
+use std::borrow::Cow;
+
+use ttlsim_sim::check::Aspect;
+use ttlsim_sim::model::{self, Profiles};
+use ttlsim_sim::scenario::Scenario;
+use ttlsim_sim::target::{BlindSpots, Observation};
+use ttlsim_sim::transcript::Transcript;
+
+use super::outcome::Run;
+
+/// One thing that can differ: a step's reply, its events, or what it propagates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Spot {
+    pub step: usize,
+    pub aspect: Aspect,
+}
+
+impl Spot {
+    /// Whether both transcripts have the step, and agree here.
+    pub fn agrees(self, a: &Transcript, b: &Transcript) -> bool {
+        let same = |a: &Observation, b: &Observation| match self.aspect {
+            Aspect::Reply => a.reply == b.reply,
+            Aspect::Events => a.events == b.events,
+            Aspect::Propagated => a.propagated == b.propagated,
+        };
+        let entries = a.entries.get(self.step).zip(b.entries.get(self.step));
+        entries.is_some_and(|(a, b)| same(&a.seen, &b.seen))
+    }
+}
+
+/// Where two transcripts differ, in the steps that both have and as far as every target shows.
+pub fn spots(a: &Transcript, b: &Transcript, blind: &[&BlindSpots]) -> Vec<Spot> {
+    let aspects = [
+        Some(Aspect::Reply),
+        blind.iter().all(|one| one.events.is_none()).then_some(Aspect::Events),
+        blind.iter().all(|one| one.propagated.is_none()).then_some(Aspect::Propagated),
+    ];
+    let steps = 0..a.entries.len().min(b.entries.len());
+    let all =
+        steps.flat_map(|step| aspects.iter().flatten().map(move |&aspect| Spot { step, aspect }));
+    all.filter(|spot| !spot.agrees(a, b)).collect()
+}
+
+/// How much of two transcripts to show.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    /// How many steps on each side of one that differs.
+    pub context: usize,
+    /// How many steps that differ.
+    pub steps: usize,
+}
+
+impl Extent {
+    pub const TERMINAL: Self = Self { context: 4, steps: 20 };
+    pub const FILE: Self = Self { context: 40, steps: 200 };
+}
+
+pub struct Contrast<'a> {
+    pub scenario: &'a Scenario,
+    pub runs: [&'a Run; 2],
+    /// The runs' transcripts, with the same luck in both.
+    pub settled: [Cow<'a, Transcript>; 2],
+    pub spots: Vec<Spot>,
+}
+
+impl<'a> Contrast<'a> {
+    pub fn of(scenario: &'a Scenario, runs: [&'a Run; 2]) -> Self {
+        let raw = Self::between(scenario, runs, runs.map(|run| Cow::Borrowed(&run.transcript)));
+        let is_lucky = |run: &&Run| model::predict(scenario, &run.profiles).is_lucky();
+        if raw.spots.is_empty() || !runs.iter().any(is_lucky) {
+            return raw;
+        }
+        let settle = |run: &Run, profiles: &Profiles| {
+            let mut transcript = run.transcript.clone();
+            model::settle(scenario, profiles, &mut transcript);
+            Cow::Owned(transcript)
+        };
+        // Two profiles may draw differently from one seed, so each is tried on both runs as well.
+        let [a, b] = runs.map(|run| &run.profiles);
+        let settled = [(a, b), (a, a), (b, b)].map(|(first, second)| {
+            Self::between(scenario, runs, [settle(runs[0], first), settle(runs[1], second)])
+        });
+        settled.into_iter().min_by_key(|contrast| contrast.spots.len()).unwrap_or(raw)
+    }
+
+    fn between(
+        scenario: &'a Scenario,
+        runs: [&'a Run; 2],
+        settled: [Cow<'a, Transcript>; 2],
+    ) -> Self {
+        let mut spots = spots(&settled[0], &settled[1], &runs.map(|run| &run.leniency.blind));
+        // Two targets that lack a command behave alike, however they word it.
+        spots.retain(|spot| {
+            runs.iter().any(|run| run.unknown_command(scenario, spot.step).is_none())
+        });
+        Self { scenario, runs, settled, spots }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.spots.is_empty() && self.parting().is_none()
+    }
+
+    /// The step at which one run ended and the other did not, or not in the same way.
+    pub fn parting(&self) -> Option<usize> {
+        let [a, b] = self.runs.map(|run| (run.transcript.entries.len(), run.halt()));
+        (a != b).then_some(a.0.min(b.0))
+    }
+
+    /// Each side's text, around the steps that differ.
+    pub fn texts(&self, extent: Extent) -> [String; 2] {
+        let mut steps: Vec<_> = self.spots.iter().map(|spot| spot.step).collect();
+        steps.dedup();
+        steps.truncate(extent.steps);
+        steps.extend(self.parting());
+        let is_near = |step: usize| {
+            let next = steps.partition_point(|&other| other + extent.context < step);
+            steps.get(next).is_some_and(|&other| other <= step + extent.context)
+        };
+        self.settled.each_ref().map(|transcript| {
+            let shown: Vec<_> = (0..transcript.entries.len()).map(|s| (s, is_near(s))).collect();
+            let mut text = String::new();
+            for run in shown.chunk_by(|a, b| a.1 == b.1) {
+                if run[0].1 || run.len() == 1 {
+                    text.extend(run.iter().map(|&(step, _)| transcript.block(self.scenario, step)));
+                } else {
+                    text += &format!("({} steps not shown)\n", run.len());
+                }
+            }
+            if let Some(halt) = &transcript.halt {
+                let step = self.scenario.steps.get(transcript.entries.len());
+                let during = step.map(|step| format!("{}: ", step.action)).unwrap_or_default();
+                text += &format!("{during}{halt}\n");
+            }
+            text
+        })
+    }
+}

@@ -1,0 +1,174 @@
+//! What came of one scenario on one target: a run, or a reason why there is none to compare.
+
+use std::fmt;
+
+use ttlsim_engine::Reply;
+use ttlsim_sim::action::Action;
+use ttlsim_sim::check::{self, Aspect, Unmet};
+use ttlsim_sim::compare::Leniency;
+use ttlsim_sim::model::Profiles;
+use ttlsim_sim::runner;
+use ttlsim_sim::scenario::Scenario;
+use ttlsim_sim::target::{Target, TargetError};
+use ttlsim_sim::transcript::Transcript;
+
+use crate::exit::{Error, Exit};
+
+pub type Outcome = Result<Run, Gap>;
+
+/// A scenario played to its end, or until the server crashed or hung.
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub transcript: Transcript,
+    /// What the target says it is.
+    pub profiles: Profiles,
+    /// What the target does not show.
+    pub leniency: Leniency,
+}
+
+/// Why nothing is known of a target's behaviour. It neither agrees nor disagrees with any other.
+#[derive(Clone, Debug)]
+pub enum Gap {
+    /// It cannot be built, installed, started or held.
+    Unavailable(String),
+    /// It lacks something that the scenario needs.
+    Limit(String),
+    /// It is the engine, and the scenario is server-only.
+    Unmodelled(String),
+    /// It gave these two runs, which differ by more than the luck that the engine knows of.
+    Unsteady(Box<[Run; 2]>),
+}
+
+/// A run in a word.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// It got to the end, and no checks are being looked at.
+    Ran,
+    Passed,
+    /// Its checks hold, but a step answered with an error that none of them asked for.
+    Erred,
+    Failed,
+    UnknownCommand(String),
+    Crashed,
+    Hung,
+}
+
+impl Run {
+    /// Plays the scenario, whatever its `requires` says.
+    pub fn on(target: &mut dyn Target, scenario: &Scenario) -> Outcome {
+        let transcript = runner::run(scenario, target);
+        match transcript.halt {
+            None | Some(TargetError::Crashed { .. } | TargetError::Hung { .. }) => Ok(Self {
+                transcript,
+                profiles: Profiles::claimed_by(target, scenario),
+                leniency: Leniency { blind: target.blind_spots(), ..Leniency::default() },
+            }),
+            Some(error) => Err(error.into()),
+        }
+    }
+
+    /// How it ended, if that was early.
+    pub fn halt(&self) -> Option<Kind> {
+        self.transcript.halt.as_ref().map(|halt| match halt {
+            TargetError::Hung { .. } => Kind::Hung,
+            _ => Kind::Crashed,
+        })
+    }
+
+    /// A hang is not, since each has to be waited out.
+    pub fn is_quick_to_repeat(&self) -> bool {
+        self.halt() != Some(Kind::Hung)
+    }
+
+    /// The server's last words, if it crashed or hung.
+    pub fn log(&self) -> &str {
+        match &self.transcript.halt {
+            Some(TargetError::Crashed { log, .. } | TargetError::Hung { log, .. }) => log,
+            _ => "",
+        }
+    }
+
+    pub fn kind(&self, scenario: &Scenario, by_checks: bool) -> Kind {
+        if let Some(halt) = self.halt() {
+            return halt;
+        }
+        let unmet = check::unmet(scenario, &self.transcript, &self.leniency);
+        let is_asked = |unmet: &Unmet| {
+            let checks = scenario.steps[unmet.step].checks.as_ref();
+            unmet.aspect != Aspect::Reply || checks.is_some_and(|checks| checks.reply.is_some())
+        };
+        let unknown = (0..scenario.steps.len()).find_map(|s| self.unknown_command(scenario, s));
+        match unknown {
+            _ if by_checks && unmet.is_empty() => Kind::Passed,
+            Some(name) => Kind::UnknownCommand(name),
+            None if !by_checks => Kind::Ran,
+            None if unmet.iter().any(is_asked) => Kind::Failed,
+            None => Kind::Erred,
+        }
+    }
+
+    /// The name of the step's command, if the target does not have it.
+    pub fn unknown_command(&self, scenario: &Scenario, step: usize) -> Option<String> {
+        let Some(Reply::Error(error)) = &self.transcript.entries.get(step)?.seen.reply else {
+            return None;
+        };
+        error.to_ascii_lowercase().starts_with(b"err unknown command").then(|| verb(scenario, step))
+    }
+}
+
+/// A step's command or key, without its arguments.
+pub fn verb(scenario: &Scenario, step: usize) -> String {
+    match scenario.steps.get(step).map(|step| &step.action) {
+        Some(Action::Call(call)) => call.args[0].to_ascii_uppercase().escape_ascii().to_string(),
+        Some(action) => action.to_string().split(' ').take(1).collect(),
+        None => "the start".to_owned(),
+    }
+}
+
+impl Gap {
+    pub fn exit(&self) -> Exit {
+        match self {
+            Self::Unavailable(_) => Exit::Unavailable,
+            Self::Limit(_) | Self::Unmodelled(_) | Self::Unsteady(_) => Exit::Incomplete,
+        }
+    }
+}
+
+impl From<TargetError> for Gap {
+    fn from(error: TargetError) -> Self {
+        match error {
+            TargetError::Unsupported(why) => Self::Limit(why),
+            TargetError::Unmodelled(_) => Self::Unmodelled(error.to_string()),
+            _ => Error::from(error).into(),
+        }
+    }
+}
+
+impl From<Error> for Gap {
+    fn from(error: Error) -> Self {
+        Self::Unavailable(error.message)
+    }
+}
+
+impl fmt::Display for Gap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Unavailable(why) | Self::Limit(why) | Self::Unmodelled(why) => why,
+            Self::Unsteady(_) => "it does not behave the same from one run to the next",
+        })
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Ran => f.write_str("runs"),
+            Self::Passed => f.write_str("passes"),
+            Self::Erred => f.write_str("answers with an error"),
+            Self::Failed => f.write_str("fails"),
+            Self::UnknownCommand(name) => write!(f, "has no command {name}"),
+            Self::Crashed => f.write_str("crashes"),
+            Self::Hung => f.write_str("hangs"),
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! What `bisect` prints, over targets and over commits alike.
+
+use anstream::{print, println};
+
+use super::cause::{self, Cause};
+use super::contrast::{Contrast, Extent};
+use super::outcome::{Gap, Kind, Run};
+use super::trials::{Question, Trials};
+use crate::exit::Exit;
+use crate::terminal::{self, BAD, BOLD, DIM, NOTE, inert};
+
+const INDENT: &str = "    ";
+
+pub fn heading([before, after]: [&str; 2]) {
+    println!("{BOLD}changed between {before} and {after}{BOLD:#}");
+}
+
+/// What a change consists of: how each side ends, the known causes, and the diff.
+pub fn change(question: Question, names: [&str; 2], runs: [&Run; 2]) {
+    let [before, after] = runs.map(|run| question.kind(run));
+    if before != after {
+        println!("  {} {before}; {} {after}", names[0], names[1]);
+    }
+    let contrast = Contrast::of(question.scenario, runs);
+    for finding in cause::findings(&contrast) {
+        if let (Cause::Behaviour(behaviour), Some(holder)) = (&finding.cause, finding.holder) {
+            let defect =
+                if behaviour.is_defect() { format!(" {BAD}(defect){BAD:#}") } else { "".into() };
+            println!("  {} {behaviour}{defect}: {}", ["drops", "gains"][holder], finding.cause);
+        }
+    }
+    println!("{}", diff(&contrast));
+}
+
+/// The transcripts' diff, and the log of a server that gave out.
+pub fn diff(contrast: &Contrast) -> String {
+    let [old, new] = contrast.texts(Extent::TERMINAL);
+    let log = contrast.runs.iter().flat_map(|run| run.log().lines());
+    let log: String = log.map(|line| format!("{INDENT}{DIM}|{DIM:#} {}\n", inert(line))).collect();
+    terminal::diff(&old, &new, INDENT) + &log
+}
+
+/// Says that nothing is known of a target, and why.
+pub fn gap(question: Question, name: &str, gap: &Gap) {
+    let why = inert(&gap.to_string()).replace('\n', &format!("\n{INDENT}"));
+    println!("{NOTE}not compared{NOTE:#}: {name}: {why}");
+    if let Gap::Unsteady(runs) = gap {
+        print!("{}", diff(&Contrast::of(question.scenario, runs.each_ref())));
+    }
+}
+
+/// Says what did not show at these points, and how that bears on the exit code.
+pub fn blind_spots(trials: &Trials, points: impl Iterator<Item = (usize, String)>) -> Exit {
+    let mut exit = Exit::Ok;
+    for (point, name) in points {
+        for what in trials.run(point).iter().flat_map(|run| trials.question.unseen(run)) {
+            println!("{NOTE}not compared{NOTE:#}: {name}: {}", inert(&what));
+            exit = Exit::Incomplete;
+        }
+    }
+    exit
+}
+
+/// The closing line when all of these runs, of which there are two or more, behave alike.
+pub fn no_change(question: Question, who: &str, runs: &[&Run]) {
+    let differs = |run: &&Run| !Contrast::of(question.scenario, [runs[0], run]).is_empty();
+    if question.by_checks && runs.iter().any(differs) {
+        println!("{NOTE}note{NOTE:#}: the transcripts do differ; --ignore-checks compares those");
+    }
+    match question.kind(runs[0]) {
+        Kind::Ran => println!("no change: {who} gives the same transcript"),
+        kind => println!("no change: {who} {kind}"),
+    }
+}

@@ -1,0 +1,88 @@
+//! The outcomes that a search has seen, sorted into behaviours.
+
+use std::collections::BTreeMap;
+
+use ttlsim_sim::scenario::Scenario;
+use ttlsim_sim::verdict;
+
+use super::contrast::Contrast;
+use super::outcome::{Gap, Kind, Outcome, Run};
+use crate::target::Backend;
+
+/// A scenario, and what counts as its behaviour.
+#[derive(Clone, Copy)]
+pub struct Question<'a> {
+    pub scenario: &'a Scenario,
+    /// Whether that is how its checks come out, rather than its transcript.
+    pub by_checks: bool,
+}
+
+impl Question<'_> {
+    /// Plays the scenario on servers that have played nothing else.
+    pub fn put_to(self, backend: &Backend) -> Outcome {
+        Run::on(&mut *backend.open()?, self.scenario)
+    }
+
+    pub fn kind(self, run: &Run) -> Kind {
+        run.kind(self.scenario, self.by_checks)
+    }
+
+    pub fn alike(self, a: &Run, b: &Run) -> bool {
+        match self.by_checks {
+            true => self.kind(a) == self.kind(b),
+            false => Contrast::of(self.scenario, [a, b]).is_empty(),
+        }
+    }
+
+    /// Why a run does not hold up against a repeat of it, if it does not.
+    pub fn doubt(self, run: &Run, again: Outcome) -> Option<Gap> {
+        match again {
+            Ok(other) if self.alike(run, &other) => None,
+            Ok(other) => Some(Gap::Unsteady(Box::new([run.clone(), other]))),
+            Err(gap) => Some(gap),
+        }
+    }
+
+    /// The first doubt that repeating a run on fresh servers raises.
+    pub fn confirm(self, run: &Run, backend: &Backend, times: usize) -> Option<Gap> {
+        let times = if run.is_quick_to_repeat() { times } else { 1 };
+        (0..times).find_map(|_| self.doubt(run, self.put_to(backend)))
+    }
+
+    /// What matters to the question and does not show in this run.
+    pub fn unseen(self, run: &Run) -> Vec<String> {
+        verdict::uncompared(&run.leniency, self.scenario, !self.by_checks)
+    }
+}
+
+/// The outcome at each point, a target or a commit, that has been tried.
+pub struct Trials<'a> {
+    pub question: Question<'a>,
+    pub outcomes: BTreeMap<usize, Outcome>,
+    /// The first run of each behaviour.
+    behaviours: Vec<Run>,
+}
+
+impl<'a> Trials<'a> {
+    pub fn new(question: Question<'a>) -> Self {
+        Self { question, outcomes: BTreeMap::new(), behaviours: Vec::new() }
+    }
+
+    pub fn run(&self, point: usize) -> Option<&Run> {
+        self.outcomes.get(&point)?.as_ref().ok()
+    }
+
+    pub fn gap(&self, point: usize) -> Option<&Gap> {
+        self.outcomes.get(&point)?.as_ref().err()
+    }
+
+    /// A number for the point's behaviour, which the points that behave alike share.
+    pub fn behaviour(&mut self, point: usize) -> Option<usize> {
+        let run = self.outcomes.get(&point)?.as_ref().ok()?;
+        let known = self.behaviours.iter().position(|other| self.question.alike(other, run));
+        Some(known.unwrap_or_else(|| {
+            self.behaviours.push(run.clone());
+            self.behaviours.len() - 1
+        }))
+    }
+}

@@ -1,0 +1,257 @@
+//! `ttlsim bisect --git`, on throwaway repositories whose "server" is a script that runs a release.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use super::{DEAD_ON_ARRIVAL, FATAL_TOUCH, alternating, old_and_new, script, serving};
+use crate::support::{Ran, Sandbox};
+
+/// Like `make`, it leaves alone a server that is already there.
+const BUILD: &str =
+    r#"echo >> "$COUNT" && test ! -e broken && (test -e server || cp source server)"#;
+
+struct Project {
+    sandbox: Sandbox,
+    releases: [PathBuf; 2],
+}
+
+impl Project {
+    /// A repository with one commit, tagged `start`, that has the old behaviour.
+    fn new() -> Option<Self> {
+        let project = Self { sandbox: Sandbox::new(), releases: old_and_new()? };
+        project.sandbox.write("case.yaml", DEAD_ON_ARRIVAL);
+        project.source(&serving(&project.releases[0], ""));
+        project.git("init -q -b main");
+        project.commit();
+        project.git("tag start");
+        Some(project)
+    }
+
+    fn git(&self, args: &str) -> String {
+        let mut git = Command::new("git");
+        git.args(["-c", "user.name=A", "-c", "user.email=a@example.org"]);
+        git.args(["-c", "protocol.file.allow=always"]).args(args.split(' '));
+        git.env("GIT_CONFIG_GLOBAL", "/dev/null").current_dir(self.sandbox.path().join("repo"));
+        Ran::of(&mut git).exits(0).stdout.trim().to_owned()
+    }
+
+    fn source(&self, body: &str) {
+        script(&self.sandbox, "repo/source", body);
+    }
+
+    fn commit(&self) -> String {
+        self.git("add -A");
+        let branch = self.git("branch --show-current");
+        self.git(&format!("commit -q --allow-empty -m {branch}"));
+        self.git("rev-parse HEAD")
+    }
+
+    fn commits(&self, number: usize) -> String {
+        (0..number).map(|_| self.commit()).fold(String::new(), |_, last| last)
+    }
+
+    fn plant(&self) -> String {
+        self.source(&serving(&self.releases[1], ""));
+        self.commit()
+    }
+
+    fn set_broken(&self, broken: bool) {
+        let path = self.sandbox.path().join("repo/broken");
+        if broken { fs::write(path, "") } else { fs::remove_file(path) }.unwrap();
+    }
+
+    fn command(&self, [good, bad]: [&str; 2], build: &str, binary: &str) -> Command {
+        let mut command = self.sandbox.command(&["bisect", "case.yaml", "--git", "repo"]);
+        command.args(["--good", good, "--bad", bad, "--build", build, "--binary", binary]);
+        command.env("TTLSIM_CACHE", "cache").env("COUNT", self.sandbox.write("count", ""));
+        command
+    }
+
+    fn bisect(&self, good: &str, bad: &str) -> Ran {
+        Ran::of(&mut self.command([good, bad], BUILD, "server"))
+    }
+
+    /// How many builds the last command made.
+    fn builds(&self) -> usize {
+        self.sandbox.read("count").len()
+    }
+}
+
+impl Ran {
+    #[track_caller]
+    fn blames(&self, commits: &[&str]) -> &Self {
+        let lines = self.exits(0).stdout.lines();
+        let blamed = lines.filter_map(|line| line.strip_prefix("  by commit ")?.split(' ').next());
+        assert_eq!(blamed.collect::<Vec<_>>(), commits, "{}{}", self.stdout, self.stderr);
+        self
+    }
+}
+
+fn wait_until(what: &str, holds: impl Fn() -> bool) {
+    let started = Instant::now();
+    while !holds() {
+        assert!(started.elapsed() < Duration::from_secs(60), "still waiting until {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+#[test]
+fn a_change_on_a_merged_branch_is_found_past_a_broken_commit() {
+    let Some(project) = Project::new() else { return };
+    project.commits(23);
+    project.set_broken(true);
+    project.commit();
+    project.set_broken(false);
+    project.commits(4);
+    project.git("switch -q -c topic");
+    let parent = project.commits(9);
+    let planted = project.plant();
+    project.commits(6);
+    project.git("switch -q main");
+    project.commits(5);
+    project.git("merge -q --no-edit topic");
+    project.commits(14);
+
+    // A checkout with an edit and a stale build, reached as from one of git's own hooks.
+    project.source("exit 1");
+    script(&project.sandbox, "repo/server", "exit 1");
+    let state =
+        || ["status --porcelain", "reflog", "worktree list", "diff"].map(|c| project.git(c));
+    let before = state();
+    let mut command = project.command(["start", "main"], BUILD, "server");
+    let ran = Ran::of(command.env("GIT_DIR", project.sandbox.path().join("repo/.git")));
+    ran.blames(&[&planted]).says("64 commits").says("does not build").says("uncommitted changes");
+    assert_eq!(ran.changes(), [(&*parent, &*planted)]);
+    assert_eq!(state(), before);
+    // Both ends, the broken commit, 48 commits on the main line and 16 on the branch.
+    assert!(project.builds() <= 2 + 1 + 6 + 4 + 1, "{}", ran.stderr);
+
+    project.bisect("main", "start").blames(&[&planted]).says("`main` is newer than `start`");
+    assert_eq!(project.builds(), 0);
+}
+
+#[test]
+fn the_cache_is_by_build_command_and_can_be_overruled() {
+    let Some(project) = Project::new() else { return };
+    let planted = project.plant();
+    assert_eq!(project.bisect("start", "main").blames(&[&planted]).changes(), [("start", "main")]);
+    let always_old = "git show start:source > server && chmod +x server";
+    Ran::of(&mut project.command(["start", "main"], always_old, "server"))
+        .exits(4)
+        .says("no change");
+    Ran::of(project.command(["start", "main"], BUILD, "server").arg("--rebuild")).exits(0);
+    assert_eq!(project.builds(), 2);
+}
+
+#[test]
+fn commits_that_do_not_build_leave_a_range_until_they_do() {
+    let Some(project) = Project::new() else { return };
+    let before = project.commits(2);
+    project.set_broken(true);
+    let (first, planted) = (project.commit(), project.plant());
+    project.set_broken(false);
+    let after = project.commit();
+    project.commit();
+    let build = r#"(test ! -e broken || test -n "$TOOL") && cp source server"#;
+
+    let ran = Ran::of(&mut project.command(["start", "main"], build, "server"));
+    assert_eq!(ran.blames(&[]).changes(), [(&*before, &*after)]);
+    ran.says("one of 3 commits").says(&first).says(&planted);
+    Ran::of(project.command(["start", "main"], build, "server").env("TOOL", "1"))
+        .blames(&[&planted]);
+}
+
+#[test]
+fn each_of_several_changes_is_found_on_either_branch() {
+    let Some(project) = Project::new() else { return };
+    project.sandbox.write("case.yaml", "steps: [SET k v EXAT 1, DBSIZE, TOUCH nosave]");
+    project.git("switch -q -c stable");
+    project.commits(2);
+    let planted = project.plant();
+    project.commit();
+    project.source(&serving(&project.releases[1], FATAL_TOUCH));
+    let fatal = project.commit();
+    project.git("switch -q main");
+    project.commits(2);
+    project.bisect("stable", "main").blames(&[&planted, &fatal]).says("crashes");
+}
+
+#[test]
+fn an_unsteady_commit_is_not_blamed_alone() {
+    let Some(project) = Project::new() else { return };
+    project.source(&alternating(&project.sandbox, &project.releases));
+    let fickle = project.commit();
+    project.plant();
+    let ran = project.bisect("start", "main");
+    assert_eq!(ran.exits(5).changes(), [("start", "main")]);
+    ran.says("one of 2 commits").says(&format!("{fickle}: it does not behave the same"));
+    project.bisect("start", &fickle).exits(5).says("no answer");
+}
+
+#[test]
+fn a_change_in_a_submodule_is_found_without_its_origin() {
+    let Some(project) = Project::new() else { return };
+    project.plant();
+    project.git("clone -q . ../library");
+    project.git("submodule add -q ../library library");
+    project.git("-C library checkout -q start");
+    let good = project.commits(2);
+    project.git("-C library checkout -q main");
+    let bumped = project.commit();
+    project.commit();
+    fs::remove_dir_all(project.sandbox.path().join("library")).unwrap();
+    Ran::of(&mut project.command([&good, "main"], "true", "library/source")).blames(&[&bumped]);
+}
+
+#[test]
+fn the_binary_is_each_commits_own_however_it_is_named() {
+    let Some(project) = Project::new() else { return };
+    let planted = project.plant();
+    let theirs = script(&project.sandbox, "repo/server", "exit 1");
+    let bisect = |binary: &str| Ran::of(&mut project.command(["start", "main"], BUILD, binary));
+    for binary in [theirs.to_str().unwrap(), "./server", "repo/../repo/server"] {
+        bisect(binary).blames(&[&planted]);
+    }
+    bisect("/bin/sh").exits(2).says("is outside");
+    bisect("src/server").exits(3).says("its build makes no src/server");
+}
+
+#[test]
+fn ends_that_cannot_be_used_are_refused() {
+    let Some(project) = Project::new() else { return };
+    project.commits(3);
+    project.bisect("start", "nowhere").exits(2).says("`nowhere` is not a commit");
+    project.bisect("main", "HEAD").exits(2).says("the same commit");
+    project.bisect("start", "main").exits(4).says("no change");
+    assert_eq!(project.builds(), 2);
+    let failing = "echo no compiler >&2; exit 7";
+    Ran::of(&mut project.command(["start", "main"], failing, "server"))
+        .exits(3)
+        .says("no compiler");
+}
+
+#[test]
+fn an_interrupted_build_leaves_no_process_and_is_resumed() {
+    let Some(project) = Project::new() else { return };
+    project.commit();
+    let planted = project.plant();
+    // It stalls at the middle commit, with a server half made.
+    let build = format!(
+        r#"if test -n "$STALL" && test $(git rev-list --count HEAD) = 2
+        then touch server; sleep 600 & echo $! > "$STALL"; wait; fi; {BUILD}"#
+    );
+    let stall = project.sandbox.write("stall", "");
+    let mut command = project.command(["start", "main"], &build, "server");
+    let mut bisect = command.env("STALL", stall).stderr(Stdio::null()).spawn().unwrap();
+    wait_until("the build stalls", || project.sandbox.read("stall").ends_with('\n'));
+    let pid = rustix::process::Pid::from_child(&bisect);
+    rustix::process::kill_process(pid, rustix::process::Signal::TERM).unwrap();
+    bisect.wait().unwrap();
+    let sleeper = Path::new("/proc").join(project.sandbox.read("stall").trim()).join("cmdline");
+    wait_until("the build has ended", || fs::read(&sleeper).unwrap_or_default().is_empty());
+
+    Ran::of(&mut project.command(["start", "main"], &build, "server")).blames(&[&planted]);
+    assert_eq!(project.builds(), 1);
+}
