@@ -1,1 +1,142 @@
-//! matrix
+//! `ttlsim matrix`.
+
+use serde_json::{Value, json};
+use ttlsim_engine::{Behaviour, Profile};
+
+use crate::support::{Ran, Sandbox, real_server};
+
+fn suite() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("suite/same.yaml", "steps: [SET k v, GET k]");
+    sandbox.write("suite/expiry.yaml", "steps: [SET k v PX 10, advance: 1s]");
+    sandbox.write("suite/both.yaml", "steps: [SET k v, EXPIRE k -1]");
+    sandbox.write("suite/new.yaml", "requires: [valkey]\nsteps: [SET k v, DELIFEQ k v, GET k]");
+    sandbox
+}
+
+fn matrix(sandbox: &Sandbox, args: &[&str]) -> (Ran, Value) {
+    let ran = sandbox.ttlsim(&[&["matrix", "--json", "out.json"], args].concat());
+    assert!(sandbox.path().join("out.json").exists(), "{ran:?}");
+    (ran, serde_json::from_str(&sandbox.read("out.json")).unwrap())
+}
+
+fn causes(report: &Value) -> &[Value] {
+    report["causes"].as_array().unwrap()
+}
+
+/// Each cause's name, or else its summary, with who has it and where it shows.
+fn outline(report: &Value) -> Value {
+    let outline = |cause: &Value| {
+        let name = cause["name"].as_str().or(cause["summary"].as_str());
+        json!([name, cause["only_in"], cause["scenarios"]])
+    };
+    causes(report).iter().map(outline).collect()
+}
+
+#[test]
+fn only_disagreements_are_shown_by_cause() {
+    let valkey = "engine:valkey-9.1";
+    let (ran, report) = matrix(&suite(), &["engine:redis-7.2", valkey, "--cases", "suite"]);
+    ran.exits(0)
+        .says("Only in engine:valkey-9.1:")
+        .says("advance 1s propagates DEL k => UNLINK k")
+        .says("The command DELIFEQ [1]")
+        .closes_with("4 scenarios: 3 differ, 1 agree, 0 not compared");
+    let expected = json!([
+        ["past-deadline-expires", [valkey], ["suite/both"]],
+        ["lazy-free-by-default", [valkey], ["suite/both", "suite/expiry"]],
+        ["DELIFEQ", [valkey], ["suite/new"]],
+    ]);
+    assert_eq!(outline(&report), expected);
+    assert_eq!(report["differences"].as_array().unwrap().len(), 3);
+}
+
+#[test]
+fn targets_that_agree_have_an_answer_too() {
+    let (ran, _) = matrix(&suite(), &["engine", "engine:redis-8.8", "--cases", "suite"]);
+    assert_eq!(ran.exits(0).stdout, "4 scenarios: 0 differ, 4 agree, 0 not compared\n");
+    matrix(&suite(), &["engine", "engine", "--cases", "suite", "--filter", "nothing"]).0.exits(4);
+}
+
+#[test]
+fn over_the_suite_every_cause_is_held_by_profiles_that_have_it() {
+    let targets = ["redis-6.2", "redis-7.2", "redis-7.4.0", "redis-8.8", "valkey-9.1"];
+    let targets = targets.map(|profile| format!("engine:{profile}"));
+    let (ran, report) = matrix(&Sandbox::new(), &targets.each_ref().map(String::as_str));
+    ran.exits(0);
+    let behaviours = causes(&report).iter().filter(|cause| cause["kind"] == "behaviour");
+    assert!(behaviours.clone().count() > 15);
+    for cause in behaviours {
+        let behaviour = *Behaviour::ALL.iter().find(|one| cause["name"] == one.name()).unwrap();
+        for holder in cause["only_in"].as_array().unwrap() {
+            let profile: Profile = holder.as_str().unwrap()["engine:".len()..].parse().unwrap();
+            assert!(profile.has(behaviour), "{holder} lacks {behaviour}");
+        }
+    }
+}
+
+#[test]
+fn a_target_that_cannot_run_never_agrees() {
+    let sandbox = suite();
+    sandbox
+        .ttlsim(&["matrix", "engine", "./missing", "--cases", "suite"])
+        .exits(3)
+        .says("./missing");
+    sandbox.write("suite/script.yaml", "steps: [EVAL 'return 1' 0]");
+    let (ran, report) = matrix(&sandbox, &["engine", "engine", "--cases", "suite"]);
+    ran.exits(0).closes_with("5 scenarios: 0 differ, 4 agree, 1 not compared");
+    assert_eq!(report["not_compared"][0]["reason"], "the engine does not model EVAL");
+}
+
+#[test]
+fn on_the_page_users_text_stays_text() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.yaml", "name: <img src=x>\nsteps: [SET <script> v PX 1, advance: 1s]");
+    let targets = ["engine", "engine:valkey-9.1"];
+    matrix(&sandbox, &[&targets[..], &["--cases", "a.yaml", "--html", "a.html"]].concat())
+        .0
+        .exits(0);
+    let page = sandbox.read("a.html");
+    assert!(
+        page.contains("propagates UNLINK &lt;script&gt;") && page.contains("&lt;img src=x&gt;")
+    );
+    assert!(!page.contains("<script") && !page.contains("<img") && !page.contains("http:"));
+    assert!(page.contains(r#"popovertarget="t0-1""#) && page.contains(r#"popover id="t0-1""#));
+}
+
+#[test]
+fn real_servers_give_the_causes_that_their_profiles_do() {
+    let releases = ["redis-7.2.11", "valkey-9.1.0"];
+    if releases.iter().all(|release| real_server(release).is_some()) {
+        let outline_on = |prefix: &str| {
+            let [a, b] = releases.map(|release| format!("{prefix}{release}"));
+            let (ran, report) = matrix(&suite(), &[&a, &b, "--cases", "suite"]);
+            ran.exits(0);
+            outline(&report).to_string()
+        };
+        assert_eq!(outline_on(""), outline_on("engine:").replace("engine:", ""));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_server_is_explained_by_what_it_does_not_what_it_claims() {
+    use crate::bisect::{FATAL_TOUCH, script, serving};
+
+    let Some(redis) = real_server("redis-8.8.0") else { return };
+    let sandbox = suite();
+    let swap = "--rename-command TTL '' --rename-command PTTL TTL";
+    let quirks = format!("--lazyfree-lazy-expire yes {swap} {FATAL_TOUCH}");
+    script(&sandbox, "fork", &serving(&redis, &quirks));
+    sandbox.write("suite/ttl.yaml", "steps: [SET k v EX 9, TTL k]");
+    sandbox.write("suite/touch.yaml", "steps: [SET k v, TOUCH nosave]");
+    sandbox.write("suite/lucky.yaml", "steps: [INFO server]");
+    let (ran, report) = matrix(&sandbox, &["redis-8.8.0", "./fork", "--cases", "suite"]);
+    ran.exits(0).says("does not behave the same").says("TTL k gives 9 => 9000");
+    let expected = json!([
+        ["TOUCH", ["./fork"], ["suite/touch"]],
+        ["lazy-free-by-default", ["./fork"], ["suite/both", "suite/expiry"]],
+        ["`TTL` gives different replies", [], ["suite/ttl"]],
+    ]);
+    assert_eq!(outline(&report), expected);
+}

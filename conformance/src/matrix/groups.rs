@@ -1,0 +1,140 @@
+//! The disagreements of a survey, by cause.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use similar::{Algorithm, DiffTag};
+use ttlsim_sim::check::Aspect;
+use ttlsim_sim::parallel;
+
+use super::survey::{Row, Survey};
+use crate::bisect::cause::{self, Cause, Finding};
+use crate::bisect::contrast::{Contrast, Spot};
+
+/// How many characters of a step or a value an example has room for.
+pub const BRIEF: usize = 56;
+
+pub struct Group {
+    pub cause: Cause,
+    /// The targets that were seen to have it. What is unexplained has none.
+    pub holders: BTreeSet<usize>,
+    /// The scenarios that show it, by their places in the survey.
+    pub rows: BTreeSet<usize>,
+    pub example: Example,
+}
+
+/// One step at which a cause shows.
+pub struct Example {
+    pub row: usize,
+    pub targets: [usize; 2],
+    pub aspect: Aspect,
+    pub step: String,
+    /// What each of the two targets did there.
+    pub values: [String; 2],
+    /// How many causes these two runs show, then how far clients are from seeing this one, then the
+    /// number of steps. The least makes the clearest example.
+    clutter: (usize, u8, usize),
+}
+
+/// The groups in the order to be read: by who has the cause, then with what clients notice first.
+pub fn by_cause(survey: &Survey) -> Vec<Group> {
+    let rows = survey.rows.iter().enumerate().filter(|(_, row)| row.variants.len() > 1);
+    let mut groups = BTreeMap::<Cause, Group>::new();
+    for found in parallel::map(rows, |(place, row)| of_row(place, row)).into_iter().flatten() {
+        match groups.get_mut(&found.cause) {
+            Some(group) => group.absorb(found),
+            None => _ = groups.insert(found.cause.clone(), found),
+        }
+    }
+    let mut groups: Vec<_> = groups.into_values().collect();
+    groups.sort_by_cached_key(|group| {
+        let urgency = match group.cause {
+            Cause::Crash(_) | Cause::Hang(_) => 0,
+            Cause::Behaviour(_) | Cause::Unexplained(_) => 1 + group.example.aspect as u8,
+            Cause::Command(_) => u8::MAX,
+        };
+        (group.holders.is_empty(), group.holders.clone(), urgency)
+    });
+    groups
+}
+
+/// The groups that the same targets have, under a title.
+pub fn sections<'g>(
+    survey: &Survey,
+    groups: &'g [Group],
+) -> impl Iterator<Item = (String, &'g [Group])> {
+    groups.chunk_by(|a, b| a.holders == b.holders).map(|section| match &section[0].holders {
+        holders if holders.is_empty() => ("Other differences".to_owned(), section),
+        holders => (format!("Only in {}", survey.names(holders.iter().copied())), section),
+    })
+}
+
+/// A group for each cause between each two of a scenario's variants.
+fn of_row(place: usize, row: &Row) -> Vec<Group> {
+    let mut groups = Vec::new();
+    for pair in (0..row.variants.len()).flat_map(|later| (0..later).map(move |one| [one, later])) {
+        let targets = row.witnesses(pair);
+        let contrast = row.contrast(targets);
+        let findings = cause::findings(&contrast);
+        let causes = findings.len();
+        for Finding { cause, spot, holder } in findings {
+            let steps = &row.case.scenario.steps;
+            let example = Example {
+                row: place,
+                targets,
+                aspect: spot.aspect,
+                step: steps.get(spot.step).map(|step| step.action.to_string()).unwrap_or_default(),
+                values: values(&contrast, spot),
+                clutter: (causes, spot.aspect as u8, steps.len()),
+            };
+            let holders = holder.iter().flat_map(|&side| &row.variants[pair[side]]).copied();
+            groups.push(Group { cause, holders: holders.collect(), rows: [place].into(), example });
+        }
+    }
+    groups
+}
+
+impl Group {
+    fn absorb(&mut self, other: Group) {
+        self.holders.extend(other.holders);
+        self.rows.extend(other.rows);
+        if other.example.clutter < self.example.clutter {
+            self.example = other.example;
+        }
+    }
+}
+
+/// What each side shows at a spot. Long lists of events or commands lose the items in common.
+fn values(contrast: &Contrast, spot: Spot) -> [String; 2] {
+    let [a, b] = contrast.settled.each_ref().map(|side| -> Vec<String> {
+        let Some(seen) = side.entries.get(spot.step).map(|entry| &entry.seen) else {
+            return side.halt.iter().map(ToString::to_string).collect();
+        };
+        match spot.aspect {
+            Aspect::Reply => seen.reply.iter().map(ToString::to_string).collect(),
+            Aspect::Events => seen.events.iter().map(|(_, event)| event.to_string()).collect(),
+            Aspect::Propagated => seen.propagated.iter().map(|(_, one)| one.to_string()).collect(),
+        }
+    });
+    let brief = [&a, &b].iter().all(|side| side.join(", ").len() <= BRIEF);
+    let mut shown = [Vec::new(), Vec::new()];
+    for op in similar::capture_diff_slices(Algorithm::Myers, &a, &b) {
+        for (shown, items) in shown.iter_mut().zip([&a[op.old_range()], &b[op.new_range()]]) {
+            match op.tag() {
+                DiffTag::Equal if !brief => shown.push("..."),
+                _ => shown.extend(items.iter().map(String::as_str)),
+            }
+        }
+    }
+    shown.map(|items| if items.is_empty() { "nothing".to_owned() } else { items.join(", ") })
+}
+
+impl Example {
+    /// What comes between the step and a value, in a sentence.
+    pub fn verb(&self) -> &'static str {
+        match self.aspect {
+            Aspect::Reply => "gives",
+            Aspect::Events => "raises",
+            Aspect::Propagated => "propagates",
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The matrix as a page. A cause unfolds into a table of scenarios by targets, and a cell opens the
+//! transcripts. Both are the browser's own `details` and `popover`, so there is no script.
+
+use maud::{Markup, html};
+
+use super::groups::{self, Group};
+use super::survey::{Row, Survey};
+use crate::bisect::outcome::Kind;
+use crate::html::{self, prose};
+use crate::terminal::count;
+
+const STYLE: &str = include_str!("page.css");
+/// How many colours the style sheet has for variants.
+const COLOURS: usize = 6;
+
+pub fn report(survey: &Survey, groups: &[Group]) -> String {
+    let title = match survey.targets {
+        [from, to] => format!("From {from} to {to}"),
+        all => format!("Where {} disagree", count(all.len(), "target")),
+    };
+    let body = html! {
+        p { (survey.tally()) "." }
+        @if !groups.is_empty() {
+            p.dim {
+                "Open a cause to see its scenarios. Within a row, targets with the same number \
+                 agree. A cell opens two transcripts side by side."
+            }
+        }
+        @for (title, section) in groups::sections(survey, groups) {
+            h2 { (title) }
+            @for group in section { (cause(survey, group)) }
+        }
+        (omissions(survey))
+        @for (place, row) in survey.rows.iter().enumerate() {
+            @for variant in 1..row.variants.len() { (transcripts(survey, place, variant)) }
+        }
+    };
+    html::page(&title, STYLE, body)
+}
+
+fn cause(survey: &Survey, Group { cause, rows, example, .. }: &Group) -> Markup {
+    let side = |side: usize| {
+        html! { code { (example.values[side]) } " on " (survey.targets[example.targets[side]]) }
+    };
+    html! {
+        details.cause {
+            summary {
+                (prose(&cause.to_string())) " "
+                @if cause.is_defect() { span.badge.bad { "defect" } " " }
+                span.badge { (count(rows.len(), "scenario")) }
+                span.example.dim {
+                    code { (example.step) } " " (example.verb()) " " (side(0)) ", and " (side(1))
+                }
+            }
+            div.scroll {
+                table.matrix {
+                    thead { tr { th { "Scenario" } @for target in survey.targets { th { (target) } } } }
+                    tbody { @for &place in rows { (cells(survey, place)) } }
+                }
+            }
+        }
+    }
+}
+
+fn cells(survey: &Survey, place: usize) -> Markup {
+    let row = &survey.rows[place];
+    html! {
+        tr {
+            td { (row.case.scenario.name) " " span.dim { (row.case.id()) } }
+            @for target in 0..survey.targets.len() { td { (cell(row, place, target)) } }
+        }
+    }
+}
+
+fn cell(row: &Row, place: usize, target: usize) -> Markup {
+    let run = match &row.outcomes[target] {
+        Ok(run) => run,
+        Err(gap) => return html! { span.note title=(gap) { "not run" } },
+    };
+    let variant = row.variants.iter().position(|members| members.contains(&target)).unwrap_or(0);
+    let remark = match run.kind(&row.case.scenario, false) {
+        Kind::Crashed => " crash",
+        Kind::Hung => " hang",
+        Kind::UnknownCommand(_) => " unknown",
+        _ => "",
+    };
+    html! {
+        button class={ "v" (variant % COLOURS) } popovertarget=(id(place, variant.max(1))) {
+            (variant + 1) (remark)
+        }
+    }
+}
+
+fn id(place: usize, variant: usize) -> String {
+    format!("t{place}-{variant}")
+}
+
+/// A variant beside the first.
+fn transcripts(survey: &Survey, place: usize, variant: usize) -> Markup {
+    let row = &survey.rows[place];
+    let headings = [0, variant].map(|one| survey.names(row.variants[one].iter().copied()));
+    let texts = row.against_first(variant);
+    let runs = row.contrast(row.witnesses([0, variant])).runs;
+    html! {
+        div popover id=(id(place, variant)) {
+            button.close popovertarget=(id(place, variant)) { "Close" }
+            h2 { (row.case.scenario.name) }
+            p.dim { (row.case.id()) }
+            (html::side_by_side(headings.each_ref().map(|h| &**h), texts.each_ref().map(|t| &**t)))
+            @for run in runs.iter().filter(|run| !run.log().is_empty()) { pre { (run.log()) } }
+        }
+    }
+}
+
+fn omissions(survey: &Survey) -> Markup {
+    let all = survey.rows.iter().flat_map(|row| row.omissions().map(move |one| (row, one)));
+    let all: Vec<_> = all.collect();
+    html! {
+        @if !all.is_empty() {
+            h2 { "Not compared" }
+            details.cause {
+                summary { (count(all.len(), "omission")) }
+                table {
+                    thead { tr { th { "Scenario" } th { "Target" } th { "Why" } } }
+                    @for (row, (target, why)) in all {
+                        tr { td { (row.case.id()) } td { (survey.targets[target]) } td { (why) } }
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! Every scenario on every target, and which targets agree on each.
+
+use std::num::NonZeroUsize;
+
+use ttlsim_sim::model;
+use ttlsim_sim::parallel;
+use ttlsim_sim::scenario::Scenario;
+use ttlsim_sim::suite::Case;
+
+use super::players::{Play, Players};
+use crate::bisect::contrast::{Contrast, Extent, spots};
+use crate::bisect::outcome::{Gap, Outcome, Run};
+use crate::bisect::range::name_some;
+use crate::bisect::trials::Question;
+use crate::exit::{Error, Exit};
+use crate::target::{Backend, Spec};
+use crate::terminal::{self, count};
+
+/// How many more times a run that the engine does not account for is played before it is believed.
+const CONFIRMATIONS: usize = 4;
+
+pub struct Survey<'a> {
+    pub targets: &'a [Spec],
+    pub rows: Vec<Row<'a>>,
+}
+
+/// One scenario.
+pub struct Row<'a> {
+    pub case: &'a Case,
+    /// One for each target.
+    pub outcomes: Vec<Outcome>,
+    /// The targets that ran, in sets that agree, in the order of their first members.
+    pub variants: Vec<Vec<usize>>,
+}
+
+impl<'a> Survey<'a> {
+    /// Fails if a target cannot be started at all.
+    pub fn take(targets: &'a [Spec], cases: &'a [Case], jobs: NonZeroUsize) -> Result<Self, Error> {
+        let bar = terminal::progress(0);
+        let backends = parallel::map(targets.iter(), |target| {
+            bar.set_message(target.to_string());
+            target.resolve()
+        });
+        let backends = backends.into_iter().collect::<Result<_, _>>()?;
+        let players = Players { targets, backends, cases, jobs, bar };
+        let plays =
+            (0..targets.len()).flat_map(|target| (0..cases.len()).map(move |c| (target, c)));
+        let mut outcomes = players.play(plays.collect())?;
+
+        let is_doubtful = |(&play, outcome): (&Play, &Outcome)| {
+            let is_real = !matches!(players.backends[play.0], Backend::Engine { .. });
+            let run = outcome.as_ref().ok().filter(|_| is_real)?;
+            (!is_foreseen(&cases[play.1].scenario, run)).then_some(play)
+        };
+        let mut doubtful: Vec<_> = parallel::map(outcomes.iter(), is_doubtful);
+        for _ in 0..CONFIRMATIONS {
+            for (play, again) in players.play(doubtful.drain(..).flatten().collect())? {
+                let run = outcomes[&play].as_ref().expect("only a run is played again");
+                match question(&cases[play.1]).doubt(run, again) {
+                    Some(gap) => _ = outcomes.insert(play, Err(gap)),
+                    None => doubtful.push(run.is_quick_to_repeat().then_some(play)),
+                }
+            }
+        }
+        players.bar.finish_and_clear();
+
+        let mut by_case = vec![Vec::new(); cases.len()];
+        outcomes.into_iter().for_each(|((_, case), outcome)| by_case[case].push(outcome));
+        let rows = parallel::map(cases.iter().zip(by_case), |(case, all)| Row::new(case, all));
+        Ok(Self { targets, rows })
+    }
+
+    pub fn names(&self, targets: impl IntoIterator<Item = usize>) -> String {
+        name_some(self.targets, targets)
+    }
+
+    pub fn differing(&self) -> impl Iterator<Item = &Row<'a>> {
+        self.rows.iter().filter(|row| row.variants.len() > 1)
+    }
+
+    /// How many scenarios every target ran, alike.
+    pub fn agreeing(&self) -> usize {
+        let unanimous = |row: &&Row| row.variants.first().map(Vec::len) == Some(self.targets.len());
+        self.rows.iter().filter(unanimous).count()
+    }
+
+    /// How many scenarios some target did not run, while the others agreed.
+    pub fn undecided(&self) -> usize {
+        self.rows.len() - self.agreeing() - self.differing().count()
+    }
+
+    /// The closing line.
+    pub fn tally(&self) -> String {
+        let (all, differing) = (count(self.rows.len(), "scenario"), self.differing().count());
+        let (agreeing, undecided) = (self.agreeing(), self.undecided());
+        format!("{all}: {differing} differ, {agreeing} agree, {undecided} not compared")
+    }
+
+    pub fn exit(&self) -> Exit {
+        let of_row = |row: &Row| {
+            let exits = row.outcomes.iter().map(|outcome| match outcome {
+                Ok(run) if question(row.case).unseen(run).is_empty() => Exit::Ok,
+                Ok(_) => Exit::Incomplete,
+                // Neither is a limit of the target's: it is the engine that cannot tell.
+                Err(Gap::Unmodelled(_)) => Exit::Ok,
+                Err(Gap::Unsteady(runs)) if is_server_only(row.case, &runs[0]) => Exit::Ok,
+                Err(gap) => gap.exit(),
+            });
+            exits.fold(Exit::Ok, Exit::or)
+        };
+        let compared = self.rows.iter().any(|row| row.outcomes.iter().flatten().count() > 1);
+        self.rows.iter().map(of_row).fold(if compared { Exit::Ok } else { Exit::Nothing }, Exit::or)
+    }
+}
+
+fn question(case: &Case) -> Question<'_> {
+    Question { scenario: &case.scenario, by_checks: false }
+}
+
+fn is_server_only(case: &Case, run: &Run) -> bool {
+    model::predict(&case.scenario, &run.profiles).transcript.halt.is_some()
+}
+
+/// Whether the engine accounts for all of a run, so that luck has made no more of it than is known.
+fn is_foreseen(scenario: &Scenario, run: &Run) -> bool {
+    let modelled = model::explain(scenario, &run.profiles, &run.transcript).transcript;
+    modelled.halt.is_none()
+        && run.halt().is_none()
+        && spots(&modelled, &run.transcript, &[&run.leniency.blind]).is_empty()
+}
+
+impl<'a> Row<'a> {
+    fn new(case: &'a Case, outcomes: Vec<Outcome>) -> Self {
+        let mut row = Self { case, outcomes, variants: Vec::new() };
+        for target in (0..row.outcomes.len()).filter(|&target| row.outcomes[target].is_ok()) {
+            // With every member, since one that shows no events agrees with two that differ in them.
+            let agrees = |members: &Vec<usize>| {
+                members.iter().all(|&member| row.contrast([member, target]).is_empty())
+            };
+            match row.variants.iter().position(agrees) {
+                Some(variant) => row.variants[variant].push(target),
+                None => row.variants.push(vec![target]),
+            }
+        }
+        row
+    }
+
+    /// Each target on which the scenario, or a part of it, was not compared, with the reason.
+    pub fn omissions(&self) -> impl Iterator<Item = (usize, String)> {
+        self.outcomes.iter().enumerate().flat_map(|(target, outcome)| {
+            let reasons = match outcome {
+                Ok(run) => question(self.case).unseen(run),
+                Err(gap) => vec![gap.to_string()],
+            };
+            reasons.into_iter().map(move |why| (target, why))
+        })
+    }
+
+    /// # Panics
+    ///
+    /// Unless both targets ran.
+    pub fn contrast(&self, targets: [usize; 2]) -> Contrast<'_> {
+        let runs = targets.map(|target| self.outcomes[target].as_ref().expect("the target ran"));
+        Contrast::of(&self.case.scenario, runs)
+    }
+
+    /// The transcripts of the first variant and of another, for a file.
+    pub fn against_first(&self, variant: usize) -> [String; 2] {
+        self.contrast(self.witnesses([0, variant])).texts(Extent::FILE)
+    }
+
+    /// A member of each of two variants, the earlier variant first, such that they differ.
+    pub fn witnesses(&self, [earlier, later]: [usize; 2]) -> [usize; 2] {
+        let pairs = self.variants[earlier].iter().map(|&one| [one, self.variants[later][0]]);
+        let mut differing = pairs.filter(|&pair| !self.contrast(pair).is_empty());
+        differing.next().expect("a variant starts with a target that fits no earlier one")
+    }
+}
