@@ -1,0 +1,265 @@
+//! Connections that never block, with buffers that cannot grow without bound.
+//!
+//! A client that does not read its replies is first left unanswered and then left unread, so it ends
+//! up waiting on its own socket. Nothing is lost, and it goes on when it reads.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::net::Shutdown;
+use std::ops::{Index, IndexMut};
+
+use mio::event::{Event, Source};
+use mio::{Interest, Registry, Token};
+use slab::Slab;
+use ttlsim_engine::{Bytes, Protocol, Reply};
+
+use super::buffers::{CHUNK, Input, Output};
+use super::request::Parser;
+use crate::resp;
+
+/// How much may wait to be sent, and how much to be looked at. Redis allows a subscriber the same.
+/// It is this large because many clients write a whole pipeline before they read.
+pub const BACKLOG: usize = 32 << 20;
+
+pub trait Stream: Read + Write + Source {
+    /// Tells the other end that nothing more will come.
+    fn finish(&self) -> io::Result<()>;
+}
+
+impl Stream for mio::net::TcpStream {
+    fn finish(&self) -> io::Result<()> {
+        self.shutdown(Shutdown::Write)
+    }
+}
+
+#[cfg(unix)]
+impl Stream for mio::net::UnixStream {
+    fn finish(&self) -> io::Result<()> {
+        self.shutdown(Shutdown::Write)
+    }
+}
+
+/// How far a link is from its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Ending {
+    Open,
+    /// Once the output is sent, so is an end of file. Replies may still come.
+    Finishing,
+    /// Once the output is sent, the link is dropped.
+    Closing,
+}
+
+pub struct Link {
+    stream: Box<dyn Stream>,
+    pub input: Input,
+    pub output: Output,
+    /// How much input may pile up before reading stops. Its owner lifts this while it needs more.
+    pub read_ahead: usize,
+    /// Whether the other end has sent all that it will.
+    pub ended: bool,
+    parser: Parser,
+    ending: Ending,
+    /// Whether the socket may hold something to read, be it only an end of file.
+    readable: bool,
+    hung_up: bool,
+    is_ready: bool,
+    is_touched: bool,
+}
+
+impl Link {
+    pub fn is_closing(&self) -> bool {
+        self.ending == Ending::Closing
+    }
+
+    pub fn finish(&mut self) {
+        self.ending = self.ending.max(Ending::Finishing);
+    }
+
+    pub fn close(&mut self) {
+        self.ending = Ending::Closing;
+    }
+
+    /// Closes it without sending what is waiting.
+    pub fn abandon(&mut self) {
+        self.output = Output::default();
+        self.close();
+    }
+
+    /// Sends an error as the last word.
+    pub fn refuse(&mut self, why: impl std::fmt::Display) {
+        resp::encode(&Reply::error(format!("ERR {why}")), Protocol::Resp2, self.output.back());
+        self.close();
+    }
+
+    /// Takes the next request, if it has arrived and there is room for its reply. Closes the link
+    /// when there can be no more.
+    #[inline]
+    pub fn next_request(&mut self, request: &mut Vec<Bytes>) -> bool {
+        self.read_ahead = BACKLOG;
+        if self.is_closing() || self.output.waiting() >= BACKLOG {
+            return false;
+        }
+        let mut rest = self.input.waiting();
+        let parsed = self.parser.parse(&mut rest, request);
+        self.input.take(self.input.waiting().len() - rest.len());
+        match parsed {
+            Ok(true) => return true,
+            Ok(false) if self.ended => self.close(),
+            Ok(false) => self.read_ahead = usize::MAX,
+            Err(fault) => self.refuse(format_args!("Protocol error: {fault}")),
+        }
+        false
+    }
+
+    fn wants_to_read(&self) -> bool {
+        self.readable && !self.ended && self.input.waiting().len() < self.read_ahead
+    }
+
+    fn read(&mut self, chunk: &mut [u8]) {
+        match self.stream.read(chunk) {
+            Ok(length @ 1..) => {
+                if !self.is_closing() {
+                    self.input.add(&chunk[..length]);
+                }
+                // On Unix a short read shows that the socket is empty, which saves a system call.
+                self.readable = length == chunk.len() || self.hung_up || !cfg!(unix);
+            }
+            Err(error) if error.kind() == ErrorKind::WouldBlock => self.readable = false,
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Ok(0) | Err(_) => self.ended = true,
+        }
+    }
+
+    fn write(&mut self) {
+        while self.output.waiting() > 0 {
+            match self.stream.write(self.output.front()) {
+                Ok(length @ 1..) => self.output.take(length),
+                Err(error) if error.kind() == ErrorKind::WouldBlock => return,
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                // What the other end sent before it left still counts, so the link stays open.
+                Ok(0) | Err(_) => self.output = Output::default(),
+            }
+        }
+        if self.ending == Ending::Finishing {
+            let _ = self.stream.finish();
+        }
+    }
+}
+
+/// A link, for as long as it is open. The lowest numbers are used again.
+pub type LinkId = usize;
+
+/// Every open link, and which of them need attention. Changing a link has its output sent at the
+/// next [`flush`](Self::flush).
+pub struct Links {
+    registry: Registry,
+    all: Slab<Link>,
+    /// Those whose owner should have a turn.
+    ready: Vec<LinkId>,
+    touched: Vec<LinkId>,
+    chunk: Box<[u8]>,
+}
+
+impl Links {
+    pub fn new(registry: Registry) -> Self {
+        let (all, ready, touched) = Default::default();
+        Self { registry, all, ready, touched, chunk: vec![0; CHUNK].into() }
+    }
+
+    pub fn add(&mut self, mut stream: Box<dyn Stream>) -> io::Result<LinkId> {
+        let token = Token(self.all.vacant_key());
+        self.registry.register(&mut *stream, token, Interest::READABLE | Interest::WRITABLE)?;
+        Ok(self.all.insert(Link {
+            stream,
+            input: Input::default(),
+            output: Output::default(),
+            read_ahead: CHUNK,
+            ended: false,
+            parser: Parser::default(),
+            ending: Ending::Open,
+            readable: false,
+            hung_up: false,
+            is_ready: false,
+            is_touched: false,
+        }))
+    }
+
+    pub fn pair(&mut self, one: LinkId, other: LinkId) -> (&mut Link, &mut Link) {
+        self.touch(one);
+        self.touch(other);
+        self.all.get2_mut(one, other).expect("both links are open")
+    }
+
+    pub fn notice(&mut self, event: &Event) {
+        let Some(link) = self.all.get_mut(event.token().0) else { return };
+        link.hung_up |= event.is_read_closed() || event.is_error();
+        link.readable |= event.is_readable() || link.hung_up;
+        self.make_ready(event.token().0);
+    }
+
+    pub fn any_ready(&self) -> bool {
+        !self.ready.is_empty()
+    }
+
+    /// Reads a chunk from each link that is ready, and names them.
+    pub fn read(&mut self, ready: &mut Vec<LinkId>) {
+        ready.clear();
+        std::mem::swap(ready, &mut self.ready);
+        for &id in ready.iter() {
+            let link = &mut self.all[id];
+            link.is_ready = false;
+            if link.wants_to_read() {
+                link.read(&mut self.chunk);
+            }
+            self.touch(id);
+        }
+    }
+
+    /// Sends what can be sent, up to the first link that has come to its end, and drops that one.
+    pub fn flush(&mut self) -> Option<LinkId> {
+        while let Some(id) = self.touched.pop() {
+            let link = &mut self.all[id];
+            let before = link.output.waiting();
+            link.is_touched = false;
+            link.write();
+            let left = link.output.waiting();
+            if link.is_closing() && left == 0 {
+                let _ = self.registry.deregister(&mut *self.all.remove(id).stream);
+                self.ready.retain(|&ready| ready != id);
+                return Some(id);
+            } else if link.wants_to_read() || (before >= CHUNK && left < before) {
+                // In the second case its owner may have been waiting for room.
+                self.make_ready(id);
+            }
+        }
+        None
+    }
+
+    fn make_ready(&mut self, id: LinkId) {
+        if !std::mem::replace(&mut self.all[id].is_ready, true) {
+            self.ready.push(id);
+        }
+    }
+
+    #[inline]
+    fn touch(&mut self, id: LinkId) {
+        if !std::mem::replace(&mut self.all[id].is_touched, true) {
+            self.touched.push(id);
+        }
+    }
+}
+
+impl Index<LinkId> for Links {
+    type Output = Link;
+
+    fn index(&self, id: LinkId) -> &Link {
+        &self.all[id]
+    }
+}
+
+impl IndexMut<LinkId> for Links {
+    #[inline]
+    fn index_mut(&mut self, id: LinkId) -> &mut Link {
+        self.touch(id);
+        &mut self.all[id]
+    }
+}

@@ -1,0 +1,296 @@
+//! A real server behind the data port.
+//!
+//! Each client has its own connection to the server, and bytes pass both ways unchanged. Requests
+//! are read on the way only to learn what the clock must know: whether the user has switched active
+//! expiry off, and whether the server was told to end.
+
+use std::collections::HashMap;
+use std::io;
+use std::net::SocketAddr;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use ttlsim_engine::{Bytes, Profile, Release};
+use ttlsim_sim::action::Action;
+use ttlsim_sim::target::TargetError;
+
+use super::buffers::CHUNK;
+use super::clock::{Clock, Pace, Step};
+use super::link::{BACKLOG, Link, LinkId, Stream};
+use super::reactor::{Fault, Service, World};
+use super::request::Parser;
+use crate::exit::{Error, Exit};
+use crate::resp;
+use crate::server::{Address, Process, Program, Server, claimed_release};
+
+/// How often we look whether the server is still there.
+const ROLL_CALL: Duration = Duration::from_millis(200);
+
+enum Behind {
+    Held(Box<Server>),
+    Running(Box<Process>),
+}
+
+pub struct Relay {
+    behind: Behind,
+    release: Release,
+    /// Whether its background expiry is ours to drive. One that is no Redis inside has its own timers.
+    sweeps: bool,
+    /// By the client's link.
+    pairs: HashMap<LinkId, Pair>,
+    /// The client of each link to the server.
+    clients: HashMap<LinkId, LinkId>,
+    wishes: Wishes,
+    request: Vec<Bytes>,
+    last_seen: Instant,
+}
+
+struct Pair {
+    upstream: LinkId,
+    /// None after bytes that make no sense to us, which the server is left to judge.
+    parser: Option<Parser>,
+    /// Between `MULTI` and `EXEC`, what is to take effect at the end.
+    queued: Option<Wishes>,
+}
+
+/// What users have asked of the server that concerns us.
+#[derive(Clone, Copy, Default)]
+struct Wishes {
+    active_expiry: Option<bool>,
+    shutdown: bool,
+}
+
+impl Relay {
+    pub fn start(program: &Program, clock: &Clock) -> Result<Self, Error> {
+        let mut behind = match clock.pace {
+            Pace::Held => Behind::Held(Server::start(program, clock.now(), &[])?.into()),
+            Pace::Real => Behind::Running(Process::start(program, &[])?.into()),
+        };
+        // A normal client may ask for the largest value. Servers that lack a setting go without.
+        let limits = format!("normal 1gb 0 0 pubsub {BACKLOG} 0 0");
+        let introduce = || {
+            let mut connection = resp::Connection::new(behind.address().connect()?);
+            connection.call(["CONFIG", "SET", "client-output-buffer-limit", &limits])?;
+            connection.call(["CONFIG", "SET", "save", ""])?;
+            connection.call(["INFO", "server"])
+        };
+        let info = introduce().map_err(|error| behind.failure(&error))?;
+        let release = claimed_release(&resp::info(&info)).unwrap_or(Profile::default().release());
+        let sweeps = match &mut behind {
+            Behind::Held(server) => server.set_active_expiry(false).is_ok(),
+            Behind::Running(_) => false,
+        };
+        let (pairs, clients, wishes, request) = Default::default();
+        Ok(Self {
+            behind,
+            release,
+            sweeps,
+            pairs,
+            clients,
+            wishes,
+            request,
+            last_seen: Instant::now(),
+        })
+    }
+
+    /// Does something to a held server, again if a user's `CLIENT KILL` took our connection.
+    fn drive(
+        &mut self,
+        work: impl Fn(&mut Server) -> Result<(), TargetError>,
+    ) -> Result<(), Fault> {
+        let Behind::Held(server) = &mut self.behind else { return Ok(()) };
+        let outcome = match work(server) {
+            Err(TargetError::Crashed { .. }) if server.reconnect().is_ok() => work(server),
+            outcome => outcome,
+        };
+        outcome.map_err(|error| match error {
+            // Its late answer would be taken for that of our next command.
+            TargetError::Hung { .. } if server.reconnect().is_ok() => {
+                Fault::Busy(error.to_string())
+            }
+            TargetError::Unsupported(refusal) => Fault::Busy(refusal),
+            _ => Fault::Fatal(lost(error)),
+        })
+    }
+}
+
+impl Service for Relay {
+    fn release(&self) -> Release {
+        self.release
+    }
+
+    fn open(&mut self, id: LinkId, _: SocketAddr, world: &mut World) {
+        match connect(self.behind.address()).and_then(|stream| world.links.add(stream)) {
+            Ok(upstream) => {
+                self.pairs
+                    .insert(id, Pair { upstream, parser: Some(Parser::default()), queued: None });
+                self.clients.insert(upstream, id);
+            }
+            Err(error) => world.links[id].refuse(format_args!("cannot reach the server: {error}")),
+        }
+    }
+
+    fn turn(&mut self, id: LinkId, world: &mut World) {
+        let id = self.clients.get(&id).copied().unwrap_or(id);
+        let Some(pair) = self.pairs.get_mut(&id) else { return };
+        let (client, server) = world.links.pair(id, pair.upstream);
+        if has_room(server) {
+            let whole = pair.read(client.input.waiting(), &mut self.request, &mut self.wishes);
+            pass(client, whole, server);
+            client.read_ahead = usize::MAX;
+            if client.ended {
+                server.finish();
+            }
+        } else {
+            client.read_ahead = CHUNK;
+        }
+        if has_room(client) {
+            pass(server, server.input.waiting().len(), client);
+            if server.ended {
+                server.abandon();
+            }
+        }
+    }
+
+    fn closed(&mut self, id: LinkId, world: &mut World) {
+        let client = self.clients.get(&id).copied().unwrap_or(id);
+        let Some(Pair { upstream, .. }) = self.pairs.remove(&client) else { return };
+        self.clients.remove(&upstream);
+        world.links[if id == client { upstream } else { client }].close();
+    }
+
+    fn step(&mut self, step: &Step, _: &mut World) -> Result<(), Fault> {
+        let wish = if self.sweeps { self.wishes.active_expiry } else { Some(false) };
+        let ticked = self.drive(|server| {
+            // It must reclaim at our ticks alone, though the user may have switched it on.
+            if wish == Some(true) {
+                server.set_active_expiry(false)?;
+            }
+            let Some(tick) = step.last_tick else { return Ok(()) };
+            server.advance_clock(tick - server.now());
+            if wish != Some(false) {
+                server.sweep()?;
+            }
+            // The cron has other work too, such as noticing that a `BGSAVE` has ended.
+            server.tick()
+        });
+        self.drive(|server| {
+            match step.action {
+                Action::Advance(_) => server.advance_clock(step.end - server.now()),
+                _ => server.set_clock(step.end),
+            }
+            Ok(())
+        })
+        .and(ticked)
+    }
+
+    /// A server needs one turn of its loop to accept a client, one to run its commands, and may
+    /// answer us ahead of it in that turn.
+    fn catch_up(&mut self) -> Result<(), Fault> {
+        self.drive(|server| (0..3).try_for_each(|_| server.wake()))
+    }
+
+    fn end_round(&mut self, world: &mut World) -> Result<Option<Duration>, Error> {
+        if self.last_seen.elapsed() >= ROLL_CALL {
+            match self.behind.ended() {
+                Some(_) if self.wishes.shutdown => world.stop.store(true, Ordering::Relaxed),
+                Some(error) => return Err(lost(error)),
+                None => self.last_seen = Instant::now(),
+            }
+        }
+        Ok(Some(ROLL_CALL))
+    }
+
+    fn finish(self) -> Exit {
+        Exit::Ok
+    }
+}
+
+impl Pair {
+    /// Notes the wishes in a client's bytes, and says how many of the bytes it is done with.
+    fn read(&mut self, input: &[u8], request: &mut Vec<Bytes>, wishes: &mut Wishes) -> usize {
+        let mut rest = input;
+        while let Some(parser) = &mut self.parser {
+            match parser.parse(&mut rest, request) {
+                Ok(true) => self.note(request, wishes),
+                Ok(false) => return input.len() - rest.len(),
+                Err(_) => self.parser = None,
+            }
+        }
+        input.len()
+    }
+
+    fn note(&mut self, request: &[Bytes], wishes: &mut Wishes) {
+        match request {
+            [name] if name.is("MULTI") => _ = self.queued.get_or_insert_default(),
+            [name] if name.is("DISCARD") || name.is("RESET") => self.queued = None,
+            [name] if name.is("EXEC") => {
+                let queued = self.queued.take().unwrap_or_default();
+                wishes.active_expiry = queued.active_expiry.or(wishes.active_expiry);
+            }
+            [name, verb, flag] if name.is("DEBUG") && verb.is("SET-ACTIVE-EXPIRE") => {
+                let on = resp::number(&flag.into()).is_some_and(|number| number != 0);
+                self.queued.as_mut().unwrap_or(wishes).active_expiry = Some(on);
+            }
+            [name, ..] if name.is("SHUTDOWN") => wishes.shutdown = true,
+            _ => {}
+        }
+    }
+}
+
+impl Behind {
+    fn address(&self) -> &Address {
+        match self {
+            Self::Held(server) => server.address(),
+            Self::Running(process) => process.address(),
+        }
+    }
+
+    fn failure(&mut self, error: &io::Error) -> TargetError {
+        match self {
+            Self::Held(server) => server.failure(error),
+            Self::Running(process) => process.failure(error),
+        }
+    }
+
+    fn ended(&mut self) -> Option<TargetError> {
+        match self {
+            Self::Held(server) => server.ended(),
+            Self::Running(process) => process.ended(),
+        }
+    }
+}
+
+/// The server has limits of its own for what is not read, so little needs to wait here.
+fn has_room(link: &Link) -> bool {
+    link.output.waiting() < CHUNK
+}
+
+fn pass(from: &mut Link, count: usize, to: &mut Link) {
+    to.output.back().extend_from_slice(&from.input.waiting()[..count]);
+    from.input.take(count);
+}
+
+fn connect(address: &Address) -> io::Result<Box<dyn Stream>> {
+    match address {
+        #[cfg(unix)]
+        Address::Unix(path) => {
+            let stream = std::os::unix::net::UnixStream::connect(path)?;
+            stream.set_nonblocking(true)?;
+            Ok(Box::new(mio::net::UnixStream::from_std(stream)))
+        }
+        #[cfg(not(unix))]
+        Address::Unix(_) => Err(io::ErrorKind::Unsupported.into()),
+        Address::Tcp(address) => {
+            let stream = std::net::TcpStream::connect(address)?;
+            stream.set_nodelay(true)?;
+            stream.set_nonblocking(true)?;
+            Ok(Box::new(mio::net::TcpStream::from_std(stream)))
+        }
+    }
+}
+
+/// The server gave out while it was serving.
+fn lost(error: TargetError) -> Error {
+    Error { exit: Exit::Difference, ..error.into() }
+}

@@ -1,0 +1,137 @@
+//! The control port, which is the same for the engine and for a real server.
+
+use std::time::SystemTime;
+
+use super::{REDIS, Served, both};
+use crate::support::real_server;
+
+fn present() -> u128 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap().as_millis()
+}
+
+#[test]
+fn steps_move_the_clock_that_commands_see() {
+    for target in both() {
+        let served = Served::start(&["--target", target, "--start", "2030-01-01T00:00:00Z"]);
+        let (mut client, mut clock) = (served.client(), served.control());
+        assert_eq!(clock.ask("NOW"), "1893456000000");
+        client.ask("SET k v PX 1500");
+        assert_eq!(clock.ask("advance 1.5s"), "1893456001500");
+        assert_eq!(client.ask("TIME"), r#"["1893456001", "500000"]"#);
+        assert_eq!(client.ask("PTTL k"), "0");
+        clock.ask("JUMP -1h 30m");
+        assert_eq!(client.ask("TTL k"), "5400");
+        clock.ask("JUMP 2h");
+        assert_eq!(client.ask("DBSIZE"), "1", "no time passes in a jump, so nothing is swept");
+        clock.ask("ADVANCE 1year");
+        assert_eq!(client.ask("DBSIZE"), "0");
+    }
+}
+
+#[test]
+fn a_held_clock_starts_at_the_present_and_stays_there() {
+    for target in both() {
+        let before = present();
+        let served = Served::on(target);
+        let (mut client, now) = (served.client(), served.control().ask("NOW"));
+        assert!((before..=present()).contains(&now.parse().unwrap()));
+        client.ask("SET k v PX 1");
+        assert_eq!(client.ask("DEBUG SLEEP 0.02"), "OK");
+        assert_eq!((client.ask("PTTL k"), served.control().ask("NOW")), ("1".to_owned(), now));
+    }
+}
+
+#[test]
+fn bad_orders_are_refused_and_move_nothing() {
+    let served = Served::start(&["--start", "5000"]);
+    let mut clock = served.control();
+    clock.is_refused("ADVANCE 1500", "needs a unit");
+    clock.is_refused("ADVANCE -1s", "cannot pass backward");
+    clock.is_refused("ADVANCE 1us", "finer than the millisecond");
+    clock.is_refused("ADVANCE 1000years", "285 years");
+    clock.is_refused("JUMP -6s", "outside the years");
+    clock.is_refused("ADVANCE", "`ADVANCE 1500ms`");
+    clock.is_refused("GET k", "this is the control port");
+    served.client().is_refused("ADVANCE 1s", "send it to the control port");
+    assert_eq!(clock.ask("NOW"), "5000");
+}
+
+#[test]
+fn every_notification_is_sent_before_the_reply_to_a_step() {
+    for target in both() {
+        let served = Served::on(target);
+        let (mut client, mut listener) = (served.client(), served.client());
+        client.ask("CONFIG SET notify-keyspace-events Ex");
+        listener.ask("SUBSCRIBE __keyevent@0__:expired");
+        let sets = (0..100).map(|n| ["SETEX", &format!("k{n}"), "1", "v"].map(str::to_owned));
+        client.0.pipeline(sets).unwrap();
+        served.control().ask("ADVANCE 1s");
+        assert_eq!(listener.arrived().len(), 0);
+        served.control().ask("ADVANCE 100ms");
+        assert_eq!(listener.arrived().len(), 100, "on {target}");
+    }
+}
+
+#[test]
+fn active_expiry_stays_as_the_user_set_it() {
+    for target in both() {
+        let served = Served::on(target);
+        let (mut client, mut clock) = (served.client(), served.control());
+        for (commands, left) in [
+            ("DEBUG SET-ACTIVE-EXPIRE 0", "1"),
+            ("MULTI;DEBUG SET-ACTIVE-EXPIRE 1;DISCARD", "1"),
+            ("debug set-active-expire 1", "0"),
+            ("MULTI;DEBUG SET-ACTIVE-EXPIRE 0;EXEC", "1"),
+        ] {
+            commands.split(';').chain(["SET k v EX 1"]).for_each(|line| drop(client.ask(line)));
+            clock.ask("ADVANCE 5s");
+            assert_eq!(client.ask("DBSIZE"), left, "on {target} after {commands}");
+        }
+    }
+}
+
+#[test]
+fn blocking_commands_time_out_by_the_held_clock() {
+    for target in ["redis-6.2.6", REDIS, "valkey-9.1.0"] {
+        let Some(_) = real_server(target) else { return };
+        let served = Served::on(target);
+        let mut clock = served.control();
+        for command in ["BLPOP queue 60", "XREAD BLOCK 60000 STREAMS log $"].repeat(20) {
+            // Nothing waits for the command to arrive: a step comes after what was sent before it.
+            let mut client = served.client();
+            client.send(command);
+            clock.ask("ADVANCE 59999ms");
+            assert_eq!(client.arrived(), [""; 0], "on {target}");
+            clock.ask("ADVANCE 2ms");
+            assert_eq!(client.arrived(), ["(nil array)"], "on {target}");
+        }
+    }
+}
+
+#[test]
+fn the_clock_outlives_what_users_do_to_the_servers_clients() {
+    let Some(_) = real_server(REDIS) else { return };
+    let served = Served::on(REDIS);
+    let (mut client, mut clock) = (served.client(), served.control());
+    for command in ["CLIENT KILL TYPE normal", "CONFIG SET requirepass secret"] {
+        client.ask("SET k v EX 1");
+        client.ask(command);
+        clock.ask("ADVANCE 2s");
+        assert_eq!(client.ask("DBSIZE"), "0", "after {command}");
+    }
+}
+
+#[test]
+fn a_real_clock_runs_and_reclaims_by_itself() {
+    for target in both() {
+        let served = Served::start(&["--target", target, "--clock", "real"]);
+        let (mut client, mut listener) = (served.client(), served.client());
+        client.ask("CONFIG SET notify-keyspace-events Kx");
+        listener.ask("SUBSCRIBE __keyspace@0__:k");
+        let before = present();
+        client.ask("SET k v PX 30");
+        assert_eq!(listener.next(), r#"["message", "__keyspace@0__:k", "expired"]"#);
+        assert!((before + 30..=u128::MAX).contains(&served.control().ask("NOW").parse().unwrap()));
+        served.control().is_refused("ADVANCE 1s", "runs by itself");
+    }
+}

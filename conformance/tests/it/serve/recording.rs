@@ -1,0 +1,137 @@
+//! `--record`.
+
+use super::{Client, REDIS, Served};
+use crate::support::{Sandbox, real_server};
+
+fn record(more: &[&str]) -> Served {
+    Served::start(&[&["--record", "traffic.yaml"], more].concat())
+}
+
+fn say(client: &mut Client, commands: &str) {
+    commands.split(';').for_each(|line| drop(client.ask(line)));
+}
+
+/// Asserts that the recording passes on the engine and on Redis, and returns it.
+#[track_caller]
+fn replayed(served: &Served) -> String {
+    for target in super::both() {
+        let ran = served.sandbox.ttlsim(&["run", "traffic.yaml", "--target", target]);
+        ran.exits(0).closes_with("1 passed, 0 failed, 0 skipped");
+    }
+    served.sandbox.read("traffic.yaml")
+}
+
+#[test]
+fn traffic_becomes_a_scenario_that_survives_a_kill() {
+    let mut served = record(&["--start", "1800000000000"]);
+    let (mut first, mut second, mut clock) = (served.client(), served.client(), served.control());
+    clock.ask("ADVANCE 1s");
+    say(
+        &mut first,
+        r#"HELLO 3 AUTH default hunter2;PING;SET k "\xff\n# a: b" EX 10;WATCH k;MULTI"#,
+    );
+    say(&mut second, "AUTH hunter2;AUHT hunter2;CONFIG SET requirepass hunter2;GET k;EXPIRE k 5");
+    say(&mut first, "DEL k;EXEC;MULTI;ZADD z 1.5 a;PUBLISH c m;ZRANGE z 0 -1 WITHSCORES;EXEC");
+    say(&mut second, "ZRANGE z 0 -1 WITHSCORES;INCR z;SELECT 1;WATCH k;MULTI;SET k v;RESET");
+    say(&mut clock, "JUMP -2h;ADVANCE 1500ms");
+    say(&mut second, "TTL k");
+    served.child.kill().unwrap();
+    insta::assert_snapshot!(replayed(&served), @r#"
+    description: 'Recorded by ttlsim serve, with --profile redis-8.8.0.'
+    clock: 1800000000000
+    errors: allowed
+    protocol: 3
+    steps:
+      - {cmd: DBSIZE, expect: 0}
+      - advance: 1s
+      - {cmd: 'SET k "\xff\n# a: b" EX 10', expect: OK}
+      - {cmd: WATCH k, expect: OK}
+      # Left out, here and later: uses of CONFIG that are not modelled.
+      - {cmd: GET k, client: c2, expect: {exactly: '"\xff\n# a: b"'}}
+      - {cmd: EXPIRE k 5, client: c2, expect: 1}
+      - MULTI
+      - DEL k
+      - {cmd: EXEC, expect: null}
+      - MULTI
+      - ZADD z 1.5 a
+      - ZRANGE z 0 -1 WITHSCORES
+      - {cmd: EXEC, expect: [1, [[a, '1.5']]]}
+      - {cmd: ZRANGE z 0 -1 WITHSCORES, client: c2}
+      - {cmd: INCR z, client: c2, error: WRONGTYPE Operation against a key holding the wrong kind of value}
+      - {cmd: SELECT 1, client: c2, expect: OK}
+      - {cmd: WATCH k, client: c2, expect: OK}
+      - {cmd: UNWATCH, client: c2}
+      - {cmd: SELECT 0, client: c2}
+      - jump: -2h
+      - advance: 1500ms
+      - {cmd: TTL k, client: c2, expect: 7204}
+    "#);
+}
+
+#[test]
+fn awkward_values_and_unordered_replies_replay() {
+    let served = record(&[]);
+    let mut client = served.client();
+    let values =
+        ["", " ", "null", "~", "1.10", "0x10", "true", "$i", "a #b", "'", "é\u{a0}\u{2028}"];
+    for value in values.map(str::as_bytes).into_iter().chain([&(0..=255).collect::<Vec<u8>>()[..]])
+    {
+        client.0.call([&b"SET"[..], value, value]).unwrap();
+        client.0.call([&b"GET"[..], value]).unwrap();
+        client.0.call([&b"SADD"[..], b"all", value]).unwrap();
+    }
+    say(&mut client, "SMEMBERS all;KEYS *;DUMP null;RANDOMKEY;SCAN 0;MULTI;DUMP ~;DUMP all;EXEC");
+    say(&mut client, "MULTI;SMEMBERS all;KEYS *;EXEC;MULTI;EVAL x 0;EXEC;CONFIG SET hz 20;DBSIZE");
+    assert!(replayed(&served).ends_with("{cmd: DBSIZE, expect: 13}\n"));
+}
+
+#[test]
+fn a_closed_connections_state_does_not_pass_to_the_next() {
+    let served = record(&[]);
+    for _ in 0..20 {
+        say(&mut served.client(), "MULTI;INCR n;EXEC;WATCH n;INCR n;SELECT 1;MULTI;INCR n");
+        served.control().ask("ADVANCE 1ms");
+    }
+    assert!(!replayed(&served).contains("client: c5"));
+}
+
+#[test]
+fn a_recording_on_a_real_clock_keeps_the_pauses() {
+    let served = record(&["--clock", "real"]);
+    say(&mut served.client(), "SET a 1 PX 20;SET b 1 EX 1000;DEBUG SLEEP 0.2;GET a;PTTL b");
+    assert!(replayed(&served).contains("{cmd: GET a, expect: null}"));
+}
+
+#[test]
+fn a_recording_shows_where_a_migration_differs() {
+    let mut served = record(&["--profile", "redis-6.2.6"]);
+    say(&mut served.client(), "SET k v;EXPIRE k 18446744073709561");
+    let hint = "recorded 3 steps: `ttlsim run traffic.yaml --profile redis-6.2.6` replays them";
+    served.shut_down().exits(0).closes_with(hint);
+    served.sandbox.ttlsim(&["run", "traffic.yaml", "--profile", "redis-6.2.6"]).exits(0);
+    if real_server(REDIS).is_some() {
+        served.sandbox.ttlsim(&["run", "traffic.yaml", "--target", REDIS]).exits(1);
+    }
+}
+
+#[test]
+fn a_full_recording_says_so_and_still_reads() {
+    let mut served = record(&[]);
+    let (mut client, value) = (served.client(), "x".repeat(1 << 20));
+    for _ in 0..17 {
+        assert_eq!(client.0.call(["SET", "k", &value]).unwrap().to_string(), "OK");
+    }
+    served.shut_down().exits(5).says("the recording stops here").says("recorded 16 steps");
+    let text = served.sandbox.read("traffic.yaml");
+    assert!(text.lines().last().unwrap().contains("Later traffic is missing"));
+    assert_eq!(ttlsim_sim::read::scenarios(text.as_bytes()).unwrap()[0].steps.len(), 16);
+}
+
+#[test]
+fn an_existing_file_is_left_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.write("mine.yaml", "precious");
+    let args = ["serve", "--port", "0", "--control-port", "0", "--record", "mine.yaml"];
+    sandbox.ttlsim(&args).exits(2).says("cannot record to mine.yaml");
+    assert_eq!(sandbox.read("mine.yaml"), "precious");
+}

@@ -1,0 +1,65 @@
+//! Starting and ending.
+
+use super::{REDIS, Served, both};
+use crate::support::{Sandbox, real_server};
+
+#[test]
+fn contradictory_options_are_refused() {
+    for (args, message) in [
+        ("--clock real --start 0", "`--start` sets a held clock"),
+        ("--start yesterday", "such as 2030-01-01T00:00:00Z"),
+        ("--target redis-8.8.0 --record a.yaml", "`--record` is for the engine"),
+        ("--target redis-8.8.0 --profile redis-7.2", "`--profile` is for the engine"),
+        ("--target engine:redis-7.4 --profile redis-7.2", "name different releases"),
+    ] {
+        let line = format!("serve --port 0 --control-port 0 {args}");
+        Sandbox::new().ttlsim(&line.split(' ').collect::<Vec<_>>()).exits(2).says(message);
+    }
+}
+
+#[test]
+fn it_listens_on_loopback_and_names_a_port_that_is_taken() {
+    let served = Served::start(&[]);
+    assert!(
+        [&served.address, &served.control_address].iter().all(|at| at.starts_with("127.0.0.1:"))
+    );
+    let args = ["serve", "--port", "0", "--control-port", served.port(), "--record", "a.yaml"];
+    let message = format!("cannot listen on {} for `--control-port`", served.address);
+    served.sandbox.ttlsim(&args).exits(3).says(&message);
+    assert!(!served.sandbox.path().join("a.yaml").exists());
+}
+
+#[test]
+fn shutdown_ends_it() {
+    for target in both() {
+        Served::on(target).shut_down().exits(0);
+    }
+}
+
+#[test]
+fn a_crash_of_the_server_ends_it_with_the_log() {
+    let Some(_) = real_server(REDIS) else { return };
+    let mut served = Served::on(REDIS);
+    assert!(served.client().0.call(["DEBUG", "PANIC"]).is_err());
+    served.ended().exits(1).says("the server crashed").says("DEBUG PANIC");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn no_server_outlives_a_signal() {
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+    use rustix::process::{Pid, PidfdFlags, Signal, kill_process, pidfd_open};
+
+    let Some(_) = real_server(REDIS) else { return };
+    for (signal, code) in [(Signal::INT, 0), (Signal::TERM, 0), (Signal::KILL, -1)] {
+        let mut served = Served::on(REDIS);
+        let info = ttlsim::resp::info(&served.client().0.call(["INFO"]).unwrap());
+        let pid = Pid::from_raw(info.get("process_id").unwrap()).unwrap();
+        let server = pidfd_open(pid, PidfdFlags::empty()).unwrap();
+        kill_process(Pid::from_child(&served.child), signal).unwrap();
+        served.ended().exits(code);
+        let patience = Timespec { tv_sec: 30, tv_nsec: 0 };
+        assert_eq!(poll(&mut [PollFd::new(&server, PollFlags::IN)], Some(&patience)), Ok(1));
+        assert_eq!(served.sandbox.path().read_dir().unwrap().count(), 0);
+    }
+}
