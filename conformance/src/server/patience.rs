@@ -12,6 +12,9 @@ pub const STARTUP: Duration = Duration::from_secs(10);
 const FIRST_PAUSE: Duration = Duration::from_micros(20);
 const LONGEST_PAUSE: Duration = Duration::from_millis(10);
 
+/// With up to this many threads wanting each processor, a server still gets all the time it needs.
+const HARMLESS_CROWDING: f64 = 4.0;
+
 /// Load stretches a wait by no more than this, so that a hang is always reported in the end.
 const MOST_STRETCH: f64 = 15.0;
 
@@ -30,7 +33,7 @@ impl Patience {
     /// Counts a wait that brought nothing, and says whether to go on waiting.
     pub fn spend(&mut self, waited: Duration) -> bool {
         let is_long = self.spent > Duration::from_millis(100);
-        self.spent += if is_long { waited.div_f64(crowding()) } else { waited };
+        self.spent += if is_long { waited.div_f64(stretch()) } else { waited };
         self.spent < self.budget
     }
 
@@ -42,14 +45,14 @@ impl Patience {
     }
 }
 
-/// How many threads want each processor, where the system tells.
-fn crowding() -> f64 {
-    let measure = || {
+/// How much longer to wait for the machine's load, where the system tells it.
+fn stretch() -> f64 {
+    let crowding = || {
         // For example `3.52 2.10 1.33 5/612 4021`, where 5 are runnable now.
         let load = fs::read_to_string("/proc/loadavg").ok()?;
         let mut numbers = load.split([' ', '/']).map(|number| number.parse::<f64>().ok());
         let (last_minute, now) = (numbers.next()??, numbers.nth(2)??);
         Some(last_minute.max(now) / thread::available_parallelism().ok()?.get() as f64)
     };
-    measure().unwrap_or(1.0).clamp(1.0, MOST_STRETCH)
+    crowding().map_or(1.0, |crowding| (crowding / HARMLESS_CROWDING).clamp(1.0, MOST_STRETCH))
 }
