@@ -40,8 +40,9 @@ pub struct Cluster {
     idle: BTreeMap<u8, Group>,
     /// The servers of the current scenario, unless it has failed.
     current: Option<Group>,
-    /// What the current scenario has done so far.
+    /// What the current scenario has done so far, kept while more is to come.
     history: Vec<Action>,
+    steps_to_come: usize,
     pace: Pace,
 }
 
@@ -65,6 +66,7 @@ impl Cluster {
             idle,
             current: None,
             history: Vec::new(),
+            steps_to_come: 0,
             pace: Pace::Pipelined,
         })
     }
@@ -117,6 +119,7 @@ impl Target for Cluster {
             self.idle.insert(last.plan.setup.replicas, last);
         }
         self.history.clear();
+        self.steps_to_come = scenario.steps.len();
         let plan = Plan::new(scenario)?;
         self.kinds(&scenario.setup).try_for_each(|(_, kind)| kind.admit(scenario))?;
 
@@ -156,7 +159,10 @@ impl Target for Cluster {
             seen.truncate(before + index);
             return Err(TargetError::Unsupported(format!("the server lacks {name}")));
         }
-        self.history.extend(actions.iter().map(|&action| action.clone()));
+        self.steps_to_come = self.steps_to_come.saturating_sub(actions.len());
+        if self.steps_to_come > 0 {
+            self.history.extend(actions.iter().map(|&action| action.clone()));
+        }
         Ok(())
     }
 }

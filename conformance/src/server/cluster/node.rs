@@ -160,8 +160,18 @@ impl Running {
 
     /// Removes every key, here and on the replicas.
     pub fn empty(&mut self) -> Result<()> {
-        self.server.require(&["FLUSHALL"])?;
-        self.mark(None)
+        if self.recorder.is_blind() {
+            return self.server.require(&["FLUSHALL"]).map(drop);
+        }
+        // Outside a transaction Redis hands the work to another thread, at six times the cost.
+        let flush: [&[&str]; 4] = [&["MULTI"], &["FLUSHALL"], &["EXEC"], &self.recorder.marker()];
+        let replies = self.server.pipeline(flush)?;
+        self.recorder.expect(None);
+        if resp::items(&replies[2]) != [Reply::ok()] {
+            self.server.require(&["FLUSHALL"])?;
+            self.mark(None)?;
+        }
+        Ok(())
     }
 
     /// Forgets the snapshots and statistics of earlier scenarios, and starts to persist.
