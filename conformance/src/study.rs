@@ -57,11 +57,6 @@ pub fn main(args: Args) -> Result<Exit, Error> {
         }
         _ => args.profile.as_ref(),
     };
-    if let Some((name, _)) = named.filter(|(_, profile)| profile.has(Behaviour::NoEvents)) {
-        return Err(Error::usage(format!(
-            "{name} has no `expired` events to study; `--cycle documented` runs the old cycle"
-        )));
-    }
     // A file that cannot be written should not be found out after an hour's work.
     for path in args.json.iter().chain(&args.svg).filter(|path| !path.is_file()) {
         write_file(path, "")?;
@@ -82,10 +77,11 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     let (name, profile) = match args.cycle {
         Cycle::Release => (format!("engine:{profile}"), profile),
         Cycle::Documented => {
-            ("documented cycle".to_owned(), profile.toggled(Behaviour::CyclePicksAtRandom))
+            let random = Behaviour::CyclePicksAtRandom;
+            ("documented cycle".to_owned(), profile.without(random).toggled(random))
         }
     };
-    let model = run(name, &workload, EngineSubject::new(profile, &workload)?)?;
+    let model = run(name, &workload, EngineSubject::new(profile, &workload))?;
     let server = server.map(|server| run(server.release().to_string(), &workload, server));
     let study = Study { server: server.transpose()?, workload, model };
 

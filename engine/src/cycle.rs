@@ -1,25 +1,30 @@
 //! The sampled background cycle, which finds dead keys that nobody asks for.
 //!
 //! The manual's cycle tests 20 random volatile keys, reclaims the dead, and repeats while over a
-//! quarter of them were dead. Since 6.0 the keys come from a cursor that goes round the hash
-//! [`table`] of volatile keys, and the cycle repeats while over a tenth were dead. A cursor always
-//! arrives where it has been away longest, so it leaves fewer dead keys for the same work.
+//! quarter of them were dead. Since 6.0 the keys come from a cursor that goes round the hash table
+//! of volatile keys, and the cycle repeats while over a tenth were dead. A cursor always arrives
+//! where it has been away longest, so it leaves fewer dead keys for the same work.
 //!
 //! A real cycle also stops when it has used its share of the processor, and only then does a fast
 //! cycle follow between commands. No time passes within a tick here, so neither happens.
+//!
+//! The one cycle serves [`Node::tick`] and, where only the number of keys matters, [`VolatileKeys`].
 
+mod mirror;
 mod shape;
 mod table;
+mod volatile_keys;
 
-use rand::{RngExt, SeedableRng};
+pub(crate) use mirror::Mirror;
+use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use shape::Shape;
-pub(crate) use table::Mirror;
-use table::Table;
+use table::{Item, Table};
+pub use volatile_keys::VolatileKeys;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::context::Context;
-use crate::store::Slot;
-use crate::{Behaviour, Db, Effects, Node, Role, Span, UnixMs, Witness};
+use crate::{Behaviour, Db, Effects, Node, Profile, Role, Span, UnixMs, Witness};
 
 /// The keys in a sample, at the least `active-expire-effort`.
 const SAMPLE: usize = 20;
@@ -27,21 +32,54 @@ const SAMPLE: usize = 20;
 /// The percentage of dead keys in a sample that a cursor is content with, at the least effort.
 const TOLERATED: usize = 10;
 
-/// What the cycle remembers between ticks, besides each database's [`Mirror`].
+/// The cycle's sources of chance.
 #[derive(Clone, Debug)]
 pub(crate) struct Cycle {
     rng: ChaCha8Rng,
     /// A server seeds its hash function anew at each start.
     hash_seed: u64,
-    /// Empty between ticks, and kept for its memory.
-    due: Vec<Slot>,
 }
 
 impl Cycle {
     pub fn new(seed: u64) -> Self {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         rng.set_stream(1);
-        Self { rng, hash_seed: seed, due: Vec::new() }
+        Self { rng, hash_seed: seed }
+    }
+
+    /// The half of a key's hash that places it in a [`Table`], and the other half.
+    fn hash(&self, key: &[u8]) -> (u32, u32) {
+        let hash = xxh3_64_with_seed(key, self.hash_seed);
+        (hash as u32, (hash >> u32::BITS) as u32)
+    }
+
+    /// One tick in one database. The keys that it finds due leave the table.
+    fn run<Id: Copy + PartialEq>(
+        &mut self,
+        table: &mut Table<Id>,
+        profile: Profile,
+        effort: usize,
+        now: UnixMs,
+    ) -> Vec<Item<Id>> {
+        let (wanted, tolerated) = (SAMPLE + SAMPLE / 4 * (effort - 1), TOLERATED + 1 - effort);
+        let at_deadline = profile.has(Behaviour::TickReclaimsAtDeadline);
+        let last_due = if at_deadline { now } else { now - Span::millis(1) };
+        let at_random = profile.has(Behaviour::CyclePicksAtRandom);
+        let mut due = Vec::new();
+        let mut again = true;
+        table.shrink();
+        while again && !table.is_sparse() {
+            again = if at_random {
+                table.pick(SAMPLE, last_due, &mut due, &mut self.rng).due > SAMPLE / 4
+            } else {
+                let sample = table.walk(wanted, last_due, &mut due);
+                // The percentage is rounded down, so 3 dead keys of 28 are tolerated.
+                let percentage = (sample.due * 100).checked_div(sample.tested);
+                !sample.ended_lap && percentage.is_none_or(|dead| dead > tolerated)
+            };
+        }
+        table.shrink();
+        due
     }
 }
 
@@ -68,8 +106,7 @@ impl Node {
                     follow(&mut cx, &witness);
                     cx.node.witness = Some(witness);
                 }
-                None if cx.has(Behaviour::CyclePicksAtRandom) => pick_at_random(&mut cx),
-                None => walk(&mut cx),
+                None => sample(&mut cx),
             }
         }
     }
@@ -87,49 +124,15 @@ fn follow(cx: &mut Context, witness: &Witness) {
     }
 }
 
-/// The manual's cycle.
-fn pick_at_random(cx: &mut Context) {
-    loop {
-        let mut reclaimed = 0;
-        for _ in 0..SAMPLE.min(cx.keys().deadlines.len()) {
-            let volatile = cx.keys().deadlines.len();
-            let index = cx.node.cycle.rng.random_range(0..volatile);
-            let (deadline, slot) = cx.keys().deadlines.nth(index);
-            if cx.is_due(deadline) {
-                cx.reclaim(slot);
-                reclaimed += 1;
-            }
-        }
-        if reclaimed <= SAMPLE / 4 {
-            return;
-        }
-    }
-}
-
-/// The cycle of 6.0 and later.
-fn walk(cx: &mut Context) {
-    let effort = cx.node.settings.active_expire_effort as usize - 1;
-    let (wanted, tolerated) = (SAMPLE + SAMPLE / 4 * effort, TOLERATED - effort);
-    let at_deadline = cx.has(Behaviour::TickReclaimsAtDeadline);
-    let last_due = if at_deadline { cx.now } else { cx.now - Span::millis(1) };
-
-    let (shape, seed) = (Shape::of(cx.node.profile), cx.node.cycle.hash_seed);
-    let mut table = Table::take(cx.keys_mut(), shape, seed);
-    let mut due = std::mem::take(&mut cx.node.cycle.due);
-    while !table.is_sparse() {
-        let sample = table.sample(wanted, last_due, &mut due);
-        // The percentage is rounded down, so 3 dead keys of 28 are tolerated.
-        let percentage = (sample.due * 100).checked_div(sample.tested);
-        if sample.ended_lap || percentage.is_some_and(|dead| dead <= tolerated) {
-            break;
-        }
-    }
-    for slot in due.drain(..) {
-        if cx.deadline(slot) == Some(cx.now) {
+/// Reclaims the keys that the node's own cycle finds.
+fn sample(cx: &mut Context) {
+    let Node { dbs, cycle, profile, settings, .. } = &mut *cx.node;
+    let effort = settings.active_expire_effort as usize;
+    let table = Mirror::refresh(&mut dbs[cx.db.index()], Shape::of(*profile), cycle);
+    for Item { id: slot, deadline, .. } in cycle.run(table, *profile, effort, cx.now) {
+        if deadline == cx.now {
             cx.meets(Behaviour::TickReclaimsAtDeadline);
         }
         cx.reclaim(slot);
     }
-    cx.node.cycle.due = due;
-    table.put_back(cx.keys_mut());
 }

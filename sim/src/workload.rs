@@ -13,6 +13,7 @@ mod traffic;
 pub use findings::{Claim, Delays, Findings, Point};
 pub use play::{Failure, play};
 pub use subject::{EngineSubject, Subject};
+pub use traffic::Key;
 use ttlsim_engine::{Span, UnixMs};
 
 /// What the clock reads when a workload begins.
@@ -74,12 +75,6 @@ impl Workload {
             effort: 1,
             seed: 0,
         }
-    }
-
-    /// The settings that a subject must have, as `CONFIG SET` takes them.
-    pub fn settings(&self) -> [(String, String); 2] {
-        [("hz", self.hz), ("active-expire-effort", self.effort.into())]
-            .map(|(name, value)| (name.to_owned(), value.to_string()))
     }
 
     /// The time between ticks, which a server rounds down to the millisecond.

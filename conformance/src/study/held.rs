@@ -1,8 +1,8 @@
 //! A real server as the subject of a workload: its own cycle, ticked on a held clock.
 
-use ttlsim_engine::{Bytes, Release, Reply, UnixMs};
+use ttlsim_engine::{Release, Reply, UnixMs};
 use ttlsim_sim::target::TargetError;
-use ttlsim_sim::workload::{START, Subject, Workload};
+use ttlsim_sim::workload::{Key, START, Subject, Workload};
 
 use crate::resp::{self, Connection};
 use crate::server::{Program, Server, Socket};
@@ -22,8 +22,12 @@ pub struct HeldSubject {
 
 impl HeldSubject {
     pub fn start(program: &Program, workload: &Workload) -> Result<Self, TargetError> {
-        let mut settings = workload.settings().to_vec();
-        settings.push(("notify-keyspace-events".to_owned(), "Ex".to_owned()));
+        let settings = [
+            ("hz", workload.hz.to_string()),
+            ("active-expire-effort", workload.effort.to_string()),
+            ("notify-keyspace-events", "Ex".to_owned()),
+        ];
+        let settings = settings.map(|(name, value)| (name.to_owned(), value));
         let mut server = Server::start(program, START, &settings)?;
         server.set_active_expiry(true)?;
         let (commands, mut events) = (server.connect()?, server.connect()?);
@@ -43,10 +47,8 @@ impl HeldSubject {
         }
         Ok(())
     }
-}
 
-impl Subject for HeldSubject {
-    fn send(&mut self, now: UnixMs, command: &[Bytes]) -> Result<(), TargetError> {
+    fn send(&mut self, now: UnixMs, command: &[&[u8]]) -> Result<(), TargetError> {
         if now != self.server.now() || self.commands.is_full() {
             self.catch_up()?;
             self.server.set_clock(now);
@@ -55,8 +57,19 @@ impl Subject for HeldSubject {
         self.unanswered += 1;
         Ok(())
     }
+}
 
-    fn tick(&mut self, now: UnixMs, expired: &mut Vec<Bytes>) -> Result<u64, TargetError> {
+impl Subject for HeldSubject {
+    fn write(&mut self, now: UnixMs, key: Key) -> Result<(), TargetError> {
+        let timeout = (key.deadline - now).as_millis().to_string();
+        self.send(now, &[b"SET", &key.name(), b"v", b"PX", timeout.as_bytes()])
+    }
+
+    fn read(&mut self, now: UnixMs, key: Key) -> Result<(), TargetError> {
+        self.send(now, &[b"GET", &key.name()])
+    }
+
+    fn tick(&mut self, now: UnixMs, expired: &mut Vec<UnixMs>) -> Result<u64, TargetError> {
         self.catch_up()?;
         self.server.set_clock(now);
         self.server.tick()?;
@@ -65,7 +78,7 @@ impl Subject for HeldSubject {
             let message = self.events.receive().map_err(|error| self.server.failure(&error))?;
             match resp::items(&message) {
                 [_, Reply::Bulk(channel), Reply::Bulk(key)] if channel.is(EXPIRED) => {
-                    expired.push(key.clone());
+                    expired.extend(Key::named(key).map(|key| key.deadline));
                 }
                 _ => break,
             }

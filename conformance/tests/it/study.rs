@@ -86,7 +86,6 @@ fn nonsense_is_refused_before_any_work() {
         ("--rate 1 --ttl 1s --background 18446744073709551615", "keys at once"),
         ("--rate 1e6 --ttl 1s --duration 30d", "commands, and the limit is"),
         ("--rate 1 --ttl 1s --duration 365d --hz 500", "ticks, and the limit is"),
-        ("--rate 1 --ttl 1s --profile redis-2.4", "no `expired` events"),
         ("--rate 1 --ttl 1s --target unix://no-such-socket", "cannot be a URL"),
         ("--rate 1e5 --ttl 1s --duration 5h --json file/out.json", "cannot write file/out.json"),
     ] {

@@ -4,58 +4,34 @@
 //! on the order in which they are visited. That is all that this keeps. Buckets are stored many to a
 //! page, with their deadlines, so that the cursor reads memory in order and touches no live key.
 
-use std::num::NonZeroU32;
-
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
 
 use super::shape::Shape;
 use crate::UnixMs;
-use crate::store::{Keyspace, Slot};
 
-/// A page has room for at most two to this power of keys when the table is full.
+/// A page has about two to this power of keys when the table is full.
 const PAGE_BITS: u32 = 5;
 
-/// A database's [`Table`]. There is none until the cycle first runs there.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Mirror(Option<Box<Table>>);
-
-impl Mirror {
-    /// Notes that a slot's deadline is being set or removed.
-    #[inline]
-    pub fn note(&mut self, slot: Slot) {
-        if let Some(table) = &mut self.0 {
-            table.note(slot);
-        }
-    }
-}
-
+/// A volatile key. `Id` tells it from others with the same hash.
 #[derive(Clone, Copy, Debug)]
-struct Item {
-    hash: u32,
-    slot: Slot,
-    deadline: UnixMs,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-struct Listing {
-    /// Where the slot's item is, if it has one.
-    hash: Option<NonZeroU32>,
-    noted: bool,
+pub(super) struct Item<Id> {
+    pub hash: u32,
+    pub id: Id,
+    pub deadline: UnixMs,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Table {
+pub(super) struct Table<Id> {
     shape: Shape,
     /// There are two to this power of buckets.
     bits: u32,
-    pages: Vec<Vec<Item>>,
+    pages: Vec<Vec<Item<Id>>>,
+    /// No page has more keys than this.
+    fullest: usize,
     len: usize,
-    /// See [`Shape::bucket`]: it is read like a hash, so it keeps a meaning when the table is resized.
+    /// It is read like a hash, by [`Shape::bucket`], so it keeps a meaning across a resize.
     cursor: u32,
-    /// By slot.
-    listings: Vec<Listing>,
-    /// The slots whose items are out of date, each once.
-    noted: Vec<Slot>,
 }
 
 /// What one sample met.
@@ -67,37 +43,31 @@ pub(super) struct Sample {
     pub ended_lap: bool,
 }
 
-impl Table {
-    /// Takes the database's table out of it, brought up to date. Until it is
-    /// [put back](Self::put_back), it is not told of changes.
-    pub fn take(keys: &mut Keyspace, shape: Shape, seed: u64) -> Box<Self> {
-        let mut table = keys.deadlines.mirror.0.take().unwrap_or_else(|| {
-            let mut table = Box::new(Self::new(shape));
-            (0..keys.deadlines.len()).for_each(|index| table.note(keys.deadlines.nth(index).1));
-            table
-        });
-        let mut noted = std::mem::take(&mut table.noted);
-        for slot in noted.drain(..) {
-            table.unlist(slot);
-            if let Some(deadline) = keys.deadlines.get(slot) {
-                let hash = (xxh3_64_with_seed(&keys[slot].key, seed) as u32).max(1);
-                table.list(Item { hash, slot, deadline });
-            }
-        }
-        table.noted = noted;
-        table.shrink();
-        table
-    }
-
-    pub fn put_back(mut self: Box<Self>, keys: &mut Keyspace) {
-        self.shrink();
-        keys.deadlines.mirror.0 = Some(self);
-    }
-
-    fn new(shape: Shape) -> Self {
-        let (listings, noted) = Default::default();
+impl<Id: Copy + PartialEq> Table<Id> {
+    pub fn new(shape: Shape) -> Self {
         let bits = shape.bits_for(0);
-        Self { shape, bits, pages: vec![Vec::new()], len: 0, cursor: 0, listings, noted }
+        Self { shape, bits, pages: vec![Vec::new()], fullest: 0, len: 0, cursor: 0 }
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn insert(&mut self, item: Item<Id>) {
+        if self.len >= self.shape.capacity(self.bits) {
+            self.resize(self.shape.bits_for(self.len + 1));
+        }
+        self.place(item);
+        self.len += 1;
+    }
+
+    /// Removes a key if it is there with a deadline no later than `latest`, and returns that.
+    pub fn remove(&mut self, hash: u32, id: Id, latest: UnixMs) -> Option<UnixMs> {
+        let page = self.page(hash);
+        let is_it = |item: &Item<Id>| (item.hash, item.id) == (hash, id) && item.deadline <= latest;
+        let item = page.swap_remove(page.iter().position(is_it)?);
+        self.len -= 1;
+        Some(item.deadline)
     }
 
     /// Whether there is nothing to find, or under one key to a hundred buckets. A server leaves such
@@ -107,8 +77,8 @@ impl Table {
     }
 
     /// Moves the cursor over whole buckets until it has tested `wanted` keys, or has given up on
-    /// finding so many. The keys that are due leave the table, and their slots are added to `due`.
-    pub fn sample(&mut self, wanted: usize, last_due: UnixMs, due: &mut Vec<Slot>) -> Sample {
+    /// finding so many. The keys that are due are moved to `due`.
+    pub fn walk(&mut self, wanted: usize, last_due: UnixMs, due: &mut Vec<Item<Id>>) -> Sample {
         let (shape, bits, page_bits) = (self.shape, self.bits, self.page_bits());
         let wanted = wanted.min(self.len);
         let mut allowance = wanted * shape.buckets_per_key;
@@ -116,7 +86,7 @@ impl Table {
         while sample.tested < wanted && allowance > 0 && !sample.ended_lap {
             let first = shape.bucket(self.cursor, bits);
             let page = &mut self.pages[first >> page_bits];
-            let place = |item: &Item| shape.bucket(item.hash, bits).wrapping_sub(first);
+            let place = |item: &Item<Id>| shape.bucket(item.hash, bits).wrapping_sub(first);
 
             let mut sizes = [0; 1 << PAGE_BITS];
             let reach = ((1 << page_bits) - first % (1 << page_bits)).min(allowance);
@@ -126,15 +96,11 @@ impl Table {
                 sample.tested += sizes[visited];
                 visited += 1;
             }
-            page.retain(|item| {
-                let goes = place(item) < visited && item.deadline <= last_due;
-                if goes {
-                    self.listings[item.slot.index()].hash = None;
-                    due.push(item.slot);
-                    sample.due += 1;
-                }
-                !goes
-            });
+            let kept = page.len();
+            due.extend(
+                page.extract_if(.., |item| (place(item) < visited) & (item.deadline <= last_due)),
+            );
+            sample.due += kept - page.len();
 
             allowance -= visited;
             self.cursor = shape.advance(self.cursor, bits, visited);
@@ -144,32 +110,32 @@ impl Table {
         sample
     }
 
-    fn note(&mut self, slot: Slot) {
-        if self.listings.len() <= slot.index() {
-            self.listings.resize(slot.index() + 1, Listing::default());
+    /// Tests `wanted` keys, each picked at random from all. The keys that are due are moved to `due`.
+    pub fn pick(
+        &mut self,
+        wanted: usize,
+        last_due: UnixMs,
+        due: &mut Vec<Item<Id>>,
+        rng: &mut ChaCha8Rng,
+    ) -> Sample {
+        let (wanted, mut sample) = (wanted.min(self.len), Sample::default());
+        while sample.tested < wanted {
+            // Drawing again after a miss gives the keys of full and of empty pages the same chance.
+            let at = rng.random_range(0..self.pages.len() * self.fullest);
+            let (page, at) = (&mut self.pages[at / self.fullest], at % self.fullest);
+            let Some(item) = page.get(at) else { continue };
+            sample.tested += 1;
+            if item.deadline <= last_due {
+                due.push(page.swap_remove(at));
+                sample.due += 1;
+            }
         }
-        if !std::mem::replace(&mut self.listings[slot.index()].noted, true) {
-            self.noted.push(slot);
-        }
+        self.len -= sample.due;
+        sample
     }
 
-    fn list(&mut self, item: Item) {
-        if self.len >= self.shape.capacity(self.bits) {
-            self.resize(self.shape.bits_for(self.len + 1));
-        }
-        self.listings[item.slot.index()].hash = NonZeroU32::new(item.hash);
-        self.page(item.hash).push(item);
-        self.len += 1;
-    }
-
-    fn unlist(&mut self, slot: Slot) {
-        if let Some(hash) = std::mem::take(&mut self.listings[slot.index()]).hash {
-            self.page(hash.get()).retain(|item| item.slot != slot);
-            self.len -= 1;
-        }
-    }
-
-    fn shrink(&mut self) {
+    /// Shrinks the table if the release would.
+    pub fn shrink(&mut self) {
         if self.shape.is_too_large(self.bits, self.len) {
             self.resize(self.shape.bits_for(self.len));
         }
@@ -178,12 +144,18 @@ impl Table {
     /// A server moves its keys a few at a time. On a held clock it is done within a tick or two.
     fn resize(&mut self, bits: u32) {
         if bits != self.bits {
-            self.bits = bits;
+            (self.bits, self.fullest) = (bits, 0);
             let pages = vec![Vec::new(); 1 << (bits - self.page_bits())];
             for item in std::mem::replace(&mut self.pages, pages).into_iter().flatten() {
-                self.page(item.hash).push(item);
+                self.place(item);
             }
         }
+    }
+
+    fn place(&mut self, item: Item<Id>) {
+        let page = self.page(item.hash);
+        page.push(item);
+        self.fullest = page.len().max(self.fullest);
     }
 
     /// A page has two to this power of buckets.
@@ -191,7 +163,7 @@ impl Table {
         (PAGE_BITS - self.shape.capacity(0).ilog2()).min(self.bits)
     }
 
-    fn page(&mut self, hash: u32) -> &mut Vec<Item> {
+    fn page(&mut self, hash: u32) -> &mut Vec<Item<Id>> {
         let index = self.shape.bucket(hash, self.bits) >> self.page_bits();
         &mut self.pages[index]
     }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use ttlsim_engine::{Bytes, Span, UnixMs};
+use ttlsim_engine::{Span, UnixMs};
 
 use super::findings::{Census, Findings, Tally};
-use super::traffic::{Key, Traffic};
+use super::traffic::Traffic;
 use super::{START, Subject, Workload};
 use crate::target::TargetError;
 
@@ -38,7 +38,6 @@ pub fn play(
     let mut traffic = Traffic::new(workload);
     let mut ledger = Ledger::new(workload.period());
     let mut tally = Tally::new(workload);
-    let mut set: [Bytes; 5] = ["SET", "", "v", "PX", ""].map(Bytes::from);
     let mut expired = Vec::new();
     let mut initial = traffic.initial();
 
@@ -47,13 +46,12 @@ pub fn play(
         let (before, now) = (ledger.time_of(tick - 1), ledger.time_of(tick));
         // These go out together, each with the deadline that it would have had at its own time.
         while let Some(key) = initial.next().or_else(|| traffic.write_before(now - START)) {
-            (set[1], set[4]) = (key.name(), (key.deadline - before).as_millis().into());
-            subject.send(before, &set)?;
+            subject.write(before, key)?;
             ledger.enter(key.deadline);
             step(before);
         }
         while let Some(key) = traffic.read_at(now - START) {
-            subject.send(now, &["GET".into(), key.name()])?;
+            subject.read(now, key)?;
             step(now);
         }
         let stored = subject.tick(now, &mut expired)?;
@@ -61,8 +59,8 @@ pub fn play(
 
         let misbehaved = |what| Failure::Misbehaved(now - START, what);
         let peak = ledger.pass(tick);
-        for name in expired.drain(..) {
-            tally.delay(ledger.strike(&name, tick).map_err(misbehaved)?);
+        for deadline in expired.drain(..) {
+            tally.delay(ledger.strike(deadline, tick).map_err(misbehaved)?);
         }
         let (dead, volatile) = (ledger.dead, ledger.dead + ledger.alive);
         if stored != volatile {
@@ -127,9 +125,9 @@ impl Ledger {
     }
 
     /// Strikes out the key of an `expired` event, and returns how late the event is.
-    fn strike(&mut self, name: &Bytes, tick: u64) -> Result<Span, String> {
-        let unknown = || format!("there is an `expired` event for {name}, which was not stored");
-        let delay = self.time_of(tick) - Key::named(name).ok_or_else(unknown)?.deadline;
+    fn strike(&mut self, deadline: UnixMs, tick: u64) -> Result<Span, String> {
+        let unknown = || "there are more `expired` events than keys that died".to_owned();
+        let delay = self.time_of(tick) - deadline;
         let count = match delay.as_millis() {
             ..0 => return Err(format!("a key expired {} before its deadline", -delay)),
             // Some releases reclaim a key in its last millisecond.

@@ -1,58 +1,49 @@
 //! What a workload is played on.
 
-use ttlsim_engine::{Bytes, ClientId, Db, Effects, Node, Profile, Protocol, Reply, UnixMs};
+use ttlsim_engine::cycle::VolatileKeys;
+use ttlsim_engine::{Profile, UnixMs};
 
-use super::Workload;
+use super::{Key, Workload};
 use crate::target::TargetError;
 
-/// One empty server with the workload's [settings](Workload::settings), whose clock is ours.
+/// One empty server with the workload's effort, whose clock is ours. It may put off writes and reads
+/// until the next tick, provided that they then run at their own times.
 pub trait Subject {
-    /// Has a command run at `now`, by the next tick at the latest. An error reply is an error.
-    fn send(&mut self, now: UnixMs, command: &[Bytes]) -> Result<(), TargetError>;
+    fn write(&mut self, now: UnixMs, key: Key) -> Result<(), TargetError>;
+
+    fn read(&mut self, now: UnixMs, key: Key) -> Result<(), TargetError>;
 
     /// Runs the background cycle once, and returns how many keys are then stored. `expired` is given
-    /// the key of each `expired` event since the last tick.
-    fn tick(&mut self, now: UnixMs, expired: &mut Vec<Bytes>) -> Result<u64, TargetError>;
+    /// the key's deadline for each `expired` event since the last tick.
+    fn tick(&mut self, now: UnixMs, expired: &mut Vec<UnixMs>) -> Result<u64, TargetError>;
 }
 
 pub struct EngineSubject {
-    node: Node,
-    client: ClientId,
-    effects: Effects,
-    expired: Vec<Bytes>,
+    keys: VolatileKeys,
+    expired_by_reads: Vec<UnixMs>,
 }
 
 impl EngineSubject {
-    pub fn new(profile: Profile, workload: &Workload) -> Result<Self, TargetError> {
-        let mut node = Node::new(profile, workload.seed);
-        for (name, value) in workload.settings() {
-            node.configure(&name, &value).map_err(|what| TargetError::Unmodelled(what.0))?;
-        }
-        let client = node.connect(Protocol::Resp2);
-        Ok(Self { node, client, effects: Effects::default(), expired: Vec::new() })
-    }
-
-    fn collect_events(&mut self) {
-        let expired = self.effects.events.drain(..).filter(|event| *event.name == *b"expired");
-        self.expired.extend(expired.map(|event| event.key));
-        self.effects.clear();
+    pub fn new(profile: Profile, workload: &Workload) -> Self {
+        let keys = VolatileKeys::new(profile, workload.effort, workload.seed);
+        Self { keys, expired_by_reads: Vec::new() }
     }
 }
 
 impl Subject for EngineSubject {
-    fn send(&mut self, now: UnixMs, command: &[Bytes]) -> Result<(), TargetError> {
-        let reply = self.node.execute(now, self.client, command, &mut self.effects);
-        self.collect_events();
-        match reply {
-            Reply::Error(_) => Err(TargetError::Unsupported(format!("the engine says {reply}"))),
-            _ => Ok(()),
-        }
+    fn write(&mut self, _: UnixMs, key: Key) -> Result<(), TargetError> {
+        self.keys.insert(&key.name(), key.deadline);
+        Ok(())
     }
 
-    fn tick(&mut self, now: UnixMs, expired: &mut Vec<Bytes>) -> Result<u64, TargetError> {
-        self.node.tick(now, &mut self.effects);
-        self.collect_events();
-        expired.append(&mut self.expired);
-        Ok(self.node.key_counts(Db(0)).0 as u64)
+    fn read(&mut self, now: UnixMs, key: Key) -> Result<(), TargetError> {
+        self.expired_by_reads.extend(self.keys.access(now, &key.name()));
+        Ok(())
+    }
+
+    fn tick(&mut self, now: UnixMs, expired: &mut Vec<UnixMs>) -> Result<u64, TargetError> {
+        expired.append(&mut self.expired_by_reads);
+        expired.extend(self.keys.tick(now));
+        Ok(self.keys.stored() as u64)
     }
 }

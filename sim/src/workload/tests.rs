@@ -1,8 +1,8 @@
 use std::collections::BTreeSet;
 
-use ttlsim_engine::{Bytes, Profile};
+use ttlsim_engine::{Behaviour, Bytes, ClientId, Db, Effects, Node, Profile, Protocol};
 
-use super::traffic::{Key, Traffic};
+use super::traffic::Traffic;
 use super::*;
 use crate::target::TargetError;
 
@@ -11,23 +11,55 @@ use crate::target::TargetError;
 struct Punctual {
     lag: Span,
     silent: bool,
-    keys: BTreeSet<(UnixMs, Bytes)>,
+    keys: BTreeSet<Key>,
     ticks: u64,
 }
 
 impl Subject for Punctual {
-    fn send(&mut self, now: UnixMs, command: &[Bytes]) -> Result<(), TargetError> {
-        let timeout = Span::millis(command[4].to_string().parse().unwrap());
-        assert!(self.keys.insert((now + timeout, command[1].clone())));
+    fn write(&mut self, _: UnixMs, key: Key) -> Result<(), TargetError> {
+        assert!(self.keys.insert(key));
         Ok(())
     }
 
-    fn tick(&mut self, now: UnixMs, expired: &mut Vec<Bytes>) -> Result<u64, TargetError> {
+    fn read(&mut self, _: UnixMs, _: Key) -> Result<(), TargetError> {
+        Ok(())
+    }
+
+    fn tick(&mut self, now: UnixMs, expired: &mut Vec<UnixMs>) -> Result<u64, TargetError> {
         self.ticks += 1;
-        let kept = self.keys.split_off(&(now - self.lag, Bytes::default()));
-        let gone = std::mem::replace(&mut self.keys, kept);
-        expired.extend(gone.into_iter().map(|(_, name)| name).filter(|_| !self.silent));
+        while self.keys.first().is_some_and(|key| key.deadline + self.lag < now) {
+            expired.extend(self.keys.pop_first().filter(|_| !self.silent).map(|key| key.deadline));
+        }
         Ok(self.keys.len() as u64)
+    }
+}
+
+/// A whole node, which is sent the commands that a real server is.
+struct Whole(Node, ClientId, Effects);
+
+impl Subject for Whole {
+    fn write(&mut self, now: UnixMs, key: Key) -> Result<(), TargetError> {
+        let (name, timeout) = (Bytes::from(&key.name()[..]), (key.deadline - now).as_millis());
+        self.0.execute(
+            now,
+            self.1,
+            &["PSETEX".into(), name, timeout.into(), "v".into()],
+            &mut self.2,
+        );
+        Ok(())
+    }
+
+    fn read(&mut self, now: UnixMs, key: Key) -> Result<(), TargetError> {
+        self.0.execute(now, self.1, &["GET".into(), key.name()[..].into()], &mut self.2);
+        Ok(())
+    }
+
+    fn tick(&mut self, now: UnixMs, expired: &mut Vec<UnixMs>) -> Result<u64, TargetError> {
+        self.0.tick(now, &mut self.2);
+        let events = self.2.events.iter().filter(|event| event.name.is("expired"));
+        expired.extend(events.map(|event| Key::named(&event.key).unwrap().deadline));
+        self.2.clear();
+        Ok(self.0.key_counts(Db(0)).0 as u64)
     }
 }
 
@@ -37,7 +69,7 @@ fn ten_seconds() -> Workload {
 
 fn on_engine(workload: &Workload) -> Findings {
     workload.check().unwrap();
-    play(workload, &mut EngineSubject::new(Profile::default(), workload).unwrap(), |_| ()).unwrap()
+    play(workload, &mut EngineSubject::new(Profile::default(), workload), |_| ()).unwrap()
 }
 
 #[test]
@@ -99,10 +131,33 @@ fn traffic_has_the_mix_the_jitter_and_the_reads_that_were_asked_for() {
     assert_eq!((short.iter().min(), short.iter().max()), (Some(&800), Some(&1200)));
     assert!(long.iter().all(|life| (8000..=12_000).contains(life)));
 
-    let recent: BTreeSet<Bytes> = written[6000..].iter().map(|key| key.name()).collect();
+    let recent: BTreeSet<&Key> = written[6000..].iter().collect();
     let read: Vec<Key> = std::iter::from_fn(|| traffic.read_at(end)).collect();
     assert_eq!(read.len(), 90_000);
-    assert!(read.iter().all(|key| recent.contains(&key.name())));
+    assert!(read.iter().all(|key| recent.contains(key)));
+}
+
+#[test]
+fn the_engine_s_subject_finds_what_a_whole_node_does() {
+    let burst = Some(Burst { keys: 9000, at: Span::secs(3) });
+    let workload = Workload { jitter: 0.3, reads: 0.3, burst, effort: 2, seed: 5, ..ten_seconds() };
+    let both = |profile| {
+        let mut node = Node::new(profile, workload.seed);
+        node.configure("active-expire-effort", "2").unwrap();
+        let client = node.connect(Protocol::Resp2);
+        let whole = play(&workload, &mut Whole(node, client, Effects::default()), |_| ());
+        (
+            whole.unwrap(),
+            play(&workload, &mut EngineSubject::new(profile, &workload), |_| ()).unwrap(),
+        )
+    };
+    for release in ["redis-6.2", "redis-7.2", "redis-8.8", "valkey-9.1"] {
+        let (whole, bare) = both(release.parse().unwrap());
+        assert_eq!(whole, bare, "{release}");
+    }
+    // Random picks depend on the order in which keys are stored.
+    let (whole, bare) = both(Profile::default().toggled(Behaviour::CyclePicksAtRandom));
+    assert!((0.9..1.1).contains(&(whole.dead_mean / bare.dead_mean)));
 }
 
 #[test]

@@ -2,25 +2,24 @@
 
 use rand::{Rng, RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use ttlsim_engine::{Bytes, Span, UnixMs};
+use ttlsim_engine::{Span, UnixMs};
 
 use super::{LONGEST, START, Workload, stretched};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Key {
-    number: u64,
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key {
     pub deadline: UnixMs,
+    number: u64,
 }
 
 impl Key {
-    pub fn name(self) -> Bytes {
-        [self.number.to_le_bytes(), self.deadline.0.to_le_bytes()].as_flattened().into()
+    pub fn name(self) -> [u8; 16] {
+        (u128::from(self.deadline.0.cast_unsigned()) << 64 | u128::from(self.number)).to_le_bytes()
     }
 
     pub fn named(name: &[u8]) -> Option<Self> {
-        let (&[number, deadline], []) = name.as_chunks() else { return None };
-        let deadline = UnixMs(i64::from_le_bytes(deadline));
-        Some(Self { number: u64::from_le_bytes(number), deadline })
+        let both = u128::from_le_bytes(name.try_into().ok()?);
+        Some(Self { deadline: UnixMs((both >> 64) as i64), number: both as u64 })
     }
 }
 
