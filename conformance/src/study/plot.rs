@@ -12,7 +12,9 @@ use super::{Study, report};
 const SIZE: (u32, u32) = (900, 620);
 const HEADER_HEIGHT: u32 = 96;
 const UPPER_HEIGHT: u32 = 300;
-const LEFT: i32 = 96;
+const MARGIN: i32 = 16;
+/// Where the axes and the text above them begin.
+const LEFT: i32 = 108;
 
 /// The engine's and the server's. They can be told apart with any kind of colour blindness.
 const CURVES: [RGBColor; 2] = [RGBColor(0, 114, 178), RGBColor(230, 140, 0)];
@@ -106,7 +108,8 @@ impl Panel {
         let mut chart = ChartBuilder::on(area)
             .margin_top(8)
             .margin_right(28)
-            .y_label_area_size(LEFT)
+            .margin_left(MARGIN)
+            .y_label_area_size(LEFT - MARGIN)
             .x_label_area_size(if self.lowest { 52 } else { 14 })
             .build_cartesian_2d(0.0..end, 0.0..top)?;
         let steady = study.foremost().findings.steady_from_ms as f64 / unit;
