@@ -17,6 +17,7 @@ use std::fmt;
 pub use duration::duration;
 pub use words::words;
 
+use self::tree::{Fault, Place, Source};
 use crate::scenario::{Line, Scenario};
 
 pub const MAX_FILE_BYTES: usize = 16 << 20;
@@ -45,27 +46,33 @@ pub struct ReadError {
 
 /// Reads each document of a file as a scenario.
 pub fn scenarios(file: &[u8]) -> Result<Vec<Scenario>, ReadError> {
-    let at_start = |cause: &str| ReadError { line: 1, column: 1, cause: cause.to_owned() };
+    with_text(file, |text, source| {
+        let documents = yaml::documents(text)?;
+        if documents.is_empty() {
+            return Err(Fault::new(Place::Offset(0), "the file holds no scenario"));
+        }
+        steps::check_size(&documents)?;
+        documents.iter().map(|document| header::scenario(document, source)).collect()
+    })
+}
+
+/// Decodes a file for `read`, and gives any fault its line and column.
+fn with_text<T>(
+    file: &[u8],
+    read: impl FnOnce(&str, &Source) -> Result<T, Fault>,
+) -> Result<T, ReadError> {
     if file.len() > MAX_FILE_BYTES {
-        return Err(at_start("the file is larger than the limit of 16 MiB"));
+        let cause = "the file is larger than the limit of 16 MiB".to_owned();
+        return Err(ReadError { line: 1, column: 1, cause });
     }
     let (text, _, malformed) = encoding_rs::UTF_8.decode(file);
-    let source = tree::Source::new(&text);
+    let source = Source::new(&text);
     if malformed {
         let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
         let cause = "this is not UTF-8: save the file as UTF-8, and write raw bytes as \"\\xff\"";
-        return Err(source.explain(tree::Fault::new(tree::Place::Offset(offset), cause)));
+        return Err(source.explain(Fault::new(Place::Offset(offset), cause)));
     }
-    let read = || {
-        let documents = yaml::documents(&text)?;
-        steps::check_size(&documents)?;
-        documents.iter().map(|document| header::scenario(document, &source)).collect()
-    };
-    match read() {
-        Ok::<Vec<_>, _>(all) if all.is_empty() => Err(at_start("the file holds no scenario")),
-        Ok(all) => Ok(all),
-        Err(fault) => Err(source.explain(fault)),
-    }
+    read(&text, &source).map_err(|fault| source.explain(fault))
 }
 
 /// "; did you mean `x`?" if one of the known words is close to the given one, else nothing.

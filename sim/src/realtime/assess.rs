@@ -1,0 +1,226 @@
+//! One attempt at a modelled scenario, held against the engine.
+
+use ttlsim_engine::{Event, Profile, Span, UnixMs};
+
+use super::readings::{Shape, shapes};
+use super::survey::{Outline, agreed};
+use super::windows::{self, Window};
+use super::world::{Background, World};
+use super::{Anchor, Attempt, Reach};
+use crate::check::{Aspect, Unmet};
+use crate::compare::Leniency;
+use crate::model::{self, Modelled};
+use crate::scenario::Scenario;
+use crate::transcript::{Entry, Transcript};
+use crate::{runner, write};
+
+/// The lateness that any run must be allowed. A step that it could change is never decided.
+pub const JITTER: Span = Span::millis(5);
+
+/// A count of milliseconds that is known no better than this has not been checked.
+pub const MAX_SPREAD: Span = Span::millis(8);
+
+pub const ON_AN_EDGE: &str = "a reply turns on a few milliseconds";
+pub const ON_THE_BACKGROUND: &str = "a reply turns on when the background cycle comes round";
+const ON_THE_DATE: &str = "a reply turns on the date";
+pub const UNPUNCTUAL: &str = "no attempt was timed closely enough";
+
+/// What one attempt shows.
+#[derive(Debug, Default)]
+pub struct Finding {
+    /// The first steps, as far as they are decided, as a held clock would have shown them.
+    pub decided: Vec<Entry>,
+    /// Why the next step is not decided, if the attempt went further.
+    pub doubt: Option<&'static str>,
+    pub wrong: Vec<Unmet>,
+}
+
+pub struct Oracle<'a> {
+    pub scenario: &'a Scenario,
+    pub profile: Profile,
+    /// What the engine does at the scenario's own instants.
+    pub predicted: Modelled,
+    pub leniency: &'a Leniency,
+    /// Whether the server's background cycle runs.
+    pub background: bool,
+}
+
+/// The engine at one profile, over a scenario that has been moved to a real clock.
+struct Trial<'a> {
+    oracle: &'a Oracle<'a>,
+    profile: Profile,
+    rebased: &'a Scenario,
+    shapes: Vec<Shape>,
+    witness: Option<&'a Transcript>,
+}
+
+impl Oracle<'_> {
+    fn trial<'a>(&'a self, profile: Profile, rebased: &'a Scenario) -> Trial<'a> {
+        Trial { oracle: self, profile, rebased, shapes: shapes(rebased), witness: None }
+    }
+
+    fn backgrounds(&self) -> &'static [Background] {
+        if self.background { &[Background::Idle, Background::Eager] } else { &[Background::Idle] }
+    }
+
+    /// Where even a punctual run must stop deciding, if anywhere.
+    pub fn reach(&self, now: UnixMs) -> Option<Reach> {
+        let rebased = Anchor::of(self.scenario).rebase(self.scenario, now);
+        let trial = self.trial(self.profile, &rebased);
+        let expected = trial.outlines(&self.predicted.transcript, self.scenario.setup.clock);
+        let exact = |background| trial.run(background, &windows::nominal(&rebased));
+        let late = windows::ordered(windows::late_by(&rebased, JITTER).into_iter());
+        // A background cycle can be waited for, but cannot be kept from coming.
+        let surest = *self.backgrounds().last().expect("there is one at least");
+        let on_time = |background| alike(&expected, &exact(background));
+        let steps = alike(&expected, &trial.survey(&[surest], &late, Outline::replies_only))
+            .min(alike(&expected, &trial.run(surest, &windows::mirrored(&rebased, &late))));
+        let doubt = match steps {
+            _ if steps == expected.len() => return None,
+            _ if on_time(surest) > steps => ON_AN_EDGE,
+            _ if on_time(Background::Idle) > steps || !self.background => ON_THE_BACKGROUND,
+            _ => ON_THE_DATE,
+        };
+        Some(Reach { steps, doubt })
+    }
+
+    /// A server that has corrected a defect of its profile is right too.
+    pub fn assess(&self, attempt: &Attempt) -> Finding {
+        let finding = self.assess_as(self.profile, self.predicted.clone(), attempt);
+        if finding.wrong.is_empty() {
+            return finding;
+        }
+        let defects = self.predicted.defects();
+        let all = defects.iter().fold(self.profile, |profile, &defect| profile.without(defect));
+        let each = defects.iter().map(|&defect| self.profile.without(defect));
+        let mut findings = each.chain((defects.len() > 1).then_some(all)).map(|profile| {
+            self.assess_as(profile, model::predict(self.scenario, &profile.into()), attempt)
+        });
+        findings.find(|corrected| corrected.wrong.is_empty()).unwrap_or(finding)
+    }
+
+    fn assess_as(&self, profile: Profile, predicted: Modelled, attempt: &Attempt) -> Finding {
+        let real = &attempt.transcript;
+        let trial = Trial { witness: Some(real), ..self.trial(profile, &attempt.rebased) };
+        let mut held = model::follow(predicted, self.scenario, &profile.into(), real).transcript;
+        let expected = trial.outlines(&held, self.scenario.setup.clock);
+        let seen = trial.outlines(real, attempt.rebased.setup.clock);
+        let stated = windows::ordered(attempt.timings.iter().map(|timing| timing.stated));
+        let mut decided = 0;
+        for &background in self.backgrounds() {
+            if decided < seen.len() {
+                decided = decided.max(trial.decided(background, &stated, &expected, &seen));
+            }
+        }
+        held.entries.truncate(decided);
+        if decided == seen.len() {
+            return Finding { decided: held.entries, ..Finding::default() };
+        }
+        let measured = windows::ordered(attempt.timings.iter().map(|timing| timing.measured));
+        let wrong = trial.wrong(&measured, &seen);
+        let idle = trial.run(Background::Idle, &windows::nominal(&attempt.rebased));
+        let awaits_cycle = self.background && alike(&expected, &idle) <= decided;
+        let doubt = Some(if awaits_cycle { ON_THE_BACKGROUND } else { UNPUNCTUAL });
+        Finding { decided: held.entries, doubt, wrong }
+    }
+}
+
+impl Outline {
+    fn replies_only(self) -> Self {
+        Self { events: Vec::new(), ..self }
+    }
+}
+
+/// For how many steps two runs have the same replies, milliseconds aside.
+fn alike(one: &[Outline], other: &[Outline]) -> usize {
+    one.iter().zip(other).take_while(|(one, other)| one.reply == other.reply).count()
+}
+
+impl Trial<'_> {
+    /// The outlines, in the scenario's own time, of a transcript that started at `start`.
+    fn outlines(&self, transcript: &Transcript, start: UnixMs) -> Vec<Outline> {
+        let sees_events = self.oracle.leniency.blind.events.is_none();
+        let outlines = transcript.entries.iter().zip(&self.shapes).map(|(entry, shape)| {
+            let mut reply = entry.seen.reply.clone();
+            if let Some(reply) = &mut reply {
+                shape.translate(reply, start, self.oracle.scenario.setup.clock);
+            }
+            Outline::of(shape, reply, if sees_events { &entry.seen.events } else { &[] })
+        });
+        outlines.collect()
+    }
+
+    fn run(&self, background: Background, instants: &[UnixMs]) -> Vec<Outline> {
+        let mut world = World::new(self.profile, background, instants, self.witness);
+        self.outlines(&runner::run(self.rebased, &mut world), self.rebased.setup.clock)
+    }
+
+    /// What holds, of the part of each outline that `view` keeps, whichever the instants.
+    fn survey(
+        &self,
+        backgrounds: &[Background],
+        windows: &[Window],
+        view: fn(Outline) -> Outline,
+    ) -> Vec<Outline> {
+        let choices = windows::extremes(self.rebased, windows);
+        let runs = backgrounds.iter().flat_map(|&background| {
+            let runs = choices.iter().map(move |instants| self.run(background, instants));
+            runs.map(|run| run.into_iter().map(view).collect())
+        });
+        let mut allowed = agreed(runs);
+        // Only from Redis 7 on does the clock stand still within a transaction.
+        for ((outline, shape), window) in allowed.iter_mut().zip(&self.shapes).zip(windows) {
+            if matches!(shape, Shape::Each(_)) {
+                outline.widen(window.width());
+            }
+        }
+        allowed
+    }
+
+    /// How many steps are decided, supposing this background.
+    fn decided(
+        &self,
+        background: Background,
+        windows: &[Window],
+        expected: &[Outline],
+        seen: &[Outline],
+    ) -> usize {
+        let allowed = self.survey(&[background], windows, |outline| outline);
+        let early = self.run(background, &windows::mirrored(self.rebased, windows));
+        let holds = |&step: &usize| {
+            let (allowed, seen) = (&allowed[step], &seen[step]);
+            let checks = self.rebased.steps[step].checks.as_ref();
+            allowed.spread() <= MAX_SPREAD
+                && allowed.allows_reply(seen, self.oracle.leniency)
+                && allowed.events == seen.events
+                && (checks.is_none_or(|checks| checks.events.is_none())
+                    || seen.events == expected[step].events)
+        };
+        (0..alike(expected, &allowed).min(alike(expected, &early))).take_while(holds).count()
+    }
+
+    /// The steps that nothing explains, as far as timing leaves no doubt about the state.
+    fn wrong(&self, windows: &[Window], seen: &[Outline]) -> Vec<Unmet> {
+        let allowed = self.survey(self.oracle.backgrounds(), windows, Outline::without_reclaiming);
+        let lazy = self.survey(&[Background::Idle], windows, |outline| outline);
+        let mut raised: Vec<&Event> = Vec::new();
+        let mut wrong = Vec::new();
+        for (step, (allowed, seen)) in allowed.iter().zip(seen).enumerate() {
+            if !allowed.allows_reply(seen, self.oracle.leniency) {
+                let shape = &self.shapes[step];
+                let (expected, actual) = (allowed.replies(shape), seen.replies(shape));
+                wrong.push(Unmet { step, aspect: Aspect::Reply, expected, actual });
+            }
+            // A key that an access finds dead has been announced by then, at the latest.
+            raised.extend(&seen.events);
+            let due = lazy.get(step).map_or(&allowed.events, |lazy| &lazy.events);
+            let unannounced =
+                due.iter().any(|one| one.name.is("expired") && !raised.contains(&one));
+            if unannounced || allowed.events != seen.clone().without_reclaiming().events {
+                let (expected, actual) = (write::events(due), write::events(&seen.events));
+                wrong.push(Unmet { step, aspect: Aspect::Events, expected, actual });
+            }
+        }
+        wrong
+    }
+}
