@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use clap::{CommandFactory, Parser};
 
 use crate::exit::Exit;
+use crate::live::url::hide_passwords;
 use crate::{bisect, fuzz, matrix, profiles, run, schema, serve, study, terminal};
 
 const EXIT_CODES: &str = "\
@@ -39,6 +40,18 @@ pub enum Cli {
     Schema,
     /// Print a script that completes ttlsim's arguments in a shell
     Completions { shell: clap_complete::Shell },
+}
+
+/// Does what the command line says.
+pub fn main() -> Exit {
+    match Cli::try_parse() {
+        Ok(cli) => cli.execute(),
+        Err(error) if error.use_stderr() => {
+            anstream::eprint!("{}", hide_passwords(&error.render().ansi().to_string()));
+            Exit::Usage
+        }
+        Err(help) => help.exit(),
+    }
 }
 
 impl Cli {

@@ -1,10 +1,8 @@
 use std::process::ExitCode;
 
-use clap::Parser;
-
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    ExitCode::from(ttlsim::cli::Cli::parse().execute() as u8)
+    ExitCode::from(ttlsim::cli::main() as u8)
 }

@@ -1,23 +1,30 @@
 //! `ttlsim run`: judge each case on one target, report, and sum up.
 
+mod bench;
 pub mod failure;
+mod known;
+mod outcome;
+mod report;
 mod summary;
 
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::time::Instant;
 
-use ttlsim_engine::Release;
 use ttlsim_sim::action::NodeId;
 use ttlsim_sim::parallel;
 use ttlsim_sim::suite::{self, Case};
-use ttlsim_sim::target::TargetError;
-use ttlsim_sim::verdict::{Judge, Verdict};
+use ttlsim_sim::verdict::Judge;
 
+use self::bench::Bench;
+use self::outcome::Outcome;
+use self::report::Report;
 use self::summary::Summary;
 use crate::exit::{Error, Exit, write_file};
-use crate::target::{self, Backend, Lease, NamedProfile, Spec};
-use crate::terminal;
+use crate::fuzz::shard::Shard;
+use crate::target::{self, Lease, NamedProfile, Spec};
+use crate::{live, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,7 +48,7 @@ pub struct Args {
     /// Stop after the first scenario that fails
     #[arg(long)]
     fail_fast: bool,
-    /// How many scenarios to run at once [default: one a core]
+    /// How many scenarios to run at once [default: one a core; on real time, 192]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// Print each scenario's transcript
@@ -53,6 +60,22 @@ pub struct Args {
     /// Exit with 0, not 5, when the target's limits leave something skipped or uncompared
     #[arg(long)]
     allow_skips: bool,
+    /// A file of accepted differences: they do not fail the run, unless one starts to pass
+    #[arg(long, value_name = "FILE")]
+    known: Option<PathBuf>,
+    /// Write a new file for --known that accepts what this run finds
+    #[arg(long, value_name = "FILE", conflicts_with = "fail_fast")]
+    write_known: Option<PathBuf>,
+    /// Compare errors by their first word alone, such as `ERR` or `WRONGTYPE`
+    #[arg(long)]
+    error_codes: bool,
+    /// Run only this part of the scenarios, which is the same on every machine
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    reports: report::Files,
+    #[command(flatten)]
+    live: live::Options,
 }
 
 /// The cases at these paths, or with none, the built-in suite.
@@ -65,75 +88,69 @@ pub fn load_cases(paths: &[PathBuf]) -> Result<Vec<Case>, Error> {
 }
 
 pub fn main(args: Args) -> Result<Exit, Error> {
-    let mut cases = load_cases(&args.paths)?;
-    cases.retain(|case| args.filter.as_ref().is_none_or(|filter| case.matches(filter)));
-    let backend = args.target.resolve_with(&args.node)?;
-    let judge = Judge {
-        profile: expected_profile(&args, &backend)?,
-        update: args.update,
-        error_codes: false,
-    };
+    let (began, mut cases) = (Instant::now(), load_cases(&args.paths)?);
+    let known = known::File::read(args.known.as_deref())?;
+    args.write_known.as_deref().map(known::refuse_to_overwrite).transpose()?;
+    let unlisted = known.note_on_strays(&cases);
+    cases.retain(|case| {
+        args.filter.as_ref().is_none_or(|filter| case.matches(filter))
+            && args.shard.is_none_or(|shard| shard.owns(stable_hash(&case.id())))
+    });
+    let bench = Bench::new(&args)?;
+    bench.arrange(&mut cases);
+    let Args { update, error_codes, .. } = args;
+    let judge = Judge { profile: bench.expected_profile(&args)?, update, error_codes };
 
     let work = |lease: &mut Lease, case| {
-        let (verdict, release) = judge_case(&judge, case, &backend, lease)?;
-        let report = failure::report(case, &verdict, args.verbose, args.transcript);
-        Ok::<_, TargetError>((verdict, release, report))
+        let began = Instant::now();
+        let (verdict, release) = bench.judge(&judge, case, lease)?;
+        let outcome = Outcome::new(case, verdict, &known, bench.is_lost(), began.elapsed());
+        let text = failure::report(&outcome, args.verbose, args.transcript);
+        Ok::<_, Error>((outcome, release, text))
     };
     let mut summary = Summary::new(cases.len(), args.allow_skips);
-    if let Some((name, _)) = &judge.profile {
-        summary.expects(name);
-    }
-    let mut stopped = Ok(());
+    summary.note(unlisted);
+    let (mut outcomes, mut stopped, mut claimed) = (Vec::new(), Ok(()), None);
+    let keeps_outcomes = args.reports.any() || args.write_known.is_some();
     let bar = terminal::progress(cases.len() as u64);
-    let jobs = args.jobs.unwrap_or_else(parallel::default_jobs);
-    parallel::in_order(jobs, cases.iter(), work, |judged| {
-        stopped = judged.map_err(Error::from).and_then(|(verdict, release, report)| {
-            if !report.is_empty() {
-                bar.suspend(|| anstream::print!("{report}"));
+    parallel::in_order(args.jobs.unwrap_or(bench.jobs()), cases.iter(), work, |judged| {
+        stopped = judged.and_then(|(outcome, release, text)| {
+            if !text.is_empty() {
+                bar.suspend(|| anstream::print!("{text}"));
             }
             bar.inc(1);
-            if let Some((path, snapshot)) = &verdict.snapshot {
+            if let Some((path, snapshot)) = &outcome.verdict.snapshot {
                 write_file(path, snapshot.file())?;
             }
-            if let Some(release) = release.filter(|_| judge.profile.is_none()) {
-                summary.expects(&release.to_string());
-            }
-            summary.add(&verdict);
+            claimed = claimed.or(release);
+            summary.add(&outcome);
+            outcomes.extend(keeps_outcomes.then_some(outcome));
             Ok(())
         });
-        let enough = stopped.is_err() || summary.exit() == Exit::Unavailable;
-        if enough || (args.fail_fast && summary.failed() > 0) {
+        if stopped.is_err() || summary.is_hopeless() || (args.fail_fast && summary.failed > 0) {
             return ControlFlow::Break(());
         }
         ControlFlow::Continue(())
     });
     bar.finish_and_clear();
     stopped?;
+
+    let expected = judge.profile.map(|(name, _)| name).or(claimed.map(|one| one.to_string()));
+    summary.note(expected.as_deref().and_then(target::nearest_profile_note));
+    outcomes.sort_by(|a, b| a.case.path.cmp(&b.case.path));
+    let (target, real_time, took) = (args.target.to_string(), bench.is_live(), began.elapsed());
+    let report =
+        Report { target, expected, real_time, took, summary: &summary, outcomes: &outcomes };
+    let written = args.reports.write(&report).and_then(|()| match &args.write_known {
+        Some(path) if summary.not_run() == 0 => known::write(path, &outcomes),
+        _ => Ok(()),
+    });
     anstream::print!("{summary}");
-    Ok(summary.exit())
+    written.map(|()| summary.exit())
 }
 
-/// `engine:P` and `--profile P` mean the same.
-fn expected_profile(args: &Args, backend: &Backend) -> Result<Option<NamedProfile>, Error> {
-    match (backend, &args.profile) {
-        (Backend::Engine { profile: Some(own), .. }, Some(asked)) if own.1 != asked.1 => {
-            Err(Error::usage(format!("`{}` and `--profile {}` disagree", args.target, asked.0)))
-        }
-        (Backend::Engine { profile: own @ Some(_), .. }, None) => Ok(own.clone()),
-        _ => Ok(args.profile.clone()),
-    }
-}
-
-/// The verdict, and on a server, the release that it says it is.
-fn judge_case(
-    judge: &Judge,
-    case: &Case,
-    backend: &Backend,
-    lease: &mut Lease,
-) -> Result<(Verdict, Option<Release>), TargetError> {
-    if let Backend::Engine { nodes, .. } = backend {
-        return Ok((judge.on_engine(case, nodes), None));
-    }
-    let server = lease.of(backend)?;
-    Ok((judge.on_server(case, server), Some(server.release(NodeId::PRIMARY))))
+/// FNV-1a, spelled out so that no release of a library or of Rust can move a case to another shard.
+fn stable_hash(id: &str) -> u64 {
+    let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    id.bytes().fold(0xcbf2_9ce4_8422_2325, mix)
 }

@@ -11,6 +11,7 @@ use ttlsim_sim::simulated::Simulated;
 use ttlsim_sim::target::{Target, TargetError};
 
 use crate::exit::Error;
+use crate::live::{self, ClockKind, Live, url};
 pub use crate::server::Program;
 use crate::server::{self, Cluster};
 
@@ -21,7 +22,7 @@ pub fn named_profile(name: &str) -> Result<NamedProfile, String> {
     name.parse::<Profile>().map(|profile| (name.to_owned(), profile)).map_err(|why| why.to_string())
 }
 
-/// One target. It displays as it was spelled.
+/// One target. It displays as it was spelled, without any password.
 #[derive(Clone, Debug)]
 pub struct Spec {
     spelling: String,
@@ -35,6 +36,8 @@ pub enum Kind {
     Binary(PathBuf),
     Release(Release),
     Command(String),
+    /// A malformed one is reported later: the parser of the command line would quote it.
+    Url(Result<url::Url, String>),
 }
 
 impl FromStr for Spec {
@@ -45,10 +48,11 @@ impl FromStr for Spec {
             None if spelling == "engine" => Kind::Engine(None),
             Some(("engine", profile)) => Kind::Engine(Some(named_profile(profile)?)),
             Some(("cmd", command)) => Kind::Command(command.to_owned()),
+            _ if url::is_url(spelling) => Kind::Url(url::Url::parse(spelling)),
             _ if names_a_release(spelling) => Kind::Release(release(spelling)?),
             _ => Kind::Binary(spelling.into()),
         };
-        Ok(Self { spelling: spelling.to_owned(), kind })
+        Ok(Self { spelling: url::mask(spelling), kind })
     }
 }
 
@@ -82,6 +86,11 @@ impl Spec {
             Kind::Engine(_) => return Ok(None),
             Kind::Release(release) => Program::Binary(server::install(*release)?),
             Kind::Command(command) => Program::Command(command.clone()),
+            Kind::Url(_) => {
+                return Err(Error::usage(format!(
+                    "this needs a server that ttlsim starts, on a held clock; {self} is a URL"
+                )));
+            }
             Kind::Binary(path) => Program::Binary(which::which(path).map_err(|_| {
                 Error::unavailable(format!(
                     "the target `{self}` is not an executable file, a program on PATH, a release \
@@ -89,6 +98,22 @@ impl Spec {
                 ))
             })?),
         }))
+    }
+
+    /// This target on real time, if it is a URL or that is asked for.
+    pub fn live(&self, options: &live::Options) -> Result<Option<Live>, Error> {
+        match (&self.kind, options.clock) {
+            (Kind::Url(Err(why)), _) => Err(Error::usage(format!("bad URL `{self}`: {why}"))),
+            (Kind::Url(_), Some(ClockKind::Held)) => {
+                Err(Error::usage("the clock of a server at a URL cannot be held"))
+            }
+            (Kind::Url(Ok(url)), _) => Live::connect(url, &self.spelling, options).map(Some),
+            (_, Some(ClockKind::Real)) => match self.program()? {
+                Some(program) => Live::start(&program, options).map(Some),
+                None => Err(Error::usage("`--clock real` needs a server: the engine has no clock")),
+            },
+            _ => Ok(None),
+        }
     }
 
     /// This target for every node.

@@ -8,6 +8,8 @@ use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
 use similar::{ChangeTag, TextDiff};
 
+use crate::live::url::hide_passwords;
+
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const NOTE: Style = AnsiColor::Yellow.on_default().bold();
@@ -17,7 +19,7 @@ const REMOVED: Style = AnsiColor::Red.on_default();
 const ADDED: Style = AnsiColor::Green.on_default();
 
 pub fn error(message: impl fmt::Display) {
-    anstream::eprintln!("{BAD}error{BAD:#}: {}", inert(&message.to_string()));
+    anstream::eprintln!("{BAD}error{BAD:#}: {}", inert(&hide_passwords(&message.to_string())));
 }
 
 /// Someone else's text, a server's log say, with nothing left in it that a terminal would obey.

@@ -36,7 +36,10 @@ fn write_scenarios(folder: &Path, files: usize, steps: usize, ttl: i64) {
 }
 
 pub fn input_size() {
-    for (what, sizes) in [("10,000 files", [(10_000, 10), (1000, 10)]), ("200,000 steps", [(1, 200_000), (1, 20_000)])] {
+    for (what, sizes) in [
+        ("10,000 files", [(10_000, 10), (1000, 10)]),
+        ("200,000 steps", [(1, 200_000), (1, 20_000)]),
+    ] {
         for (outcome, ttl, exit) in [("passing", 100, 0), ("every check failing", 99, 1)] {
             let [whole, tenth] = sizes.map(|(files, steps)| {
                 let folder = tempfile::tempdir().unwrap();

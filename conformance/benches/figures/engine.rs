@@ -57,9 +57,15 @@ pub fn throughput() {
         let ours = time(|| commands.iter().for_each(|args| fake.call(args)));
         let mut redis = start_redis();
         let mut client = redis.connect().unwrap();
-        let theirs = time(|| commands.chunks(64).for_each(|all| drop(client.pipeline(all).unwrap())));
+        let theirs =
+            time(|| commands.chunks(64).for_each(|all| drop(client.pipeline(all).unwrap())));
         let [ours, theirs] = [ours, theirs].map(|took| 1.0 / took.as_secs_f64());
-        compare(&format!("a mix of commands over {keys} keys"), "M/s", ("engine", ours), ("Redis", theirs));
+        compare(
+            &format!("a mix of commands over {keys} keys"),
+            "M/s",
+            ("engine", ours),
+            ("Redis", theirs),
+        );
     }
 }
 
@@ -83,7 +89,8 @@ pub fn memory() {
 
     let mut redis = start_redis();
     let mut client = redis.connect().unwrap();
-    let id: String = resp::info(&client.call(["INFO", "server"]).unwrap()).get("process_id").unwrap();
+    let id: String =
+        resp::info(&client.call(["INFO", "server"]).unwrap()).get("process_id").unwrap();
     let before = resident_bytes(&id);
     for first in (0..MILLION).step_by(100) {
         client.pipeline((first..first + 100).map(volatile_key)).unwrap();
@@ -94,7 +101,8 @@ pub fn memory() {
 
 pub fn keyspace_size() {
     const ROUNDS: usize = 100_000;
-    let call = |args| Action::Call(Call { node: Default::default(), client: Default::default(), args });
+    let call =
+        |args| Action::Call(Call { node: Default::default(), client: Default::default(), args });
     let [small, large] = [1000, MILLION].map(|keys| {
         let mut cluster = Simulated::new(ttlsim_engine::Profile::default());
         cluster.begin(&Scenario::default()).unwrap();
@@ -112,7 +120,9 @@ pub fn keyspace_size() {
         let tick = time(|| (0..ROUNDS).for_each(|_| node.tick(black_box(NOW), &mut effects)));
         [expire, advance, tick].map(|took| took.as_nanos() as f64 / ROUNDS as f64)
     });
-    for (at, what) in ["EXPIRE", "advance, nothing due", "a sampled tick, nothing due"].iter().enumerate() {
+    for (at, what) in
+        ["EXPIRE", "advance, nothing due", "a sampled tick, nothing due"].iter().enumerate()
+    {
         compare(what, "ns", ("a million keys", large[at]), ("a thousand", small[at]));
     }
 }

@@ -61,5 +61,10 @@ fn time(mut work: impl FnMut()) -> Duration {
 fn compare(what: &str, unit: &str, (name, figure): (&str, f64), (other, others): (&str, f64)) {
     let digits = |figure: f64| (2.0 - figure.log10().floor()).clamp(0.0, 4.0) as usize;
     let shown = |name, figure: f64| format!("{name} {figure:.0$} {unit}", digits(figure));
-    println!("  {what:42} {:32} {:32} {:.2}x", shown(name, figure), shown(other, others), figure / others);
+    println!(
+        "  {what:42} {:32} {:32} {:.2}x",
+        shown(name, figure),
+        shown(other, others),
+        figure / others
+    );
 }

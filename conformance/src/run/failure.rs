@@ -6,8 +6,9 @@ use ttlsim_sim::compare::Difference;
 use ttlsim_sim::suite::Case;
 use ttlsim_sim::target::TargetError;
 use ttlsim_sim::transcript::{self, Transcript};
-use ttlsim_sim::verdict::{Failure, Skip, Standard, Verdict};
+use ttlsim_sim::verdict::{Failure, Standard, Verdict};
 
+use super::outcome::{Outcome, Status};
 use crate::terminal::{self, BAD, BOLD, DIM, GOOD, NOTE};
 
 /// How many differing steps in a row are diffed together. That keeps a diff readable when a step
@@ -15,23 +16,30 @@ use crate::terminal::{self, BAD, BOLD, DIM, GOOD, NOTE};
 const HUNK: usize = 24;
 
 /// Everything to print about a case. That is nothing for one that does not fail, unless asked.
-pub fn report(case: &Case, verdict: &Verdict, verbose: bool, with_transcript: bool) -> String {
+pub(super) fn report(outcome: &Outcome, verbose: bool, with_transcript: bool) -> String {
+    let Outcome { case, verdict, status, .. } = outcome;
     let mut out = String::new();
     let (name, path) = (&case.scenario.name, case.path.display());
-    let _ = match &verdict.skipped {
-        _ if !verdict.failures.is_empty() => writeln!(out, "{BAD}FAIL{BAD:#} {BOLD}{name}{BOLD:#}"),
+    let reason = terminal::inert(outcome.reason().unwrap_or_default());
+    let _ = match status {
+        Status::Failed | Status::Fixed(_) => writeln!(out, "{BAD}FAIL{BAD:#} {BOLD}{name}{BOLD:#}"),
         _ if !verbose && !with_transcript => Ok(()),
-        Some(Skip::Requires(why) | Skip::ServerOnly(why) | Skip::Limit(why)) => {
-            writeln!(out, "{NOTE}SKIP{NOTE:#} {name} {DIM}({path}){DIM:#}: {why}")
+        Status::Skipped => {
+            writeln!(out, "{NOTE}SKIP{NOTE:#} {name} {DIM}({path}){DIM:#}: {reason}")
         }
-        None => writeln!(out, "{GOOD}PASS{GOOD:#} {name} {DIM}({path}){DIM:#}"),
+        Status::Known(_) => {
+            writeln!(out, "{NOTE}KNOWN{NOTE:#} {name} {DIM}({path}){DIM:#}: {reason}")
+        }
+        Status::Passed => writeln!(out, "{GOOD}PASS{GOOD:#} {name} {DIM}({path}){DIM:#}"),
     };
     if with_transcript {
         out.extend(verdict.transcript.blocks(&case.scenario));
     }
-    if !verdict.failures.is_empty() {
-        let _ = writeln!(out, "{}", failures(case, verdict));
-    }
+    let _ = match status {
+        Status::Failed => writeln!(out, "{}", failures(case, verdict)),
+        Status::Fixed(_) => writeln!(out, "  {reason}\n"),
+        _ => Ok(()),
+    };
     out
 }
 

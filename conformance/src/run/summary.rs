@@ -1,27 +1,44 @@
 //! The end of a run: what was left out and why, the closing line, and the exit code.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::fmt;
 
-use ttlsim_sim::target::TargetError;
-use ttlsim_sim::verdict::{Failure, Skip, Verdict};
-
+use super::outcome::{Outcome, Status, exit_for};
 use crate::exit::Exit;
-use crate::target;
-use crate::terminal::{BAD, GOOD, NOTE, count};
+use crate::live::NEEDS_DISPOSABLE;
+use crate::terminal::{BAD, GOOD, NOTE, count, inert};
+
+/// Reasons that start with one of these share a line, on which their endings are listed.
+const FOLDED: [&str; 4] =
+    ["requires ", "the engine does not model ", "the server lacks ", NEEDS_DISPOSABLE];
+
+/// How many endings a line lists, and how many lines a label has.
+const MAX_ENDINGS: usize = 8;
+const MAX_LINES: usize = 16;
 
 #[derive(Default)]
 pub struct Summary {
+    pub passed: usize,
+    pub failed: usize,
+    /// The known differences are among them.
+    pub skipped: usize,
+    pub known: usize,
     selected: usize,
     allow_skips: bool,
-    passed: usize,
-    failed: usize,
-    skipped: usize,
     written: usize,
+    hopeless: bool,
     worst: Option<Exit>,
-    notes: BTreeSet<String>,
-    /// How many scenarios each remark, a label and a text, is about.
-    remarks: BTreeMap<(&'static str, String), usize>,
+    pub notes: Vec<String>,
+    /// By label and by start, how many scenarios each ending of a remark is about.
+    remarks: BTreeMap<&'static str, BTreeMap<String, BTreeMap<String, usize>>>,
+}
+
+/// Something that a run left out or let pass.
+pub struct Remark {
+    pub label: &'static str,
+    pub scenarios: usize,
+    pub text: String,
 }
 
 impl Summary {
@@ -29,80 +46,131 @@ impl Summary {
         Self { selected, allow_skips, ..Self::default() }
     }
 
-    pub fn failed(&self) -> usize {
-        self.failed
+    pub fn note(&mut self, note: Option<String>) {
+        self.notes.extend(note);
     }
 
-    /// Takes note of the release whose behaviour is expected.
-    pub fn expects(&mut self, release: &str) {
-        self.notes.extend(target::nearest_profile_note(release));
-    }
-
-    pub fn add(&mut self, verdict: &Verdict) {
+    pub fn add(&mut self, outcome: &Outcome) {
+        let (verdict, reason) = (&outcome.verdict, outcome.reason().unwrap_or_default());
         self.written += usize::from(verdict.snapshot.is_some());
-        match &verdict.skipped {
-            None if verdict.passed() => self.passed += 1,
-            None => self.failed += 1,
-            Some(Skip::Requires(why) | Skip::ServerOnly(why) | Skip::Limit(why)) => {
+        self.hopeless |= outcome.fatal;
+        match outcome.status {
+            Status::Passed => self.passed += 1,
+            Status::Failed | Status::Fixed(_) => {
+                self.failed += 1;
+                self.worsen(verdict.failures.iter().map(exit_for).fold(Exit::Difference, Exit::or));
+            }
+            Status::Skipped => {
                 self.skipped += 1;
-                self.remark("skipped", why.clone());
+                self.remark("skipped", reason);
+            }
+            Status::Known(_) => {
+                (self.skipped, self.known) = (self.skipped + 1, self.known + 1);
+                self.remark("known difference", reason);
             }
         }
         for what in &verdict.uncompared {
-            self.remark("not compared", what.clone());
+            self.remark("not compared", what);
         }
         for defect in &verdict.defects {
             let (profile, name, summary) = (verdict.profile, defect.name(), defect.summary());
-            self.remark("known defect", format!("{profile} has {name}: {summary}"));
+            self.remark("known defect", &format!("{profile} has {name}: {summary}"));
         }
-        let limited =
-            matches!(verdict.skipped, Some(Skip::Limit(_))) || !verdict.uncompared.is_empty();
-        if limited && !self.allow_skips {
+        if outcome.incomplete && !self.allow_skips {
             self.worsen(Exit::Incomplete);
-        }
-        for failure in &verdict.failures {
-            self.worsen(match failure {
-                Failure::Halted(TargetError::Unavailable(_)) => Exit::Unavailable,
-                Failure::ServerOnlyWithoutChecks(_) => Exit::Usage,
-                _ => Exit::Difference,
-            });
         }
     }
 
-    fn remark(&mut self, label: &'static str, text: String) {
-        *self.remarks.entry((label, text)).or_default() += 1;
+    fn remark(&mut self, label: &'static str, text: &str) {
+        let start = FOLDED.into_iter().find(|start| text.starts_with(start)).unwrap_or(text);
+        let endings = self.remarks.entry(label).or_default().entry(start.to_owned()).or_default();
+        *endings.entry(text[start.len()..].to_owned()).or_default() += 1;
     }
 
     fn worsen(&mut self, exit: Exit) {
         self.worst = Some(exit.or(self.worst.unwrap_or(Exit::Ok)));
     }
 
+    /// Whether no further case can be judged.
+    pub fn is_hopeless(&self) -> bool {
+        self.hopeless
+    }
+
+    /// How many cases the run stopped short of.
+    pub fn not_run(&self) -> usize {
+        self.selected - self.passed - self.failed - self.skipped
+    }
+
     pub fn exit(&self) -> Exit {
-        let ran = if self.passed + self.failed == 0 { Exit::Nothing } else { Exit::Ok };
+        let ran =
+            if self.passed + self.failed + self.known == 0 { Exit::Nothing } else { Exit::Ok };
         ran.or(self.worst.unwrap_or(Exit::Ok))
+    }
+
+    /// Label by label, those about the most scenarios first.
+    pub fn remarks(&self) -> Vec<Remark> {
+        let mut all = Vec::new();
+        for (&label, starts) in &self.remarks {
+            let mut lines = Vec::from_iter(starts.iter().map(|(start, endings)| Remark {
+                label,
+                scenarios: endings.values().sum(),
+                text: format!("{start}{}", listed(endings)),
+            }));
+            lines.sort_by_key(|line| Reverse(line.scenarios));
+            let rest = lines.split_off(lines.len().min(MAX_LINES));
+            let scenarios = rest.iter().map(|line| line.scenarios).sum();
+            let text = format!("{}; --verbose gives each", count(rest.len(), "other reason"));
+            all.extend(lines.into_iter().chain((scenarios > 0).then_some(Remark {
+                label,
+                scenarios,
+                text,
+            })));
+        }
+        all
+    }
+
+    /// Why the run is less than its counts suggest, if it is.
+    pub fn shortfall(&self) -> Option<String> {
+        Some(match self.exit() {
+            _ if self.not_run() > 0 => {
+                format!("stopped early, before {}", count(self.not_run(), "scenario"))
+            }
+            Exit::Nothing if self.selected == 0 => "nothing ran: no scenario was found".into(),
+            Exit::Nothing => "nothing ran: every scenario was skipped".into(),
+            Exit::Incomplete => "the run is incomplete; --allow-skips accepts that".into(),
+            _ => return None,
+        })
+    }
+}
+
+/// The commonest first.
+fn listed(endings: &BTreeMap<String, usize>) -> String {
+    let mut names: Vec<_> = endings.keys().map(String::as_str).collect();
+    names.sort_by_key(|name| Reverse(endings[*name]));
+    match names.split_at_checked(MAX_ENDINGS) {
+        Some((first, rest @ [_, ..])) => format!("{}, and {} more", first.join(", "), rest.len()),
+        _ => names.join(", "),
     }
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for note in &self.notes {
-            writeln!(f, "{NOTE}note{NOTE:#}: {note}")?;
+            writeln!(f, "{NOTE}note{NOTE:#}: {}", inert(note))?;
         }
-        for ((label, text), &scenarios) in &self.remarks {
-            writeln!(f, "{NOTE}{label}{NOTE:#} ({}): {text}", count(scenarios, "scenario"))?;
+        for Remark { label, scenarios, text } in self.remarks() {
+            writeln!(
+                f,
+                "{NOTE}{label}{NOTE:#} ({}): {}",
+                count(scenarios, "scenario"),
+                inert(&text)
+            )?;
         }
         if self.written > 0 {
             writeln!(f, "wrote {}", count(self.written, "snapshot"))?;
         }
-        let left = self.selected - self.passed - self.failed - self.skipped;
-        match self.exit() {
-            _ if left > 0 => writeln!(f, "stopped early, before {}", count(left, "scenario"))?,
-            Exit::Nothing if self.selected == 0 => {
-                writeln!(f, "nothing ran: no scenario was found")?
-            }
-            Exit::Nothing => writeln!(f, "nothing ran: every scenario was skipped")?,
-            Exit::Incomplete => writeln!(f, "the run is incomplete; --allow-skips accepts that")?,
-            _ => {}
+        if let Some(shortfall) = self.shortfall() {
+            writeln!(f, "{shortfall}")?;
         }
         let style = match self.exit() {
             Exit::Ok => GOOD,

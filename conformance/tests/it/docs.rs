@@ -28,7 +28,8 @@ fn matches(shown: &[&str], printed: &[&str]) -> bool {
             (0..=printed.len()).any(|skipped| matches(rest, &printed[skipped..]))
         }
         Some((line, rest)) => {
-            printed.first().is_some_and(|first| first.trim_end() == *line) && matches(rest, &printed[1..])
+            printed.first().is_some_and(|first| first.trim_end() == *line)
+                && matches(rest, &printed[1..])
         }
     }
 }

@@ -95,7 +95,9 @@ source: ttlsim
 ";
     let from_windows = format!("\u{feff}{}\r\n", stored.replace('\n', "\r\n"));
     for snapshot in [stored, &from_windows] {
-        with(&[("a.yaml", UNCHECKED), ("snapshots/a.snap", snapshot)]).ttlsim(&["run", "."]).exits(0);
+        with(&[("a.yaml", UNCHECKED), ("snapshots/a.snap", snapshot)])
+            .ttlsim(&["run", "."])
+            .exits(0);
     }
     let newer = stored.replace("format 1", "format 2");
     let ran = with(&[("a.yaml", UNCHECKED), ("snapshots/a.snap", &newer)]).ttlsim(&["run", "."]);
@@ -121,13 +123,20 @@ fn insta_and_the_binary_read_each_others_snapshots() {
         child.args(["--exact", "run::insta_and_the_binary_read_each_others_snapshots"]);
         child.env("SNAPSHOTS_FOR_INSTA", sandbox.path().join("snapshots"));
         child.env("INSTA_WORKSPACE_ROOT", sandbox.path()).env_remove("INSTA_FORCE_PASS");
-        child.env("NAME_FOR_INSTA", name).env("INSTA_UPDATE", update).output().unwrap().status.success()
+        child
+            .env("NAME_FOR_INSTA", name)
+            .env("INSTA_UPDATE", update)
+            .output()
+            .unwrap()
+            .status
+            .success()
     };
     assert!(insta_passes("ours", "no"));
     assert!(!insta_passes("theirs", "no"));
     assert!(insta_passes("theirs", "always"));
     sandbox.ttlsim(&["run", "theirs.yaml"]).exits(0);
-    sandbox.write("snapshots/theirs.snap", sandbox.read("snapshots/theirs.snap").replace("99", "98"));
+    sandbox
+        .write("snapshots/theirs.snap", sandbox.read("snapshots/theirs.snap").replace("99", "98"));
     sandbox.ttlsim(&["run", "theirs.yaml"]).exits(1);
 }
 
@@ -140,7 +149,10 @@ fn documents_that_share_a_file_each_have_a_snapshot() {
     sandbox.ttlsim(&["run", "a.yaml"]).closes_with("2 passed, 0 failed, 0 skipped");
 
     sandbox.write("a.yaml", file.replace("First", "Renamed"));
-    sandbox.ttlsim(&["run", "a.yaml"]).exits(2).says("a.first-one.snap: this snapshot belongs to no");
+    sandbox
+        .ttlsim(&["run", "a.yaml"])
+        .exits(2)
+        .says("a.first-one.snap: this snapshot belongs to no");
     sandbox.write("a.yaml", file.replace("---\n", "---\nname: first ONE\n"));
     std::fs::remove_file(sandbox.path().join("snapshots/a.2.snap")).unwrap();
     sandbox.ttlsim(&["run", "a.yaml"]).exits(2).says("would share the snapshot");
@@ -148,7 +160,11 @@ fn documents_that_share_a_file_each_have_a_snapshot() {
 
 #[test]
 fn every_bad_file_is_named_and_nothing_runs() {
-    let bad = [("a.yaml", "steps:\n  - EXPIER k 1\n"), ("b.yaml", "steps: [advance: 5]"), ("c.yaml", PASSING)];
+    let bad = [
+        ("a.yaml", "steps:\n  - EXPIER k 1\n"),
+        ("b.yaml", "steps: [advance: 5]"),
+        ("c.yaml", PASSING),
+    ];
     let sandbox = with(&bad);
     let ran = sandbox.ttlsim(&["run", "a.yaml", "b.yaml", "c.yaml"]);
     ran.exits(2).says("a.yaml:2:5: no release has a command `EXPIER`; did you mean `EXPIRE`?");
@@ -178,7 +194,10 @@ fn the_report_is_the_same_for_any_number_of_jobs() {
         sandbox.write(&format!("{n:02}.yaml"), if n % 7 == 3 { FAILING } else { PASSING });
     }
     let run = |more: &[&str]| sandbox.ttlsim(&[&["run", "."], more].concat());
-    assert_eq!(run(&["-j", "1"]).closes_with("34 passed, 6 failed, 0 skipped").stdout, run(&["-j", "8"]).stdout);
+    assert_eq!(
+        run(&["-j", "1"]).closes_with("34 passed, 6 failed, 0 skipped").stdout,
+        run(&["-j", "8"]).stdout
+    );
     run(&["-j", "8", "--fail-fast"]).exits(1).closes_with("3 passed, 1 failed, 0 skipped");
 }
 
@@ -186,8 +205,11 @@ fn the_report_is_the_same_for_any_number_of_jobs() {
 fn an_unmeasured_release_names_the_profile_that_it_takes() {
     let sandbox = with(&[("a.yaml", PASSING)]);
     let ran = sandbox.ttlsim(&["run", "a.yaml", "--profile", "redis-7.2.99"]);
-    ran.exits(0).says("redis-7.2.99 has not been measured: it takes the nearest profile, redis-7.2.11");
-    assert!(!sandbox.ttlsim(&["run", "a.yaml", "--profile", "redis-7.2"]).stdout.contains("measured"));
+    ran.exits(0)
+        .says("redis-7.2.99 has not been measured: it takes the nearest profile, redis-7.2.11");
+    assert!(
+        !sandbox.ttlsim(&["run", "a.yaml", "--profile", "redis-7.2"]).stdout.contains("measured")
+    );
 }
 
 #[test]
@@ -209,7 +231,9 @@ fn a_migration_that_changes_behaviour_fails_the_users_snapshot() {
 #[test]
 fn a_server_only_scenario_is_judged_by_checks_that_it_must_have() {
     let Some(redis) = real_server("redis-8.8.0") else { return };
-    for (step, code) in [("{cmd: XLEN s, expect: 0}", 0), ("{cmd: XLEN s, expect: 1}", 1), ("XLEN s", 2)] {
+    for (step, code) in
+        [("{cmd: XLEN s, expect: 0}", 0), ("{cmd: XLEN s, expect: 1}", 1), ("XLEN s", 2)]
+    {
         let sandbox = with(&[("a.yaml", &format!("steps: [{step}]"))]);
         sandbox.ttlsim(&["run", "a.yaml", "--target", redis.to_str().unwrap()]).exits(code);
     }
@@ -218,8 +242,15 @@ fn a_server_only_scenario_is_judged_by_checks_that_it_must_have() {
 #[test]
 fn profiles_shows_what_differs_between_two() {
     let sandbox = Sandbox::new();
-    sandbox.ttlsim(&["profiles"]).exits(0).says("redis-2.0.4").says("valkey-9.1.0").says("(the default)");
+    sandbox
+        .ttlsim(&["profiles"])
+        .exits(0)
+        .says("redis-2.0.4")
+        .says("valkey-9.1.0")
+        .says("(the default)");
     let ran = sandbox.ttlsim(&["profiles", "redis-6.2", "redis-7.0"]);
     let (old, new) = ran.exits(0).stdout.split_once("\n\n").unwrap();
-    assert!(old.contains("(defect)") && !old.contains("PEXPIRETIME") && new.contains("PEXPIRETIME"));
+    assert!(
+        old.contains("(defect)") && !old.contains("PEXPIRETIME") && new.contains("PEXPIRETIME")
+    );
 }

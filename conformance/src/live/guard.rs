@@ -1,0 +1,125 @@
+//! What may be sent to a server that holds someone's data.
+//!
+//! A command passes only if it is on a list and the engine's grammar accounts for every word of it,
+//! so that each key in it is known and can be put under our prefix. Anything else is refused.
+
+use ttlsim_engine::Bytes;
+use ttlsim_engine::commands::{self, Arg, Command};
+
+/// The commands that reach nothing but the keys that they name. A command that the engine comes to
+/// model is refused until it is added here, and to the [budget](super::budget) if it can amplify.
+const ALLOWED: &str = "\
+    APPEND BITOP COPY DECR DECRBY DEL DELEX DELIFEQ DIGEST DISCARD DUMP ECHO EXEC EXISTS EXPIRE \
+    EXPIREAT EXPIRETIME GET GETBIT GETDEL GETEX GETRANGE GETSET HDEL HEXISTS HEXPIRE HEXPIREAT \
+    HEXPIRETIME HGET HGETALL HGETDEL HGETEX HINCRBY HINCRBYFLOAT HKEYS HLEN HMGET HMSET HPERSIST \
+    HPEXPIRE HPEXPIREAT HPEXPIRETIME HPTTL HSET HSETEX HSETNX HSTRLEN HTTL HVALS INCR INCRBY \
+    INCRBYFLOAT INCREX LINDEX LINSERT LLEN LMOVE LPOP LPUSH LPUSHX LRANGE LREM LSET LTRIM MGET MSET \
+    MSETEX MSETNX MULTI PERSIST PEXPIRE PEXPIREAT PEXPIRETIME PING PSETEX PTTL RENAME RENAMENX \
+    RESTORE RPOP RPOPLPUSH RPUSH RPUSHX SADD SCARD SDIFF SDIFFSTORE SET SETBIT SETEX SETNX SETRANGE \
+    SINTER SINTERSTORE SISMEMBER SMEMBERS SMOVE SORT SREM STRLEN SUNION SUNIONSTORE TIME TOUCH TTL \
+    TYPE UNLINK UNWATCH WATCH ZADD ZCARD ZCOUNT ZDIFFSTORE ZINCRBY ZINTERSTORE ZRANGE ZRANGEBYSCORE \
+    ZRANGESTORE ZREM ZREMRANGEBYRANK ZREMRANGEBYSCORE ZREVRANGE ZSCORE ZUNIONSTORE";
+
+/// How every reason for a refusal starts.
+pub const NEEDS_DISPOSABLE: &str = "only --disposable allows ";
+
+/// A command that may be sent.
+pub struct Cleared<'a> {
+    pub command: &'static Command,
+    args: &'a [Bytes],
+    /// For each word after the name.
+    roles: Vec<Arg>,
+}
+
+/// Clears a command, or names what is wrong with it. `is_dumped` says whether the word at a place
+/// is what the server gave for one of our keys: any other payload may unpack to any size.
+pub fn clear(args: &[Bytes], is_dumped: impl Fn(usize) -> bool) -> Result<Cleared<'_>, String> {
+    let listed = ALLOWED.split(' ').any(|name| args[0].is(name));
+    let Some(command) = commands::find(&args[0]).filter(|_| listed) else {
+        let real = commands::real_names().find(|name| args[0].is(name));
+        return Err(real.unwrap_or("an unknown command").to_owned());
+    };
+    let roles = command.roles(args).into_iter().enumerate().skip(1).map(|(place, role)| {
+        let name = command.name;
+        match role {
+            None => Err("a malformed command".to_owned()),
+            Some(Arg::Db) => Err(format!("{name} with DB")),
+            Some(Arg::KeyPattern | Arg::Pattern) => Err(format!("{name} with a pattern")),
+            Some(Arg::Payload) if !is_dumped(place) => Err(format!("{name} of a given payload")),
+            Some(role) => Ok(role),
+        }
+    });
+    Ok(Cleared { command, args, roles: roles.collect::<Result<_, _>>()? })
+}
+
+/// Whether a command, taken by itself, would be sent to a server that is not disposable.
+pub fn permits(args: &[Bytes]) -> bool {
+    clear(args, |_| false).is_ok_and(|cleared| {
+        let mut tally = super::budget::Tally::default();
+        tally.add(&cleared);
+        tally.peak() <= super::budget::MAX_STORED
+    })
+}
+
+impl Cleared<'_> {
+    /// Each word after the name, with its role.
+    pub fn words(&self) -> impl Iterator<Item = (Arg, &Bytes)> {
+        self.roles.iter().copied().zip(&self.args[1..])
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &Bytes> {
+        self.words().filter(|(role, _)| *role == Arg::Key).map(|(_, key)| key)
+    }
+
+    /// The command as it is sent.
+    pub fn under(&self, prefix: &str) -> Vec<Bytes> {
+        let words = self.words().map(|(role, word)| match role {
+            Arg::Key => [prefix.as_bytes(), word].concat().into(),
+            _ => word.clone(),
+        });
+        [self.args[0].clone()].into_iter().chain(words).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ttlsim_sim::read::words;
+
+    use super::*;
+
+    #[test]
+    fn every_key_goes_under_the_prefix() {
+        for (line, sent) in [
+            ("mset a 1 b 2", "mset p:a 1 p:b 2"),
+            ("MSETEX 2 a 1 b 2 EX 5", "MSETEX 2 p:a 1 p:b 2 EX 5"),
+            ("BITOP AND a b c", "BITOP AND p:a p:b p:c"),
+            (
+                "ZUNIONSTORE a 2 b WEIGHTS WEIGHTS 1 2",
+                "ZUNIONSTORE p:a 2 p:b p:WEIGHTS WEIGHTS 1 2",
+            ),
+            ("SORT a store b ALPHA STORE c", "SORT p:a store p:b ALPHA STORE p:c"),
+            ("LMOVE a b LEFT RIGHT", "LMOVE p:a p:b LEFT RIGHT"),
+        ] {
+            let args = words(line).unwrap();
+            let cleared = clear(&args, |_| false).unwrap();
+            assert_eq!(Bytes::line(&cleared.under("p:")).to_string(), sent);
+        }
+    }
+
+    #[test]
+    fn what_could_reach_further_is_refused() {
+        let lines = "FLUSHALL|flushdb|SELECT 1|MOVE a 1|SWAPDB 0 1|KEYS *|SCAN 0|RANDOMKEY|SAVE|SYNC|\
+                     CONFIG GET hz|DEBUG SLEEP 1|EVAL x 0|NOSUCH a|COPY a b DB 1|COPY a b REPLACE db 1|\
+                     SORT a BY w_*|SORT a ALPHA GET #|ZUNIONSTORE a 01 b|ZUNIONSTORE a 1 b c|\
+                     BITOP NAND a b|SET a 1 NEWOPTION b|RESTORE a 0 x|SETRANGE a 1048576 x|\
+                     SETBIT a 4294967295 1|SETRANGE a 0x1000000 x|SETRANGE a 99999999999999999999 x";
+        for line in lines.split('|') {
+            assert!(!permits(&words(line).unwrap()), "{line}");
+        }
+    }
+
+    #[test]
+    fn the_list_has_only_modelled_commands() {
+        assert_eq!(ALLOWED.split(' ').find(|name| commands::find(name.as_bytes()).is_none()), None);
+    }
+}

@@ -1,0 +1,293 @@
+//! One attempt at one scenario: sending its steps on time, and noting when each ran.
+
+use std::collections::{HashMap, HashSet};
+use std::io;
+use std::time::{Duration, Instant};
+
+use ttlsim_engine::{Bytes, Protocol, Release, Reply, Span, UnixMs};
+use ttlsim_sim::action::{Action, Call, Client, NodeId};
+use ttlsim_sim::realtime::{Timing, Window, told_time};
+use ttlsim_sim::scenario::Scenario;
+use ttlsim_sim::target::{Observation, Target, TargetError};
+
+use super::budget::{Reservation, Tally};
+use super::clock::Trip;
+use super::dial::Link;
+use super::events::Listener;
+use super::guard::{self, NEEDS_DISPOSABLE};
+use super::pool::{Seat, Turn};
+use super::{Live, interrupt};
+use crate::resp;
+
+/// Replies wait in the server's memory until they are read, so a pipeline ends at this many bytes.
+const MAX_PIPELINED: u64 = 32 << 10;
+
+/// The part of a server that a scenario keeps to when it does not have all of it.
+pub struct Confinement<'a> {
+    pub prefix: String,
+    pub reservation: Reservation<'a>,
+    pub tally: Tally,
+    /// What `DUMP` has given.
+    pub payloads: HashSet<Bytes>,
+}
+
+pub struct Session<'a> {
+    pub live: &'a Live,
+    pub confinement: Option<Confinement<'a>>,
+    pub listener: Option<Listener>,
+    /// Taken before the start, so that the first step need not wait.
+    pub seat: Option<Seat<'a>>,
+    pub timings: Vec<Timing>,
+    protocol: Protocol,
+    /// The connections that have a state of their own, and so cannot be shared.
+    pinned: HashMap<Client, Link>,
+    in_transaction: HashSet<Client>,
+    /// The server's time at the last step, from which the next wait is counted.
+    reached: UnixMs,
+}
+
+/// What a reply in a pipeline answers.
+enum Sent<'c> {
+    Step(&'c Call),
+    Time,
+    Marker,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(live: &'a Live, confinement: Option<Confinement<'a>>) -> Self {
+        let (listener, seat, timings, protocol, pinned, in_transaction, reached) =
+            Default::default();
+        Self {
+            live,
+            confinement,
+            listener,
+            seat,
+            timings,
+            protocol,
+            pinned,
+            in_transaction,
+            reached,
+        }
+    }
+
+    fn wait(&mut self, span: Span, seen: &mut Vec<Observation>) -> Result<(), TargetError> {
+        self.seat = None;
+        self.reached += span;
+        interrupt::sleep(self.live.clock.until(self.reached))?;
+        let (sent, mut events) = (Instant::now(), Vec::new());
+        if let Some(listener) = &mut self.listener {
+            self.live.send(&[vec![
+                "PUBLISH".into(),
+                listener.markers.clone().into(),
+                "".into(),
+            ]])?;
+            events = listener.next_step().map_err(|error| self.live.failure(&error))?;
+        }
+        let window = self.live.clock.window(Trip { sent, answered: Instant::now() });
+        self.timings.push(Timing { measured: window, stated: window });
+        let events = events.into_iter().map(|event| (NodeId::PRIMARY, event)).collect();
+        seen.push(Observation { events, ..Observation::default() });
+        Ok(())
+    }
+
+    /// Sends as many of one client's commands as fit in one pipeline, and reads their replies.
+    fn exchange(
+        &mut self,
+        calls: &[&Call],
+        seen: &mut Vec<Observation>,
+    ) -> Result<(), TargetError> {
+        let (live, client) = (self.live, &calls[0].client);
+        interrupt::sleep(Duration::ZERO)?;
+        let mut seat = self.seat.take().unwrap_or_else(|| live.pool.seat(Turn::UnderWay));
+        live.check()?;
+        let was_pinned = self.pinned.remove(client);
+        let mut pins = was_pinned.is_some() || self.confinement.is_none();
+        let mut link = match was_pinned {
+            Some(link) => link,
+            None => self.open(&mut seat)?,
+        };
+        let (sent, refusal) = self.queue(calls, &mut link);
+        self.collect(&sent, &mut link, seen).map_err(|error| live.failure(&error))?;
+        pins |= self.protocol == Protocol::Resp3
+            || sent.iter().any(|one| matches!(one, Sent::Step(call) if pins_connection(call)));
+        match pins {
+            true => _ = self.pinned.insert(client.clone(), link),
+            false => seat.put_back(link),
+        }
+        self.seat = Some(seat);
+        refusal.map_or(Ok(()), |why| Err(TargetError::Unsupported(why)))
+    }
+
+    fn open(&self, seat: &mut Seat) -> Result<Link, TargetError> {
+        let failure = |error: io::Error| self.live.failure(&error);
+        let mut link = seat.take(&self.live.dialler).map_err(failure)?;
+        let mut need = |command: [&str; 2], what: &str| match link.call(command).map_err(failure)? {
+            Reply::Error(_) => Err(TargetError::Unsupported(format!("the server lacks {what}"))),
+            _ => Ok(()),
+        };
+        if self.protocol == Protocol::Resp3 {
+            need(["HELLO", "3"], "RESP3")?;
+        }
+        if self.confinement.is_none() && self.live.dialler.db() != 0 {
+            need(["SELECT", "0"], "database 0")?;
+        }
+        Ok(link)
+    }
+
+    /// Queues commands with a `TIME` on either side of each, except within a transaction, where it
+    /// would be queued too. Stops at one that may not be sent, and says why.
+    fn queue<'c>(
+        &mut self,
+        calls: &[&'c Call],
+        link: &mut Link,
+    ) -> (Vec<Sent<'c>>, Option<String>) {
+        let (mut sent, mut pipelined, client) = (Vec::new(), 0, &calls[0].client);
+        let tells_time = self.live.tells_time;
+        if tells_time && !self.in_transaction.contains(client) {
+            link.queue(["TIME"]);
+            sent.push(Sent::Time);
+        }
+        for call in calls {
+            match self.confinement.as_mut().map(|confinement| confinement.admit(&call.args)) {
+                None => link.queue(&call.args),
+                Some(Ok((args, bytes))) => {
+                    link.queue(args);
+                    pipelined += bytes;
+                }
+                Some(Err(why)) => return (sent, Some(why)),
+            }
+            sent.push(Sent::Step(call));
+            match &call.args[..] {
+                [name] if name.is("MULTI") => _ = self.in_transaction.insert(client.clone()),
+                [name] if name.is("EXEC") || name.is("DISCARD") => {
+                    _ = self.in_transaction.remove(client)
+                }
+                _ => {}
+            }
+            if !self.in_transaction.contains(client) {
+                if let Some(listener) = &self.listener {
+                    link.queue(["PUBLISH", &listener.markers, ""]);
+                    sent.push(Sent::Marker);
+                }
+                if tells_time {
+                    link.queue(["TIME"]);
+                    sent.push(Sent::Time);
+                }
+            }
+            // Without `TIME`, only a round trip of its own says when a command ran.
+            if !tells_time || link.is_full() || pipelined >= MAX_PIPELINED {
+                break;
+            }
+        }
+        (sent, None)
+    }
+
+    fn collect(
+        &mut self,
+        sent: &[Sent],
+        link: &mut Link,
+        seen: &mut Vec<Observation>,
+    ) -> io::Result<()> {
+        let (clock, start) = (&self.live.clock, Instant::now());
+        // The steps since the last time that the server told, and that time.
+        let (mut unbounded, mut last_told) = (self.timings.len(), None);
+        for one in sent {
+            let mut reply = link.receive()?;
+            let trip = Trip { sent: start, answered: Instant::now() };
+            match (one, &mut self.listener, seen.last_mut()) {
+                (Sent::Time, ..) => {
+                    let Some(told) = told_time(resp::items(&reply)) else { continue };
+                    clock.learn(told, trip);
+                    for timing in &mut self.timings[unbounded..] {
+                        timing.stated.latest = told;
+                        timing.measured.latest = timing.measured.latest.max(told);
+                    }
+                    (unbounded, last_told) = (self.timings.len(), Some(told));
+                }
+                (Sent::Marker, Some(listener), Some(step)) => {
+                    step.events
+                        .extend(listener.next_step()?.into_iter().map(|e| (NodeId::PRIMARY, e)));
+                }
+                (Sent::Marker, ..) => {}
+                (Sent::Step(call), ..) => {
+                    if let Some(confinement) = &mut self.confinement {
+                        confinement.take_in(call, &mut reply);
+                    }
+                    let Window { earliest, latest } = clock.window(trip);
+                    let told = last_told.unwrap_or(earliest);
+                    let [measured, stated] =
+                        [earliest.min(told), told].map(|earliest| Window { earliest, latest });
+                    self.timings.push(Timing { measured, stated });
+                    seen.push(Observation { reply: Some(reply), ..Observation::default() });
+                }
+            }
+        }
+        self.reached = self.timings.last().map_or(self.reached, |last| last.stated.latest);
+        Ok(())
+    }
+}
+
+pub fn pins_connection(call: &Call) -> bool {
+    call.args[0].is("MULTI") || call.args[0].is("WATCH")
+}
+
+impl Confinement<'_> {
+    /// The command as it is to be sent, and a bound on its bytes and its reply's.
+    fn admit(&mut self, args: &[Bytes]) -> Result<(Vec<Bytes>, u64), String> {
+        let cleared = guard::clear(args, |place| self.payloads.contains(&args[place]));
+        let cleared = cleared.map_err(|what| format!("{NEEDS_DISPOSABLE}{what}"))?;
+        let bytes = self.tally.add(&cleared);
+        self.reservation.cover(self.tally.peak())?;
+        Ok((cleared.under(&self.prefix), bytes))
+    }
+
+    fn take_in(&mut self, call: &Call, reply: &mut Reply) {
+        match reply {
+            Reply::Bulk(payload) | Reply::Status(payload) if call.args[0].is("DUMP") => {
+                self.payloads.insert(payload.clone());
+            }
+            // Of the commands that are let through, only errors name keys.
+            Reply::Error(text) => {
+                if let Ok(readable) = str::from_utf8(text) {
+                    *text = readable.replace(&self.prefix, "").into();
+                }
+            }
+            Reply::Array(replies) if call.args[0].is("EXEC") => {
+                replies.iter_mut().for_each(|reply| self.take_in(call, reply));
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Target for Session<'_> {
+    fn release(&self, _: NodeId) -> Release {
+        self.live.release
+    }
+
+    fn begin(&mut self, scenario: &Scenario) -> Result<(), TargetError> {
+        (self.protocol, self.reached) = (scenario.setup.protocol, scenario.setup.clock);
+        Ok(())
+    }
+
+    fn perform(
+        &mut self,
+        actions: &[&Action],
+        seen: &mut Vec<Observation>,
+    ) -> Result<(), TargetError> {
+        let same_client = |a: &&Action, b: &&Action| {
+            a.call().zip(b.call()).is_some_and(|(a, b)| a.client == b.client)
+        };
+        for run in actions.chunk_by(same_client) {
+            if let Action::Advance(span) = run[0] {
+                self.wait(*span, seen)?;
+            }
+            let (calls, first) =
+                (Vec::from_iter(run.iter().filter_map(|action| action.call())), seen.len());
+            while seen.len() - first < calls.len() {
+                self.exchange(&calls[seen.len() - first..], seen)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,217 @@
+//! Attempts at one scenario: getting leave to run, choosing the moment, and cleaning up.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use ttlsim_engine::{Bytes, Protocol, Span, UnixMs};
+use ttlsim_sim::realtime::{self, Anchor, Attempt, Conditions, Stage};
+use ttlsim_sim::runner;
+use ttlsim_sim::scenario::{ActiveExpiry, Scenario};
+use ttlsim_sim::target::TargetError;
+use ttlsim_sim::transcript::Transcript;
+
+use super::Live;
+use super::budget::{MAX_STORED, PER_CONNECTION, Tally};
+use super::events::Listener;
+use super::guard::{self, NEEDS_DISPOSABLE};
+use super::interrupt::{self, Obligation};
+use super::pool::Turn;
+use super::session::{Confinement, Session, pins_connection};
+use super::takeover::{self, Undo};
+
+/// A scenario is not tried again if that would take it past this.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// Room for a saved reply to be larger than its placeholder.
+const PER_SAVED: u64 = 1 << 10;
+
+const KEYS_PER_DEL: usize = 100;
+
+/// What a scenario needs in order to run under a prefix, beside others.
+pub struct Needs {
+    bytes: u64,
+    commands: Vec<&'static str>,
+}
+
+impl Needs {
+    /// Fails with what the scenario would need the whole server for. This spares it a start that it
+    /// could not finish; what keeps the server safe is the same test on each command as it is sent.
+    pub fn of(scenario: &Scenario, live: &Live) -> Result<Self, String> {
+        if !scenario.setup.config.is_empty() {
+            return Err("`config`".into());
+        } else if live.stops_background && scenario.setup.active_expiry == ActiveExpiry::Off {
+            return Err("`active_expiry: off`".into());
+        }
+        let (mut tally, mut commands, mut pinned) =
+            (Tally::default(), HashSet::new(), HashSet::new());
+        let mut saved = 0;
+        for (step, call) in
+            scenario.steps.iter().filter_map(|step| Some((step, step.action.call()?)))
+        {
+            let is_saved = |place| step.saved.iter().any(|(saved, _)| *saved == place);
+            let cleared = guard::clear(&call.args, is_saved)?;
+            tally.add(&cleared);
+            commands.insert(cleared.command.name);
+            saved += step.saved.len() as u64 * PER_SAVED;
+            if pins_connection(call) || scenario.setup.protocol == Protocol::Resp3 {
+                pinned.insert(&call.client);
+            }
+        }
+        let bytes = tally.peak().saturating_add(saved + pinned.len() as u64 * PER_CONNECTION);
+        if bytes > MAX_STORED {
+            return Err("more than 1 MiB of data".into());
+        }
+        Ok(Self { bytes, commands: commands.into_iter().collect() })
+    }
+}
+
+pub struct Attempts<'a> {
+    live: &'a Live,
+    needs: Result<Needs, String>,
+    spent: Duration,
+    last: Duration,
+}
+
+impl<'a> Attempts<'a> {
+    pub fn new(live: &'a Live, scenario: &Scenario) -> Self {
+        Self { live, needs: Needs::of(scenario, live), spent: Duration::ZERO, last: Duration::ZERO }
+    }
+
+    fn try_attempt(&mut self, scenario: &Scenario) -> Result<Attempt, TargetError> {
+        let live = self.live;
+        let name = format!("{}{}:", live.prefix, live.attempts.fetch_add(1, Ordering::Relaxed));
+        let (_shared, _alone, confinement) = match &self.needs {
+            Ok(needs) => {
+                let reserved = live.budget.reserve(needs.bytes, &needs.commands);
+                let reservation = reserved.map_err(TargetError::Unsupported)?;
+                let (prefix, tally, payloads) = (name.clone(), Tally::default(), HashSet::new());
+                (
+                    Some(live.whole.read()),
+                    None,
+                    Some(Confinement { prefix, reservation, tally, payloads }),
+                )
+            }
+            Err(_) if live.disposable => {
+                takeover::refusal(scenario)
+                    .map_or(Ok(()), |why| Err(TargetError::Unsupported(why)))?;
+                (None, Some(live.whole.write()), None)
+            }
+            Err(what) => return Err(TargetError::Unsupported(format!("{NEEDS_DISPOSABLE}{what}"))),
+        };
+        live.check()?;
+        let _obligation = Obligation::new();
+        let (mut session, mut undo) = (Session::new(live, confinement), Undo::default());
+        let attempt = self.play(scenario, &mut session, &mut undo, name);
+
+        // The reservation lasts until the keys are gone. A connection's transaction ends with it.
+        let confinement = session.confinement.take();
+        drop(session);
+        let keys = confinement.iter().flat_map(|Confinement { prefix, tally, .. }| {
+            tally.keys().map(move |key| Bytes::from([prefix.as_bytes(), key].concat()))
+        });
+        let removal = |keys: &[Bytes]| [&["DEL".into()], keys].concat();
+        let mut commands = undo.commands();
+        commands.extend(Vec::from_iter(keys).chunks(KEYS_PER_DEL).map(removal));
+        let cleaned = live.clean_up(commands);
+        let mut attempt = attempt?;
+        if let Err(error) = cleaned {
+            attempt.transcript.halt = Some(error);
+        }
+        Ok(attempt)
+    }
+
+    fn play(
+        &mut self,
+        scenario: &Scenario,
+        session: &mut Session<'a>,
+        undo: &mut Undo,
+        name: String,
+    ) -> Result<Attempt, TargetError> {
+        let (live, began) = (self.live, Instant::now());
+        let failure = |error| live.failure(&error);
+        let prefix = session.confinement.as_ref().map(|confinement| confinement.prefix.clone());
+        if prefix.is_none() {
+            let mut link = live.dialler.dial().map_err(failure)?;
+            let refusal =
+                undo.prepare(&mut link, scenario, live.stops_background).map_err(failure)?;
+            refusal.map_or(Ok(()), |why| Err(TargetError::Unsupported(why)))?;
+        }
+        if live.blind.events.is_none() {
+            // A server accepts only so many connections at a time.
+            let _seat = live.pool.seat(Turn::Starting);
+            let listener = Listener::new(&live.dialler, &prefix.unwrap_or_default(), name);
+            session.listener = Some(listener.map_err(failure)?);
+        }
+        let anchor = Anchor::of(scenario);
+        let (start, queued) = self.await_start(scenario, anchor, session)?;
+        let rebased = anchor.rebase(scenario, start);
+        let transcript = runner::run(&rebased, session);
+        self.last = began.elapsed() - queued;
+        self.spent += self.last;
+        Ok(Attempt { rebased, transcript, timings: std::mem::take(&mut session.timings) })
+    }
+
+    /// Waits for the right point of a second and a free connection. Gives the server's time then,
+    /// and how much of the wait was for other scenarios.
+    fn await_start(
+        &self,
+        scenario: &Scenario,
+        anchor: Anchor,
+        session: &mut Session<'a>,
+    ) -> Result<(UnixMs, Duration), TargetError> {
+        let (clock, phases) = (&self.live.clock, starting_phases(scenario, anchor));
+        let phase = |now: UnixMs| (now - scenario.setup.clock).as_millis().rem_euclid(1000);
+        // One that has a narrow time to start in cannot stand in line.
+        let is_narrow = phases.end - phases.start < 500;
+        let turn = if is_narrow { Turn::UnderWay } else { Turn::Starting };
+        let now = clock.on_arrival();
+        if !phases.contains(&phase(now)) {
+            interrupt::sleep(
+                clock.until(now + Span::millis((phases.start - phase(now)).rem_euclid(1000))),
+            )?;
+        }
+        let asked = Instant::now();
+        let mut seat = self.live.pool.seat(turn);
+        self.live.check()?;
+        let link = seat.take(&self.live.dialler).map_err(|error| self.live.failure(&error))?;
+        seat.put_back(link);
+        let now = clock.on_arrival();
+        if !is_narrow && !phases.contains(&phase(now)) {
+            drop(seat);
+            return self.await_start(scenario, anchor, session);
+        }
+        session.seat = Some(seat);
+        Ok((now, asked.elapsed()))
+    }
+}
+
+/// How many milliseconds past the scenario's own point of a second it may start. A server that
+/// counts whole seconds looks right when a timeout is set on one, so that moment is avoided, and a
+/// long scenario always meets the same part of a second, so that its verdict is always the same.
+fn starting_phases(scenario: &Scenario, anchor: Anchor) -> Range<i64> {
+    match anchor {
+        Anchor::Second => 0..50,
+        _ if realtime::total_wait(scenario) > Span::millis(250) => 100..200,
+        _ => 100..900,
+    }
+}
+
+impl Stage for Attempts<'_> {
+    fn conditions(&self) -> Conditions {
+        self.live.conditions()
+    }
+
+    fn attempt(&mut self, scenario: &Scenario) -> Attempt {
+        self.try_attempt(scenario).unwrap_or_else(|error| Attempt {
+            rebased: scenario.clone(),
+            transcript: Transcript { entries: Vec::new(), halt: Some(error) },
+            timings: Vec::new(),
+        })
+    }
+
+    fn has_time(&self) -> bool {
+        self.spent + self.last <= PATIENCE
+    }
+}

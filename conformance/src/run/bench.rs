@@ -1,0 +1,86 @@
+//! What a run's cases are judged on: the engine, servers on a held clock, or one on real time.
+
+use std::num::NonZeroUsize;
+
+use ttlsim_engine::Release;
+use ttlsim_sim::action::NodeId;
+use ttlsim_sim::parallel;
+use ttlsim_sim::suite::Case;
+use ttlsim_sim::verdict::{Judge, Verdict};
+
+use super::Args;
+use crate::exit::Error;
+use crate::live::{self, ClockKind, Live};
+use crate::target::{Backend, Kind, Lease, NamedProfile};
+
+pub enum Bench {
+    Exact(Backend),
+    Live(Box<Live>),
+}
+
+impl Bench {
+    pub fn new(args: &Args) -> Result<Self, Error> {
+        let real_time =
+            matches!(args.target.kind, Kind::Url(_)) || args.live.clock == Some(ClockKind::Real);
+        if real_time && (args.update || !args.node.is_empty()) {
+            let option = if args.update { "--update" } else { "--node" };
+            return Err(Error::usage(format!(
+                "{option} needs the engine or a held clock, not real time"
+            )));
+        }
+        Ok(match args.target.live(&args.live)? {
+            Some(live) => Self::Live(Box::new(live)),
+            None => Self::Exact(args.target.resolve_with(&args.node)?),
+        })
+    }
+
+    pub fn is_live(&self) -> bool {
+        matches!(self, Self::Live(_))
+    }
+
+    /// Whether the one server that all cases share has crashed or hung.
+    pub fn is_lost(&self) -> bool {
+        matches!(self, Self::Live(live) if live.check().is_err())
+    }
+
+    pub fn jobs(&self) -> NonZeroUsize {
+        if self.is_live() { live::JOBS } else { parallel::default_jobs() }
+    }
+
+    /// Puts the cases in the order that takes least time.
+    pub fn arrange(&self, cases: &mut [Case]) {
+        if let Self::Live(live) = self {
+            cases.sort_by_cached_key(|case| live.runs_alone(&case.scenario));
+        }
+    }
+
+    /// `engine:P` and `--profile P` mean the same.
+    pub fn expected_profile(&self, args: &Args) -> Result<Option<NamedProfile>, Error> {
+        let Self::Exact(Backend::Engine { profile: Some(own), .. }) = self else {
+            return Ok(args.profile.clone());
+        };
+        match &args.profile {
+            Some(asked) if own.1 != asked.1 => {
+                Err(Error::usage(format!("`{}` and `--profile {}` disagree", args.target, asked.0)))
+            }
+            asked => Ok(Some(asked.as_ref().unwrap_or(own).clone())),
+        }
+    }
+
+    /// The verdict, and on a server, the release that it says it is.
+    pub fn judge(
+        &self,
+        judge: &Judge,
+        case: &Case,
+        lease: &mut Lease,
+    ) -> Result<(Verdict, Option<Release>), Error> {
+        Ok(match self {
+            Self::Live(live) => (live.judge(judge, case), Some(live.release())),
+            Self::Exact(Backend::Engine { nodes, .. }) => (judge.on_engine(case, nodes), None),
+            Self::Exact(backend) => {
+                let server = lease.of(backend)?;
+                (judge.on_server(case, server), Some(server.release(NodeId::PRIMARY)))
+            }
+        })
+    }
+}

@@ -1,0 +1,152 @@
+//! A case's verdict, weighed against what is known of the server.
+
+use std::time::Duration;
+
+use ttlsim_sim::scenario::Line;
+use ttlsim_sim::suite::Case;
+use ttlsim_sim::target::TargetError;
+use ttlsim_sim::verdict::{Failure, Skip, Verdict};
+
+use super::known;
+use crate::exit::Exit;
+
+pub struct Outcome<'a> {
+    pub case: &'a Case,
+    pub verdict: Verdict,
+    pub status: Status,
+    /// Whether the target's limits left something out that the known differences do not accept.
+    pub incomplete: bool,
+    /// Whether no later case can be judged.
+    pub fatal: bool,
+    pub took: Duration,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Status {
+    Passed,
+    Failed,
+    Skipped,
+    /// It fails, as it is known to, for this reason. It is counted with the skipped.
+    Known(String),
+    /// It passes though it is listed as failing, which this message says. It is counted as failed.
+    Fixed(String),
+}
+
+/// One failure in plain parts, for reports.
+#[derive(serde::Serialize)]
+pub struct Detail {
+    /// Counted from 0, with every `repeat` unrolled.
+    pub step: Option<usize>,
+    pub line: Line,
+    pub message: String,
+    pub expected: Option<String>,
+    pub actual: Option<String>,
+}
+
+/// How a failure ends a run.
+pub fn exit_for(failure: &Failure) -> Exit {
+    match failure {
+        Failure::Halted(TargetError::Unavailable(_)) => Exit::Unavailable,
+        Failure::ServerOnlyWithoutChecks(_) => Exit::Usage,
+        _ => Exit::Difference,
+    }
+}
+
+/// What a remark of [`Verdict::uncompared`] is about, and why.
+pub fn blind_spot(remark: &str) -> (&str, &str) {
+    remark.split_once(": ").unwrap_or((remark, remark))
+}
+
+impl<'a> Outcome<'a> {
+    /// `lost` says that the server which all cases share is gone.
+    pub fn new(
+        case: &'a Case,
+        verdict: Verdict,
+        file: &known::File,
+        lost: bool,
+        took: Duration,
+    ) -> Self {
+        let (id, known, failures) = (case.id(), &file.known, &verdict.failures);
+        let fatal = failures.iter().any(|failure| {
+            exit_for(failure) == Exit::Unavailable
+                || (lost && matches!(failure, Failure::Halted(_)))
+        });
+        let is_difference = !fatal && failures.iter().all(|one| exit_for(one) == Exit::Difference);
+        let listed = known.fails.find(&id);
+        let status = match listed {
+            _ if verdict.skipped.is_some() => Status::Skipped,
+            Some(entry) if failures.is_empty() => Status::Fixed(format!(
+                "{}:{}: `{id}` passes, but is listed as a known difference: remove it",
+                file.path.display(),
+                entry.line
+            )),
+            Some(entry) if is_difference => Status::Known(entry.reason.clone()),
+            _ if failures.is_empty() => Status::Passed,
+            _ => Status::Failed,
+        };
+        let unseen = |remark: &String| known.uncompared.find(blind_spot(remark).0).is_none();
+        let limited = matches!(verdict.skipped, Some(Skip::Limit(_)))
+            || verdict.uncompared.iter().any(unseen);
+        let incomplete = limited && listed.or(known.skips.find(&id)).is_none();
+        Self { case, verdict, status, incomplete, fatal, took }
+    }
+
+    /// Why it neither simply passed nor simply failed.
+    pub fn reason(&self) -> Option<&str> {
+        match (&self.status, &self.verdict.skipped) {
+            (Status::Known(why) | Status::Fixed(why), _) => Some(why),
+            (_, Some(Skip::Requires(why) | Skip::ServerOnly(why) | Skip::Limit(why))) => Some(why),
+            _ => None,
+        }
+    }
+
+    /// The folder that its file is in.
+    pub fn topic(&self) -> String {
+        self.case.id().rsplit_once('/').map_or(".", |(folder, _)| folder).to_owned()
+    }
+
+    pub fn details(&self) -> Vec<Detail> {
+        let scenario = &self.case.scenario;
+        let at = |step: usize, what: &str, sides: Option<[&String; 2]>| {
+            let found = scenario.steps.get(step);
+            let [expected, actual] = [0, 1].map(|side| sides.map(|sides| sides[side].clone()));
+            let message =
+                found.map_or(what.to_owned(), |found| format!("{}: {what}", found.action));
+            let line = found.map_or(scenario.line, |found| found.line);
+            Detail { step: found.map(|_| step), line, message, expected, actual }
+        };
+        let details = self.verdict.failures.iter().flat_map(|failure| match failure {
+            Failure::Check(unmet) => {
+                let what = format!("wrong {}", unmet.aspect.name());
+                vec![at(unmet.step, &what, Some([&unmet.expected, &unmet.actual]))]
+            }
+            Failure::Transcript { differences, .. } => (differences.iter())
+                .map(|one| {
+                    at(one.step, "the transcript differs", Some([&one.expected, &one.actual]))
+                })
+                .collect(),
+            Failure::Halted(error) => {
+                vec![at(self.verdict.transcript.entries.len(), &error.to_string(), None)]
+            }
+            Failure::AssertsNothing | Failure::ServerOnlyWithoutChecks(_) => {
+                vec![at(usize::MAX, "the scenario asserts nothing", None)]
+            }
+        });
+        details.collect()
+    }
+
+    /// The first failure, on one line.
+    pub fn headline(&self) -> String {
+        let Some(Detail { message, expected, actual, .. }) = self.details().into_iter().next()
+        else {
+            return self.reason().unwrap_or_default().to_owned();
+        };
+        match expected
+            .zip(actual)
+            .filter(|(expected, actual)| !expected.contains('\n') && !actual.contains('\n'))
+        {
+            Some((expected, actual)) => format!("{message}: {actual}, not {expected}"),
+            None => message.lines().next().unwrap_or_default().to_owned(),
+        }
+    }
+}
