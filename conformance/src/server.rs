@@ -19,7 +19,7 @@ mod scratch;
 mod socket;
 mod sweep;
 
-pub use cluster::Cluster;
+pub use cluster::{Cluster, refusal, setting_refusal};
 pub use held::{Server, claimed_release};
 pub use install::{cache_dir, install, is_installed};
 pub use process::Process;

@@ -1,18 +1,14 @@
 //! A cluster of engine nodes, with the replication links and files between them.
-//!
-//! A replica is the same engine fed what the primary propagates. A link that was broken, by a
-//! restart of either end, is mended by a full resynchronisation.
 
-use std::collections::HashMap;
+mod machine;
+mod replication;
 
-use ttlsim_engine::{
-    Behaviour, ClientId, Effects, Image, Node, Propagated, Release, Role, Source, Span, UnixMs,
-    Witness,
-};
+use ttlsim_engine::{Behaviour, ClientId, Effects, Node, Release, Role, Span, UnixMs, Witness};
 
+use self::machine::Machine;
 use crate::action::{Action, Call, Change, Client, NodeId};
 use crate::model::Profiles;
-use crate::scenario::{ActiveExpiry, Persistence, Scenario, Setup};
+use crate::scenario::{ActiveExpiry, Scenario, Setup};
 use crate::target::{Observation, Target, TargetError};
 use crate::topology::Topology;
 use crate::transcript::Transcript;
@@ -36,20 +32,6 @@ pub struct Notes {
     pub met: Vec<(usize, Behaviour)>,
     /// The first step whose outcome on a real server depends on chance.
     pub first_lucky: Option<usize>,
-}
-
-/// A node and what outlives it.
-struct Machine {
-    node: Node,
-    clients: HashMap<Client, ClientId>,
-    /// The RDB file, or the base of the AOF.
-    image: Image,
-    /// The rest of the AOF.
-    log: Vec<Propagated>,
-    /// What the primary sent while the stream was held.
-    backlog: Vec<Propagated>,
-    /// Whether it has missed part of the primary's stream.
-    out_of_sync: bool,
 }
 
 impl<'w> Simulated<'w> {
@@ -170,19 +152,10 @@ impl<'w> Simulated<'w> {
         seen.events.extend(self.effects.events.drain(..).map(|event| (id, event)));
         let mut stream = std::mem::take(&mut self.effects.propagated);
         self.take_notes();
-        self.persist(id, self.topology.node(id).clock - ago, &stream);
+        let now = self.topology.node(id).clock - ago;
+        self.machines[id.index()].persist(self.setup.persistence, now, &stream);
         if id == NodeId::PRIMARY {
-            for replica in self.topology.ids() {
-                let (state, machine) =
-                    (self.topology.node(replica), &mut self.machines[replica.index()]);
-                if !state.follows || !state.running || machine.out_of_sync {
-                    continue;
-                } else if state.held {
-                    machine.backlog.extend_from_slice(&stream);
-                } else {
-                    self.deliver(replica, state.clock - ago, &stream);
-                }
-            }
+            self.feed_replicas(ago, &stream);
         }
         if !self.topology.node(id).follows {
             seen.propagated.extend(stream.drain(..).map(|command| (id, command)));
@@ -197,93 +170,6 @@ impl<'w> Simulated<'w> {
             self.notes.first_lucky.get_or_insert(self.step);
         }
         self.effects.clear();
-    }
-
-    /// Brings a node's files up to date with what it has just done.
-    fn persist(&mut self, id: NodeId, now: UnixMs, stream: &[Propagated]) {
-        let Machine { node, image, log, .. } = &mut self.machines[id.index()];
-        match (self.setup.persistence, node.take_saved()) {
-            (Persistence::Rdb, Some(saved)) => *image = saved,
-            (Persistence::Aof, _) => log.extend(stream.iter().map(|sent| node.for_aof(now, sent))),
-            _ => {}
-        }
-    }
-
-    fn deliver(&mut self, replica: NodeId, now: UnixMs, stream: &[Propagated]) {
-        for command in stream {
-            self.machines[replica.index()].node.apply(now, command, &mut self.effects);
-        }
-        let applied = std::mem::take(&mut self.effects.propagated);
-        self.persist(replica, now, &applied);
-        self.take_notes();
-    }
-
-    fn change(&mut self, change: Change, id: NodeId) -> Result<(), TargetError> {
-        let now = self.topology.node(id).clock;
-        let booted = (change == Change::Start).then(|| self.boot(id)).transpose()?;
-        let machine = &mut self.machines[id.index()];
-        let backlog = std::mem::take(&mut machine.backlog);
-        match (change, self.setup.persistence) {
-            (Change::Stop, Persistence::Rdb) => machine.image = machine.node.save(),
-            (Change::Release, _) => self.deliver(id, now, &backlog),
-            (Change::Promote, _) => machine.node.set_role(Role::Primary),
-            _ => {}
-        }
-        if id == NodeId::PRIMARY {
-            // What was being held back goes with the link.
-            self.machines.iter_mut().for_each(|machine| machine.backlog.clear());
-        }
-        if let Some(node) = booted {
-            self.machines[id.index()].restart(node, now, self.setup.persistence);
-            let cut_off = if id == NodeId::PRIMARY {
-                0..self.machines.len()
-            } else {
-                id.index()..id.index() + 1
-            };
-            self.machines[cut_off].iter_mut().for_each(|machine| machine.out_of_sync = true);
-        }
-        self.resynchronise();
-        Ok(())
-    }
-
-    fn resynchronise(&mut self) {
-        if !self.topology.node(NodeId::PRIMARY).running {
-            return;
-        }
-        for id in self.topology.ids() {
-            let state = self.topology.node(id);
-            if state.follows
-                && state.running
-                && !state.held
-                && self.machines[id.index()].out_of_sync
-            {
-                let image = self.node(NodeId::PRIMARY).save();
-                let machine = &mut self.machines[id.index()];
-                machine.node.load(state.clock, &image, Source::FullSync);
-                (machine.image, machine.out_of_sync) = (image, false);
-                machine.log.clear();
-            }
-        }
-    }
-}
-
-impl Machine {
-    fn new(node: Node) -> Self {
-        let (clients, image, log, backlog) = Default::default();
-        Self { node, clients, image, log, backlog, out_of_sync: false }
-    }
-
-    fn restart(&mut self, node: Node, now: UnixMs, persistence: Persistence) {
-        self.node = node;
-        self.clients.clear();
-        match persistence {
-            Persistence::None => {}
-            Persistence::Rdb => self.node.load(now, &self.image, Source::Rdb),
-            Persistence::Aof => {
-                self.node.load(now, &self.image, Source::Aof);
-                self.node.replay(now, &self.log);
-            }
-        }
     }
 }
 

@@ -162,6 +162,18 @@ impl Server {
         self.clock.set(now, Span::ZERO);
     }
 
+    /// The same, for a clock that may go far back. Redis 8.8 spins for seconds when it finds itself
+    /// over 8.7 years before its last reading, so it is shown readings on the way.
+    pub fn wind_clock(&mut self, to: UnixMs) -> Result<()> {
+        const YEAR: i64 = 365 * 86_400;
+        while self.now() - to > Span::secs(YEAR / 12) {
+            self.set_clock(to.max(self.now() - Span::secs(4 * YEAR)));
+            self.wake()?;
+        }
+        self.set_clock(to);
+        Ok(())
+    }
+
     /// Lets time pass. Redis's cron still waits for [`tick`](Self::tick); the timers of any other
     /// kind of server see the time go by.
     pub fn advance_clock(&mut self, span: Span) {

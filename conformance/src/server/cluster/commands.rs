@@ -33,8 +33,19 @@ const OUR_SETTINGS: &str = "appendonly bind client-output-buffer-limit cluster-e
     port repl-diskless-sync repl-diskless-sync-delay repl-timeout replicaof requirepass save \
     shutdown-timeout slaveof timeout unixsocket";
 
-pub fn is_our_setting(name: &[u8]) -> bool {
-    OUR_SETTINGS.split(' ').any(|ours| name.eq_ignore_ascii_case(ours.as_bytes()))
+/// Why a scenario may not change this setting, if it may not.
+pub fn setting_refusal(name: &[u8]) -> Option<String> {
+    let ours = OUR_SETTINGS.split(' ').find(|ours| name.eq_ignore_ascii_case(ours.as_bytes()))?;
+    Some(format!("`{ours}` cannot be set: driving and recording the server depend on it"))
+}
+
+/// Why a scenario may not send this command to a server, if it may not.
+pub fn refusal(args: &[Bytes]) -> Option<String> {
+    match care(args) {
+        Care::Refused(why) => Some(format!("`{}` is not sent: {why}", Bytes::line(args))),
+        Care::Configures => settings_in(args).find_map(|name| setting_refusal(name)),
+        _ => None,
+    }
 }
 
 /// The names in a `CONFIG SET`.

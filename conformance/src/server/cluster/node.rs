@@ -61,7 +61,7 @@ impl Node {
         } else {
             self.up().sessions.clear();
             self.up().restore_settings()?;
-            self.up().server.set_clock(setup.clock);
+            self.up().server.wind_clock(setup.clock)?;
         }
         match setup.config.iter().try_for_each(|(name, value)| self.up().configure(name, value)) {
             // Some settings can only be given at the start.

@@ -27,18 +27,14 @@ impl Plan {
         let mut plan = Self { setup: scenario.setup.clone(), ..Self::default() };
         // The sampling cycle is steered by statistics.
         plan.looks_past_keys = plan.setup.active_expiry == ActiveExpiry::Sampled;
-        plan.setup.config.iter().try_for_each(|(name, _)| admit_setting(name.as_bytes()))?;
+        plan.setup
+            .config
+            .iter()
+            .try_for_each(|(name, _)| refuse(commands::setting_refusal(name.as_bytes())))?;
         for step in &scenario.steps {
             match &step.action {
                 Action::Call(call) => match commands::care(&call.args) {
-                    Care::Refused(why) => {
-                        let command = &step.action;
-                        return Err(TargetError::Unsupported(format!(
-                            "`{command}` is not sent: {why}"
-                        )));
-                    }
-                    Care::Configures => commands::settings_in(&call.args)
-                        .try_for_each(|name| admit_setting(name))?,
+                    Care::Refused(_) | Care::Configures => refuse(commands::refusal(&call.args))?,
                     Care::ExpiresFields => plan.volatile_fields += call.args.len(),
                     Care::ChangesRights => plan.changes_rights = true,
                     Care::Inspects | Care::SavesInBackground | Care::Lingers => {
@@ -72,12 +68,6 @@ impl Plan {
     }
 }
 
-fn admit_setting(name: &[u8]) -> Result<()> {
-    if commands::is_our_setting(name) {
-        let name = name.escape_ascii();
-        return Err(TargetError::Unsupported(format!(
-            "`{name}` cannot be set: driving and recording the server depend on it"
-        )));
-    }
-    Ok(())
+fn refuse(reason: Option<String>) -> Result<()> {
+    reason.map_or(Ok(()), |why| Err(TargetError::Unsupported(why)))
 }

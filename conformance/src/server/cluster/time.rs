@@ -36,7 +36,7 @@ impl Group {
     pub fn jump(&mut self, observation: usize) -> Result<()> {
         for node in &mut self.nodes {
             if let Some(running) = &mut node.running {
-                running.server.set_clock(self.topology.node(node.id).clock);
+                running.server.wind_clock(self.topology.node(node.id).clock)?;
             }
         }
         self.time_out_blocked(observation)
