@@ -12,6 +12,7 @@ mod edits;
 mod guide;
 mod limits;
 mod mix;
+mod probes;
 mod repertoire;
 mod script;
 mod shrink;
@@ -20,6 +21,7 @@ mod words;
 use ttlsim_engine::{Bytes, Profile};
 
 pub use self::guide::{Guide, Life, Met};
+pub use self::probes::probes;
 use self::repertoire::Repertoire;
 pub use self::shrink::{Scenarios, Shrinker};
 use crate::fuzz::Law;

@@ -49,7 +49,8 @@ impl Setting {
             ..Plan::new(profile)
         };
         let blind = Rig { oracle, profile, target, second }.blind_spots();
-        let second = peer.or_else(|| args.law.map(|_| backend.clone()));
+        let second =
+            peer.or_else(|| args.law.filter(|law| law.has_control()).map(|_| backend.clone()));
         Ok(Self { plan, oracle, blind, target: backend, second })
     }
 

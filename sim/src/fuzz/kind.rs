@@ -92,9 +92,8 @@ pub fn is_reproduced(
     scenario: &Scenario,
     mismatch: &Mismatch,
 ) -> bool {
-    modelled(oracle, profile, scenario, mismatch).is_some_and(|found| {
-        (&found.expected, &found.actual) == (&mismatch.expected, &mismatch.actual)
-    })
+    modelled(oracle, profile, scenario, mismatch)
+        .is_some_and(|found| found.sides() == mismatch.sides())
 }
 
 fn causes(

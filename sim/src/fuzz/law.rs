@@ -1,16 +1,17 @@
 //! Laws that a server can be held to with itself as the oracle.
 //!
-//! Each law names a *control*: the same history without the thing on trial, be that lazy reclaiming,
-//! the replica or the restart. The server runs both, and some of the replies must be equal. No
-//! expected value comes from the engine, so a law finds the defects that a profile copies. The engine
-//! only says where a known benign difference may arise.
+//! The sweep and restart laws name a *control*: the same history without lazy reclaiming, or without
+//! the restart. The server runs both, and some of the replies must be equal. For the replica law one
+//! run is enough, in which each read of the replica is *mirrored* on the primary. No expected value
+//! comes from the engine, so a law finds the defects that a profile copies. The engine only says where
+//! a known benign difference may arise.
 
 use ttlsim_engine::commands::{self, Command, Order};
 use ttlsim_engine::{Profile, Span};
 
-use crate::action::{Action, Change, Client, NodeId};
+use crate::action::{Action, Call, Change, Client, NodeId};
 use crate::generate::{Guide, Life};
-use crate::scenario::{ActiveExpiry, Choice, Persistence, Scenario};
+use crate::scenario::{ActiveExpiry, Choice, Persistence, Scenario, Step};
 use crate::target::TargetError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +58,12 @@ impl Law {
         matches!(command, "DBSIZE" | "HLEN" | "HSET" | "HDEL")
     }
 
-    /// The scenario whose replies are the standard. Its steps stand in the same places.
+    /// Whether a second server runs the [`control`](Self::control).
+    pub fn has_control(self) -> bool {
+        self != Self::Replica
+    }
+
+    /// The scenario with the thing on trial taken out. Its steps stand in the same places.
     pub fn control(self, scenario: &Scenario) -> Scenario {
         let mut control = scenario.clone();
         if self == Self::Sweep {
@@ -69,9 +75,7 @@ impl Law {
         for step in &mut control.steps {
             match &mut step.action {
                 Action::Call(call) if restarted || call.node != NodeId::PRIMARY => {
-                    // On trial it is a new connection, with no database selected or transaction open.
-                    call.client = Client(format!("new-{}", call.client.0).into());
-                    call.node = NodeId::PRIMARY;
+                    *call = on_primary(call, 1)
                 }
                 Action::Change(_, id) => {
                     restarted |= *id == NodeId::PRIMARY;
@@ -134,4 +138,24 @@ impl Law {
         }
         Ok(claims)
     }
+}
+
+/// The same command from a new client, which has no database selected or transaction open. There
+/// is another for each life of the node that the command was meant for.
+fn on_primary(call: &Call, life: usize) -> Call {
+    let client = Client([b"mirror", &*call.client.0, life.to_string().as_bytes()].concat().into());
+    Call { node: NodeId::PRIMARY, client, args: call.args.clone() }
+}
+
+/// The steps, with each command to a replica followed by the same to the primary. The replica goes
+/// first because the primary, in answering, may reclaim the key on both.
+pub fn mirrored(steps: &[Step]) -> Vec<Step> {
+    let (mut all, mut life) = (Vec::new(), 1);
+    for step in steps {
+        life += usize::from(matches!(step.action, Action::Change(Change::Start, _)));
+        let to_replica = step.action.call().filter(|call| call.node != NodeId::PRIMARY);
+        all.push(step.clone());
+        all.extend(to_replica.map(|call| Action::Call(on_primary(call, life)).into()));
+    }
+    all
 }

@@ -5,14 +5,15 @@ use std::borrow::Cow;
 use ttlsim_engine::{Profile, Reply, commands};
 
 use super::coverage::name_of;
-use super::law::{Claim, Law};
+use super::law::{self, Claim, Law};
 use super::symptom::{Sign, Symptom};
 use crate::action::NodeId;
+use crate::check::Aspect;
 use crate::model::{self, Profiles};
 use crate::runner;
 use crate::scenario::{Persistence, Scenario};
 use crate::simulated::Simulated;
-use crate::target::{BlindSpots, Target, TargetError};
+use crate::target::{BlindSpots, Observation, Target, TargetError};
 use crate::transcript::{Entry, Transcript};
 
 /// Where the expected behaviour comes from.
@@ -61,7 +62,7 @@ pub struct Rig {
     /// The nearest to what the target is.
     pub profile: Profile,
     pub target: Box<dyn Target + Send>,
-    /// The peer, or a second copy of the target for a law's control. The engine needs none.
+    /// The peer, or a second copy of the target for a law's control.
     pub second: Option<Box<dyn Target + Send>>,
 }
 
@@ -70,15 +71,33 @@ impl Rig {
     pub fn modelled(oracle: Oracle, profile: Profile) -> Self {
         let engine = |profile| Box::new(Simulated::new(profile)) as Box<dyn Target + Send>;
         let second = match oracle {
-            Oracle::Engine(_) => None,
             Oracle::Peer(peer) => Some(engine(peer)),
-            Oracle::Law(_) => Some(engine(profile)),
+            Oracle::Law(law) if law.has_control() => Some(engine(profile)),
+            _ => None,
         };
         Self { oracle, profile, target: engine(profile), second }
     }
 
     fn run_second(&mut self, scenario: &Scenario) -> Transcript {
         runner::run(scenario, self.second.as_deref_mut().expect("this oracle has a target"))
+    }
+
+    /// One run as two: with the primary's answers to what the replica was asked, and with the replica's.
+    fn run_mirrored(&mut self, scenario: &Scenario) -> (Transcript, Transcript) {
+        let mirrored = Scenario {
+            steps: law::mirrored(&scenario.steps),
+            setup: scenario.setup.clone(),
+            ..Scenario::default()
+        };
+        let Transcript { entries, halt } = runner::run(&mirrored, &mut *self.target);
+        let mut entries = entries.into_iter();
+        let (expected, actual) = (scenario.steps.iter().map_while(|step| {
+            let actual = entries.next()?;
+            let is_mirrored = step.action.call().is_some_and(|call| call.node != NodeId::PRIMARY);
+            Some((if is_mirrored { entries.next()? } else { actual.clone() }, actual))
+        }))
+        .unzip();
+        (Transcript { entries: expected, halt: None }, Transcript { entries: actual, halt })
     }
 
     fn against_engine(
@@ -118,10 +137,19 @@ impl Rig {
     fn against_law(&mut self, scenario: &Scenario, law: Law) -> Result<Comparison, TargetError> {
         let control = law.control(scenario);
         let claims = law.claims(self.profile, scenario, &control)?;
-        let actual = runner::run(&up_to(scenario, claims.len()), &mut *self.target);
-        let expected = self.run_second(&up_to(&control, claims.len()));
-        let blind = BlindSpots { events: Some(String::new()), propagated: Some(String::new()) };
-        Runs { scenario, expected, actual }.compare(&blind, Some((law, &claims)))
+        let lawful = up_to(scenario, claims.len());
+        let (mut expected, mut actual) = match law {
+            Law::Replica => self.run_mirrored(&lawful),
+            _ => (
+                self.run_second(&up_to(&control, claims.len())),
+                runner::run(&lawful, &mut *self.target),
+            ),
+        };
+        // A law is about replies alone.
+        for Entry { seen, .. } in expected.entries.iter_mut().chain(&mut actual.entries) {
+            (seen.events, seen.propagated) = Default::default();
+        }
+        Runs { scenario, expected, actual }.compare(&BlindSpots::default(), Some((law, &claims)))
     }
 }
 
@@ -134,7 +162,7 @@ impl Comparer for Rig {
         }
     }
 
-    /// A law is about replies alone, so it misses nothing.
+    /// A law needs only replies.
     fn blind_spots(&self) -> BlindSpots {
         if let Oracle::Law(_) = self.oracle {
             return BlindSpots::default();
@@ -310,6 +338,20 @@ impl Mismatch {
         let subject = name_of(&scenario.steps[step].action);
         let symptom = Symptom { subject, sign, expected: String::new(), actual: side.to_owned() };
         Self { step, symptom, expected, actual: None, halt: Some(halt.clone()), derails: true }
+    }
+
+    /// What each side did in the respect that differs.
+    pub fn sides(&self) -> [Option<Observation>; 2] {
+        [&self.expected, &self.actual].map(|side| {
+            let Observation { reply, events, propagated } = side.as_ref()?.seen.clone();
+            Some(match self.symptom.sign {
+                Sign::Differs(Aspect::Events) => Observation { events, ..Observation::default() },
+                Sign::Differs(Aspect::Propagated) => {
+                    Observation { propagated, ..Observation::default() }
+                }
+                _ => Observation { reply, ..Observation::default() },
+            })
+        })
     }
 
     /// The first node whose events or stream differ.

@@ -2,14 +2,19 @@
 
 use std::collections::{HashMap, HashSet};
 
+use ttlsim_engine::Reply;
+
 use super::Suspect;
 use super::finding::Finding;
 use super::kind::{Kind, is_reproduced, last_write};
+use super::law::{self, Law};
 use super::oracle::{Comparer, Mismatch, Oracle, Rig, only_reads};
 use super::symptom::{Sign, Symptom};
-use crate::generate::{Met, Plan, Shrinker};
+use crate::action::{Action, Call};
+use crate::check::Aspect;
+use crate::generate::{Met, Plan, Shrinker, probes};
 use crate::scenario::Scenario;
-use crate::target::TargetError;
+use crate::target::{Observation, TargetError};
 
 /// How many smaller scenarios are tried for one suspect. One that hangs counts for many, since it
 /// costs a timeout.
@@ -72,7 +77,12 @@ impl<'o> Triage<'o> {
             }
             start = first.recurs_in(&small.scenario, self.servers()?)?.unwrap_or(start);
         }
-        let small = start.shrunk(self.plan, self.servers()?)?;
+        let mut small = start.shrunk(self.plan, self.servers()?)?;
+        if let Kind::Unexplained(..) = self.kind(&small)
+            && let Some(plainer) = small.with_plainest_witness(self.plan, self.servers()?)?
+        {
+            small = plainer.shrunk(self.plan, self.servers()?)?;
+        }
         let kind = self.kind(&small);
         if self.is_known(&kind) {
             return Ok(Outcome::Known);
@@ -82,10 +92,16 @@ impl<'o> Triage<'o> {
             // That a server died is beyond doubt, even if it will not do so again.
             None => self.confirm(&first)?.or(first.mismatch.symptom.is_halt().then_some(first)),
         };
-        let Some(Specimen { scenario, mismatch }) = confirmed else {
+        let Some(Specimen { mut scenario, mut mismatch }) = confirmed else {
             return Ok(Outcome::Unconfirmed);
         };
         let causes = if let Kind::Behaviours(causes) = &kind { causes.clone() } else { Vec::new() };
+        if self.oracle == Oracle::Law(Law::Replica) {
+            // What the primary was asked on the way may be part of the cause.
+            let before = law::mirrored(&scenario.steps[..mismatch.step]);
+            let step = std::mem::replace(&mut mismatch.step, before.len());
+            scenario.steps.splice(..step, before);
+        }
         self.reported.insert(kind);
         Ok(Outcome::New(Box::new(Finding::new(suspect.seed, scenario, mismatch, causes))))
     }
@@ -96,7 +112,7 @@ impl<'o> Triage<'o> {
         let Mismatch { step, symptom, .. } = &suspect.mismatch;
         let is_witness = only_reads(symptom.subject)
             && !symptom.is_wording()
-            && symptom.sign == Sign::Differs(crate::check::Aspect::Reply);
+            && symptom.sign == Sign::Differs(Aspect::Reply);
         let writer = last_write(&suspect.scenario, *step).filter(|_| is_witness);
         let times = self.sightings.entry((symptom.clone(), suspect.met, writer)).or_default();
         *times += 1;
@@ -147,6 +163,38 @@ impl Specimen {
         let mut mismatches = comparer.compare(scenario)?.mismatches.into_iter();
         let same = mismatches.find(|found| self.mismatch.symptom.persists_as(&found.symptom));
         Ok(same.map(|mismatch| Self { scenario: scenario.clone(), mismatch }))
+    }
+
+    /// Once two sides hold different data, nearly any command shows it. If a plain read in place of
+    /// this step does, then the step was only a witness, and the read can stand for them all.
+    fn with_plainest_witness(
+        &self,
+        plan: &Plan,
+        comparer: &mut dyn Comparer,
+    ) -> Result<Option<Self>, TargetError> {
+        let (step, mut scenario) = (self.mismatch.step, self.scenario.clone());
+        let Some(witness) = self.scenario.steps[step]
+            .action
+            .call()
+            .filter(|_| step > 0 && !self.mismatch.symptom.is_halt())
+        else {
+            return Ok(None);
+        };
+        let is_answer = |side: &Option<Observation>| {
+            side.as_ref()
+                .and_then(|seen| seen.reply.as_ref())
+                .is_some_and(|reply| !matches!(reply, Reply::Error(_)))
+        };
+        for args in probes(&self.scenario).into_iter().filter(|args| plan.allows(args)) {
+            scenario.steps[step].action = Action::Call(Call { args, ..witness.clone() });
+            let mut mismatches = comparer.compare(&scenario)?.mismatches.into_iter();
+            if let Some(mismatch) =
+                mismatches.find(|found| found.step == step && found.sides().iter().all(is_answer))
+            {
+                return Ok(Some(Self { scenario, mismatch }));
+            }
+        }
+        Ok(None)
     }
 
     fn shrunk(&self, plan: &Plan, comparer: &mut dyn Comparer) -> Result<Self, TargetError> {

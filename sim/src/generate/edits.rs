@@ -8,7 +8,7 @@ use ttlsim_engine::{Bytes, Span};
 use super::clock::{is_absolute, unit};
 use super::limits::{is_administrative, number};
 use super::mix::{FIELDS, KEYS};
-use super::repertoire::is_time;
+use super::repertoire::{STRING, TYPES, is_time};
 use crate::action::{Action, Call, Client, NodeId};
 use crate::scenario::{Scenario, Setup, Step};
 
@@ -24,6 +24,7 @@ pub const PASSES: &[fn(&Scenario) -> Vec<Edit>] = &[
     runs::<2>,
     runs::<1>,
     setups,
+    clock_steps,
     pairs,
     single_steps,
     names,
@@ -40,6 +41,8 @@ pub enum Edit {
     /// Removes the commands among these steps, and joins their clock steps, so that what follows
     /// happens at the same time as before.
     Collapse(Range<usize>),
+    /// Removes a clock step, and moves the absolute times after it back with the clock.
+    Rewind(usize, Span),
     Replace(usize, Action),
     Setup(Setup),
     /// Gives a key or a field another name throughout.
@@ -58,16 +61,16 @@ impl Edit {
                 _ = edited.steps.splice(run.clone(), net_time(&scenario.steps[run.clone()]))
             }
             Self::Replace(place, action) => edited.steps[*place].action = action.clone(),
+            Self::Rewind(place, by) => {
+                edited.steps.remove(*place);
+                shift_absolute_times(&mut edited.steps[*place..], -*by);
+            }
             Self::Setup(setup) => {
-                let shift = (setup.clock - scenario.setup.clock).as_millis();
                 edited.setup = setup.clone();
-                rewrite(&mut edited, |role, word| {
-                    let time = number(word).filter(|_| is_absolute(role) && shift != 0)?;
-                    Some(time.checked_add(shift / unit(role))?.into())
-                });
+                shift_absolute_times(&mut edited.steps, setup.clock - scenario.setup.clock);
             }
             Self::Rename(of, old, new) => {
-                rewrite(&mut edited, |role, word| {
+                rewrite(&mut edited.steps, |role, word| {
                     (role == *of && word == old).then(|| new.clone())
                 });
             }
@@ -86,15 +89,15 @@ fn words_in(step: &Step, role: Arg) -> Vec<&Bytes> {
     words.filter(|(_, of)| *of == Some(role)).map(|(word, _)| word).collect()
 }
 
-fn distinct_words(scenario: &Scenario, role: Arg) -> Vec<&Bytes> {
+pub fn distinct_words(scenario: &Scenario, role: Arg) -> Vec<&Bytes> {
     let mut all: Vec<_> = scenario.steps.iter().flat_map(|step| words_in(step, role)).collect();
     all.sort();
     all.dedup();
     all
 }
 
-fn rewrite(scenario: &mut Scenario, change: impl Fn(Arg, &Bytes) -> Option<Bytes>) {
-    for step in &mut scenario.steps {
+fn rewrite(steps: &mut [Step], change: impl Fn(Arg, &Bytes) -> Option<Bytes>) {
+    for step in steps {
         let Action::Call(call) = &mut step.action else { continue };
         for (role, word) in roles(call).into_iter().zip(&mut call.args) {
             if let Some(changed) = role.and_then(|role| change(role, word)) {
@@ -102,6 +105,15 @@ fn rewrite(scenario: &mut Scenario, change: impl Fn(Arg, &Bytes) -> Option<Bytes
             }
         }
     }
+}
+
+fn shift_absolute_times(steps: &mut [Step], by: Span) {
+    rewrite(steps, |role, word| {
+        let time = number(word).filter(|_| is_absolute(role) && by != Span::ZERO)?;
+        let shifted = time.checked_add(by.as_millis() / unit(role))?;
+        // A time such as 1 stands for the distant past, and stays there.
+        (time > 1 && shifted > 1).then(|| shifted.into())
+    });
 }
 
 /// At most one `jump` and one `advance`, which move the clocks as far as these steps do.
@@ -161,6 +173,14 @@ fn pairs(scenario: &Scenario) -> Vec<Edit> {
         }
     }
     edits
+}
+
+fn clock_steps(scenario: &Scenario) -> Vec<Edit> {
+    let rewind = |(place, step): (usize, &Step)| match step.action {
+        Action::Advance(by) | Action::Jump { node: None, by } => Some(Edit::Rewind(place, by)),
+        _ => None,
+    };
+    scenario.steps.iter().enumerate().filter_map(rewind).collect()
 }
 
 fn setups(scenario: &Scenario) -> Vec<Edit> {
@@ -255,17 +275,25 @@ fn plainer_calls(call: &Call, step: &Step, setup: &Setup) -> Vec<Call> {
             with(&|args| args[place] = plainer.clone());
         }
     }
-    // Most commands before the last are there only to store something.
-    if let Some(key) = words_in(step, Arg::Key).first().filter(|_| !call.args[0].is("SET")) {
-        let set = || vec!["SET".into(), (*key).clone(), "1".into()];
-        with(&|args| *args = set());
-        for millis in
-            PLAIN_SPANS.into_iter().filter(|_| roles.iter().flatten().any(|&role| is_time(role)))
-        {
-            with(&|args| *args = [set(), vec!["PX".into(), millis.into()]].concat());
+    calls.extend(stand_ins(call, step).into_iter().map(|args| Call { args, ..call.clone() }));
+    calls
+}
+
+/// Most commands before the last are there only to store something, or to give it a timeout.
+fn stand_ins(call: &Call, step: &Step) -> Vec<Vec<Bytes>> {
+    let is_plain =
+        TYPES.iter().map(|of| of.maker).chain(["PEXPIRE"]).any(|name| call.args[0].is(name));
+    let (Some(&key), false) = (words_in(step, Arg::Key).first(), is_plain) else {
+        return Vec::new();
+    };
+    let mut all = TYPES.map(|of| of.make(key)).to_vec();
+    if roles(call).into_iter().flatten().any(is_time) {
+        for millis in PLAIN_SPANS.map(Bytes::from) {
+            all.push([STRING.make(key), vec!["PX".into(), millis.clone()]].concat());
+            all.push(vec!["PEXPIRE".into(), key.clone(), millis]);
         }
     }
-    calls
+    all
 }
 
 /// The plainest first.

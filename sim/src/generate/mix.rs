@@ -29,7 +29,7 @@ pub struct Mix<'r> {
     pub keys: Vec<Bytes>,
     pub fields: &'static [&'static str],
     /// How many databases are used, from 0 up.
-    pub databases: i64,
+    pub databases: u16,
     pub two_clients: bool,
     pub transactions: bool,
     pub jumps_back: bool,

@@ -14,7 +14,22 @@ pub struct Type {
     /// What the maker takes after the key.
     pub element: &'static [Arg],
     /// A command that reads all of it, without the key.
-    pub reader: &'static [&'static str],
+    reader: &'static [&'static str],
+}
+
+impl Type {
+    pub fn read(&self, key: &Bytes) -> Vec<Bytes> {
+        let mut words: Vec<Bytes> = self.reader.iter().map(|&word| word.into()).collect();
+        words.insert(1, key.clone());
+        words
+    }
+
+    /// The plainest command that stores one under this key.
+    pub fn make(&self, key: &Bytes) -> Vec<Bytes> {
+        let mut words = plainest(self.maker, self.element);
+        words.insert(1, key.clone());
+        words
+    }
 }
 
 pub const STRING: &Type =
@@ -112,7 +127,7 @@ fn plainest(name: &str, syntax: &[Arg]) -> Vec<Bytes> {
 
 /// Asks the engine, so that the table need not say.
 fn accepts(profile: Profile, command: &Command, of: &Type) -> bool {
-    let make = plainest(of.maker, &[Arg::Key, Arg::Seq(of.element)]);
+    let make = of.make(&"1".into());
     let reply = last_reply(profile, &[make, plainest(command.name, command.syntax)]);
     !matches!(reply, Reply::Error(text) if text.starts_with(b"WRONGTYPE"))
 }

@@ -2,6 +2,7 @@
 
 mod cluster;
 mod ending;
+mod laws;
 
 use ttlsim_engine::commands::Arg;
 use ttlsim_engine::{Bytes, EntryView, Value};
@@ -26,6 +27,8 @@ pub struct Script<'a> {
     guide: Guide,
     scenario: Scenario,
     met: Vec<Met>,
+    /// Keys that are no longer written to, and wait to be read back.
+    retired: Vec<Bytes>,
     withdrawn: Vec<String>,
     /// Who sends the next commands, and to which node.
     client: Client,
@@ -39,14 +42,15 @@ impl<'a> Script<'a> {
         let scenario =
             Scenario { errors_allowed: true, setup: mix.setup.clone(), ..Scenario::default() };
         let guide = guide_after(plan, &scenario);
-        let (met, withdrawn, client, node) = Default::default();
-        Self { plan, repertoire, mix, dice, guide, scenario, met, withdrawn, client, node }
+        let (met, retired, withdrawn, client, node) = Default::default();
+        Self { plan, repertoire, mix, dice, guide, scenario, met, retired, withdrawn, client, node }
     }
 
     pub fn write(mut self) -> Generated {
         // A turn can come to nothing, so it is the turns that are counted.
-        for _ in 0..self.mix.length {
+        for turn in 0..self.mix.length {
             self.turn();
+            self.serve_law(turn);
         }
         self.end();
         Generated { scenario: self.scenario, met: self.met, withdrawn: self.withdrawn }
@@ -56,7 +60,9 @@ impl<'a> Script<'a> {
         if self.mix.two_clients && self.dice.one_in(5) {
             self.client = Client(if self.client.0.is_empty() { "other" } else { "" }.into());
         }
-        self.cluster_turn();
+        if self.mix.cluster {
+            self.disturb_cluster();
+        }
         if self.dice.percent(self.mix.clock_share) {
             self.move_clock();
         } else if !self.guide.topology().node(self.node).running {

@@ -126,7 +126,7 @@ impl Words<'_> {
     fn ordinary(&mut self, arg: Arg) -> Bytes {
         let pool: &[&str] = match arg {
             Arg::Key => return self.key(),
-            Arg::Db => return self.dice.between(0, self.mix.databases - 1).into(),
+            Arg::Db => return self.dice.between(0, i64::from(self.mix.databases) - 1).into(),
             Arg::Digest => return self.digest(),
             Arg::Payload => return string_payload(&self.ordinary(Arg::Value), PAYLOAD_VERSION),
             _ if is_time(arg) => return self.clock().timeout(arg).into(),
@@ -187,7 +187,10 @@ impl Words<'_> {
     /// More often than not, a key that is stored and of a type that suits.
     fn key(&mut self) -> Bytes {
         if self.dice.percent(60) {
-            let stored = self.guide.entries(self.node).filter(|entry| entry.db == self.db);
+            let stored = self
+                .guide
+                .entries(self.node)
+                .filter(|entry| entry.db == self.db && self.mix.keys.contains(entry.key));
             let suitable = stored.filter(|entry| self.types.contains(&entry.value.type_name()));
             if let Some(key) =
                 self.dice.pick_if_any(&Vec::from_iter(suitable.map(|entry| entry.key)))

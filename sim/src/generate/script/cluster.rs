@@ -2,27 +2,10 @@
 
 use super::Script;
 use crate::action::{Action, Change, NodeId};
-use crate::fuzz::Law;
 
 impl Script<'_> {
     /// Now and then, changes a node or turns to another.
-    pub(super) fn cluster_turn(&mut self) {
-        if self.plan.law == Some(Law::Replica) {
-            self.disturb_replica();
-        } else if self.mix.cluster {
-            self.disturb_cluster();
-        }
-    }
-
-    fn disturb_replica(&mut self) {
-        let replica = NodeId(1);
-        if self.dice.one_in(30) {
-            let held = self.guide.topology().node(replica).held;
-            self.act(Action::Change(if held { Change::Release } else { Change::Hold }, replica));
-        }
-    }
-
-    fn disturb_cluster(&mut self) {
+    pub(super) fn disturb_cluster(&mut self) {
         let id = NodeId(self.dice.below(usize::from(self.mix.setup.replicas) + 1) as u8);
         let state = self.guide.topology().node(id);
         let change = match self.dice.below(200) {

@@ -5,11 +5,9 @@ use ttlsim_engine::{Bytes, Db, Span, Value};
 use super::Script;
 use crate::action::{Action, Change, Client, NodeId};
 use crate::fuzz::Law;
+use crate::generate::probes::field_ttl;
 use crate::generate::repertoire::TYPES;
 use crate::scenario::Persistence;
-
-/// A field that no other command names.
-const LASTING_FIELD: &str = "lasting";
 
 impl Script<'_> {
     pub(super) fn end(&mut self) {
@@ -55,17 +53,17 @@ impl Script<'_> {
             self.say(&["EXEC"]);
         }
         for db in 0..self.mix.databases {
-            if i64::from(self.guide.selected(id, &self.client).0) != db {
-                self.call(vec!["SELECT".into(), db.into()]);
-            }
-            for key in self.mix.keys.clone() {
-                self.read_key(Db(db as u16), key);
+            for key in [&self.retired[..], &self.mix.keys].concat() {
+                self.read_key(Db(db), key);
             }
         }
     }
 
     /// A hash is read last, since reading it can reclaim its fields and then the key.
-    fn read_key(&mut self, db: Db, key: Bytes) {
+    pub(super) fn read_key(&mut self, db: Db, key: Bytes) {
+        if self.guide.selected(self.node, &self.client) != db {
+            self.call(vec!["SELECT".into(), i64::from(db.0).into()]);
+        }
         let holder = if self.plan.law.is_some() { NodeId::PRIMARY } else { self.node };
         let stored = self.guide.entries(holder).find(|entry| entry.db == db && *entry.key == key);
         let value = stored.map(|entry| entry.value);
@@ -77,29 +75,11 @@ impl Script<'_> {
         };
         self.call(vec!["PTTL".into(), key.clone()]);
         let Some(of) = of else { return };
-        let mut read: Vec<Bytes> = of.reader.iter().map(|&word| word.into()).collect();
-        read.insert(1, key.clone());
-        self.call(read);
+        self.call(of.read(&key));
         if self.repertoire.find("HPTTL").is_some() {
             for field in fields {
-                self.call(vec!["HPTTL".into(), key.clone(), "FIELDS".into(), "1".into(), field]);
+                self.call(field_ttl(&key, &field));
             }
-        }
-    }
-
-    /// The sweep law says nothing once all of a hash's fields are dead, so each gets one that lasts.
-    pub(super) fn before_time_passes(&mut self) {
-        if self.plan.law != Some(Law::Sweep) || self.guide.in_transaction(self.node, &self.client) {
-            return;
-        }
-        let db = self.guide.selected(self.node, &self.client);
-        let at_risk = self.guide.entries(self.node).filter(|entry| {
-            matches!(entry.value, Value::Hash(hash) if hash.get(LASTING_FIELD.as_bytes()).is_none())
-                && entry.field_deadlines().next().is_some()
-                && entry.db == db
-        });
-        for key in Vec::from_iter(at_risk.map(|entry| entry.key.clone())) {
-            self.call(vec!["HSET".into(), key, LASTING_FIELD.into(), "v".into()]);
         }
     }
 }
