@@ -6,7 +6,7 @@ mod replication;
 use ttlsim_engine::{Behaviour, ClientId, Effects, Node, Release, Role, Span, UnixMs, Witness};
 
 use self::machine::Machine;
-use crate::action::{Action, Call, Change, Client, NodeId};
+use crate::action::{Action, Call, Client, NodeId};
 use crate::model::Profiles;
 use crate::scenario::{ActiveExpiry, Scenario, Setup};
 use crate::target::{Observation, Target, TargetError};
@@ -65,7 +65,7 @@ impl<'w> Simulated<'w> {
 
     /// A client's connection to a node, if it has sent that node anything since it started.
     pub fn connection(&self, node: NodeId, client: &Client) -> Option<ClientId> {
-        self.machines[node.index()].clients.get(client).copied()
+        self.machines.get(node.index())?.clients.get(client).copied()
     }
 
     pub fn topology(&self) -> &Topology {

@@ -228,7 +228,8 @@ steps:
         "{config: {databases: 2}, steps: [PING]}",
         "{persistence: aof, steps: [SET a 1, {stop: primary}, {start: primary}]}",
         "steps: [SET a 1, {stop: primary}]",
-        "steps: [EVAL \"return 1\" 0, DEBUG SET-ACTIVE-EXPIRE 1]",
+        "steps: [EVAL \"return 1\" 0]",
+        "steps: [DEBUG SET-ACTIVE-EXPIRE 0]",
         "steps: [ACL SETUSER default -get]",
     ] {
         assert_eq!(play(&mut redis, mess).halt, None, "{mess}");
@@ -289,6 +290,16 @@ steps:
   - {cmd: BLPOP l 1, client: waiter, expect: [l, x], events: []}
   - advance: 999ms
   - {cmd: RPUSH l x, events: [rpush l, lpop l, del l]}
+---
+steps:
+  - SET a 1 PX 10
+  - DEBUG SET-ACTIVE-EXPIRE 0
+  - {advance: 1s, events: []}
+  - MULTI
+  - DEBUG SET-ACTIVE-EXPIRE 1
+  - {advance: 1s, events: []}
+  - {cmd: EXEC, events: []}
+  - {advance: 1s, events: [expired a]}
 ---
 steps:
   - ACL SETUSER reader on nopass ~* +get +multi

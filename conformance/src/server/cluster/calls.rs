@@ -20,6 +20,8 @@ use crate::server::{Result, Server, Socket};
 pub struct Session {
     connection: Connection<Socket>,
     in_transaction: bool,
+    /// What the open transaction will do to active expiry.
+    queued_switch: Option<bool>,
     blocked: Option<Blocked>,
 }
 
@@ -82,7 +84,7 @@ impl Session {
         if protocol == Protocol::Resp3 {
             connection.call(["HELLO", "3"]).map_err(|error| server.failure(&error))?;
         }
-        Ok(Self { connection, in_transaction: false, blocked: None })
+        Ok(Self { connection, in_transaction: false, queued_switch: None, blocked: None })
     }
 
     /// Queues the command, having noted what it will do to the connection and to the server.
@@ -95,10 +97,31 @@ impl Session {
             Care::Lingers | Care::ChangesRights => running.spoiled = true,
             // It will start at `EXEC`, where nothing waits for it.
             Care::SavesInBackground => running.spoiled |= self.in_transaction,
+            Care::SwitchesExpiry(_) => {
+                self.connection.queue([&call.args[0], &call.args[1], &"0".into()]);
+                return Ok(());
+            }
             _ => {}
         }
         self.connection.queue(&call.args);
         Ok(())
+    }
+
+    /// Receives the reply to a scenario's command, and notes what that shows to have happened.
+    fn observe(&mut self, running: &mut Running, care: Care) -> Result<Observation> {
+        let reply = self.receive(&mut running.server)?;
+        match (care, &reply) {
+            (Care::SwitchesExpiry(on), Reply::Status(done)) if done.is("OK") => {
+                running.reclaims = on
+            }
+            (Care::SwitchesExpiry(on), Reply::Status(_)) => self.queued_switch = Some(on),
+            (Care::EndsTransaction, Reply::Array(_)) => {
+                running.reclaims = self.queued_switch.take().unwrap_or(running.reclaims);
+            }
+            (Care::EndsTransaction, _) => self.queued_switch = None,
+            _ => {}
+        }
+        Ok(Observation { reply: Some(reply), ..Observation::default() })
     }
 
     fn receive(&mut self, server: &mut Server) -> Result<Reply> {
@@ -111,7 +134,7 @@ impl Session {
         calls: impl Iterator<Item = &'a Call>,
         seen: &mut Vec<Observation>,
     ) -> Result<()> {
-        let mut marked = Vec::new();
+        let mut sent = Vec::new();
         for call in calls {
             let care = commands::care(&call.args);
             if goes_alone(care) || self.connection.is_full() {
@@ -122,10 +145,10 @@ impl Session {
             if marks {
                 self.connection.queue(running.recorder.marker());
             }
-            marked.push(marks);
+            sent.push((care, marks));
         }
-        for marked in marked {
-            seen.push(answered(self.receive(&mut running.server)?));
+        for (care, marked) in sent {
+            seen.push(self.observe(running, care)?);
             if marked {
                 let Reply::Int(_) = self.receive(&mut running.server)? else {
                     return Err(TargetError::Unsupported("a marker was refused".to_owned()));
@@ -155,7 +178,7 @@ impl Session {
             }
         } else {
             self.queue(running, call, care)?;
-            seen.push(answered(self.receive(&mut running.server)?));
+            seen.push(self.observe(running, care)?);
         }
         if care == Care::SavesInBackground {
             running.server.await_saves()?;
@@ -187,10 +210,6 @@ impl Session {
         }
         Ok(())
     }
-}
-
-fn answered(reply: Reply) -> Observation {
-    Observation { reply: Some(reply), ..Observation::default() }
 }
 
 fn is_blocked(server: &mut Server, id: i64) -> Result<bool> {

@@ -1,6 +1,8 @@
 //! The commands that do more than read and write keys, and the care that each needs.
 
-use ttlsim_engine::Bytes;
+use ttlsim_engine::{Bytes, Reply};
+
+use crate::resp;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Care {
@@ -13,6 +15,8 @@ pub enum Care {
     /// It may wait for another client or for the clock.
     MayBlock,
     ClosesConnection,
+    /// `DEBUG SET-ACTIVE-EXPIRE`, on or off. That switch is ours, so it only says whether to use it.
+    SwitchesExpiry(bool),
     /// `CONFIG SET`, which has to be undone.
     Configures,
     /// It shows statistics or settings, or writes the server's files.
@@ -82,6 +86,9 @@ pub fn care(args: &[Bytes]) -> Care {
         b"BGSAVE" | b"BGREWRITEAOF" => Care::SavesInBackground,
         b"ACL" if sub(&["CAT", "WHOAMI"]) => Care::Plain,
         b"ACL" | b"AUTH" => Care::ChangesRights,
+        b"DEBUG" if args.len() == 3 && sub(&["SET-ACTIVE-EXPIRE"]) => Care::SwitchesExpiry(
+            resp::number(&Reply::Bulk(args[2].clone())).is_some_and(|on| on != 0),
+        ),
         b"DEBUG" | b"EVAL" | b"EVAL_RO" | b"SCRIPT" | b"FUNCTION" | b"MODULE" | b"SLOWLOG"
         | b"COMMANDLOG" | b"LATENCY" | b"LASTSAVE" | b"HOTKEYS" => Care::Lingers,
         b"SUBSCRIBE" | b"PSUBSCRIBE" | b"SSUBSCRIBE" | b"UNSUBSCRIBE" | b"PUNSUBSCRIBE"

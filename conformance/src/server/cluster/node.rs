@@ -33,6 +33,8 @@ pub struct Running {
     pub sessions: BTreeMap<Client, Session>,
     /// The settings that the scenario has changed, with the values that they had before.
     changed: Vec<(Bytes, Bytes)>,
+    /// Whether ticks are to reclaim, which the scenario can switch off with `DEBUG`.
+    pub reclaims: bool,
     /// Whether it may hold something that cannot be undone.
     pub spoiled: bool,
 }
@@ -60,6 +62,7 @@ impl Node {
             self.launch(setup.clock, &[])?;
         } else {
             self.up().sessions.clear();
+            self.up().reclaims = true;
             self.up().restore_settings()?;
             self.up().server.wind_clock(setup.clock)?;
         }
@@ -146,7 +149,14 @@ impl Node {
 
 impl Running {
     fn new(server: Server, recorder: Recorder) -> Self {
-        Self { server, recorder, sessions: BTreeMap::new(), changed: Vec::new(), spoiled: false }
+        Self {
+            server,
+            recorder,
+            sessions: BTreeMap::new(),
+            changed: Vec::new(),
+            reclaims: true,
+            spoiled: false,
+        }
     }
 
     /// Closes the observation that the server's latest effects belong to, if any.

@@ -63,7 +63,7 @@ impl Group {
             let Some(running) = &mut self.node(id).running else { continue };
             let is_writable = follows && running.may_be_writable();
             let server = &mut running.server;
-            if server.reclaiming == Reclaiming::Unruled {
+            if server.reclaiming == Reclaiming::Unruled || !running.reclaims {
                 continue;
             }
             if !completely {
