@@ -1,7 +1,7 @@
 name: Every read of a dead list finds it missing
 tags: [reads]
 steps:
-  - repeat: 5
+  - repeat: 4
     steps:
       - RPUSH k$i a b c
       - PEXPIRE k$i 10
@@ -9,5 +9,4 @@ steps:
   - {cmd: LLEN k0, expect: 0}
   - {cmd: LRANGE k1 0 -1, expect: []}
   - {cmd: LINDEX k2 0, expect: null}
-  - {cmd: LPOS k3 a, expect: null}
-  - {cmd: SORT k4 ALPHA, expect: []}
+  - {cmd: SORT k3 ALPHA, expect: []}

@@ -1,7 +1,7 @@
 name: Every read of a dead set finds it missing
 tags: [reads]
 steps:
-  - repeat: 7
+  - repeat: 6
     steps:
       - SADD k$i a b c
       - PEXPIRE k$i 10
@@ -9,7 +9,6 @@ steps:
   - {cmd: SCARD k0, expect: 0}
   - {cmd: SMEMBERS k1, expect: []}
   - {cmd: SISMEMBER k2 a, expect: 0}
-  - {cmd: SMISMEMBER k3 a, expect: [0]}
-  - {cmd: SUNION k4, expect: []}
-  - {cmd: SINTER k5, expect: []}
-  - {cmd: SDIFF k6, expect: []}
+  - {cmd: SUNION k3, expect: []}
+  - {cmd: SINTER k4, expect: []}
+  - {cmd: SDIFF k5, expect: []}

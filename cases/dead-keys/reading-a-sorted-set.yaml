@@ -11,4 +11,4 @@ steps:
   - {cmd: ZRANGE k2 0 -1, expect: []}
   - {cmd: ZRANGEBYSCORE k3 1 3, expect: []}
   - {cmd: ZCOUNT k4 1 3, expect: 0}
-  - {cmd: ZRANK k5 a, expect: null}
+  - {cmd: ZREVRANGE k5 0 -1, expect: []}

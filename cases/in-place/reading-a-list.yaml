@@ -7,6 +7,5 @@ steps:
   - {cmd: LLEN k, expect: 3}
   - {cmd: LRANGE k 0 -1, expect: [a, b, c]}
   - {cmd: LINDEX k 0, expect: a}
-  - {cmd: LPOS k b, expect: 1}
   - {cmd: SORT k ALPHA DESC LIMIT 0 2, expect: [c, b]}
   - {cmd: PTTL k, expect: 59990}

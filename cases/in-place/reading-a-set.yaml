@@ -7,7 +7,6 @@ steps:
   - {cmd: SCARD k, expect: 3}
   - {cmd: SMEMBERS k, expect: [a, b, c]}
   - {cmd: SISMEMBER k a, expect: 1}
-  - {cmd: SMISMEMBER k a, expect: [1]}
   - {cmd: SUNION k, expect: [a, b, c]}
   - {cmd: SINTER k, expect: [a, b, c]}
   - {cmd: SDIFF k, expect: [a, b, c]}

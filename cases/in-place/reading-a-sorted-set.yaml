@@ -9,5 +9,5 @@ steps:
   - {cmd: ZRANGE k 0 0 WITHSCORES, expect: [a, 1]}
   - {cmd: ZRANGEBYSCORE k 2 3, expect: [b, c]}
   - {cmd: ZCOUNT k 1 2, expect: 2}
-  - {cmd: ZRANK k b, expect: 1}
+  - {cmd: ZREVRANGE k 0 0 WITHSCORES, expect: [c, 3]}
   - {cmd: PTTL k, expect: 59990}

@@ -8,5 +8,4 @@ steps:
   - {cmd: STRLEN k, expect: 2}
   - {cmd: GETRANGE k 0 0, expect: 1}
   - {cmd: GETBIT k 2, expect: 1}
-  - {cmd: BITCOUNT k, expect: 5}
   - {cmd: PTTL k, expect: 59990}

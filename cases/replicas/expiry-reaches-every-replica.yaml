@@ -3,6 +3,7 @@ tags: [replica]
 replicas: 2
 steps:
   - SET k v PX 100
-  - {advance: 200ms, node: replica, events: [del k]}
+  - {cmd: DBSIZE, node: replica2, expect: 1}
+  - {advance: 200ms, events: [expired k]}
   - {cmd: DBSIZE, node: replica, expect: 0}
   - {cmd: DBSIZE, node: replica2, expect: 0}

@@ -1,0 +1,10 @@
+name: ZUNIONSTORE clears the destination's timeout whatever its options
+tags: [zunionstore, store]
+steps:
+  - ZADD src 2 a
+  - SET dst old PX 30000
+  - {cmd: ZUNIONSTORE dst 2 src src WEIGHTS 1 3 AGGREGATE MAX, expect: 1}
+  - {cmd: ZSCORE dst a, expect: 6}
+  - {cmd: PTTL dst, expect: -1}
+  - {cmd: ZUNIONSTORE dst 2 src src WEIGHTS 1 3 AGGREGATE MIN, expect: 1}
+  - {cmd: ZSCORE dst a, expect: 2}
