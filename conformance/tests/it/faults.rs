@@ -1,1 +1,98 @@
-//! faults
+//! The suite is judged by the faults that it catches.
+//!
+//! Faults are planted in the engine, one at a time, and some case must fail for each. Which faults
+//! can change anything is learnt from generated scenarios as well as from the suite, so a command
+//! that the suite never runs on a volatile key shows as a hole.
+
+mod planted;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ttlsim_engine::{Behaviour, Profile};
+use ttlsim_sim::action::NodeId;
+use ttlsim_sim::generate::{Clusters, Generator, Plan};
+use ttlsim_sim::scenario::Scenario;
+use ttlsim_sim::suite::{self, Case};
+use ttlsim_sim::verdict::Judge;
+use ttlsim_sim::{model, runner};
+
+use self::planted::{Fault, Faulty};
+
+const GENERATED_SCENARIOS: u64 = 300;
+
+/// The behaviours that no case can pin, and why.
+const UNPINNED: &[(&str, &str)] =
+    &[("sort-sees-stale-range-error", "the engine shows it only in following a real server")];
+
+#[test]
+fn every_fault_planted_in_redis_fails_the_suite() {
+    assert_all_caught("redis-8.8".parse().unwrap());
+}
+
+#[test]
+fn every_fault_planted_in_valkey_fails_the_suite() {
+    assert_all_caught("valkey-9.1".parse().unwrap());
+}
+
+#[test]
+fn every_behaviour_that_differs_between_releases_is_pinned() {
+    let suite = suite::load_built_in(ttlsim_cases::FILES).unwrap();
+    let mut unpinned = Behaviour::ALL.to_vec();
+    unpinned.retain(|one| !UNPINNED.iter().any(|(name, _reason)| one.name() == *name));
+    for profile in Profile::all().rev() {
+        for case in cases_for(&suite, profile) {
+            let run = |profile: Profile| model::predict(&case.scenario, &profile.into());
+            let usual = run(profile);
+            if usual.transcript.halt.is_none() {
+                unpinned.retain(|&one| run(profile.toggled(one)).transcript == usual.transcript);
+            }
+        }
+    }
+    let names: Vec<_> = unpinned.iter().map(|behaviour| behaviour.name()).collect();
+    assert!(names.is_empty(), "no case's transcript depends on {names:#?}");
+}
+
+fn assert_all_caught(profile: Profile) {
+    let suite = suite::load_built_in(ttlsim_cases::FILES).unwrap();
+    let mut exposed = BTreeMap::<Fault, Vec<&Case>>::new();
+    for case in cases_for(&suite, profile).filter(|case| !depends_on_watch(&case.scenario)) {
+        for fault in possible_faults(profile, &case.scenario) {
+            exposed.entry(fault).or_default().push(case);
+        }
+    }
+    let generator = Generator::new(Plan { clusters: Clusters::Never, ..Plan::new(profile) });
+    for seed in 0..GENERATED_SCENARIOS {
+        for fault in possible_faults(profile, &generator.generate(seed).scenario) {
+            exposed.entry(fault).or_default();
+        }
+    }
+    assert!(exposed.len() > 500, "only {} faults were planted", exposed.len());
+
+    let fails = |case, fault| {
+        let verdict = Judge::default().on_server(case, &mut Faulty::new(profile, fault));
+        !verdict.failures.is_empty()
+    };
+    let is_caught = |fault, cases: &[_]| {
+        cases.iter().any(|&case| fails(case, Some(fault)) && !fails(case, None))
+    };
+    let missed = exposed.iter().filter(|(fault, cases)| !is_caught(**fault, cases));
+    let missed: Vec<_> = missed.map(|(fault, _)| fault.to_string()).collect();
+    assert!(missed.is_empty(), "the suite passes a {profile} in which\n{}", missed.join("\n"));
+}
+
+fn cases_for(suite: &[Case], profile: Profile) -> impl Iterator<Item = &Case> {
+    let release_of = move |_: NodeId| profile.release();
+    suite.iter().filter(move |case| Judge::default().exclusion(case, release_of).is_none())
+}
+
+fn possible_faults(profile: Profile, scenario: &Scenario) -> BTreeSet<Fault> {
+    let mut sound = Faulty::new(profile, None);
+    runner::run(scenario, &mut sound);
+    sound.possible
+}
+
+/// Planting a fault writes to the key, which would abort such a case's transaction by itself.
+fn depends_on_watch(scenario: &Scenario) -> bool {
+    let mut calls = scenario.steps.iter().filter_map(|step| step.action.call());
+    calls.any(|call| call.args[0].is("WATCH")) && calls.any(|call| call.args[0].is("EXEC"))
+}
