@@ -40,23 +40,17 @@ impl Context<'_> {
         (!dead).then_some(field)
     }
 
-    /// Reads a field by name, and adds to `reclaimed` if that reclaims it. The events, and the
-    /// removal of an emptied hash, are the caller's.
-    pub fn fetch_field(
-        &mut self,
-        slot: Slot,
-        name: &Bytes,
-        reclaimed: &mut usize,
-    ) -> Option<Field> {
+    /// Reads a field by name, and adds to `expired` if the release then takes it for expired. A
+    /// primary reclaims it. The events, and the removal of an emptied hash, are the caller's.
+    pub fn fetch_field(&mut self, slot: Slot, name: &Bytes, expired: &mut usize) -> Option<Field> {
         let field = self.live_field(slot, name);
-        if field.is_none()
-            && self.decides_expiry()
-            && self.hash(slot).get(name).is_some()
-            && self.meets(Behaviour::ReadsReclaimFields)
-        {
-            self.hash_mut(slot).remove(name);
-            self.propagate_hdel(slot, std::slice::from_ref(name));
-            *reclaimed += 1;
+        let is_dead = field.is_none() && self.hash(slot).get(name).is_some();
+        if is_dead && self.meets(Behaviour::ReadsReclaimFields) {
+            *expired += 1;
+            if self.decides_expiry() {
+                self.hash_mut(slot).remove(name);
+                self.propagate_hdel(slot, std::slice::from_ref(name));
+            }
         }
         field
     }
@@ -65,7 +59,7 @@ impl Context<'_> {
     pub fn fetch_one_field(&mut self, slot: Slot, name: &Bytes) -> Option<Field> {
         let mut reclaimed = 0;
         let field = self.fetch_field(slot, name, &mut reclaimed);
-        if reclaimed > 0 {
+        if reclaimed > 0 && self.decides_expiry() {
             let silent =
                 self.hash(slot).is_empty() && self.meets(Behaviour::LastFieldExpiresSilently);
             self.report_reclaimed(slot, !silent, true);

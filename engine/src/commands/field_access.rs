@@ -3,7 +3,7 @@
 use super::Arg::{self, Counted, Key, OneOf, Options, Token};
 use super::field_args::{FieldArgs, Form, parse};
 use super::field_timeouts::{FIELDS, Retiming};
-use super::hashes::{expires_on_write, remove_field};
+use super::hashes::{expires_on_write, remove_field, unbook_if_permanent};
 use super::set::Guard;
 use super::timeouts::{TIMEOUT_OR_KEEP, TIMEOUT_OR_PERSIST, Timeout, Unit};
 use super::{Command, write};
@@ -51,6 +51,9 @@ fn hgetdel(cx: &mut Context, args: &[Bytes]) -> Outcome {
         Some(field.value)
     });
     let values = values.collect();
+    if reclaimed > 0 {
+        unbook_if_permanent(cx, slot);
+    }
     report(cx, key, slot, reclaimed, removed);
     if removed {
         cx.took_from(key, "hdel");

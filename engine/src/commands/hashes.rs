@@ -59,13 +59,21 @@ pub fn remove_field(cx: &mut Context, slot: Slot, name: &Bytes) -> bool {
     let counts = is_stored
         && (cx.live_field(slot, name).is_some() || cx.meets(Behaviour::WritesCountDeadFields));
     if counts {
-        let hash = cx.hash_mut(slot);
-        let was_volatile = hash.remove(name).is_some_and(|field| field.deadline.is_some());
-        if was_volatile && hash.earliest().is_none() {
-            cx.keys_mut().field_visits.remove(slot);
+        let was_volatile =
+            cx.hash_mut(slot).remove(name).is_some_and(|field| field.deadline.is_some());
+        if was_volatile {
+            unbook_if_permanent(cx, slot);
         }
     }
     counts
+}
+
+/// Cancels the sweep's visit to a hash that has lost its last volatile field.
+pub fn unbook_if_permanent(cx: &mut Context, slot: Slot) {
+    let is_idle = cx.hash(slot).earliest().is_none() && !cx.hash(slot).is_empty();
+    if is_idle && !cx.meets(Behaviour::HdelKeepsSweepTime) {
+        cx.keys_mut().field_visits.remove(slot);
+    }
 }
 
 fn hset(cx: &mut Context, args: &[Bytes]) -> Outcome<usize> {
@@ -216,7 +224,11 @@ fn hmget(cx: &mut Context, args: &[Bytes]) -> Outcome {
         let was_last = reclaimed == 1 && cx.hash(slot).is_empty();
         let no_event = was_last && cx.meets(Behaviour::HmgetDeletesSilently);
         let no_hexpired = no_event || (was_last && cx.meets(Behaviour::LastFieldExpiresSilently));
-        cx.report_reclaimed(slot, !no_hexpired, !no_event);
+        if cx.decides_expiry() {
+            cx.report_reclaimed(slot, !no_hexpired, !no_event);
+        } else {
+            cx.notify("hexpired", &args[1]);
+        }
     }
     Ok(values)
 }

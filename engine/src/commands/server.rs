@@ -35,6 +35,10 @@ fn time(cx: &mut Context, _: &[Bytes]) -> Outcome {
 }
 
 fn save(cx: &mut Context, _: &[Bytes]) -> Outcome {
+    if cx.place_in_exec.is_some() {
+        // It resets the count of changes, by which the server decides whether to propagate `EXEC`.
+        return Err(cx.unmodelled("SAVE in a transaction"));
+    }
     cx.node.saved = Some(cx.node.save());
     Ok(Reply::ok())
 }

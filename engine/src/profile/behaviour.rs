@@ -103,6 +103,8 @@ behaviours! {
         "A primary leaves dead fields out when it loads an RDB file";
     CHOICE SameFieldDeadlineIsKept "same-field-deadline-is-kept" in redis(8, 6, 0),
         "In a large hash, giving a field the deadline that it has never deletes it";
+    CHOICE HdelKeepsSweepTime "hdel-keeps-sweep-time" in redis(7, 4, 0).but(redis(7, 4, 7)),
+        "After `HDEL` of a hash's last volatile field, its sweep stays booked for that field's deadline";
 
     // The sampled cycle. These change how many dead keys linger, and no single outcome.
     CHOICE CyclePicksAtRandom "cycle-picks-at-random" in before(6, 0, 0),
