@@ -4,6 +4,7 @@
 //! contrast has a [`cause`]. `matrix` does the same for a whole suite.
 
 mod builds;
+mod cache;
 pub mod cause;
 mod commits;
 pub mod contrast;
@@ -26,7 +27,7 @@ use crate::run::load_cases;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A scenario file, or a scenario of the built-in suite as `matrix` names it
+    /// A scenario file, or a scenario as `matrix` names it, built in or not
     scenario: PathBuf,
     /// Of several scenarios in the file, the one with this text in its name or tags
     #[arg(long, value_name = "TEXT")]
@@ -49,12 +50,23 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     }
 }
 
-fn choose(path: &Path, filter: Option<&str>) -> Result<Case, Error> {
-    let mut cases = if path.exists() { Vec::new() } else { load_cases(&[])? };
-    cases.retain(|case| case.path == path || Path::new(&case.id()) == path);
-    if cases.is_empty() {
-        cases = load_cases(&[path.to_owned()])?;
+/// The scenarios at a path, or else the one with that [`Case::id`].
+fn load(path: &Path) -> Result<Vec<Case>, Error> {
+    if !path.exists() {
+        let files = ["yaml", "yml"].map(|x| [path.with_added_extension(x), path.with_extension(x)]);
+        let files: Vec<_> = files.into_iter().flatten().filter(|file| file.exists()).collect();
+        // With no files, these are the built-in suite's.
+        let mut cases = load_cases(&files)?;
+        cases.retain(|case| case.path == path || Path::new(&case.id()) == path);
+        if !cases.is_empty() {
+            return Ok(cases);
+        }
     }
+    load_cases(&[path.to_owned()])
+}
+
+fn choose(path: &Path, filter: Option<&str>) -> Result<Case, Error> {
+    let mut cases = load(path)?;
     let all = cases.len();
     cases.retain(|case| filter.is_none_or(|filter| case.matches(filter)));
     if let Some(exact) = cases.iter().position(|case| Some(&*case.scenario.name) == filter) {

@@ -33,24 +33,33 @@ pub fn page(title: &str, style: &'static str, body: Markup) -> String {
 
 /// Two texts under their headings, with common lines level and the others marked.
 pub fn side_by_side(headings: [&str; 2], texts: [&str; 2]) -> Markup {
-    let [old, new] = texts.map(|text| text.lines().collect::<Vec<_>>());
+    side_by_side_in_parts(headings, &[texts])
+}
+
+/// The same for texts whose parts, such as steps, are known to correspond.
+pub fn side_by_side_in_parts(headings: [&str; 2], parts: &[[impl AsRef<str>; 2]]) -> Markup {
+    html! {
+        table.sides {
+            thead { tr { @for heading in headings { th { (heading) } } } }
+            tbody { @for [old, new] in parts { (rows(old.as_ref(), new.as_ref())) } }
+        }
+    }
+}
+
+fn rows(old: &str, new: &str) -> Markup {
+    let [old, new] = [old, new].map(|text| text.lines().collect::<Vec<_>>());
     let diff = TextDiff::from_slices(&old, &new);
     let cell = |lines: &[&str], row: usize, mark: Option<&str>| {
         let line = lines.get(row);
         html! { td class=[line.and(mark)] { (line.unwrap_or(&"")) } }
     };
     html! {
-        table.sides {
-            thead { tr { @for heading in headings { th { (heading) } } } }
-            tbody {
-                @for (tag, left, right) in diff.ops().iter().map(|op| op.as_tag_tuple()) {
-                    @let changed = tag != DiffTag::Equal;
-                    @for row in 0..left.len().max(right.len()) {
-                        tr {
-                            (cell(&old[left.clone()], row, changed.then_some("removed")))
-                            (cell(&new[right.clone()], row, changed.then_some("added")))
-                        }
-                    }
+        @for (tag, left, right) in diff.ops().iter().map(|op| op.as_tag_tuple()) {
+            @let changed = tag != DiffTag::Equal;
+            @for row in 0..left.len().max(right.len()) {
+                tr {
+                    (cell(&old[left.clone()], row, changed.then_some("removed")))
+                    (cell(&new[right.clone()], row, changed.then_some("added")))
                 }
             }
         }

@@ -11,17 +11,17 @@ use anstream::{eprintln, println};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use ttlsim_sim::search::{Change, Commit, History};
 
-use super::builds::{self, Builds};
+use super::builds::Builds;
+use super::cache;
 use super::git::Repository;
 use super::outcome::{Gap, Kind, Outcome};
 use super::report;
 use super::trials::{Question, Trials};
 use crate::exit::{Error, Exit};
-use crate::server::Program;
 use crate::target::Backend;
 use crate::terminal::{DIM, NOTE, count, inert};
 
-/// How many more times the ends, and both sides of a change, are run before they are believed.
+/// How many more times, at least, the ends and both sides of a change are run.
 const CONFIRMATIONS: usize = 5;
 const SUSPECTS_SHOWN: usize = 30;
 
@@ -41,9 +41,9 @@ pub struct Commits {
     /// The shell command that builds the server in a fresh checkout of DIR
     #[arg(long, value_name = "CMD", required = false)]
     build: String,
-    /// Where that leaves the server, from DIR
+    /// Where that leaves the server, from DIR; or `cmd:...`, to be run there
     #[arg(long, value_name = "PATH", required = false)]
-    binary: PathBuf,
+    binary: String,
     /// Build again what the cache has, after a change of compiler, say
     #[arg(long)]
     rebuild: bool,
@@ -93,7 +93,7 @@ pub fn bisect(question: Question, args: &Commits) -> Result<Exit, Error> {
         note("only commits are built, so the uncommitted changes in the checkout play no part");
     }
     let commits = history.distance(good, bad);
-    let (estimate, cache) = (commits.next_power_of_two().ilog2() + 2, builds::cache());
+    let (estimate, cache) = (commits.next_power_of_two().ilog2() + 2, cache::folder());
     eprintln!("{}: about {estimate} builds, kept in {}", count(commits, "commit"), cache.display());
 
     let (attempted, presumed_broken, confirmed) = Default::default();
@@ -205,8 +205,8 @@ impl Search<'_> {
                 self.builds.build(&entry, &self.hashes[commit])?
             }
         };
-        let backend = |path| Backend::Held { default: Program::Binary(path), nodes: Vec::new() };
-        let done = built.map(|path| work(&backend(path))).map_err(Gap::Unavailable);
+        let backend = |default| Backend::Held { default, nodes: Vec::new() };
+        let done = built.map(|server| work(&backend(server))).map_err(Gap::Unavailable);
         spinner.finish_and_clear();
         Ok(done)
     }

@@ -108,8 +108,8 @@ impl<'a> Contrast<'a> {
         (a != b).then_some(a.0.min(b.0))
     }
 
-    /// Each side's text, around the steps that differ.
-    pub fn texts(&self, extent: Extent) -> [String; 2] {
+    /// Each side's text, a step at a time, around the steps that differ.
+    pub fn excerpt(&self, extent: Extent) -> Vec<[String; 2]> {
         let mut steps: Vec<_> = self.spots.iter().map(|spot| spot.step).collect();
         steps.dedup();
         steps.truncate(extent.steps);
@@ -118,22 +118,26 @@ impl<'a> Contrast<'a> {
             let next = steps.partition_point(|&other| other + extent.context < step);
             steps.get(next).is_some_and(|&other| other <= step + extent.context)
         };
-        self.settled.each_ref().map(|transcript| {
-            let shown: Vec<_> = (0..transcript.entries.len()).map(|s| (s, is_near(s))).collect();
-            let mut text = String::new();
-            for run in shown.chunk_by(|a, b| a.1 == b.1) {
-                if run[0].1 || run.len() == 1 {
-                    text.extend(run.iter().map(|&(step, _)| transcript.block(self.scenario, step)));
-                } else {
-                    text += &format!("({} steps not shown)\n", run.len());
-                }
+        let lengths = self.settled.iter().map(|t| t.entries.len() + usize::from(t.halt.is_some()));
+        let all: Vec<_> = (0..lengths.max().unwrap_or(0)).map(|s| (s, is_near(s))).collect();
+        let mut parts = Vec::new();
+        for stretch in all.chunk_by(|a, b| a.1 == b.1) {
+            if stretch[0].1 || stretch.len() == 1 {
+                parts.extend(stretch.iter().map(|&(step, _)| [0, 1].map(|i| self.block(i, step))));
+            } else {
+                parts.push([0, 1].map(|_| format!("({} steps not shown)\n", stretch.len())));
             }
-            if let Some(halt) = &transcript.halt {
-                let step = self.scenario.steps.get(transcript.entries.len());
-                let during = step.map(|step| format!("{}: ", step.action)).unwrap_or_default();
-                text += &format!("{during}{halt}\n");
+        }
+        parts
+    }
+
+    fn block(&self, side: usize, step: usize) -> String {
+        let transcript = &self.settled[side];
+        match (&transcript.halt, self.scenario.steps.get(step)) {
+            (Some(halt), Some(at)) if step == transcript.entries.len() => {
+                format!("{}: {halt}\n", at.action)
             }
-            text
-        })
+            _ => transcript.block(self.scenario, step),
+        }
     }
 }

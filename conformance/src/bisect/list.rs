@@ -3,7 +3,7 @@
 //! Backports make behaviour come and go, so every target is run: that costs milliseconds, and
 //! halving would miss a behaviour that came and went.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anstream::println;
 use ttlsim_sim::parallel;
@@ -16,22 +16,29 @@ use crate::exit::{Error, Exit};
 use crate::target::Spec;
 use crate::terminal::{self, count};
 
-/// How many more times each side of a change is run before the change is believed.
+/// How many more times, at least, each side of a change is run before the change is believed.
 const CONFIRMATIONS: usize = 2;
 
 pub fn bisect(question: Question, targets: &[Spec]) -> Result<Exit, Error> {
     let bar = terminal::progress(targets.len() as u64);
     let mut trials = Trials::new(question);
-    let (backends, outcomes): (Vec<_>, Vec<_>) = parallel::map(targets.iter(), |target| {
+    let first_runs = parallel::map(targets.iter(), |target| {
         bar.set_message(target.to_string());
-        let backend = target.resolve().map_err(Gap::from);
-        let outcome = backend.clone().and_then(|backend| question.put_to(&backend));
+        let run = target.resolve().map(|backend| (question.put_to(&backend), backend));
         bar.inc(1);
-        (backend.ok(), outcome)
-    })
-    .into_iter()
-    .unzip();
-    trials.outcomes.extend(outcomes.into_iter().enumerate());
+        run
+    });
+    let mut backends = BTreeMap::new();
+    for (point, run) in first_runs.into_iter().enumerate() {
+        match run {
+            Ok((outcome, backend)) => {
+                trials.outcomes.insert(point, outcome);
+                backends.insert(point, backend);
+            }
+            Err(error) if error.exit == Exit::Usage => return Err(error),
+            Err(error) => _ = trials.outcomes.insert(point, Err(error.into())),
+        }
+    }
     let mut confirmed = BTreeSet::new();
     loop {
         let sides = changes(&trials).into_iter().flatten();
@@ -40,8 +47,7 @@ pub fn bisect(question: Question, targets: &[Spec]) -> Result<Exit, Error> {
             break;
         }
         let doubts = parallel::map(unconfirmed.into_iter(), |point| {
-            let gap =
-                question.confirm(trials.run(point)?, backends[point].as_ref()?, CONFIRMATIONS)?;
+            let gap = question.confirm(trials.run(point)?, &backends[&point], CONFIRMATIONS)?;
             Some((point, Err(gap)))
         });
         trials.outcomes.extend(doubts.into_iter().flatten());

@@ -75,11 +75,6 @@ impl Run {
         })
     }
 
-    /// A hang is not, since each has to be waited out.
-    pub fn is_quick_to_repeat(&self) -> bool {
-        self.halt() != Some(Kind::Hung)
-    }
-
     /// The server's last words, if it crashed or hung.
     pub fn log(&self) -> &str {
         match &self.transcript.halt {
@@ -92,19 +87,22 @@ impl Run {
         if let Some(halt) = self.halt() {
             return halt;
         }
-        let unmet = check::unmet(scenario, &self.transcript, &self.leniency);
-        let is_asked = |unmet: &Unmet| {
-            let checks = scenario.steps[unmet.step].checks.as_ref();
-            unmet.aspect != Aspect::Reply || checks.is_some_and(|checks| checks.reply.is_some())
-        };
-        let unknown = (0..scenario.steps.len()).find_map(|s| self.unknown_command(scenario, s));
-        match unknown {
-            _ if by_checks && unmet.is_empty() => Kind::Passed,
+        let is_clean = || check::unmet(scenario, &self.transcript, &self.leniency).is_empty();
+        match (0..scenario.steps.len()).find_map(|step| self.unknown_command(scenario, step)) {
+            _ if by_checks && is_clean() => Kind::Passed,
             Some(name) => Kind::UnknownCommand(name),
             None if !by_checks => Kind::Ran,
-            None if unmet.iter().any(is_asked) => Kind::Failed,
+            None if self.failed_check(scenario).is_some() => Kind::Failed,
             None => Kind::Erred,
         }
+    }
+
+    /// The first check that does not hold. An error that no check is about does not count.
+    pub fn failed_check(&self, scenario: &Scenario) -> Option<Unmet> {
+        check::unmet(scenario, &self.transcript, &self.leniency).into_iter().find(|unmet| {
+            let checks = scenario.steps[unmet.step].checks.as_ref();
+            unmet.aspect != Aspect::Reply || checks.is_some_and(|checks| checks.reply.is_some())
+        })
     }
 
     /// The name of the step's command, if the target does not have it.

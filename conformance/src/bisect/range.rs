@@ -8,7 +8,7 @@ use ttlsim_engine::{Family, Profile, Release};
 use crate::exit::Error;
 use crate::server;
 use crate::target::{self, Kind, Spec};
-use crate::terminal::NOTE;
+use crate::terminal::{NOTE, count};
 
 const ENGINE: &str = "engine:";
 
@@ -44,11 +44,17 @@ impl Targets {
             }
         }
         if all.len() < 2 {
-            let given = crate::terminal::count(all.len(), "target");
+            let given = count(all.len(), "target");
             return Err(Error::usage(format!(
                 "{given} cannot be compared: give two or more, or a range such as \
                  `redis-6.2..redis-8.8`"
             )));
+        }
+        let is_missing =
+            |spec: &&Spec| matches!(spec.kind, Kind::Release(r) if !server::is_installed(r));
+        if let missing @ 1.. = all.iter().filter(is_missing).count() {
+            let (releases, cache) = (count(missing, "release"), server::cache_dir());
+            anstream::eprintln!("installing {releases} into {}", cache.display());
         }
         for spec in &all {
             if let Kind::Engine(Some((name, _))) = &spec.kind

@@ -1,6 +1,8 @@
 //! What `bisect` prints, over targets and over commits alike.
 
 use anstream::{print, println};
+use ttlsim_sim::check::Unmet;
+use ttlsim_sim::scenario::Step;
 
 use super::cause::{self, Cause};
 use super::contrast::{Contrast, Extent};
@@ -21,6 +23,12 @@ pub fn change(question: Question, names: [&str; 2], runs: [&Run; 2]) {
     if before != after {
         println!("  {} {before}; {} {after}", names[0], names[1]);
     }
+    for run in runs.iter().filter(|run| question.kind(run) == Kind::Failed) {
+        if let Some(Unmet { step, expected, actual, .. }) = run.failed_check(question.scenario) {
+            let Step { line, action, .. } = &question.scenario.steps[step];
+            println!("  line {line}, {action}: expected {expected}, got {actual}");
+        }
+    }
     let contrast = Contrast::of(question.scenario, runs);
     for finding in cause::findings(&contrast) {
         if let (Cause::Behaviour(behaviour), Some(holder)) = (&finding.cause, finding.holder) {
@@ -34,10 +42,10 @@ pub fn change(question: Question, names: [&str; 2], runs: [&Run; 2]) {
 
 /// The transcripts' diff, and the log of a server that gave out.
 pub fn diff(contrast: &Contrast) -> String {
-    let [old, new] = contrast.texts(Extent::TERMINAL);
+    let excerpt = contrast.excerpt(Extent::TERMINAL);
+    let steps = excerpt.iter().map(|[old, new]| terminal::diff(old, new, INDENT));
     let log = contrast.runs.iter().flat_map(|run| run.log().lines());
-    let log: String = log.map(|line| format!("{INDENT}{DIM}|{DIM:#} {}\n", inert(line))).collect();
-    terminal::diff(&old, &new, INDENT) + &log
+    steps.chain(log.map(|line| format!("{INDENT}{DIM}|{DIM:#} {}\n", inert(line)))).collect()
 }
 
 /// Says that nothing is known of a target, and why.

@@ -3,11 +3,15 @@
 use std::collections::BTreeMap;
 
 use ttlsim_sim::scenario::Scenario;
-use ttlsim_sim::verdict;
+use ttlsim_sim::{model, verdict};
 
-use super::contrast::Contrast;
+use super::contrast::{Contrast, spots};
 use super::outcome::{Gap, Kind, Outcome, Run};
 use crate::target::Backend;
+
+/// For a run that may hold luck which the engine cannot take out. With both sides repeated this
+/// often, the toss of a coin passes for a change once in 65,536 times.
+const REPEATS_AGAINST_LUCK: usize = 8;
 
 /// A scenario, and what counts as its behaviour.
 #[derive(Clone, Copy)]
@@ -43,10 +47,23 @@ impl Question<'_> {
         }
     }
 
+    /// How often a run must be repeated before it is believed, given a least number.
+    pub fn repeats(self, run: &Run, least: usize) -> usize {
+        let modelled = model::explain(self.scenario, &run.profiles, &run.transcript);
+        let foreseen = run.halt().is_none()
+            && spots(&modelled.transcript, &run.transcript, &[&run.leniency.blind]).is_empty();
+        match modelled.transcript.halt {
+            // Each hang has to be waited out.
+            _ if run.halt() == Some(Kind::Hung) => 1,
+            None if foreseen => least,
+            None if !modelled.is_lucky() => least.max(1),
+            _ => least.max(REPEATS_AGAINST_LUCK),
+        }
+    }
+
     /// The first doubt that repeating a run on fresh servers raises.
-    pub fn confirm(self, run: &Run, backend: &Backend, times: usize) -> Option<Gap> {
-        let times = if run.is_quick_to_repeat() { times } else { 1 };
-        (0..times).find_map(|_| self.doubt(run, self.put_to(backend)))
+    pub fn confirm(self, run: &Run, backend: &Backend, least: usize) -> Option<Gap> {
+        (0..self.repeats(run, least)).find_map(|_| self.doubt(run, self.put_to(backend)))
     }
 
     /// What matters to the question and does not show in this run.

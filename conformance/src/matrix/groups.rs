@@ -1,8 +1,9 @@
 //! The disagreements of a survey, by cause.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
-use similar::{Algorithm, DiffTag};
+use similar::{Algorithm, DiffOp, DiffTag};
 use ttlsim_sim::check::Aspect;
 use ttlsim_sim::parallel;
 
@@ -115,17 +116,21 @@ fn values(contrast: &Contrast, spot: Spot) -> [String; 2] {
             Aspect::Propagated => seen.propagated.iter().map(|(_, one)| one.to_string()).collect(),
         }
     });
-    let brief = [&a, &b].iter().all(|side| side.join(", ").len() <= BRIEF);
-    let mut shown = [Vec::new(), Vec::new()];
-    for op in similar::capture_diff_slices(Algorithm::Myers, &a, &b) {
-        for (shown, items) in shown.iter_mut().zip([&a[op.old_range()], &b[op.new_range()]]) {
-            match op.tag() {
-                DiffTag::Equal if !brief => shown.push("..."),
-                _ => shown.extend(items.iter().map(String::as_str)),
-            }
+    let diff = similar::capture_diff_slices(Algorithm::Myers, &a, &b);
+    let tell = |items: &[String], range: fn(&DiffOp) -> Range<usize>| match items.join(", ") {
+        _ if items.is_empty() => "nothing".to_owned(),
+        whole if whole.len() <= BRIEF => whole,
+        _ => {
+            let parts = diff.iter().filter(|op| !range(op).is_empty()).map(|op| match op.tag() {
+                DiffTag::Equal => "...".to_owned(),
+                _ => items[range(op)].join(", "),
+            });
+            let mut parts: Vec<_> = parts.collect();
+            parts.dedup();
+            parts.join(", ")
         }
-    }
-    shown.map(|items| if items.is_empty() { "nothing".to_owned() } else { items.join(", ") })
+    };
+    [tell(&a, DiffOp::old_range), tell(&b, DiffOp::new_range)]
 }
 
 impl Example {

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::groups::Group;
 use super::survey::{Row, Survey};
 use crate::bisect::cause::Cause;
+use crate::bisect::contrast::Extent;
 
 const FORMAT: u32 = 1;
 
@@ -64,8 +65,8 @@ fn cause(survey: &Survey, Group { cause, holders, rows, example }: &Group) -> Va
 
 fn difference(survey: &Survey, row: &Row) -> Value {
     let variants = row.variants.iter().enumerate().map(|(variant, targets)| {
-        let [first, other] = row.against_first(variant.max(1));
-        let transcript = if variant == 0 { first } else { other };
+        let excerpt = row.step_to(variant.max(1)).excerpt(Extent::FILE);
+        let transcript: String = excerpt.iter().map(|sides| &*sides[variant.min(1)]).collect();
         json!({"targets": names(survey, targets), "transcript": transcript})
     });
     json!({

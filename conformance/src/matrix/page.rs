@@ -5,8 +5,10 @@ use maud::{Markup, html};
 
 use super::groups::{self, Group};
 use super::survey::{Row, Survey};
+use crate::bisect::contrast::Extent;
 use crate::bisect::outcome::Kind;
 use crate::html::{self, prose};
+use crate::target::Spec;
 use crate::terminal::count;
 
 const STYLE: &str = include_str!("page.css");
@@ -23,7 +25,7 @@ pub fn report(survey: &Survey, groups: &[Group]) -> String {
         @if !groups.is_empty() {
             p.dim {
                 "Open a cause to see its scenarios. Within a row, targets with the same number \
-                 agree. A cell opens two transcripts side by side."
+                 agree. A cell opens its transcript beside that of the number before."
             }
         }
         @for (title, section) in groups::sections(survey, groups) {
@@ -54,12 +56,22 @@ fn cause(survey: &Survey, Group { cause, rows, example, .. }: &Group) -> Markup 
             }
             div.scroll {
                 table.matrix {
-                    thead { tr { th { "Scenario" } @for target in survey.targets { th { (target) } } } }
+                    thead {
+                        tr {
+                            th { "Scenario" }
+                            @for target in survey.targets { th { (heading(target)) } }
+                        }
+                    }
                     tbody { @for &place in rows { (cells(survey, place)) } }
                 }
             }
         }
     }
+}
+
+/// A target's name, which may break after its hyphens so that many columns fit.
+fn heading(target: &Spec) -> Markup {
+    html! { @for part in target.to_string().split_inclusive('-') { (part) wbr; } }
 }
 
 fn cells(survey: &Survey, place: usize) -> Markup {
@@ -95,19 +107,21 @@ fn id(place: usize, variant: usize) -> String {
     format!("t{place}-{variant}")
 }
 
-/// A variant beside the first.
+/// A variant beside the one before it.
 fn transcripts(survey: &Survey, place: usize, variant: usize) -> Markup {
     let row = &survey.rows[place];
-    let headings = [0, variant].map(|one| survey.names(row.variants[one].iter().copied()));
-    let texts = row.against_first(variant);
-    let runs = row.contrast(row.witnesses([0, variant])).runs;
+    let headings =
+        [variant - 1, variant].map(|one| survey.names(row.variants[one].iter().copied()));
+    let contrast = row.step_to(variant);
+    let logs = contrast.runs.iter().map(|run| run.log()).filter(|log| !log.is_empty());
+    let excerpt = contrast.excerpt(Extent::FILE);
     html! {
         div popover id=(id(place, variant)) {
             button.close popovertarget=(id(place, variant)) { "Close" }
             h2 { (row.case.scenario.name) }
             p.dim { (row.case.id()) }
-            (html::side_by_side(headings.each_ref().map(|h| &**h), texts.each_ref().map(|t| &**t)))
-            @for run in runs.iter().filter(|run| !run.log().is_empty()) { pre { (run.log()) } }
+            (html::side_by_side_in_parts([&headings[0], &headings[1]], &excerpt))
+            @for log in logs { pre { (log) } }
         }
     }
 }

@@ -1,23 +1,20 @@
 //! Every scenario on every target, and which targets agree on each.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
 use ttlsim_sim::model;
 use ttlsim_sim::parallel;
-use ttlsim_sim::scenario::Scenario;
 use ttlsim_sim::suite::Case;
 
 use super::players::{Play, Players};
-use crate::bisect::contrast::{Contrast, Extent, spots};
+use crate::bisect::contrast::Contrast;
 use crate::bisect::outcome::{Gap, Outcome, Run};
 use crate::bisect::range::name_some;
 use crate::bisect::trials::Question;
 use crate::exit::{Error, Exit};
-use crate::target::{Backend, Spec};
+use crate::target::Spec;
 use crate::terminal::{self, count};
-
-/// How many more times a run that the engine does not account for is played before it is believed.
-const CONFIRMATIONS: usize = 4;
 
 pub struct Survey<'a> {
     pub targets: &'a [Spec],
@@ -47,21 +44,7 @@ impl<'a> Survey<'a> {
             (0..targets.len()).flat_map(|target| (0..cases.len()).map(move |c| (target, c)));
         let mut outcomes = players.play(plays.collect())?;
 
-        let is_doubtful = |(&play, outcome): (&Play, &Outcome)| {
-            let is_real = !matches!(players.backends[play.0], Backend::Engine { .. });
-            let run = outcome.as_ref().ok().filter(|_| is_real)?;
-            (!is_foreseen(&cases[play.1].scenario, run)).then_some(play)
-        };
-        let mut doubtful: Vec<_> = parallel::map(outcomes.iter(), is_doubtful);
-        for _ in 0..CONFIRMATIONS {
-            for (play, again) in players.play(doubtful.drain(..).flatten().collect())? {
-                let run = outcomes[&play].as_ref().expect("only a run is played again");
-                match question(&cases[play.1]).doubt(run, again) {
-                    Some(gap) => _ = outcomes.insert(play, Err(gap)),
-                    None => doubtful.push(run.is_quick_to_repeat().then_some(play)),
-                }
-            }
-        }
+        confirm(&players, &mut outcomes)?;
         players.bar.finish_and_clear();
 
         let mut by_case = vec![Vec::new(); cases.len()];
@@ -121,12 +104,25 @@ fn is_server_only(case: &Case, run: &Run) -> bool {
     model::predict(&case.scenario, &run.profiles).transcript.halt.is_some()
 }
 
-/// Whether the engine accounts for all of a run, so that luck has made no more of it than is known.
-fn is_foreseen(scenario: &Scenario, run: &Run) -> bool {
-    let modelled = model::explain(scenario, &run.profiles, &run.transcript).transcript;
-    modelled.halt.is_none()
-        && run.halt().is_none()
-        && spots(&modelled, &run.transcript, &[&run.leniency.blind]).is_empty()
+/// Plays again, in rounds, each run that the engine does not account for. Every round has servers
+/// of its own, since some luck, such as the order of a hash table, is drawn once a process.
+fn confirm(players: &Players, outcomes: &mut BTreeMap<Play, Outcome>) -> Result<(), Error> {
+    let question = |(_, case): Play| question(&players.cases[case]);
+    let repeats = parallel::map(outcomes.iter(), |(&play, outcome)| {
+        (play, outcome.as_ref().map_or(0, |run| question(play).repeats(run, 0)))
+    });
+    for round in 0..repeats.iter().map(|&(_, repeats)| repeats).max().unwrap_or(0) {
+        let due =
+            repeats.iter().filter(|(play, repeats)| round < *repeats && outcomes[play].is_ok());
+        for (play, again) in players.play(due.map(|&(play, _)| play).collect())? {
+            if let Ok(run) = &outcomes[&play]
+                && let Some(gap) = question(play).doubt(run, again)
+            {
+                outcomes.insert(play, Err(gap));
+            }
+        }
+    }
+    Ok(())
 }
 
 impl<'a> Row<'a> {
@@ -164,9 +160,9 @@ impl<'a> Row<'a> {
         Contrast::of(&self.case.scenario, runs)
     }
 
-    /// The transcripts of the first variant and of another, for a file.
-    pub fn against_first(&self, variant: usize) -> [String; 2] {
-        self.contrast(self.witnesses([0, variant])).texts(Extent::FILE)
+    /// A variant, other than the first, held against the one before it.
+    pub fn step_to(&self, variant: usize) -> Contrast<'_> {
+        self.contrast(self.witnesses([variant - 1, variant]))
     }
 
     /// A member of each of two variants, the earlier variant first, such that they differ.

@@ -169,6 +169,10 @@ fn checks_decide_unless_they_are_ignored() {
         .says("the transcripts do differ")
         .closes_with("no change: each of 2 targets passes");
     bisect(&sandbox, scenario, &["engine:redis-6.2", "engine", "--ignore-checks"]).exits(0);
+    let scenario = "steps: [SET k v EXAT 1, {cmd: DBSIZE, expect: 0}]";
+    bisect(&sandbox, scenario, &["engine:redis-7.2", "engine"])
+        .exits(0)
+        .says("engine:redis-7.2 fails; engine passes\n  line 1, DBSIZE: expected 0, got 1");
 }
 
 #[test]
@@ -187,10 +191,14 @@ fn an_unknown_command_is_one_outcome_however_it_is_worded() {
 }
 
 #[test]
-fn a_built_in_scenario_is_found_by_name() {
-    let case = ttlsim::run::load_cases(&[]).unwrap().into_iter().find(|case| case.stem == "set-ex");
-    let args = ["bisect", &case.unwrap().id(), "engine:redis-6.2", "engine", "--ignore-checks"];
-    Sandbox::new().ttlsim(&args).exits(0);
+fn a_scenario_is_found_by_the_name_that_matrix_gives_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("own/two.yml", "name: a\nsteps: [GET k]\n---\nname: b\nsteps: [SET k v EX 0]");
+    for (name, exit) in [("cases/strings/set-ex", 0), ("own/two.a", 4), ("own/two.b", 0)] {
+        sandbox
+            .ttlsim(&["bisect", name, "engine:redis-6.2", "engine", "--ignore-checks"])
+            .exits(exit);
+    }
 }
 
 #[test]

@@ -214,8 +214,19 @@ fn the_binary_is_each_commits_own_however_it_is_named() {
     for binary in [theirs.to_str().unwrap(), "./server", "repo/../repo/server"] {
         bisect(binary).blames(&[&planted]);
     }
+    bisect("cmd:./server --bind 127.0.0.1 --port {port} --dir {dir}").blames(&[&planted]);
     bisect("/bin/sh").exits(2).says("is outside");
     bisect("src/server").exits(3).says("its build makes no src/server");
+}
+
+#[test]
+fn a_binary_that_a_later_build_overwrote_is_built_again() {
+    let Some(project) = Project::new() else { return };
+    project.commit();
+    let planted = project.plant();
+    let shared = project.sandbox.path().join("shared");
+    let build = format!("cp source '{0}' && ln -s '{0}' server", shared.display());
+    Ran::of(&mut project.command(["start", "main"], &build, "server")).blames(&[&planted]);
 }
 
 #[test]
