@@ -14,6 +14,7 @@ mod reactor;
 mod record;
 mod relay;
 mod request;
+mod waiter;
 
 use std::io::Write;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};

@@ -10,22 +10,20 @@ mod hosted;
 mod info;
 mod notify;
 mod pubsub;
+mod session;
 mod transaction;
 
-use std::collections::BTreeSet;
 use std::net::SocketAddr;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use ttlsim_engine::{
-    Bytes, ClientId, Effects, Node, Profile, Protocol, Release, Reply, UnixMs, commands,
-};
+use ttlsim_engine::{Bytes, Effects, Node, Profile, Protocol, Release, Reply, UnixMs, commands};
 
 use self::hosted::{Answer, Hosted};
-use self::transaction::Transaction;
+use self::session::{Session, Sessions};
 use super::clock::{Pace, Step};
 use super::control;
-use super::link::{BACKLOG, LinkId, Links};
+use super::link::LinkId;
 use super::reactor::{Fault, Service, World};
 use super::record::{Caller, Chance, Recorder};
 use crate::exit::{Error, Exit};
@@ -52,47 +50,6 @@ pub struct Model {
 enum Farewell {
     Quit,
     Shutdown,
-}
-
-/// What is known of one connection.
-struct Session {
-    client: ClientId,
-    /// Its `CLIENT ID`, which unlike the link's is never used again.
-    id: i64,
-    peer: SocketAddr,
-    protocol: Protocol,
-    labels: connection::Labels,
-    /// By [`pubsub::Kind`].
-    topics: [BTreeSet<Bytes>; 2],
-    transaction: Option<Transaction>,
-    /// Messages for it, which are sent after the reply to the running command.
-    mail: Vec<u8>,
-}
-
-#[derive(Default)]
-struct Sessions {
-    by_link: Vec<Option<Session>>,
-    with_mail: Vec<LinkId>,
-}
-
-impl Sessions {
-    fn all(&self) -> impl Iterator<Item = &Session> {
-        self.by_link.iter().flatten()
-    }
-}
-
-impl std::ops::Index<LinkId> for Sessions {
-    type Output = Session;
-
-    fn index(&self, link: LinkId) -> &Session {
-        self.by_link[link].as_ref().expect("an open link has a session")
-    }
-}
-
-impl std::ops::IndexMut<LinkId> for Sessions {
-    fn index_mut(&mut self, link: LinkId) -> &mut Session {
-        self.by_link[link].as_mut().expect("an open link has a session")
-    }
 }
 
 impl Model {
@@ -223,20 +180,7 @@ impl Model {
     fn keep_time(&mut self, world: &mut World) {
         if let Some(step) = world.clock.catch_up() {
             self.follow(&step);
-            self.deliver(&mut world.links);
-        }
-    }
-
-    /// Sends the mail. A subscriber that has fallen too far behind is dropped, as on Redis.
-    #[inline]
-    fn deliver(&mut self, links: &mut Links) {
-        while let Some(id) = self.sessions.with_mail.pop() {
-            let (link, mail) = (&mut links[id], std::mem::take(&mut self.sessions[id].mail));
-            if link.output.waiting() + mail.len() > BACKLOG {
-                link.abandon();
-            } else if !link.is_closing() {
-                link.output.back().extend(mail);
-            }
+            self.sessions.deliver(&mut world.links);
         }
     }
 }
@@ -248,11 +192,8 @@ impl Service for Model {
 
     fn open(&mut self, link: LinkId, peer: SocketAddr, _: &mut World) {
         self.stats.connections += 1;
-        let all = &mut self.sessions.by_link;
-        all.resize_with(all.len().max(link + 1), || None);
-        let (protocol, labels, topics, transaction, mail) = Default::default();
-        let (client, id) = (self.node.connect(protocol), self.stats.connections);
-        all[link] = Some(Session { client, id, peer, protocol, labels, topics, transaction, mail });
+        let client = self.node.connect(Protocol::default());
+        self.sessions.open(link, client, self.stats.connections, peer);
     }
 
     fn turn(&mut self, link: LinkId, world: &mut World) {
@@ -261,7 +202,7 @@ impl Service for Model {
             self.keep_time(world);
             let answer = self.answer(link, &request);
             answer.encode(self.sessions[link].protocol, world.links[link].output.back());
-            self.deliver(&mut world.links);
+            self.sessions.deliver(&mut world.links);
             if let Some(farewell) = self.farewell.take() {
                 world.links[link].close();
                 world.stop.fetch_or(matches!(farewell, Farewell::Shutdown), Ordering::Relaxed);
@@ -273,12 +214,12 @@ impl Service for Model {
 
     fn closed(&mut self, link: LinkId, _: &mut World) {
         self.release_session(link);
-        self.sessions.by_link[link] = None;
+        self.sessions.close(link);
     }
 
     fn step(&mut self, step: &Step, world: &mut World) -> Result<(), Fault> {
         self.follow(step);
-        self.deliver(&mut world.links);
+        self.sessions.deliver(&mut world.links);
         Ok(())
     }
 

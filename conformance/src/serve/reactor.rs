@@ -8,13 +8,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use mio::net::TcpListener;
-use mio::{Events, Interest, Poll, Token, Waker};
+use mio::{Interest, Poll, Token, Waker};
 use ttlsim_engine::{Protocol, Release, Reply};
 use ttlsim_sim::action::Action;
 
 use super::clock::{Clock, Step};
 use super::control::{self, Order};
 use super::link::{LinkId, Links};
+use super::waiter::Waiter;
 use crate::exit::{Error, Exit};
 use crate::resp;
 
@@ -101,8 +102,7 @@ impl Ports {
 }
 
 pub struct Reactor<S> {
-    poll: Poll,
-    events: Events,
+    waiter: Waiter,
     ports: Ports,
     /// Whether connections may be waiting to be accepted.
     knocked: bool,
@@ -125,20 +125,9 @@ impl<S: Service> Reactor<S> {
         let links = Links::new(poll.registry().try_clone().map_err(cannot_poll)?);
         let world = World { links, clock, stop: Arc::default() };
         stop_on_signal(&poll, world.stop.clone()).map_err(cannot_poll)?;
-        let (events, patience) = (Events::with_capacity(1024), Some(Duration::ZERO));
+        let (waiter, patience) = (Waiter::new(poll), Some(Duration::ZERO));
         let (knocked, ready, controllers, pending) = Default::default();
-        Ok(Self {
-            poll,
-            events,
-            ports,
-            knocked,
-            world,
-            service,
-            patience,
-            ready,
-            controllers,
-            pending,
-        })
+        Ok(Self { waiter, ports, knocked, world, service, patience, ready, controllers, pending })
     }
 
     pub fn run(mut self) -> Result<Exit, Error> {
@@ -155,11 +144,9 @@ impl<S: Service> Reactor<S> {
     /// there was any.
     fn round(&mut self, wait: Option<Duration>) -> Result<bool, Error> {
         let wait = if self.world.links.any_ready() { Some(Duration::ZERO) } else { wait };
-        match self.poll.poll(&mut self.events, wait) {
-            Err(error) if error.kind() != ErrorKind::Interrupted => return Err(cannot_poll(error)),
-            _ => {}
-        }
-        for event in &self.events {
+        let events = self.waiter.wait(wait).map_err(cannot_poll)?;
+        let any_event = !events.is_empty();
+        for event in events {
             self.knocked |= event.token() == LISTENERS;
             self.world.links.notice(event);
         }
@@ -175,7 +162,7 @@ impl<S: Service> Reactor<S> {
         }
         self.patience = self.service.end_round(&mut self.world)?;
         self.flush();
-        Ok(!self.events.is_empty() || !self.ready.is_empty())
+        Ok(any_event || !self.ready.is_empty())
     }
 
     fn flush(&mut self) {
@@ -229,7 +216,7 @@ impl<S: Service> Reactor<S> {
     /// comes of it.
     fn step(&mut self, action: Action) -> Result<Reply, Error> {
         self.round(Some(Duration::ZERO))?;
-        // A paused server is waiting for this very step.
+        // A server that does not answer may be waiting for this very step.
         if let Err(Fault::Fatal(error)) = self.settle() {
             return Err(error);
         }

@@ -1,8 +1,8 @@
 //! A real server behind the data port.
 //!
-//! Each client has its own connection to the server, and bytes pass both ways unchanged. Requests
-//! are read on the way only to learn what the clock must know: whether the user has switched active
-//! expiry off, and whether the server was told to end.
+//! Each client has its own connection to the server, and bytes pass both ways unchanged.
+
+mod tap;
 
 use std::collections::HashMap;
 use std::io;
@@ -10,15 +10,15 @@ use std::net::SocketAddr;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use ttlsim_engine::{Bytes, Profile, Release};
+use ttlsim_engine::{Profile, Release, UnixMs};
 use ttlsim_sim::action::Action;
 use ttlsim_sim::target::TargetError;
 
+use self::tap::{Tap, Wishes};
 use super::buffers::CHUNK;
 use super::clock::{Clock, Pace, Step};
 use super::link::{BACKLOG, Link, LinkId, Stream};
 use super::reactor::{Fault, Service, World};
-use super::request::Parser;
 use crate::exit::{Error, Exit};
 use crate::resp;
 use crate::server::{Address, Process, Program, Server, claimed_release};
@@ -41,23 +41,13 @@ pub struct Relay {
     /// The client of each link to the server.
     clients: HashMap<LinkId, LinkId>,
     wishes: Wishes,
-    request: Vec<Bytes>,
+
     last_seen: Instant,
 }
 
 struct Pair {
     upstream: LinkId,
-    /// None after bytes that make no sense to us, which the server is left to judge.
-    parser: Option<Parser>,
-    /// Between `MULTI` and `EXEC`, what is to take effect at the end.
-    queued: Option<Wishes>,
-}
-
-/// What users have asked of the server that concerns us.
-#[derive(Clone, Copy, Default)]
-struct Wishes {
-    active_expiry: Option<bool>,
-    shutdown: bool,
+    tap: Tap,
 }
 
 impl Relay {
@@ -80,16 +70,22 @@ impl Relay {
             Behind::Held(server) => server.set_active_expiry(false).is_ok(),
             Behind::Running(_) => false,
         };
-        let (pairs, clients, wishes, request) = Default::default();
-        Ok(Self {
-            behind,
-            release,
-            sweeps,
-            pairs,
-            clients,
-            wishes,
-            request,
-            last_seen: Instant::now(),
+        let (pairs, clients, wishes) = Default::default();
+        Ok(Self { behind, release, sweeps, pairs, clients, wishes, last_seen: Instant::now() })
+    }
+
+    /// Has the server do its background work at this time.
+    fn tick(&mut self, time: UnixMs) -> Result<(), Fault> {
+        self.wishes.paused_until.take_if(|until| *until < time);
+        if self.wishes.paused_until.is_some() {
+            return Ok(());
+        }
+        let wish = if self.sweeps { self.wishes.active_expiry } else { Some(false) };
+        self.drive(|server| {
+            server.advance_clock(time - server.now());
+            // The cron has other work too, such as ending a pause and noticing that a save is done.
+            server.tick()?;
+            if wish == Some(false) { Ok(()) } else { server.sweep() }
         })
     }
 
@@ -122,8 +118,7 @@ impl Service for Relay {
     fn open(&mut self, id: LinkId, _: SocketAddr, world: &mut World) {
         match connect(self.behind.address()).and_then(|stream| world.links.add(stream)) {
             Ok(upstream) => {
-                self.pairs
-                    .insert(id, Pair { upstream, parser: Some(Parser::default()), queued: None });
+                self.pairs.insert(id, Pair { upstream, tap: Tap::default() });
                 self.clients.insert(upstream, id);
             }
             Err(error) => world.links[id].refuse(format_args!("cannot reach the server: {error}")),
@@ -135,7 +130,7 @@ impl Service for Relay {
         let Some(pair) = self.pairs.get_mut(&id) else { return };
         let (client, server) = world.links.pair(id, pair.upstream);
         if has_room(server) {
-            let whole = pair.read(client.input.waiting(), &mut self.request, &mut self.wishes);
+            let whole = pair.tap.read(client.input.waiting(), world.clock.now(), &mut self.wishes);
             pass(client, whole, server);
             client.read_ahead = usize::MAX;
             if client.ended {
@@ -160,20 +155,7 @@ impl Service for Relay {
     }
 
     fn step(&mut self, step: &Step, _: &mut World) -> Result<(), Fault> {
-        let wish = if self.sweeps { self.wishes.active_expiry } else { Some(false) };
-        let ticked = self.drive(|server| {
-            // It must reclaim at our ticks alone, though the user may have switched it on.
-            if wish == Some(true) {
-                server.set_active_expiry(false)?;
-            }
-            let Some(tick) = step.last_tick else { return Ok(()) };
-            server.advance_clock(tick - server.now());
-            if wish != Some(false) {
-                server.sweep()?;
-            }
-            // The cron has other work too, such as noticing that a `BGSAVE` has ended.
-            server.tick()
-        });
+        let ticked = step.last_tick.map_or(Ok(()), |time| self.tick(time));
         self.drive(|server| {
             match step.action {
                 Action::Advance(_) => server.advance_clock(step.end - server.now()),
@@ -187,6 +169,9 @@ impl Service for Relay {
     /// A server needs one turn of its loop to accept a client, one to run its commands, and may
     /// answer us ahead of it in that turn.
     fn catch_up(&mut self) -> Result<(), Fault> {
+        if self.wishes.paused_until.is_some() {
+            return Ok(());
+        }
         self.drive(|server| (0..3).try_for_each(|_| server.wake()))
     }
 
@@ -203,38 +188,6 @@ impl Service for Relay {
 
     fn finish(self) -> Exit {
         Exit::Ok
-    }
-}
-
-impl Pair {
-    /// Notes the wishes in a client's bytes, and says how many of the bytes it is done with.
-    fn read(&mut self, input: &[u8], request: &mut Vec<Bytes>, wishes: &mut Wishes) -> usize {
-        let mut rest = input;
-        while let Some(parser) = &mut self.parser {
-            match parser.parse(&mut rest, request) {
-                Ok(true) => self.note(request, wishes),
-                Ok(false) => return input.len() - rest.len(),
-                Err(_) => self.parser = None,
-            }
-        }
-        input.len()
-    }
-
-    fn note(&mut self, request: &[Bytes], wishes: &mut Wishes) {
-        match request {
-            [name] if name.is("MULTI") => _ = self.queued.get_or_insert_default(),
-            [name] if name.is("DISCARD") || name.is("RESET") => self.queued = None,
-            [name] if name.is("EXEC") => {
-                let queued = self.queued.take().unwrap_or_default();
-                wishes.active_expiry = queued.active_expiry.or(wishes.active_expiry);
-            }
-            [name, verb, flag] if name.is("DEBUG") && verb.is("SET-ACTIVE-EXPIRE") => {
-                let on = resp::number(&flag.into()).is_some_and(|number| number != 0);
-                self.queued.as_mut().unwrap_or(wishes).active_expiry = Some(on);
-            }
-            [name, ..] if name.is("SHUTDOWN") => wishes.shutdown = true,
-            _ => {}
-        }
     }
 }
 

@@ -7,7 +7,7 @@ use ttlsim_engine::{Bytes, Protocol, Reply, commands, glob_matches};
 use super::Model;
 use super::hosted::{Answer, Hosted, Outcome, command, other_subcommands, subcommand, wrong_arity};
 use crate::resp;
-use crate::serve::link::{BACKLOG, LinkId};
+use crate::serve::link::LinkId;
 
 pub const COMMANDS: &[Hosted] = &[
     command("SUBSCRIBE", -2, |model, link, args| subscribe(model, link, Kind::Channel, args)),
@@ -61,16 +61,7 @@ impl Model {
             let kind = Reply::bulk(if pattern.is_some() { "pmessage" } else { "message" });
             let words = pattern.into_iter().chain([channel, text]).map(Reply::from);
             let message: Vec<_> = [kind].into_iter().chain(words).collect();
-            for &link in links {
-                if self.sessions[link].mail.is_empty() {
-                    self.sessions.with_mail.push(link);
-                }
-                // With more than this it is about to be dropped.
-                let session = &mut self.sessions[link];
-                if session.mail.len() <= BACKLOG {
-                    resp::encode_push(&message, session.protocol, &mut session.mail);
-                }
-            }
+            links.iter().for_each(|&link| self.sessions.post(link, &message));
             count += links.len();
         }
         count

@@ -122,6 +122,20 @@ fn the_clock_outlives_what_users_do_to_the_servers_clients() {
 }
 
 #[test]
+fn a_pause_lasts_by_the_held_clock() {
+    for target in ["redis-6.2.6", REDIS, "valkey-9.1.0"] {
+        let Some(_) = real_server(target) else { return };
+        let served = Served::start(&["--target", target, "--start", "0"]);
+        let (mut client, mut clock) = (served.client(), served.control());
+        client.ask("CLIENT PAUSE 5000");
+        client.send("ECHO late");
+        assert_eq!((clock.ask("ADVANCE 4s"), client.arrived()), ("4000".to_owned(), vec![]));
+        assert_eq!(clock.ask("ADVANCE 2s"), "6000");
+        assert_eq!(client.arrived(), [r#""late""#], "on {target}");
+    }
+}
+
+#[test]
 fn a_real_clock_runs_and_reclaims_by_itself() {
     for target in both() {
         let served = Served::start(&["--target", target, "--clock", "real"]);
