@@ -83,7 +83,8 @@ impl Server {
         now: UnixMs,
         settings: &[Setting],
     ) -> Result<Self> {
-        let clock = Clock::new(now)?;
+        // Redis takes a reading of zero for "never", and aborts on it while loading its files.
+        let clock = Clock::new(now.max(UnixMs(1)))?;
         let mut process = Process::start_in(scratch, program, settings, Some(&clock))?;
         let control = process.connect()?;
         let (release, reclaiming) = (ASSUMED_RELEASE, Reclaiming::Unruled);
@@ -94,6 +95,7 @@ impl Server {
             }
             other => other,
         })?;
+        server.set_clock(now);
         Ok(server)
     }
 

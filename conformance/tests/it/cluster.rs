@@ -106,6 +106,24 @@ steps:
 }
 
 #[test]
+fn nodes_restart_at_both_ends_of_the_clock() {
+    let Some(mut redis) = cluster("redis-8.8.0") else { return };
+    for clock in [0_i64, 8_999_999_990_000] {
+        let yaml = format!(
+            "clock: {clock}
+replicas: 1
+persistence: aof
+steps:
+  - SET a 1 PX 100
+  - crash: primary
+  - start: primary
+  - {{cmd: PTTL a, node: replica, expect: 100}}"
+        );
+        passes(&mut redis, &yaml);
+    }
+}
+
+#[test]
 fn a_long_stream_is_kept_back_whole() {
     let Some(mut redis) = cluster("redis-8.8.0") else { return };
     let value = "v".repeat(100_000);
