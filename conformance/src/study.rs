@@ -9,10 +9,12 @@ mod plot;
 mod report;
 mod units;
 
+use std::path::Path;
+
 pub use args::Args;
 use args::Cycle;
 use held::HeldSubject;
-use ttlsim_engine::{Behaviour, Profile};
+use ttlsim_engine::{Behaviour, Profile, Span};
 use ttlsim_sim::target::TargetError;
 use ttlsim_sim::workload::{EngineSubject, Failure, Findings, Subject, Workload, play};
 
@@ -57,11 +59,10 @@ pub fn main(args: Args) -> Result<Exit, Error> {
         }
         _ => args.profile.as_ref(),
     };
-    // A file that cannot be written should not be found out after an hour's work.
-    for path in args.json.iter().chain(&args.svg).filter(|path| !path.is_file()) {
-        write_file(path, "")?;
-        let _ = std::fs::remove_file(path);
+    if args.json.is_some() && args.json == args.svg {
+        return Err(Error::usage("--json and --svg name the same file"));
     }
+    args.json.iter().chain(&args.svg).try_for_each(|path| try_writing(path))?;
 
     let program = args.target.program()?;
     let server = program.map(|program| HeldSubject::start(&program, &workload)).transpose()?;
@@ -95,8 +96,17 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     Ok(Exit::Ok)
 }
 
+/// A mistaken path should not be found out after an hour's work. What is there is left as it is.
+fn try_writing(path: &Path) -> Result<(), Error> {
+    if path.is_dir() || path.symlink_metadata().is_err() {
+        write_file(path, "")?;
+        let _ = std::fs::remove_file(path);
+    }
+    Ok(())
+}
+
 fn run(name: String, workload: &Workload, mut subject: impl Subject) -> Result<Run, Error> {
-    let seconds = |span: ttlsim_engine::Span| span.as_millis().unsigned_abs() / 1000;
+    let seconds = |span: Span| span.as_millis().unsigned_abs() / 1000;
     let bar = terminal::progress(seconds(workload.duration));
     bar.set_message(format!("seconds of the workload on {name}"));
     let played = play(workload, &mut subject, |time| bar.set_position(seconds(time)));

@@ -44,7 +44,7 @@ impl Rig {
         self.node.key_counts(Db(0)).0
     }
 
-    /// Dead keys after a tick, on average, with 100 writes a tick and 2,000 keys alive.
+    /// Dead keys after a tick, on average, with 100 writes a tick and 2,100 keys alive.
     fn steady_dead(mut self) -> usize {
         let dead = (0..160).map(|tick| {
             self.fill(&format!("{tick}:"), 100, 2150);

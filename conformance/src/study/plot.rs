@@ -18,6 +18,7 @@ const LEFT: i32 = 108;
 
 /// The engine's and the server's. They can be told apart with any kind of colour blindness.
 const CURVES: [RGBColor; 2] = [RGBColor(0, 114, 178), RGBColor(230, 140, 0)];
+const FAINT: f64 = 0.45;
 const INK: RGBColor = RGBColor(40, 44, 52);
 const BOUND: RGBColor = RGBColor(150, 40, 60);
 const GRID: RGBColor = RGBColor(228, 230, 234);
@@ -28,7 +29,7 @@ type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 struct Panel {
     label: &'static str,
     value: fn(&Point) -> f64,
-    /// The top of a band above the curve.
+    /// A fainter curve above it.
     peak: Option<fn(&Point) -> f64>,
     format: fn(f64) -> String,
     bound: f64,
@@ -83,7 +84,8 @@ fn header(study: &Study, area: &Area) -> Drawn {
     let title = ("sans-serif", 24, FontStyle::Bold).into_font().color(&INK);
     area.draw_text("Keys that are past their deadline and still stored", &title, (LEFT, 16))?;
     let workload = report::describe(&study.workload);
-    let size = (1800 / workload.len() as u32).clamp(8, 17);
+    // Text is not measured, so a long line is made to fit by its number of letters.
+    let size = (2000 / workload.len() as u32).clamp(8, 17);
     area.draw_text(&workload, &font(size), (LEFT, 44))?;
     let beside = font(16).pos(Pos::new(HPos::Left, VPos::Center));
     for ((run, colour), x) in study.runs().zip(CURVES).zip([LEFT, LEFT + 300]) {
@@ -92,7 +94,7 @@ fn header(study: &Study, area: &Area) -> Drawn {
         area.draw_text(&label, &beside, (x + 30, 80))?;
     }
     let x = LEFT + 600;
-    area.draw(&Rectangle::new([(x, 74), (x + 24, 86)], CURVES[0].mix(0.2).filled()))?;
+    area.draw(&PathElement::new([(x, 80), (x + 24, 80)], CURVES[0].mix(FAINT)))?;
     area.draw_text("peak before a tick", &beside, (x + 30, 80))
 }
 
@@ -134,8 +136,7 @@ impl Panel {
                 series.map(move |point| (point.time_ms as f64 / unit, value(point)))
             };
             if let Some(peak) = self.peak {
-                let outline: Vec<_> = curve(peak).chain(curve(self.value).rev()).collect();
-                chart.draw_series([Polygon::new(outline, colour.mix(0.2))])?;
+                chart.draw_series(LineSeries::new(curve(peak), colour.mix(FAINT)))?;
             }
             chart
                 .draw_series(LineSeries::new(curve(self.value), colour.mix(0.9).stroke_width(2)))?;

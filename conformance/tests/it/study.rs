@@ -87,6 +87,8 @@ fn nonsense_is_refused_before_any_work() {
         ("--rate 1e6 --ttl 1s --duration 30d", "commands, and the limit is"),
         ("--rate 1 --ttl 1s --duration 365d --hz 500", "ticks, and the limit is"),
         ("--rate 1 --ttl 1s --target unix://no-such-socket", "cannot be a URL"),
+        ("--rate 1 --ttl 1s --json out --svg out", "name the same file"),
+        ("--rate 1e5 --ttl 1s --duration 5h --svg .", "cannot write ."),
         ("--rate 1e5 --ttl 1s --duration 5h --json file/out.json", "cannot write file/out.json"),
     ] {
         assert_eq!(study(&sandbox, line).exits(2).says(message).stdout, "");

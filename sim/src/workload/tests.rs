@@ -78,7 +78,7 @@ fn the_figures_of_a_known_lag_are_exact() {
     let found = play(&ten_seconds(), &mut subject, |_| ()).unwrap();
     assert_eq!((found.dead_mean, found.volatile_mean), (300.0, 1300.0));
     assert!((found.dead_share_mean - 3.0 / 13.0).abs() < 1e-9);
-    assert_eq!((found.dead_peak, found.dead_at_end, found.expired), (400, 300, 8700));
+    assert_eq!((found.dead_peak, found.dead_at_end, found.expired), (400, 300, 8650));
     assert_eq!(found.delay_ms, Some(Delays { median: 350, p99: 399, max: 400 }));
     assert_eq!(found.share_claim, Claim { bound: 0.25, held: true, time_over: 0.0 });
     assert_eq!(found.rate_claim, Claim { bound: 250.0, held: false, time_over: 1.0 });
@@ -98,11 +98,11 @@ fn early_and_silent_expiries_are_failures() {
     let failure = |mut subject| play(&ten_seconds(), &mut subject, |_| ()).unwrap_err().to_string();
     assert_eq!(
         failure(Punctual { lag: Span::millis(-2), ..Punctual::default() }),
-        "a key expired 1ms before its deadline, 1s into the run"
+        "a key expired 1ms before its deadline, 1100ms into the run"
     );
     assert_eq!(
         failure(Punctual { silent: true, ..Punctual::default() }),
-        "1000 keys are stored where the writes and the `expired` events leave 1100, 1100ms into the run"
+        "1000 keys are stored where the writes and the `expired` events leave 1050, 1100ms into the run"
     );
 }
 
@@ -122,9 +122,9 @@ fn traffic_has_the_mix_the_jitter_and_the_reads_that_were_asked_for() {
         [(1, 1.0), (10, 3.0)].map(|(s, weight)| Timeout { length: Span::secs(s), weight });
     let workload =
         Workload { timeouts: timeouts.into(), jitter: 0.2, reads: 0.75, ..ten_seconds() };
-    let (mut traffic, end) = (Traffic::new(&workload), Span::secs(30));
+    let (mut traffic, end) = (Traffic::new(&workload), Span::millis(30_050));
     let written: Vec<Key> = std::iter::from_fn(|| traffic.write_before(end)).collect();
-    let lives = (0..).zip(&written).map(|(ms, key)| (key.deadline - START).as_millis() - ms);
+    let lives = (50..).zip(&written).map(|(ms, key)| (key.deadline - START).as_millis() - ms);
     let (short, long): (Vec<i64>, Vec<i64>) = lives.partition(|&life| life < 5000);
     assert_eq!(written.len(), 30_000);
     assert!(short.len().abs_diff(7500) < 300, "{}", short.len());
@@ -176,8 +176,8 @@ fn reads_reclaim_what_the_cycle_is_slow_to_find() {
 
 #[test]
 fn a_burst_dies_at_once() {
-    let burst = Some(Burst { keys: 5000, at: Span::millis(2050) });
+    let burst = Some(Burst { keys: 5000, at: Span::secs(2) });
     let found = on_engine(&Workload { rate: 0.0, burst, ..ten_seconds() });
     assert_eq!((found.dead_peak, found.expired, found.dead_at_end), (5000, 5000, 0));
-    assert_eq!(found.series.iter().find(|point| point.dead_peak > 0).unwrap().time_ms, 2100);
+    assert_eq!(found.series.iter().find(|point| point.dead_peak > 0).unwrap().time_ms, 2000);
 }

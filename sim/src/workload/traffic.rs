@@ -27,6 +27,8 @@ impl Key {
 pub(super) struct Traffic<'w> {
     workload: &'w Workload,
     total_weight: f64,
+    /// Half way to the first tick. With round numbers, every deadline would else fall on a tick.
+    first_write: Span,
     written: u64,
     read: u64,
     /// One draw for each write, so a read can seek the draw that made its key.
@@ -43,13 +45,16 @@ impl<'w> Traffic<'w> {
             rng
         });
         let total_weight = workload.total_weight();
-        Self { workload, total_weight, written: 0, read: 0, timeouts, recalled, picks }
+        let first_write = stretched(workload.period(), 0.5);
+        Self { workload, total_weight, first_write, written: 0, read: 0, timeouts, recalled, picks }
     }
 
     /// The keys that are there from the start, numbered down from the top.
     pub fn initial(&self) -> impl Iterator<Item = Key> + use<> {
         let Workload { background, burst, duration, .. } = *self.workload;
-        let burst = burst.into_iter().map(|burst| (burst.keys, burst.at));
+        // A key is alive at exactly its deadline, and a burst is dead at its time.
+        let last_alive = |at: Span| (at - Span::millis(1)).max(Span::millis(1));
+        let burst = burst.into_iter().map(move |burst| (burst.keys, last_alive(burst.at)));
         (burst.chain([(background, duration + LONGEST)]))
             .flat_map(|(keys, at)| (0..keys).map(move |n| Key { number: !n, deadline: START + at }))
     }
@@ -74,7 +79,7 @@ impl<'w> Traffic<'w> {
             return None;
         }
         self.read += 1;
-        let since = time - stretched(self.workload.longest_life(), 2.0);
+        let since = time - self.first_write - stretched(self.workload.longest_life(), 2.0);
         let oldest = (since.as_millis() as f64 * rate / 1000.0).ceil() as u64;
         let number = self.picks.random_range(oldest.min(self.written - 1)..self.written);
         self.recalled.set_word_pos(u128::from(number) * 2);
@@ -83,7 +88,7 @@ impl<'w> Traffic<'w> {
     }
 
     fn time_of(&self, number: u64) -> Span {
-        Span::millis((number as f64 * 1000.0 / self.workload.rate) as i64)
+        self.first_write + Span::millis((number as f64 * 1000.0 / self.workload.rate) as i64)
     }
 
     /// One half of the draw picks the timeout, and the other its jitter.
