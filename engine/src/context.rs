@@ -89,6 +89,16 @@ impl<'a> Context<'a> {
         reply
     }
 
+    /// Gives up if the release has this fatal defect, for a point where it would strike.
+    pub fn survive(&mut self, defect: Behaviour) -> Outcome<()> {
+        if self.meets(defect) {
+            return Err(
+                self.unmodelled(format!("the fatal defect {defect} of {}", self.node.profile))
+            );
+        }
+        Ok(())
+    }
+
     /// The running command's name in upper case.
     pub fn name(&self) -> &'static str {
         self.command.map_or("", |command| command.name)

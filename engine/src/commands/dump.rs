@@ -136,7 +136,9 @@ fn restore(cx: &mut Context, args: &[Bytes]) -> Outcome {
         (time > 0).then(|| UnixMs(time.wrapping_add(if absolute { 0 } else { cx.now.0 })));
 
     let replaced = cx.keys().find(key);
-    if deadline.is_some_and(|deadline| cx.is_past(deadline)) {
+    let wrapped =
+        deadline.is_some_and(|deadline| deadline.0 < 0) && cx.meets(Behaviour::RestoreWrapsAround);
+    if deadline.is_some_and(|deadline| cx.is_past(deadline)) && !wrapped {
         if let Some(slot) = replaced {
             cx.delete(slot);
             let word = if cx.node.settings.lazy_server_del { "UNLINK" } else { "DEL" };

@@ -85,11 +85,11 @@ fn ttl(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
         return Ok(Reply::Int(if cx.meets(Behaviour::MissingKeyTtlIsMinusOne) { -1 } else { -2 }));
     };
     let Some(deadline) = cx.deadline(slot) else { return Ok(Reply::Int(-1)) };
-    let millis = (deadline - unit.origin(cx.now)).as_millis().max(0);
+    let millis = deadline.0.wrapping_sub(unit.origin(cx.now).0).max(0);
     Ok(Reply::Int(match unit.millis() {
         1 => millis,
         _ if cx.meets(Behaviour::WholeSeconds) => millis / 1000,
-        _ => millis.wrapping_add(500) / 1000,
+        _ => millis / 1000 + i64::from(millis % 1000 >= 500),
     }))
 }
 

@@ -124,9 +124,17 @@ fn hsetex(cx: &mut Context, args: &[Bytes]) -> Outcome {
         expire_at_once(cx, key, slot, pairs);
         return Ok(Reply::Int(1));
     }
+    cx.hash_mut(slot).make_room(pairs.as_flattened());
     let (mut retiming, mut expired) = (Retiming::new(slot, parsed.deadline), Vec::new());
     for [name, value] in pairs {
         let mut old = cx.hash(slot).get(name).and_then(|field| field.deadline);
+        if parsed.deadline.is_some()
+            && old.is_some()
+            && !cx.hash(slot).is_compact()
+            && cx.keys().field_visits.get(slot).is_none()
+        {
+            cx.survive(Behaviour::RepeatedFieldCrashes)?;
+        }
         let born_dead = parsed.timeout == Timeout::Keep
             && old.is_some_and(|old| old < cx.now)
             && cx.decides_expiry();

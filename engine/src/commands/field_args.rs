@@ -160,7 +160,7 @@ impl<'a> FieldArgs<'a> {
     /// Reads the list whose count is at `at`, and returns the place after it.
     fn counted_list(
         &mut self,
-        cx: &Context,
+        cx: &mut Context,
         args: &[Bytes],
         at: usize,
         form: Form,
@@ -168,7 +168,7 @@ impl<'a> FieldArgs<'a> {
         if !self.list.is_empty() {
             return Err(err("FIELDS keyword specified multiple times"));
         }
-        if at + 1 >= args.len() {
+        if at + usize::from(matches!(form, Form::Expire(_))) >= args.len() {
             return Err(match form {
                 Form::Expire(_) => err("FIELDS requires at least numfields and one field argument"),
                 _ => errors::arity(cx.name()),
@@ -176,6 +176,9 @@ impl<'a> FieldArgs<'a> {
         }
         let words = count_of_fields(&args[at], form, i32::MAX.into())? * form.words_per_field();
         self.list = at + 1..at + 1 + words;
+        if matches!(form, Form::Expire(_)) && i32::try_from(self.list.end).is_err() {
+            cx.survive(Behaviour::HugeFieldCountCrashes)?;
+        }
         if self.list.end > args.len() {
             Err(err("wrong number of arguments"))
         } else {
@@ -227,14 +230,14 @@ impl<'a> FieldArgs<'a> {
                 keyword
             }
             Form::GetEx | Form::SetEx => {
-                let keyword = keyword_from(2)?;
+                let keyword = keyword_from(1)?;
                 self.loose_options(cx, &args[..keyword], form).ok_or_else(errors::syntax)?;
                 keyword
             }
         };
         self.list = keyword + 2..args.len();
-        let words = int(&args[keyword + 1])?.checked_mul(form.words_per_field() as i64);
-        if self.list.is_empty() || words != Some(self.list.len() as i64) {
+        let words = int(&args[keyword + 1])?.wrapping_mul(form.words_per_field() as i64);
+        if self.list.is_empty() || words != self.list.len() as i64 {
             Err(mismatch())
         } else {
             Ok(())
@@ -243,7 +246,7 @@ impl<'a> FieldArgs<'a> {
 
     /// Reads options as `SET` does: each can be repeated, and the last counts.
     fn loose_options(&mut self, cx: &mut Context, args: &'a [Bytes], form: Form) -> Option<()> {
-        let mut words = args[2..].iter();
+        let mut words = args.iter().skip(2);
         while let Some(word) = words.next() {
             if let Some(guard) = Guard::of_field_option(word).filter(|_| form == Form::SetEx) {
                 guard.join(&mut self.field_guard)?;

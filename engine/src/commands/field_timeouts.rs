@@ -8,7 +8,7 @@ use super::timeouts::{Condition, Unit};
 use super::{Command, read, write};
 use crate::context::{Context, Echo, Origin};
 use crate::errors::{self, Outcome};
-use crate::store::{Field, Slot};
+use crate::store::{Field, Naming, Slot};
 use crate::{Behaviour, Bytes, Reply, UnixMs};
 
 pub const FIELDS: Arg = Seq(&[Token("FIELDS"), Counted(&[Arg::Field])]);
@@ -110,6 +110,10 @@ fn hexpire(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
     let (Some(slot), Some(deadline)) = (parsed.slot, parsed.deadline) else {
         return Ok(names.iter().map(|_| NO_FIELD).collect());
     };
+    match cx.hash(slot).naming {
+        Naming::Stale => cx.survive(Behaviour::RenameDanglesHashName)?,
+        _ => cx.hash_mut(slot).naming = Naming::Current,
+    }
     let mut retiming = Retiming::new(slot, Some(deadline));
     let codes = names.iter().map(|name| {
         let Some(old) = cx.hash(slot).get(name).cloned() else { return NO_FIELD };
@@ -156,14 +160,15 @@ fn httl(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
 }
 
 fn hpersist(cx: &mut Context, args: &[Bytes]) -> Outcome {
-    let parsed = parse(cx, args, Form::Plain).map_err(|error| {
-        let nested = error == errors::wrong_type() && cx.meets(Behaviour::HpersistNestsError);
-        match nested {
-            true if args.len() == 5 => Reply::Array(vec![error]),
-            true => cx.unmodelled("a reply that the server never finishes"),
-            false => error,
+    let parsed = match parse(cx, args, Form::Plain) {
+        Err(error) if error == errors::wrong_type() && args.len() > 5 => {
+            return cx.survive(Behaviour::HpersistNestsError).and(Err(error));
         }
-    })?;
+        Err(error) if error == errors::wrong_type() && cx.meets(Behaviour::HpersistNestsError) => {
+            return Err(Reply::Array(vec![error]));
+        }
+        parsed => parsed?,
+    };
     let names = &args[parsed.list];
     let Some(slot) = parsed.slot else { return Ok(names.iter().map(|_| NO_FIELD).collect()) };
     let mut retiming = Retiming::new(slot, None);

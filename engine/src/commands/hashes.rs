@@ -220,7 +220,12 @@ fn hmget(cx: &mut Context, args: &[Bytes]) -> Outcome {
     let (found, mut reclaimed) = (cx.find_as::<Hash>(&args[1], Access::Read)?, 0);
     let mut value = |name| Some(cx.fetch_field(found?, name, &mut reclaimed)?.value);
     let values = args[2..].iter().map(&mut value).collect();
-    if let Some(slot) = found.filter(|_| reclaimed > 0) {
+    if let Some(slot) =
+        found.filter(|&slot| cx.hash(slot).is_empty() && cx.has(Behaviour::CopyLeavesDeadFields))
+    {
+        // `COPY` makes such a hash of one whose fields are all dead.
+        cx.keys_mut().remove(slot);
+    } else if let Some(slot) = found.filter(|_| reclaimed > 0) {
         let was_last = reclaimed == 1 && cx.hash(slot).is_empty();
         let no_event = was_last && cx.meets(Behaviour::HmgetDeletesSilently);
         let no_hexpired = no_event || (was_last && cx.meets(Behaviour::LastFieldExpiresSilently));

@@ -5,7 +5,7 @@ use super::databases::database;
 use super::{Command, read, write};
 use crate::context::{Access, Context, Origin};
 use crate::errors::{self, Outcome, err};
-use crate::store::Slot;
+use crate::store::{Naming, Slot};
 use crate::{Behaviour, Bytes, Reply, UnixMs, Value};
 
 const KEYS: &[Arg] = &[Repeat(&[Key])];
@@ -60,7 +60,14 @@ struct Cargo {
 impl Cargo {
     fn take(cx: &mut Context, slot: Slot) -> Self {
         let (deadline, field_visit) = (cx.deadline(slot), cx.keys().field_visits.get(slot));
-        Self { value: cx.keys_mut().remove(slot).value, deadline, field_visit }
+        let mut value = cx.keys_mut().remove(slot).value;
+        if let Value::Hash(hash) = &mut value
+            && hash.naming == Naming::Current
+            && field_visit.is_none()
+        {
+            hash.naming = Naming::Stale;
+        }
+        Self { value, deadline, field_visit }
     }
 
     fn copy(cx: &mut Context, slot: Slot) -> Self {

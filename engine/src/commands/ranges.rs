@@ -8,7 +8,7 @@ use super::{Command, read, write};
 use crate::context::Context;
 use crate::errors::{self, Outcome, err};
 use crate::numbers::{int, is_oddly_spelt, parse_lax_double};
-use crate::store::{Kind, SortedSet};
+use crate::store::{COMPACT_BYTES, Kind, SortedSet};
 use crate::{Behaviour, Bytes, Reply};
 
 const LIMIT: Arg = Seq(&[Token("LIMIT"), Index, Count]);
@@ -126,6 +126,14 @@ fn run(
     }
     let (from, to) = if by_score && query.reverse == Some(true) { (2, 1) } else { (1, 2) };
     let extent = Extent::parse(cx, &words[from], &words[to], by_score)?;
+    if let Some((offset @ ..0, count)) = query.limit
+        && let Some(set) = cx.read::<SortedSet>(&words[0])?.filter(|set| set.outgrown && by_score)
+    {
+        let from_end = offset + extent.select(Some(set), &Query::default()).len() as i64;
+        if from_end >= 0 && cx.meets(Behaviour::NegativeOffsetCountsFromEnd) {
+            query.limit = Some((from_end, count));
+        }
+    }
     Ok(extent.select(cx.read(&words[0])?, query))
 }
 
@@ -141,6 +149,9 @@ fn list(cx: &mut Context, args: &[Bytes], mut query: Query) -> Outcome {
 
 fn zrangestore(cx: &mut Context, args: &[Bytes]) -> Outcome {
     let members = run(cx, &args[2..], &mut Query::default(), true)?;
+    if members.first().is_some_and(|(member, _)| member.len() > COMPACT_BYTES) {
+        cx.survive(Behaviour::LongFirstMemberCrashes)?;
+    }
     let (len, result) = (members.len(), cx.sorted_set_of(members));
     cx.store_result(&args[1], result.into_value(), len, "zrangestore")
 }

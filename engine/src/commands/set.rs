@@ -117,7 +117,13 @@ fn set_with(cx: &mut Context, args: &[Bytes], value: &Bytes, options: &SetOption
         && match (options.comparison, found) {
             (None, _) => true,
             (Some((comparison, _)), None) => !comparison.wants_equal,
-            (Some((comparison, given)), Some(slot)) => comparison.holds(cx.at(slot)?, given)?,
+            (Some((comparison, given)), Some(slot)) => {
+                let holds = comparison.holds(cx.at(slot)?, given);
+                if holds.is_err() && options.get {
+                    cx.survive(Behaviour::BadDigestAnswersTwice)?;
+                }
+                holds?
+            }
         };
     if !allowed {
         return Ok(old.unwrap_or(Reply::Nil));

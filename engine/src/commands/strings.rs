@@ -104,6 +104,9 @@ fn setrange(cx: &mut Context, args: &[Bytes]) -> Outcome {
     if patch.is_empty() {
         return Ok(len.into());
     }
+    if i64::try_from(start + patch.len()).is_err() {
+        cx.survive(Behaviour::HugeOffsetCrashes)?;
+    }
     let end = check_length(start, patch.len())?;
     let string = cx.write_or_create::<Bytes>(key)?;
     string.0.resize(len.max(end), 0);

@@ -4,6 +4,13 @@ use std::fmt;
 
 use super::releases::{Releases, VALKEY, before, redis, since, valkey};
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Choice,
+    Defect,
+    Fatal,
+}
+
 macro_rules! behaviours {
     ($($kind:ident $variant:ident $name:literal in $releases:expr, $summary:literal;)*) => {
         /// Something that some releases do and others do not: a choice, or a defect. A defect is
@@ -25,9 +32,17 @@ macro_rules! behaviours {
             }
 
             pub fn is_defect(self) -> bool {
-                const CHOICE: bool = false;
-                const DEFECT: bool = true;
-                [$($kind),*][self as usize]
+                self.kind() != Kind::Choice
+            }
+
+            /// Whether it is a defect that crashes the server or garbles its replies. The engine does
+            /// not imitate that: it calls such a step unmodelled, and names the defect.
+            pub fn is_fatal(self) -> bool {
+                self.kind() == Kind::Fatal
+            }
+
+            fn kind(self) -> Kind {
+                [$(Kind::$kind),*][self as usize]
             }
 
             #[inline]
@@ -47,182 +62,200 @@ impl fmt::Display for Behaviour {
 
 behaviours! {
     // When keys die.
-    CHOICE WholeSeconds "whole-seconds" in before(2, 6, 0),
+    Choice WholeSeconds "whole-seconds" in before(2, 6, 0),
         "Deadlines are whole seconds, so a key lives up to a second longer than asked";
-    CHOICE WriteDeletesVolatileKey "write-deletes-volatile-key" in before(2, 1, 3),
+    Choice WriteDeletesVolatileKey "write-deletes-volatile-key" in before(2, 1, 3),
         "Changing a volatile key deletes it first, and `EXPIRE` cannot replace a timeout";
-    CHOICE TickReclaimsAtDeadline "tick-reclaims-at-deadline" in redis(8, 6, 0),
+    Choice TickReclaimsAtDeadline "tick-reclaims-at-deadline" in redis(8, 6, 0),
         "A background tick at exactly a key's deadline reclaims it, though a read then finds it alive";
-    CHOICE PastDeadlineExpires "past-deadline-expires" in VALKEY,
+    Choice PastDeadlineExpires "past-deadline-expires" in VALKEY,
         "A key given a deadline in the past raises `expired`, not `del`";
-    CHOICE SetSkipsDeadKey "set-skips-dead-key" in since(8, 8, 0),
+    Choice SetSkipsDeadKey "set-skips-dead-key" in since(8, 8, 0),
         "`SET` with a deadline in the past stores nothing, where others store a dead key";
-    DEFECT ExpireWrapsAround "expire-wraps-around" in before(7, 0, 0),
+    Defect ExpireWrapsAround "expire-wraps-around" in before(7, 0, 0),
         "An `EXPIRE` that overflows can wrap around to a short timeout";
-    CHOICE ReplicaWriteSeesDeadKey "replica-write-sees-dead-key" in before(7, 0, 0),
+    Choice ReplicaWriteSeesDeadKey "replica-write-sees-dead-key" in before(7, 0, 0),
         "A write on a writable replica works on a dead key as if it were alive";
-    CHOICE RestoreReclaimsFirst "restore-reclaims-first" in redis(8, 6, 0),
+    Choice RestoreReclaimsFirst "restore-reclaims-first" in redis(8, 6, 0),
         "`RESTORE REPLACE` reclaims a dead key first, where others overwrite it without a word";
+    Defect RestoreWrapsAround "restore-wraps-around" in redis(7, 2, 0).but(redis(8, 6, 0)),
+        "A `RESTORE` whose timeout overflows stores a key that no read finds dead, and the next sweep reclaims";
 
     // Hash fields.
-    CHOICE ReadsReclaimFields "reads-reclaim-fields" in redis(7, 4, 0),
+    Choice ReadsReclaimFields "reads-reclaim-fields" in redis(7, 4, 0),
         "Reading a dead field by name reclaims it, where others only hide it";
-    CHOICE WritesCountDeadFields "writes-count-dead-fields" in redis(7, 4, 0),
+    Choice WritesCountDeadFields "writes-count-dead-fields" in redis(7, 4, 0),
         "`HSET` and `HDEL` count a dead field as present";
-    CHOICE CopyLeavesDeadFields "copy-leaves-dead-fields" in VALKEY,
+    Choice CopyLeavesDeadFields "copy-leaves-dead-fields" in VALKEY,
         "`COPY` leaves dead fields out";
-    CHOICE FieldTtlRoundsUp "field-ttl-rounds-up" in redis(7, 4, 0),
+    Choice FieldTtlRoundsUp "field-ttl-rounds-up" in redis(7, 4, 0),
         "`HTTL` and `HEXPIRETIME` round up, not to the nearest second";
-    CHOICE FieldDeadlinesAreBounded "field-deadlines-are-bounded" in redis(7, 4, 0),
+    Choice FieldDeadlinesAreBounded "field-deadlines-are-bounded" in redis(7, 4, 0),
         "A field's deadline must be under 2^46 ms, and a negative one has an error of its own";
-    CHOICE FieldSweepIsLate "field-sweep-is-late" in redis(7, 4, 0),
+    Choice FieldSweepIsLate "field-sweep-is-late" in redis(7, 4, 0),
         "Lowering a hash's earliest deadline by under 4 s leaves its sweep at the old time";
-    CHOICE KeyAndFieldSweepsRace "key-and-field-sweeps-race" in VALKEY,
+    Choice KeyAndFieldSweepsRace "key-and-field-sweeps-race" in VALKEY,
         "If a hash and its field are both due, chance decides which the sweep takes first";
-    DEFECT HexpireRevivesField "hexpire-revives-field" in redis(7, 4, 0),
+    Defect HexpireRevivesField "hexpire-revives-field" in redis(7, 4, 0),
         "`HEXPIRE` on a dead field brings its value back";
-    DEFECT KeepttlKeepsDeadDeadline "keepttl-keeps-dead-deadline" in redis(8, 0, 0),
+    Defect KeepttlKeepsDeadDeadline "keepttl-keeps-dead-deadline" in redis(8, 0, 0),
         "`HSETEX KEEPTTL` on a dead field answers 1 and stores a value that is already dead";
-    DEFECT DueFieldHasNoTtl "due-field-has-no-ttl" in redis(7, 4, 0),
+    Defect DueFieldHasNoTtl "due-field-has-no-ttl" in redis(7, 4, 0),
         "At exactly its deadline `HTTL` calls a field of a small hash missing, though `HGET` reads it";
-    DEFECT WritesExpireDueField "writes-expire-due-field" in VALKEY,
+    Defect WritesExpireDueField "writes-expire-due-field" in VALKEY,
         "At exactly its deadline a write treats a field as expired, though a read finds it alive";
-    DEFECT LastFieldExpiresSilently "last-field-expires-silently" in redis(8, 8, 0),
+    Defect LastFieldExpiresSilently "last-field-expires-silently" in redis(8, 8, 0),
         "A read that reclaims a hash's last field raises no `hexpired`";
-    DEFECT HmgetDeletesSilently "hmget-deletes-silently" in redis(7, 4, 0).but(redis(8, 8, 0)),
+    Defect HmgetDeletesSilently "hmget-deletes-silently" in redis(7, 4, 0).but(redis(8, 8, 0)),
         "An `HMGET` that reclaims a hash's only field raises no event at all";
-    DEFECT FloatIncrementLosesTimeout "float-increment-loses-timeout" in redis(7, 4, 0).but(redis(7, 4, 7)),
+    Defect FloatIncrementLosesTimeout "float-increment-loses-timeout" in redis(7, 4, 0).but(redis(7, 4, 7)),
         "`HINCRBYFLOAT` clears the field's timeout on replicas and in the AOF";
-    DEFECT LateHpersistIsLost "late-hpersist-is-lost" in redis(7, 4, 0),
+    Defect LateHpersistIsLost "late-hpersist-is-lost" in redis(7, 4, 0),
         "An `HPERSIST` that reaches a replica, or is replayed, after the field's old deadline does nothing";
-    DEFECT FieldsDieDuringReplay "fields-die-during-replay" in redis(7, 4, 0),
+    Defect FieldsDieDuringReplay "fields-die-during-replay" in redis(7, 4, 0),
         "While an AOF is replayed, a field past its deadline counts as missing";
-    DEFECT HpersistNestsError "hpersist-nests-error" in VALKEY.but(valkey(9, 1, 0)),
-        "`HPERSIST` on a key of another type puts its error in an array that it does not finish";
-    CHOICE RdbLoadDropsDeadFields "rdb-load-drops-dead-fields" in valkey(9, 1, 0),
+    Choice RdbLoadDropsDeadFields "rdb-load-drops-dead-fields" in valkey(9, 1, 0),
         "A primary leaves dead fields out when it loads an RDB file";
-    CHOICE SameFieldDeadlineIsKept "same-field-deadline-is-kept" in redis(8, 6, 0),
+    Choice SameFieldDeadlineIsKept "same-field-deadline-is-kept" in redis(8, 6, 0),
         "In a large hash, giving a field the deadline that it has never deletes it";
-    CHOICE HdelKeepsSweepTime "hdel-keeps-sweep-time" in redis(7, 4, 0).but(redis(7, 4, 7)),
+    Choice HdelKeepsSweepTime "hdel-keeps-sweep-time" in redis(7, 4, 0).but(redis(7, 4, 7)),
         "After `HDEL` of a hash's last volatile field, its sweep stays booked for that field's deadline";
 
     // The sampled cycle. These change how many dead keys linger, and no single outcome.
-    CHOICE CyclePicksAtRandom "cycle-picks-at-random" in before(6, 0, 0),
+    Choice CyclePicksAtRandom "cycle-picks-at-random" in before(6, 0, 0),
         "The background cycle tests random keys until a quarter or fewer are dead, as the manual says";
-    CHOICE CycleWalksInOrder "cycle-walks-in-order" in redis(6, 0, 0).but(redis(7, 2, 0)),
+    Choice CycleWalksInOrder "cycle-walks-in-order" in redis(6, 0, 0).but(redis(7, 2, 0)),
         "The background cycle visits hash buckets in numeric order, not in `SCAN`'s";
-    CHOICE CycleRestsAfterLap "cycle-rests-after-lap" in since(7, 4, 0),
+    Choice CycleRestsAfterLap "cycle-rests-after-lap" in since(7, 4, 0),
         "A background tick ends when its cursor has passed the last hash bucket";
-    CHOICE TableShrinksSooner "table-shrinks-sooner" in since(7, 4, 0),
+    Choice TableShrinksSooner "table-shrinks-sooner" in since(7, 4, 0),
         "The table of volatile keys shrinks when about an eighth full, not a tenth";
-    CHOICE WideBuckets "wide-buckets" in VALKEY,
+    Choice WideBuckets "wide-buckets" in VALKEY,
         "A hash bucket holds seven keys, so the background cycle's samples are larger";
 
     // Commands and options.
-    CHOICE ExpireOptions "expire-options" in since(7, 0, 0),
+    Choice ExpireOptions "expire-options" in since(7, 0, 0),
         "`EXPIRE` and its kin take `NX`, `XX`, `GT` and `LT`";
-    CHOICE SetChecksBeforeGet "set-checks-before-get" in before(7, 0, 0),
+    Choice SetChecksBeforeGet "set-checks-before-get" in before(7, 0, 0),
         "`SET` refuses `NX` with `GET`, and tests `XX` before it reads";
-    CHOICE SetIfEqual "set-if-equal" in since(8, 4, 0),
+    Choice SetIfEqual "set-if-equal" in since(8, 4, 0),
         "`SET` takes `IFEQ`";
-    CHOICE SetIfDigest "set-if-digest" in redis(8, 4, 0),
+    Choice SetIfDigest "set-if-digest" in redis(8, 4, 0),
         "`SET` takes `IFNE`, `IFDEQ` and `IFDNE`";
-    CHOICE MissingKeyTtlIsMinusOne "missing-key-ttl-is-minus-one" in before(2, 8, 0),
+    Choice MissingKeyTtlIsMinusOne "missing-key-ttl-is-minus-one" in before(2, 8, 0),
         "`TTL` of a missing key is -1, not -2";
-    CHOICE NoEvents "no-events" in before(2, 8, 0),
+    Choice NoEvents "no-events" in before(2, 8, 0),
         "There are no keyspace events";
-    CHOICE DecrementWraps "decrement-wraps" in before(7, 0, 0),
+    Choice DecrementWraps "decrement-wraps" in before(7, 0, 0),
         "`DECRBY` of the least integer adds it";
-    CHOICE FieldOptionsInAnyOrder "field-options-in-any-order" in redis(8, 4, 0),
+    Choice FieldOptionsInAnyOrder "field-options-in-any-order" in redis(8, 4, 0),
         "`HEXPIRE` takes its condition before or after `FIELDS`";
-    CHOICE FieldsComeLast "fields-come-last" in VALKEY,
+    Choice FieldsComeLast "fields-come-last" in VALKEY,
         "Commands with `FIELDS` check their arguments before the key, in words of their own";
-    CHOICE HsetexKeyConditions "hsetex-key-conditions" in valkey(9, 1, 0),
+    Choice HsetexKeyConditions "hsetex-key-conditions" in valkey(9, 1, 0),
         "`HSETEX` takes `NX` and `XX`";
-    CHOICE MsetexExpiresFirst "msetex-expires-first" in redis(8, 4, 0),
+    Choice MsetexExpiresFirst "msetex-expires-first" in redis(8, 4, 0),
         "`MSETEX` raises `expire` before `set`, and propagates `EXAT` as it is";
-    CHOICE AggregateCount "aggregate-count" in redis(8, 8, 0),
+    Choice AggregateCount "aggregate-count" in redis(8, 8, 0),
         "`ZUNIONSTORE` and `ZINTERSTORE` take `AGGREGATE COUNT`";
-    CHOICE ScanChecksTypeFirst "scan-checks-type-first" in VALKEY,
+    Choice ScanChecksTypeFirst "scan-checks-type-first" in VALKEY,
         "`SCAN` refuses an unknown `TYPE`, and leaves dead keys of other types alone";
-    CHOICE LaxCursors "lax-cursors" in before(7, 4, 0),
+    Choice LaxCursors "lax-cursors" in before(7, 4, 0),
         "`SCAN` takes an empty or negative cursor";
-    CHOICE CountedPopAnswersNil "counted-pop-answers-nil" in before(7, 0, 0),
+    Choice CountedPopAnswersNil "counted-pop-answers-nil" in before(7, 0, 0),
         "`LPOP` with a count answers nil for a missing key, and a nil array for 0";
-    CHOICE IdleSetbitIsAWrite "idle-setbit-is-a-write" in before(7, 0, 0),
+    Choice IdleSetbitIsAWrite "idle-setbit-is-a-write" in before(7, 0, 0),
         "A `SETBIT` that changes nothing still counts as a write";
-    CHOICE ScoresKeepMinusZero "scores-keep-minus-zero" in before(7, 0, 0),
+    Choice ScoresKeepMinusZero "scores-keep-minus-zero" in before(7, 0, 0),
         "A score of -0 keeps its sign";
-    CHOICE DecimalScoresOnly "decimal-scores-only" in valkey(9, 1, 0),
+    Choice DecimalScoresOnly "decimal-scores-only" in valkey(9, 1, 0),
         "A score cannot be hexadecimal";
-    DEFECT InfiniteIncrementCreatesHash "infinite-increment-creates-hash" in before(7, 0, 11),
+    Defect InfiniteIncrementCreatesHash "infinite-increment-creates-hash" in before(7, 0, 11),
         "`HINCRBYFLOAT` by infinity fails, and leaves an empty hash behind";
-    CHOICE RankWithScore "rank-with-score" in since(7, 2, 0),
+    Choice RankWithScore "rank-with-score" in since(7, 2, 0),
         "`ZRANK` takes `WITHSCORE`";
-    CHOICE PlainScoreBounds "plain-score-bounds" in redis(8, 6, 0).but(redis(8, 8, 0)).and(valkey(9, 1, 0)),
+    Choice PlainScoreBounds "plain-score-bounds" in redis(8, 6, 0).but(redis(8, 8, 0)).and(valkey(9, 1, 0)),
         "A bound of a range of scores cannot be hexadecimal, or start with a blank";
-    CHOICE SortRefusesEmptyString "sort-refuses-empty-string" in redis(8, 8, 0).and(valkey(9, 1, 0)),
+    Choice SortRefusesEmptyString "sort-refuses-empty-string" in redis(8, 8, 0).and(valkey(9, 1, 0)),
         "A numeric `SORT` refuses the empty string, where others take it for 0";
-    CHOICE GetexChecksTimeFirst "getex-checks-time-first" in valkey(9, 1, 0),
+    Choice GetexChecksTimeFirst "getex-checks-time-first" in valkey(9, 1, 0),
         "`GETEX` checks its timeout before it looks the key up";
-    DEFECT SortSeesStaleRangeError "sort-sees-stale-range-error" in before(8, 8, 0),
+    Defect SortSeesStaleRangeError "sort-sees-stale-range-error" in before(8, 8, 0),
         "After any client has sent a float that is out of range, a `SORT` of fractions can fail";
-    CHOICE LremRefusesLeastCount "lrem-refuses-least-count" in since(7, 4, 0),
+    Choice LremRefusesLeastCount "lrem-refuses-least-count" in since(7, 4, 0),
         "`LREM` refuses the least integer as its count";
-    DEFECT LsetIndexWraps "lset-index-wraps" in since(7, 2, 0),
+    Defect LsetIndexWraps "lset-index-wraps" in since(7, 2, 0),
         "`LSET` uses only the low 32 bits of its index, and so can overwrite an element for one that is out of range";
+    Defect NegativeOffsetCountsFromEnd "negative-offset-counts-from-end" in redis(7, 4, 0).but(redis(7, 4, 7)).and(VALKEY),
+        "A negative `LIMIT` offset selects nothing in a small sorted set, but counts from the end in a large one";
 
     // Transactions.
-    DEFECT WatchedDeadKeyAborts "watched-dead-key-aborts" in before(7, 0, 0),
+    Defect WatchedDeadKeyAborts "watched-dead-key-aborts" in before(7, 0, 0),
         "`EXEC` aborts because of a key that was already dead when it was watched";
-    CHOICE SaveIsQueued "save-is-queued" in before(7, 0, 0),
+    Choice SaveIsQueued "save-is-queued" in before(7, 0, 0),
         "`SAVE` is allowed in a transaction";
-    CHOICE NestingSpoilsTransaction "nesting-spoils-transaction" in VALKEY,
+    Choice NestingSpoilsTransaction "nesting-spoils-transaction" in VALKEY,
         "`MULTI` or `WATCH` inside a transaction makes its `EXEC` abort";
 
     // What replicas and the AOF are sent.
-    DEFECT RelativeTimeoutsPropagate "relative-timeouts-propagate" in before(7, 0, 0),
+    Defect RelativeTimeoutsPropagate "relative-timeouts-propagate" in before(7, 0, 0),
         "Timeouts reach replicas as durations, so lag lengthens them";
-    CHOICE OnlyExecIsWrapped "only-exec-is-wrapped" in before(7, 0, 0),
+    Choice OnlyExecIsWrapped "only-exec-is-wrapped" in before(7, 0, 0),
         "`MULTI` and `EXEC` surround what a transaction propagates, even one command, and nothing else";
-    CHOICE ScanIsWrapped "scan-is-wrapped" in redis(7, 0, 0).but(redis(7, 0, 10)),
+    Choice ScanIsWrapped "scan-is-wrapped" in redis(7, 0, 0).but(redis(7, 0, 10)),
         "Keys that one `SCAN` or `RANDOMKEY` reclaims are propagated as a transaction";
-    CHOICE LazyFreeByDefault "lazy-free-by-default" in VALKEY,
+    Choice LazyFreeByDefault "lazy-free-by-default" in VALKEY,
         "The `lazyfree` settings are on by default, so an expiry is propagated as `UNLINK`";
-    CHOICE ExpiredFieldsPropagateTogether "expired-fields-propagate-together" in VALKEY,
+    Choice ExpiredFieldsPropagateTogether "expired-fields-propagate-together" in VALKEY,
         "Fields that expire together are one `HDEL`, and a hash that a sweep empties is deleted as well";
-    CHOICE FloatIncrementPropagatesKeepttl "float-increment-propagates-keepttl" in redis(8, 0, 0),
+    Choice FloatIncrementPropagatesKeepttl "float-increment-propagates-keepttl" in redis(8, 0, 0),
         "`HINCRBYFLOAT` is propagated as `HSETEX KEEPTTL`";
-    CHOICE HexpirePropagatesChanges "hexpire-propagates-changes" in redis(7, 4, 0),
+    Choice HexpirePropagatesChanges "hexpire-propagates-changes" in redis(7, 4, 0),
         "`HEXPIRE` propagates only the fields that it changed";
-    CHOICE HgetexPropagatesChanges "hgetex-propagates-changes" in VALKEY,
+    Choice HgetexPropagatesChanges "hgetex-propagates-changes" in VALKEY,
         "`HGETEX` propagates only the fields that it changed";
-    CHOICE HgetdelPropagatesHdel "hgetdel-propagates-hdel" in redis(8, 0, 0),
+    Choice HgetdelPropagatesHdel "hgetdel-propagates-hdel" in redis(8, 0, 0),
         "`HGETDEL` is propagated as `HDEL`";
-    CHOICE HsetexDropsConditions "hsetex-drops-conditions" in VALKEY,
+    Choice HsetexDropsConditions "hsetex-drops-conditions" in VALKEY,
         "`HSETEX` is propagated without its conditions";
-    CHOICE EmptyFlushdbIsNotPropagated "empty-flushdb-is-not-propagated" in before(7, 0, 4),
+    Choice EmptyFlushdbIsNotPropagated "empty-flushdb-is-not-propagated" in before(7, 0, 4),
         "`FLUSHDB` of an empty database is not propagated";
-    CHOICE ExpirePropagatesOptions "expire-propagates-options" in since(7, 0, 10),
+    Choice ExpirePropagatesOptions "expire-propagates-options" in since(7, 0, 10),
         "`EXPIRE` is propagated with its conditions";
-    CHOICE SetPxatPropagatesVerbatim "set-pxat-propagates-verbatim" in since(7, 2, 0),
+    Choice SetPxatPropagatesVerbatim "set-pxat-propagates-verbatim" in since(7, 2, 0),
         "`SET` with `PXAT` is propagated with its other options";
-    CHOICE FieldUpdatesPropagateOutcome "field-updates-propagate-outcome" in VALKEY,
+    Choice FieldUpdatesPropagateOutcome "field-updates-propagate-outcome" in VALKEY,
         "In a hash with volatile fields, `HSETNX` and the increments are propagated as `HSET` or `HSETEX PXAT`";
 
+    // Crashes.
+    Fatal RepeatedFieldCrashes "repeated-field-crashes" in redis(8, 6, 0).but(redis(8, 8, 0)),
+        "`HSETEX` that gives a large hash its first timeouts crashes the server if it names a field twice";
+    Fatal HugeFieldCountCrashes "huge-field-count-crashes" in redis(8, 6, 0).but(redis(8, 8, 0)),
+        "`HEXPIRE` with a count of fields just under 2^31 crashes the server";
+    Fatal HugeOffsetCrashes "huge-offset-crashes" in before(7, 0, 10),
+        "`SETRANGE` at an offset just under 2^63 crashes the server";
+    Fatal LongFirstMemberCrashes "long-first-member-crashes" in redis(6, 2, 6).but(redis(7, 0, 4)),
+        "`ZRANGESTORE` crashes the server if its first member is over 64 bytes long";
+    Fatal BadDigestAnswersTwice "bad-digest-answers-twice" in redis(8, 4, 0),
+        "`SET` with `GET` and a digest of the wrong length sends two replies";
+    Fatal HpersistNestsError "hpersist-nests-error" in VALKEY.but(valkey(9, 1, 0)),
+        "`HPERSIST` on a key of another type puts its error in an array, which it finishes only for one field";
+    Fatal RenameDanglesHashName "rename-dangles-hash-name" in redis(7, 4, 0).but(redis(7, 4, 7)),
+        "A hash that is renamed or moved after an `HEXPIRE`, with no sweep booked, keeps a freed name; a later field expiry can crash the server";
+
     // Wording.
-    CHOICE CapitalSetexError "capital-setex-error" in before(2, 8, 0),
+    Choice CapitalSetexError "capital-setex-error" in before(2, 8, 0),
         "A bad timeout is an `invalid expire time in SETEX`";
-    CHOICE TerseUnknownCommand "terse-unknown-command" in before(5, 0, 0),
+    Choice TerseUnknownCommand "terse-unknown-command" in before(5, 0, 0),
         "The error for an unknown command does not list its arguments";
-    CHOICE BackquotedUnknownCommand "backquoted-unknown-command" in before(7, 0, 0),
+    Choice BackquotedUnknownCommand "backquoted-unknown-command" in before(7, 0, 0),
         "The error for an unknown command puts words in backquotes";
-    CHOICE SeventeenDigitScores "seventeen-digit-scores" in before(7, 2, 0),
+    Choice SeventeenDigitScores "seventeen-digit-scores" in before(7, 2, 0),
         "Scores are printed with 17 digits, not with the fewest that read back";
-    CHOICE BareCommandNames "bare-command-names" in before(7, 0, 0),
+    Choice BareCommandNames "bare-command-names" in before(7, 0, 0),
         "Errors name a command bare, as in `invalid expire time in set`";
-    CHOICE TerseUnknownArgument "terse-unknown-argument" in redis(8, 4, 0).but(redis(8, 8, 0)),
+    Choice TerseUnknownArgument "terse-unknown-argument" in redis(8, 4, 0).but(redis(8, 8, 0)),
         "`HGETEX KEEPTTL` and `HSETEX PERSIST` are an `unknown argument` that is not named";
-    CHOICE UnknownCommandOmitsEmptyList "unknown-command-omits-empty-list" in redis(8, 6, 0),
+    Choice UnknownCommandOmitsEmptyList "unknown-command-omits-empty-list" in redis(8, 6, 0),
         "The error for an unknown command with no arguments ends after its name";
 }

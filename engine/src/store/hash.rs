@@ -11,6 +11,15 @@ pub struct Field {
     pub deadline: Option<UnixMs>,
 }
 
+/// From its first `HEXPIRE` on, a hash in Redis 7.4 points to the name of its own key.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Naming {
+    #[default]
+    None,
+    Current,
+    Stale,
+}
+
 /// The default `hash-max-listpack-entries` .
 const COMPACT_FIELDS: usize = 512;
 
@@ -19,6 +28,7 @@ pub struct Hash {
     fields: BTreeMap<Bytes, Field>,
     by_deadline: BTreeSet<(UnixMs, Bytes)>,
     outgrown: bool,
+    pub(crate) naming: Naming,
 }
 
 impl PartialEq for Hash {
@@ -60,11 +70,16 @@ impl Hash {
         self.deadlines().next().map(|(deadline, _)| deadline)
     }
 
+    /// Takes the encoding that it needs for one more field, and for these names and values.
+    pub(crate) fn make_room<'a>(&mut self, words: impl IntoIterator<Item = &'a Bytes>) {
+        let any_long = words.into_iter().any(|word| word.len() > COMPACT_BYTES);
+        self.outgrown |= any_long || self.len() >= COMPACT_FIELDS;
+    }
+
     /// Sets a field's value and deadline, and returns what it was.
     pub(crate) fn insert(&mut self, name: &Bytes, field: Field) -> Option<Field> {
         let old = self.remove(name);
-        self.outgrown |=
-            self.len() >= COMPACT_FIELDS || name.len().max(field.value.len()) > COMPACT_BYTES;
+        self.make_room([name, &field.value]);
         self.by_deadline.extend(field.deadline.map(|deadline| (deadline, name.clone())));
         self.fields.insert(name.clone(), field);
         old
@@ -78,13 +93,13 @@ impl Hash {
         Some(field)
     }
 
-    /// Forgets how large it once was, as loading it from a file does.
+    /// Forgets all but its content, as loading it from a file does.
     pub(crate) fn repack(&mut self) {
-        if self.outgrown {
-            std::mem::take(self)
-                .fields
-                .into_iter()
-                .for_each(|(name, field)| _ = self.insert(&name, field));
+        for (name, field) in std::mem::take(self).fields {
+            self.insert(&name, field);
+        }
+        if self.earliest().is_some() {
+            self.naming = Naming::Current;
         }
     }
 

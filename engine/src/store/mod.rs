@@ -9,6 +9,7 @@ use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut};
 
 pub(crate) use deadlines::Deadlines;
+pub(crate) use hash::Naming;
 pub use hash::{Field, Hash};
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
@@ -19,7 +20,7 @@ pub use value::{List, Set, Value};
 use crate::Bytes;
 
 /// The longest item that a server packs into a listpack, by default.
-const COMPACT_BYTES: usize = 64;
+pub(crate) const COMPACT_BYTES: usize = 64;
 
 /// Where a key is in its [`Keyspace`]. It stays there until it is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

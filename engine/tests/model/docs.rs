@@ -20,10 +20,14 @@ fn runs(has: impl Fn(Profile) -> bool) -> String {
 
 fn tables() -> String {
     let mut text = String::new();
-    for (title, defects) in [("Defects", true), ("Choices", false)] {
+    for (title, kind) in
+        [("Defects", (true, false)), ("Fatal defects", (true, true)), ("Choices", (false, false))]
+    {
         write!(text, "\n## {title}\n\n| Name | What happens | Releases |\n|---|---|---|\n")
             .unwrap();
-        for &behaviour in Behaviour::ALL.iter().filter(|one| one.is_defect() == defects) {
+        for &behaviour in
+            Behaviour::ALL.iter().filter(|one| (one.is_defect(), one.is_fatal()) == kind)
+        {
             let releases = runs(|profile| profile.has(behaviour));
             writeln!(text, "| `{behaviour}` | {} | {releases} |", behaviour.summary()).unwrap();
         }
