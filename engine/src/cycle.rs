@@ -89,6 +89,26 @@ impl Node {
     /// It costs what it samples and what has changed since the last tick. Ticks before the
     /// [next deadline](Self::next_deadline) reclaim nothing, and may be left out.
     pub fn tick(&mut self, now: UnixMs, effects: &mut Effects) {
+        self.in_background(now, effects, |cx| {
+            let Some((earliest, _)) = cx.keys().deadlines.earliest() else { return };
+            cx.effects.lucky |= cx.is_due(earliest);
+            match cx.node.witness.take() {
+                Some(witness) => {
+                    follow(cx, &witness);
+                    cx.node.witness = Some(witness);
+                }
+                None => sample(cx),
+            }
+        });
+    }
+
+    /// A round of background expiry, in which `reclaim_keys` deals with each database of a primary.
+    pub(crate) fn in_background(
+        &mut self,
+        now: UnixMs,
+        effects: &mut Effects,
+        reclaim_keys: impl Fn(&mut Context),
+    ) {
         let mut cx = Context::background(self, now, effects);
         if !cx.node.settings.active_expiry {
             return;
@@ -99,15 +119,7 @@ impl Node {
         for db in Db::all().take(cx.node.dbs.len()) {
             cx.db = db;
             cx.sweep_fields();
-            let Some((earliest, _)) = cx.keys().deadlines.earliest() else { continue };
-            cx.effects.lucky |= cx.is_due(earliest);
-            match cx.node.witness.take() {
-                Some(witness) => {
-                    follow(&mut cx, &witness);
-                    cx.node.witness = Some(witness);
-                }
-                None => sample(&mut cx),
-            }
+            reclaim_keys(&mut cx);
         }
     }
 }

@@ -88,6 +88,7 @@ impl<Id: Copy + PartialEq> Table<Id> {
             let page = &mut self.pages[first >> page_bits];
             let place = |item: &Item<Id>| shape.bucket(item.hash, bits).wrapping_sub(first);
 
+            // A page is in no order, so its buckets from the cursor on are measured first.
             let mut sizes = [0; 1 << PAGE_BITS];
             let reach = ((1 << page_bits) - first % (1 << page_bits)).min(allowance);
             page.iter().map(place).filter(|&place| place < reach).for_each(|at| sizes[at] += 1);
