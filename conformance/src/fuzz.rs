@@ -22,6 +22,7 @@ use self::setting::Setting;
 use self::shard::Shard;
 use self::summary::Summary;
 use crate::exit::{Error, Exit};
+use crate::live;
 use crate::target::{self, NamedProfile, Spec};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(30);
@@ -73,6 +74,8 @@ pub struct Args {
     /// Exit with 0, not 5, when the target's limits leave something skipped or uncompared
     #[arg(long)]
     allow_skips: bool,
+    #[command(flatten)]
+    live: live::Options,
 }
 
 fn choice<T: Choice + Send + Sync>() -> impl TypedValueParser<Value = T> {
@@ -83,6 +86,12 @@ fn choice<T: Choice + Send + Sync>() -> impl TypedValueParser<Value = T> {
 fn duration(text: &str) -> Result<Duration, String> {
     let millis = ttlsim_sim::read::duration(text)?.as_millis();
     u64::try_from(millis).map(Duration::from_millis).map_err(|_| "it cannot be negative".to_owned())
+}
+
+/// A server on real time that dies ends the run, and that is a verdict on it.
+fn fatal(error: TargetError) -> Error {
+    let has_died = matches!(error, TargetError::Crashed { .. } | TargetError::Hung { .. });
+    Error { exit: if has_died { Exit::Difference } else { Exit::Unavailable }, ..error.into() }
 }
 
 pub fn main(args: Args) -> Result<Exit, Error> {
@@ -100,7 +109,7 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     let started = Instant::now();
     let is_over = || time.is_some_and(|time| started.elapsed() >= time);
 
-    let jobs = args.jobs.unwrap_or_else(parallel::default_jobs);
+    let jobs = args.jobs.unwrap_or_else(|| setting.default_jobs());
     let (ticket, taken) = mpsc::sync_channel(jobs.get().saturating_mul(LEAD).min(1 << 16));
     let mut taken = Some(taken);
     let numbers = numbers().take_while(move |_| ticket.send(()).is_ok() && !is_over());
@@ -112,10 +121,10 @@ pub fn main(args: Args) -> Result<Exit, Error> {
         fuzz::explore(&generator, fuzz::scenario_seed(args.seed, number), &mut **servers)
     };
     let mut take = |explored: Result<Exploration, TargetError>| {
-        let explored = explored?;
+        let explored = explored.map_err(fatal)?;
         summary.add(&explored);
         for suspect in &explored.suspects {
-            match triage.examine(suspect)? {
+            match triage.examine(suspect).map_err(fatal)? {
                 Outcome::Known => {}
                 Outcome::New(finding) => {
                     summary.found(&report::publish(&args, &setting, *finding)?)

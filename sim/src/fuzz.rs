@@ -10,7 +10,11 @@ mod finding;
 mod kind;
 mod law;
 mod oracle;
+mod real_time;
+mod runs;
 mod symptom;
+#[cfg(test)]
+mod tests;
 mod triage;
 
 use std::sync::Arc;

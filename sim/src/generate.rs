@@ -16,6 +16,8 @@ mod probes;
 mod repertoire;
 mod script;
 mod shrink;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use ttlsim_engine::{Bytes, Profile};
@@ -43,7 +45,8 @@ pub struct Plan {
     /// float increments keep to sums that are exact on every platform.
     pub x87_floats: bool,
     /// For a server on real time, the commands that may be sent to it. Such scenarios have one node,
-    /// no jumps, and short waits.
+    /// no jumps, and short waits. The server may be someone's, so they also keep clear of what has
+    /// crashed servers before: malformed commands, and extreme numbers other than timeouts.
     pub real_time: Option<fn(&[Bytes]) -> bool>,
 }
 
@@ -76,7 +79,8 @@ impl Plan {
 
     /// Whether a scenario of this plan may contain the command.
     pub fn allows(&self, args: &[Bytes]) -> bool {
-        limits::is_affordable(args) && self.real_time.is_none_or(|permits| permits(args))
+        limits::is_affordable(args)
+            && self.real_time.is_none_or(|permits| permits(args) && !limits::repeats_a_name(args))
     }
 }
 

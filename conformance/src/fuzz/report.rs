@@ -12,6 +12,7 @@ use ttlsim_sim::write;
 use super::Args;
 use super::setting::Setting;
 use crate::exit::{Error, write_file};
+use crate::live::ClockKind;
 use crate::terminal::{self, BAD, DIM, NOTE};
 
 const MAX_WORDS_IN_A_FILE_NAME: usize = 8;
@@ -87,7 +88,14 @@ fn comment(text: &str) -> String {
 
 fn target_words(args: &Args) -> Vec<String> {
     let profile = args.profile.iter().flat_map(|(name, _)| ["--profile".to_owned(), name.clone()]);
-    ["--target".to_owned(), args.target.to_string()].into_iter().chain(profile).collect()
+    let real = (args.live.clock == Some(ClockKind::Real))
+        .then(|| ["--clock".to_owned(), "real".to_owned()]);
+    // `--disposable` is left for the reader to add: a pasted command must not erase a server.
+    ["--target".to_owned(), args.target.to_string()]
+        .into_iter()
+        .chain(profile)
+        .chain(real.into_iter().flatten())
+        .collect()
 }
 
 /// The command that runs this one scenario again.

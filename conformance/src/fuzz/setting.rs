@@ -1,37 +1,71 @@
 //! What is compared with what, worked out from the arguments and from what the targets say they are.
 
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
 use ttlsim_engine::Profile;
 use ttlsim_sim::action::NodeId;
-use ttlsim_sim::fuzz::{Comparer, Law, Oracle, Rig};
+use ttlsim_sim::fuzz::{Comparer, Comparison, Law, Oracle, Rig};
 use ttlsim_sim::generate::Plan;
+use ttlsim_sim::parallel;
+use ttlsim_sim::scenario::{ActiveExpiry, Scenario};
+use ttlsim_sim::suite::Case;
 use ttlsim_sim::target::{BlindSpots, Target, TargetError};
+use ttlsim_sim::verdict::Judge;
 
 use super::Args;
 use crate::exit::Error;
+use crate::live::{self, Live};
 use crate::target::Backend;
+
+/// Scenarios on real time mostly sleep.
+const JOBS_ON_REAL_TIME: NonZeroUsize = NonZeroUsize::new(32).unwrap();
 
 pub struct Setting {
     pub plan: Plan,
     pub oracle: Oracle,
     pub blind: BlindSpots,
-    target: Backend,
-    second: Option<Backend>,
+    servers: Servers,
+}
+
+enum Servers {
+    Held { target: Backend, second: Option<Backend> },
+    RealTime(RealTime),
+}
+
+/// One server on its own clock, shared by every worker, against the engine.
+#[derive(Clone)]
+struct RealTime {
+    live: Arc<Live>,
+    judge: Judge,
+}
+
+impl Comparer for RealTime {
+    fn compare(&mut self, scenario: &Scenario) -> Result<Comparison, TargetError> {
+        let verdict =
+            self.live.judge(&self.judge, &Case { scenario: scenario.clone(), ..Case::default() });
+        self.live.check()?;
+        Comparison::of_verdict(scenario, verdict)
+    }
 }
 
 impl Setting {
     pub fn of(args: &Args) -> Result<Self, Error> {
-        if args.law == Some(Law::Sweep) && args.active_expiry.is_some() {
-            return Err(Error::usage(
+        match (args.law, args.active_expiry) {
+            (Some(Law::Sweep), Some(_)) => Err(Error::usage(
                 "`--law sweep` runs each scenario with and without active expiry, so it takes no `--active-expiry`",
-            ));
+            )),
+            (Some(_), Some(ActiveExpiry::Sampled)) => {
+                Err(Error::usage("a law compares two runs, and `sampled` leaves each to chance"))
+            }
+            _ => match args.target.live(&args.live)? {
+                Some(live) => Self::on_real_time(args, live),
+                None => Self::held(args),
+            },
         }
-        if args.law.is_some()
-            && args.active_expiry == Some(ttlsim_sim::scenario::ActiveExpiry::Sampled)
-        {
-            return Err(Error::usage(
-                "a law compares two runs, and `sampled` leaves each to chance",
-            ));
-        }
+    }
+
+    fn held(args: &Args) -> Result<Self, Error> {
         let backend = args.target.resolve()?;
         let peer = args.against.as_ref().map(|peer| peer.resolve()).transpose()?;
         let (target, second) = (backend.open()?, peer.as_ref().map(Backend::open).transpose()?);
@@ -49,15 +83,56 @@ impl Setting {
             ..Plan::new(profile)
         };
         let blind = Rig { oracle, profile, target, second }.blind_spots();
-        let second =
-            peer.or_else(|| args.law.filter(|law| law.has_control()).map(|_| backend.clone()));
-        Ok(Self { plan, oracle, blind, target: backend, second })
+        let control = args.law.filter(|law| law.has_control()).map(|_| backend.clone());
+        Ok(Self {
+            plan,
+            oracle,
+            blind,
+            servers: Servers::Held { target: backend, second: peer.or(control) },
+        })
+    }
+
+    fn on_real_time(args: &Args, live: Live) -> Result<Self, Error> {
+        let given = [
+            ("--against", args.against.is_some()),
+            ("--law", args.law.is_some()),
+            ("--active-expiry", args.active_expiry.is_some()),
+            ("--clusters", args.clusters.is_some()),
+        ];
+        if let Some((option, _)) = given.into_iter().find(|(_, is_given)| *is_given) {
+            return Err(Error::usage(format!(
+                "`{option}` needs a held clock, and `{}` is on real time",
+                args.target
+            )));
+        }
+        let profile =
+            args.profile.as_ref().map_or(Profile::nearest(live.release()), |named| named.1);
+        let judge = Judge { profile: args.profile.clone(), ..Judge::default() };
+        Ok(Self {
+            plan: Plan { real_time: Some(live::permits), x87_floats: false, ..Plan::new(profile) },
+            oracle: Oracle::Engine(profile),
+            blind: live.blind_spots(),
+            servers: Servers::RealTime(RealTime { live: Arc::new(live), judge }),
+        })
+    }
+
+    pub fn default_jobs(&self) -> NonZeroUsize {
+        match self.servers {
+            Servers::Held { .. } => parallel::default_jobs(),
+            Servers::RealTime(_) => JOBS_ON_REAL_TIME,
+        }
     }
 
     /// Starts the servers that one comparison at a time needs.
     pub fn open(&self) -> Result<Box<dyn Comparer + Send>, TargetError> {
-        let (target, second) =
-            (self.target.open()?, self.second.as_ref().map(Backend::open).transpose()?);
-        Ok(Box::new(Rig { oracle: self.oracle, profile: self.plan.profile, target, second }))
+        Ok(match &self.servers {
+            Servers::RealTime(shared) => Box::new(shared.clone()),
+            Servers::Held { target, second } => Box::new(Rig {
+                oracle: self.oracle,
+                profile: self.plan.profile,
+                target: target.open()?,
+                second: second.as_ref().map(Backend::open).transpose()?,
+            }),
+        })
     }
 }

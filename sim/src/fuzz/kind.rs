@@ -7,7 +7,8 @@
 use ttlsim_engine::{Behaviour, Profile, commands};
 
 use super::coverage::name_of;
-use super::oracle::{Comparer, Mismatch, Oracle, Rig, only_reads};
+use super::oracle::{Comparer, Mismatch, Oracle, Rig};
+use super::runs::only_reads;
 use super::symptom::{Sign, Symptom};
 use crate::check::Aspect;
 use crate::scenario::Scenario;

@@ -2,16 +2,17 @@
 
 use std::borrow::Cow;
 
-use ttlsim_engine::{Profile, Reply, commands};
+use ttlsim_engine::Profile;
 
 use super::coverage::name_of;
-use super::law::{self, Claim, Law};
+use super::law::{self, Law};
+use super::runs::Runs;
 use super::symptom::{Sign, Symptom};
 use crate::action::NodeId;
 use crate::check::Aspect;
 use crate::model::{self, Profiles};
 use crate::runner;
-use crate::scenario::{Persistence, Scenario};
+use crate::scenario::Scenario;
 use crate::simulated::Simulated;
 use crate::target::{BlindSpots, Observation, Target, TargetError};
 use crate::transcript::{Entry, Transcript};
@@ -52,8 +53,6 @@ pub struct Comparison {
 pub trait Comparer {
     /// Fails only if a target is unavailable.
     fn compare(&mut self, scenario: &Scenario) -> Result<Comparison, TargetError>;
-
-    fn blind_spots(&self) -> BlindSpots;
 }
 
 /// A target whose clock is held, and its oracle.
@@ -76,6 +75,19 @@ impl Rig {
             _ => None,
         };
         Self { oracle, profile, target: engine(profile), second }
+    }
+
+    /// A law needs only replies.
+    pub fn blind_spots(&self) -> BlindSpots {
+        if let Oracle::Law(_) = self.oracle {
+            return BlindSpots::default();
+        }
+        let own = self.target.blind_spots();
+        let other = self.second.as_ref().map(|peer| peer.blind_spots()).unwrap_or_default();
+        BlindSpots {
+            events: own.events.or(other.events),
+            propagated: own.propagated.or(other.propagated),
+        }
     }
 
     fn run_second(&mut self, scenario: &Scenario) -> Transcript {
@@ -161,19 +173,6 @@ impl Comparer for Rig {
             Oracle::Law(law) => self.against_law(scenario, law),
         }
     }
-
-    /// A law needs only replies.
-    fn blind_spots(&self) -> BlindSpots {
-        if let Oracle::Law(_) = self.oracle {
-            return BlindSpots::default();
-        }
-        let own = self.target.blind_spots();
-        let other = self.second.as_ref().map(|peer| peer.blind_spots()).unwrap_or_default();
-        BlindSpots {
-            events: own.events.or(other.events),
-            propagated: own.propagated.or(other.propagated),
-        }
-    }
 }
 
 /// What is outside the model is not sent: among it is what a server never finishes answering.
@@ -183,146 +182,6 @@ fn up_to(scenario: &Scenario, steps: usize) -> Cow<'_, Scenario> {
         scenario.to_mut().steps.truncate(steps);
     }
     scenario
-}
-
-struct Runs<'s> {
-    scenario: &'s Scenario,
-    expected: Transcript,
-    actual: Transcript,
-}
-
-impl Runs<'_> {
-    fn compare(
-        &self,
-        blind: &BlindSpots,
-        law: Option<(Law, &[Claim])>,
-    ) -> Result<Comparison, TargetError> {
-        let mut found = Comparison::default();
-        for (step, (expected, actual)) in
-            self.expected.entries.iter().zip(&self.actual.entries).enumerate()
-        {
-            found.steps += 1;
-            if expected.seen == actual.seen {
-                continue;
-            }
-            let aborted = [expected, actual]
-                .map(|side| matches!(side.seen.reply, Some(Reply::Nil | Reply::NilArray)));
-            match law.map(|(_, claims)| claims[step]) {
-                Some(Claim::Nothing) => continue,
-                Some(Claim::EqualUnlessAborted) if aborted[0] != aborted[1] => return Ok(found),
-                _ => {}
-            }
-            if let Some((symptom, derails)) = self.symptom(step, blind, law.map(|(law, _)| law)) {
-                let (expected, actual) = (Some(expected.clone()), Some(actual.clone()));
-                found.mismatches.push(Mismatch {
-                    step,
-                    symptom,
-                    expected,
-                    actual,
-                    halt: None,
-                    derails,
-                });
-                if derails {
-                    return Ok(found);
-                }
-            }
-        }
-        for (run, side) in [(&self.actual, "the target"), (&self.expected, "the oracle")] {
-            match &run.halt {
-                Some(error @ TargetError::Unavailable(_)) => return Err(error.clone()),
-                Some(error @ (TargetError::Crashed { .. } | TargetError::Hung { .. })) => {
-                    let step = run.entries.len().min(self.scenario.steps.len() - 1);
-                    let expected = self.expected.entries.get(step).cloned();
-                    found.mismatches.push(Mismatch::of_halt(
-                        self.scenario,
-                        step,
-                        side,
-                        error,
-                        expected,
-                    ));
-                    break;
-                }
-                limit => found.cut_short = found.cut_short.take().or_else(|| limit.clone()),
-            }
-        }
-        Ok(found)
-    }
-
-    /// The gravest way in which the step differs, and whether it derails.
-    fn symptom(
-        &self,
-        step: usize,
-        blind: &BlindSpots,
-        law: Option<Law>,
-    ) -> Option<(Symptom, bool)> {
-        let (expected, actual) =
-            (&self.expected.entries[step].seen, &self.actual.entries[step].seen);
-        let subject = name_of(&self.scenario.steps[step].action);
-        let events_differ = blind.events.is_none() && expected.events != actual.events;
-        if let Some(symptom) = self.reply_symptom(step, law) {
-            let harmless = symptom.is_wording() || (subject != "EXEC" && only_reads(subject));
-            return Some((symptom, events_differ || !harmless));
-        }
-        if events_differ {
-            return Some((Symptom::of_events(subject, &expected.events, &actual.events), true));
-        }
-        let setup = &self.scenario.setup;
-        (blind.propagated.is_none() && expected.propagated != actual.propagated).then(|| {
-            let is_applied = setup.replicas > 0 || setup.persistence == Persistence::Aof;
-            (Symptom::of_streams(subject, &expected.propagated, &actual.propagated), is_applied)
-        })
-    }
-
-    fn reply_symptom(&self, step: usize, law: Option<Law>) -> Option<Symptom> {
-        let subject = name_of(&self.scenario.steps[step].action);
-        let reply = |run: &'_ Transcript| run.entries[step].seen.reply.clone();
-        let differ = |subject, expected: &Reply, actual: &Reply| {
-            let are_counts = matches!((expected, actual), (Reply::Int(_), Reply::Int(_)));
-            let excused = are_counts && law.is_some_and(|law| law.excuses(subject));
-            (expected != actual && !excused).then(|| Symptom::of_replies(subject, expected, actual))
-        };
-        match (reply(&self.expected)?, reply(&self.actual)?) {
-            (Reply::Array(expected), Reply::Array(actual))
-                if subject == "EXEC" && expected.len() == actual.len() =>
-            {
-                let names = self
-                    .queued_before(step, expected.len())
-                    .into_iter()
-                    .chain(std::iter::repeat(subject));
-                names
-                    .zip(expected.iter().zip(&actual))
-                    .find_map(|(name, (a, b))| differ(name, a, b))
-            }
-            (expected, actual) => differ(subject, &expected, &actual),
-        }
-    }
-
-    /// The names of the last `count` commands that the step's client had queued.
-    fn queued_before(&self, step: usize, count: usize) -> Vec<&'static str> {
-        let sender =
-            |at: usize| self.scenario.steps[at].action.call().map(|call| (call.node, &call.client));
-        let was_queued = |&at: &usize| {
-            sender(at) == sender(step)
-                && matches!(&self.expected.entries[at].seen.reply, Some(Reply::Status(text)) if text.is("QUEUED"))
-        };
-        let mut names: Vec<_> = (0..step)
-            .rev()
-            .filter(was_queued)
-            .take(count)
-            .map(|at| name_of(&self.scenario.steps[at].action))
-            .collect();
-        names.reverse();
-        names
-    }
-}
-
-/// Whether a different answer to this command leaves the data and the connection as they were.
-pub fn only_reads(name: &str) -> bool {
-    let changes_connection = matches!(
-        name,
-        "SELECT" | "MULTI" | "EXEC" | "DISCARD" | "WATCH" | "UNWATCH" | "CONFIG" | "DEBUG" | "SAVE"
-    );
-    commands::find(name.as_bytes()).is_some_and(|command| !command.writes && !changes_connection)
 }
 
 impl Mismatch {

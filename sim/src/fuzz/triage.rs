@@ -8,7 +8,8 @@ use super::Suspect;
 use super::finding::Finding;
 use super::kind::{Kind, is_reproduced, last_write};
 use super::law::{self, Law};
-use super::oracle::{Comparer, Mismatch, Oracle, Rig, only_reads};
+use super::oracle::{Comparer, Mismatch, Oracle, Rig};
+use super::runs::only_reads;
 use super::symptom::{Sign, Symptom};
 use crate::action::{Action, Call};
 use crate::check::Aspect;
@@ -19,6 +20,7 @@ use crate::target::{Observation, TargetError};
 /// How many smaller scenarios are tried for one suspect. One that hangs counts for many, since it
 /// costs a timeout.
 const ATTEMPTS: usize = 2000;
+const ATTEMPTS_ON_REAL_TIME: usize = 250;
 const COST_OF_A_HANG: usize = 150;
 
 /// A fault that depends on chance gets this many runs on a fresh server to show again.
@@ -198,6 +200,7 @@ impl Specimen {
     }
 
     fn shrunk(&self, plan: &Plan, comparer: &mut dyn Comparer) -> Result<Self, TargetError> {
+        let attempts = if plan.real_time.is_some() { ATTEMPTS_ON_REAL_TIME } else { ATTEMPTS };
         let (mut best, mut spent) = (Ok(self.clone()), 0);
         Shrinker::new(plan, self.scenario.clone()).minimise(|candidate| {
             let recurred = self.recurs_in(candidate, comparer).transpose();
@@ -207,7 +210,7 @@ impl Specimen {
             if let Some(result) = recurred {
                 best = result;
             }
-            (best.is_ok() && spent < ATTEMPTS).then_some(fails)
+            (best.is_ok() && spent < attempts).then_some(fails)
         });
         best
     }

@@ -20,8 +20,8 @@ const TIMEOUTS: &[i64] = &[
 const STRIDES: &[i64] = &[1, 1, 10, 49, 50, 100, 100, 499, 500, 1000, 1000, 5000, 3_600_000];
 
 /// On real time every wait is paid for, and a timeout is either met or far off.
-const REAL_TIMEOUTS: &[i64] = &[8, 15, 30, 100_000];
-const REAL_STRIDES: &[i64] = &[5, 10, 20];
+const REAL_TIMEOUTS: &[i64] = &[20, 20, 100_000, 200_000];
+const REAL_STRIDE: Span = Span::millis(40);
 
 /// A sampled `advance` costs a real server every one of its ticks.
 const LONGEST_SAMPLED: Span = Span::secs(3);
@@ -79,7 +79,7 @@ impl Clock<'_> {
     /// A step that moves the clock.
     pub fn stride(&mut self) -> Action {
         if self.plan.real_time.is_some() {
-            return Action::Advance(Span::millis(self.dice.pick(REAL_STRIDES)));
+            return Action::Advance(REAL_STRIDE);
         }
         let alone = self.mix.cluster && self.mix.setup.replicas > 0 && self.dice.one_in(5);
         let node = alone.then_some(self.node);

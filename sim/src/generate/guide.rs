@@ -44,6 +44,10 @@ pub struct Met {
     pub hollow: bool,
 }
 
+/// The commands that meet keys without naming them.
+const WHOLE_KEYSPACE: [&str; 9] =
+    ["DBSIZE", "EXEC", "FLUSHALL", "FLUSHDB", "KEYS", "RANDOMKEY", "SAVE", "SCAN", "SWAPDB"];
+
 pub struct Guide {
     cluster: Simulated<'static>,
     ticks: bool,
@@ -132,18 +136,18 @@ impl Guide {
             return met;
         }
         let roles = command.roles(&call.args);
-        // A command that names no key, or no field, is taken to be about all of them.
         let names = |role, word: &Bytes| {
-            let mut named =
-                call.args.iter().zip(&roles).filter(|(_, of)| **of == Some(role)).peekable();
-            named.peek().is_none() || named.any(|(name, _)| name == word)
+            call.args.iter().zip(&roles).any(|named| named == (word, &Some(role)))
         };
-        for entry in entries.filter(|entry| names(Arg::Key, entry.key)) {
+        let all_keys = WHOLE_KEYSPACE.contains(&command.name);
+        let all_fields = command.name.starts_with('H') && !roles.contains(&Some(Arg::Field));
+        for entry in entries.filter(|entry| all_keys || names(Arg::Key, entry.key)) {
             met.key = met.key.max(Life::of(entry.deadline, now));
             met.hollow |= is_hollow(&entry, now);
-            for (deadline, _) in entry.field_deadlines().filter(|(_, name)| names(Arg::Field, name))
-            {
-                met.field = met.field.max(Life::of(Some(deadline), now));
+            for (deadline, field) in entry.field_deadlines() {
+                if all_fields || names(Arg::Field, field) {
+                    met.field = met.field.max(Life::of(Some(deadline), now));
+                }
             }
         }
         met

@@ -1,4 +1,4 @@
-//! What is never generated, because a correct server would be slow over it.
+//! The commands that are generated only within limits.
 
 use ttlsim_engine::Bytes;
 use ttlsim_engine::commands::{self, Arg};
@@ -22,10 +22,21 @@ pub fn is_affordable(args: &[Bytes]) -> bool {
     !(command.writes && offset.is_some_and(|at| (MAX_OFFSET..refused_from).contains(&at)))
 }
 
+/// Whether the command names a key or a field twice, which some releases do not survive.
+pub fn repeats_a_name(args: &[Bytes]) -> bool {
+    let roles = commands::find(&args[0]).map(|command| command.roles(args)).unwrap_or_default();
+    let names: Vec<_> = roles
+        .iter()
+        .zip(args)
+        .filter(|(role, _)| matches!(role, Some(Arg::Key | Arg::Field)))
+        .collect();
+    (1..names.len()).any(|at| names[..at].contains(&names[at]))
+}
+
 /// Whether the command changes the server rather than its data. Such a command is written only as
 /// its grammar has it, since most other forms are real and not modelled.
 pub fn is_administrative(name: &[u8]) -> bool {
-    [&b"CONFIG"[..], b"DEBUG", b"SAVE"].iter().any(|admin| name.eq_ignore_ascii_case(admin))
+    [&b"CONFIG"[..], b"SAVE"].iter().any(|admin| name.eq_ignore_ascii_case(admin))
 }
 
 #[cfg(test)]

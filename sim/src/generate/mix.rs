@@ -59,7 +59,7 @@ impl<'r> Mix<'r> {
         let mut mix = Self {
             types: types.collect(),
             setup: setup(plan, cluster, seed, dice),
-            length: if held { dice.pick(&[40, 120, 200, 300]) } else { 60 },
+            length: if held { dice.pick(&[40, 120, 200, 300]) } else { 20 },
             commands: Vec::new(),
             keys: KEYS[..dice.pick(&[1, 2, 2, 2, 3, 3, 4, 6])]
                 .iter()
@@ -73,7 +73,7 @@ impl<'r> Mix<'r> {
             cluster,
             clock_share: dice.pick(&[12, 15, 22]),
             extreme_share: dice.pick(&[0, 0, 3, 15]),
-            malformed_share: dice.pick(&[0, 0, 2, 10]),
+            malformed_share: if held { dice.pick(&[0, 0, 2, 10]) } else { 0 },
         };
         if mix.types.is_empty() {
             mix.types.push(STRING);

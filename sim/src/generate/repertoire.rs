@@ -72,7 +72,8 @@ pub struct Repertoire {
 impl Repertoire {
     pub fn new(plan: &Plan) -> Self {
         let (mut known, mut foreign) = (Vec::new(), Vec::new());
-        for command in commands::all() {
+        // `DEBUG SET-ACTIVE-EXPIRE` is the switch by which a real server is driven.
+        for command in commands::all().iter().filter(|command| command.name != "DEBUG") {
             if !command.exists_in(plan.profile) {
                 foreign.extend((plan.peer.is_none() && plan.law.is_none()).then_some(command));
             } else if plan.peer.is_none_or(|peer| command.exists_in(peer))

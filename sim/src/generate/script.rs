@@ -144,7 +144,7 @@ impl<'a> Script<'a> {
         let name = known.command.name;
         let mut args = self.words(&known.types).command(known.command);
         if is_administrative(name.as_bytes()) {
-            if !self.guide.in_transaction(self.node, &self.client) && is_well_formed(&args) {
+            if !self.guide.in_transaction(self.node, &self.client) {
                 self.call(args);
             }
             return;
@@ -218,10 +218,6 @@ impl<'a> Script<'a> {
             }
         }
     }
-}
-
-fn is_well_formed(args: &[Bytes]) -> bool {
-    !args[0].is("DEBUG") || args[2].is("0") || args[2].is("1")
 }
 
 fn guide_after(plan: &Plan, scenario: &Scenario) -> Guide {

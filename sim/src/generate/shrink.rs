@@ -11,6 +11,7 @@ use proptest::test_runner::TestRunner;
 use super::edits::{Edit, PASSES};
 use super::guide::Guide;
 use super::{Generator, Plan};
+use crate::realtime::total_wait;
 use crate::scenario::Scenario;
 
 pub struct Shrinker {
@@ -69,6 +70,7 @@ impl Shrinker {
         let mut calls = edited.steps.iter().filter_map(|step| step.action.call());
         *edited != self.best
             && !edited.steps.is_empty()
+            && (self.plan.real_time.is_none() || total_wait(edited) <= total_wait(&self.best))
             && calls.all(|call| self.plan.allows(&call.args))
             && Guide::new(self.plan.profile, edited)
                 .is_ok_and(|mut guide| edited.steps.iter().all(|step| guide.step(step).is_ok()))

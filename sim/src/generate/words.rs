@@ -90,7 +90,8 @@ impl Words<'_> {
             }
             Arg::Counted(inner) => {
                 let times = self.dice.pick(&[1, 1, 1, 2, 2, 3]);
-                let wrong = self.is_extreme() && self.dice.one_in(3);
+                let wrong =
+                    self.plan.real_time.is_none() && self.is_extreme() && self.dice.one_in(3);
                 let number = if wrong { self.odd_integer() } else { (times as i64).into() };
                 self.written.push(number);
                 (0..times).for_each(|_| self.all(inner));
@@ -98,7 +99,12 @@ impl Words<'_> {
             }
             Arg::Token(token) => self.written.push(token.into()),
             _ => {
-                let word = if self.is_extreme() { self.extreme(arg) } else { self.ordinary(arg) };
+                let may_be_extreme = self.plan.real_time.is_none() || is_time(arg);
+                let word = if may_be_extreme && self.is_extreme() {
+                    self.extreme(arg)
+                } else {
+                    self.ordinary(arg)
+                };
                 self.written.push(word);
             }
         }

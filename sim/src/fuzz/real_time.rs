@@ -1,0 +1,62 @@
+//! Comparisons on a server whose clock cannot be held, where [`realtime`](crate::realtime) decides
+//! which replies are wrong.
+
+use super::coverage::name_of;
+use super::oracle::{Comparison, Mismatch};
+use super::runs::Runs;
+use super::symptom::Symptom;
+use crate::check::Aspect;
+use crate::model;
+use crate::scenario::Scenario;
+use crate::target::TargetError;
+use crate::verdict::{Failure, Skip, Verdict};
+
+impl Comparison {
+    /// A server that crashes or hangs is an error here: other scenarios were under way, so nothing
+    /// says which was to blame, and there is no fresh server on which to find out.
+    pub fn of_verdict(scenario: &Scenario, verdict: Verdict) -> Result<Self, TargetError> {
+        let expected = model::predict(scenario, &verdict.profile.into()).transcript;
+        let runs = Runs { scenario, expected, actual: verdict.transcript };
+        let (step, aspect) = match (verdict.failures.into_iter().next(), verdict.skipped) {
+            (Some(Failure::Check(wrong)), _) => (wrong.step, wrong.aspect),
+            (Some(Failure::Halted(error)), _) => return Err(error),
+            (None, None) => return Ok(Self { steps: scenario.steps.len(), ..Self::default() }),
+            (None, Some(Skip::Limit(why) | Skip::Requires(why) | Skip::ServerOnly(why))) => {
+                return Ok(Self {
+                    cut_short: Some(TargetError::Unsupported(why)),
+                    ..Self::default()
+                });
+            }
+            (Some(Failure::Transcript { differences, .. }), _) => {
+                (differences[0].step, Aspect::Reply)
+            }
+            (Some(_), _) => {
+                return Ok(Self { cut_short: runs.expected.halt, ..Self::default() });
+            }
+        };
+        let (expected, actual) = (&runs.expected.entries[step], &runs.actual.entries[step]);
+        let of_events = || {
+            Symptom::of_events(
+                name_of(&scenario.steps[step].action),
+                &expected.seen.events,
+                &actual.seen.events,
+            )
+        };
+        let symptom = runs
+            .reply_symptom(step, None)
+            .filter(|_| aspect == Aspect::Reply)
+            .unwrap_or_else(of_events);
+        // Nothing shows what such a server propagates.
+        let mut expected = expected.clone();
+        expected.seen.propagated.clear();
+        let mismatch = Mismatch {
+            step,
+            symptom,
+            expected: Some(expected),
+            actual: Some(actual.clone()),
+            halt: None,
+            derails: true,
+        };
+        Ok(Self { steps: step + 1, mismatches: vec![mismatch], cut_short: None })
+    }
+}

@@ -1,0 +1,175 @@
+//! The fuzzer against engines that have been given a fault.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use ttlsim_engine::{Profile, Release, Reply, Span};
+
+use super::*;
+use crate::action::{Action, Call, NodeId};
+use crate::compare::Leniency;
+use crate::generate::Plan;
+use crate::simulated::Simulated;
+use crate::target::{BlindSpots, Observation, Target};
+use crate::{check, read, runner, write};
+
+/// Does a command in its own way.
+type Fault = fn(&mut Simulated, &Call) -> Result<Observation, TargetError>;
+
+struct Faulty {
+    engine: Simulated<'static>,
+    fault: Fault,
+    blind: BlindSpots,
+}
+
+impl Target for Faulty {
+    fn release(&self, node: NodeId) -> Release {
+        self.engine.release(node)
+    }
+
+    fn blind_spots(&self) -> BlindSpots {
+        self.blind.clone()
+    }
+
+    fn begin(&mut self, scenario: &Scenario) -> Result<(), TargetError> {
+        self.engine.begin(scenario)
+    }
+
+    fn perform(
+        &mut self,
+        actions: &[&Action],
+        seen: &mut Vec<Observation>,
+    ) -> Result<(), TargetError> {
+        for action in actions {
+            seen.push(match action {
+                Action::Call(call) => (self.fault)(&mut self.engine, call)?,
+                _ => self.engine.act(action)?,
+            });
+        }
+        Ok(())
+    }
+}
+
+fn rightly(engine: &mut Simulated, call: &Call) -> Result<Observation, TargetError> {
+    engine.act(&Action::Call(call.clone()))
+}
+
+struct Fuzzed {
+    findings: Vec<Finding>,
+    unconfirmed: usize,
+}
+
+impl Fuzzed {
+    fn names(&self) -> Vec<&str> {
+        self.findings.iter().map(|finding| finding.scenario.name.as_str()).collect()
+    }
+}
+
+/// Fuzzes, and sees that each finding, as a file, fails on the faulty target and passes on the engine.
+fn fuzz(fault: Fault, blind: &BlindSpots, scenarios: u64) -> Fuzzed {
+    let profile = Profile::default();
+    let faulty = || Faulty { engine: Simulated::new(profile), fault, blind: blind.clone() };
+    let (oracle, generator) = (Oracle::Engine(profile), Generator::new(Plan::new(profile)));
+    let rig = || Rig { oracle, profile, target: Box::new(faulty()), second: None };
+    let open = || Ok(Box::new(rig()) as Box<dyn Comparer + Send>);
+    let mut triage = Triage::new(generator.plan(), oracle, &open);
+    let mut fuzzed = Fuzzed { findings: Vec::new(), unconfirmed: 0 };
+    for seed in 0..scenarios {
+        for suspect in explore(&generator, seed, &mut rig()).unwrap().suspects {
+            match triage.examine(&suspect).unwrap() {
+                Outcome::Known => {}
+                Outcome::New(finding) => fuzzed.findings.push(*finding),
+                Outcome::Unconfirmed => fuzzed.unconfirmed += 1,
+            }
+        }
+    }
+    for finding in &fuzzed.findings {
+        let yaml = write::scenario(&finding.scenario);
+        let scenario = read::scenarios(yaml.as_bytes()).unwrap().remove(0);
+        let passes = |target: &mut dyn Target| {
+            let run = runner::run(&scenario, target);
+            run.halt.is_none() && check::unmet(&scenario, &run, &Leniency::default()).is_empty()
+        };
+        assert!(passes(&mut Simulated::new(profile)) && !passes(&mut faulty()), "{yaml}");
+        assert!(scenario.steps.len() <= 8, "{yaml}");
+    }
+    fuzzed
+}
+
+#[test]
+fn a_sound_target_has_no_differences() {
+    let fuzzed = fuzz(rightly, &BlindSpots::default(), 30);
+    assert_eq!((fuzzed.names(), fuzzed.unconfirmed), (vec![], 0));
+}
+
+#[test]
+fn a_common_difference_does_not_hide_a_rare_one() {
+    let fault: Fault = |engine, call| {
+        let mut seen = rightly(engine, call)?;
+        if call.args[0].is("PEXPIRE") {
+            seen.events.retain(|(_, event)| !event.name.is("expire"));
+        } else if call.args[0].is("RENAME") && seen.reply == Some(Reply::ok()) {
+            seen.propagated.clear();
+        }
+        Ok(seen)
+    };
+    let fuzzed = fuzz(fault, &BlindSpots::default(), 30);
+    assert_eq!(fuzzed.names(), ["PEXPIRE raises no expire", "RENAME propagates no RENAME"]);
+}
+
+#[test]
+fn a_fault_that_every_command_shows_is_not_reported_for_each() {
+    let dies_early: Fault = |engine, call| {
+        let jump = |millis| Action::Jump { node: None, by: Span::millis(millis) };
+        let is_due = engine
+            .node(call.node)
+            .entries()
+            .any(|entry| entry.deadline == Some(engine.topology().node(call.node).clock));
+        let early = i64::from(is_due && !call.args[0].is("TIME"));
+        engine.act(&jump(early))?;
+        let seen = rightly(engine, call);
+        engine.act(&jump(-early))?;
+        seen
+    };
+    let blind = BlindSpots { events: Some("blind".into()), propagated: Some("blind".into()) };
+    let fuzzed = fuzz(dies_early, &blind, 25);
+    assert!(
+        fuzzed.names().contains(&"EXISTS answers with 0, not a number"),
+        "{:?}",
+        fuzzed.names()
+    );
+    assert!(
+        fuzzed.findings.len() <= 3,
+        "{:#?}",
+        fuzzed.findings.iter().map(|f| write::scenario(&f.scenario)).collect::<Vec<_>>()
+    );
+}
+
+#[test]
+fn crashes_and_hangs_are_findings() {
+    let fault: Fault = |engine, call| {
+        let (seen, cause, log) = (rightly(engine, call)?, "gone".to_owned(), String::new());
+        match &seen.reply {
+            Some(Reply::Int(1)) if call.args[0].is("PERSIST") => {
+                Err(TargetError::Crashed { cause, log })
+            }
+            Some(Reply::Int(0)) if call.args[0].is("TTL") => Err(TargetError::Hung { cause, log }),
+            _ => Ok(seen),
+        }
+    };
+    let fuzzed = fuzz(fault, &BlindSpots::default(), 40);
+    let mut names = fuzzed.names();
+    names.sort();
+    assert_eq!(names, ["PERSIST crashes the target", "TTL hangs the target"]);
+}
+
+#[test]
+fn a_difference_that_does_not_recur_is_neither_a_finding_nor_lost() {
+    static HAS_SLIPPED: AtomicBool = AtomicBool::new(false);
+    let slips_once: Fault = |engine, call| {
+        let seen = rightly(engine, call)?;
+        let slips = call.args[0].is("TTL") && !HAS_SLIPPED.swap(true, Ordering::Relaxed);
+        Ok(if slips { Observation { reply: Some(Reply::Int(-7)), ..seen } } else { seen })
+    };
+    let fuzzed = fuzz(slips_once, &BlindSpots::default(), 5);
+    assert_eq!((fuzzed.names(), fuzzed.unconfirmed), (vec![], 1));
+}
