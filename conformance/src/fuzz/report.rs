@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use ttlsim_sim::fuzz::{Finding, Mismatch, Oracle, Suspect};
 use ttlsim_sim::scenario::{Choice, Scenario};
-use ttlsim_sim::target::TargetError;
 use ttlsim_sim::transcript::{Entry, Transcript};
 use ttlsim_sim::write;
 
@@ -62,11 +61,9 @@ pub fn unconfirmed(args: &Args, suspect: &Suspect) -> String {
 
 /// The step as the oracle did it and as the target did, or how the server ended.
 fn sides(scenario: &Scenario, mismatch: &Mismatch) -> String {
-    if let Some(TargetError::Crashed { cause, log } | TargetError::Hung { cause, log }) =
-        &mismatch.halt
-    {
-        let log = log.lines().map(|line| format!("    {DIM}{}{DIM:#}\n", terminal::inert(line)));
-        return format!("  {}\n{}", terminal::inert(cause), log.collect::<String>());
+    if let Some(halt) = &mismatch.halt {
+        let account = terminal::inert(&Error::from(halt.clone()).message);
+        return account.lines().map(|line| format!("  {DIM}{line}{DIM:#}\n")).collect();
     }
     let alone = Scenario {
         setup: scenario.setup.clone(),

@@ -5,18 +5,20 @@ use std::sync::Arc;
 
 use ttlsim_engine::Profile;
 use ttlsim_sim::action::NodeId;
+use ttlsim_sim::check::Aspect;
 use ttlsim_sim::fuzz::{Comparer, Comparison, Law, Oracle, Rig};
 use ttlsim_sim::generate::Plan;
 use ttlsim_sim::parallel;
 use ttlsim_sim::scenario::{ActiveExpiry, Scenario};
 use ttlsim_sim::suite::Case;
-use ttlsim_sim::target::{BlindSpots, Target, TargetError};
+use ttlsim_sim::target::{Target, TargetError};
 use ttlsim_sim::verdict::Judge;
 
 use super::Args;
 use crate::exit::Error;
 use crate::live::{self, Live};
 use crate::target::Backend;
+use crate::terminal::NOTE;
 
 /// Scenarios on real time mostly sleep.
 const JOBS_ON_REAL_TIME: NonZeroUsize = NonZeroUsize::new(32).unwrap();
@@ -24,7 +26,8 @@ const JOBS_ON_REAL_TIME: NonZeroUsize = NonZeroUsize::new(32).unwrap();
 pub struct Setting {
     pub plan: Plan,
     pub oracle: Oracle,
-    pub blind: BlindSpots,
+    /// What the targets do not show, and why.
+    pub uncompared: Vec<String>,
     servers: Servers,
 }
 
@@ -74,6 +77,12 @@ impl Setting {
         let peer_profile = second.as_deref().map(|peer| claimed(peer));
         let oracle = (args.law.map(Oracle::Law).or(peer_profile.map(Oracle::Peer)))
             .unwrap_or(Oracle::Engine(profile));
+        if matches!(backend, Backend::Engine { .. }) && oracle == Oracle::Engine(claimed(&*target))
+        {
+            anstream::eprintln!(
+                "{NOTE}note{NOTE:#}: the engine is being compared with itself; see `--against` and `--law`"
+            );
+        }
         let plan = Plan {
             peer: peer_profile,
             law: args.law,
@@ -83,11 +92,16 @@ impl Setting {
             ..Plan::new(profile)
         };
         let blind = Rig { oracle, profile, target, second }.blind_spots();
+        let aspects = [(Aspect::Events, blind.events), (Aspect::Propagated, blind.propagated)];
+        let uncompared = aspects
+            .into_iter()
+            .filter_map(|(aspect, why)| Some(format!("{}: {}", aspect.name(), why?)))
+            .collect();
         let control = args.law.filter(|law| law.has_control()).map(|_| backend.clone());
         Ok(Self {
             plan,
             oracle,
-            blind,
+            uncompared,
             servers: Servers::Held { target: backend, second: peer.or(control) },
         })
     }
@@ -111,7 +125,8 @@ impl Setting {
         Ok(Self {
             plan: Plan { real_time: Some(live::permits), x87_floats: false, ..Plan::new(profile) },
             oracle: Oracle::Engine(profile),
-            blind: live.blind_spots(),
+            // A scenario without steps leaves out just what every scenario does.
+            uncompared: live.judge(&judge, &Case::default()).uncompared,
             servers: Servers::RealTime(RealTime { live: Arc::new(live), judge }),
         })
     }

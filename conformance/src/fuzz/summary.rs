@@ -100,16 +100,9 @@ impl<'a> Summary<'a> {
         HumanCount((self.coverage.steps as f64 / self.started.elapsed().as_secs_f64()) as u64)
     }
 
-    fn uncompared(&self) -> impl Iterator<Item = (&str, &String)> {
-        let blind = &self.setting.blind;
-        [("events", &blind.events), ("propagated commands", &blind.propagated)]
-            .into_iter()
-            .filter_map(|(what, why)| Some((what, why.as_ref()?)))
-    }
-
     pub fn exit(&self) -> Exit {
         let incomplete =
-            self.unconfirmed > 0 || !self.skipped.is_empty() || self.uncompared().next().is_some();
+            self.unconfirmed > 0 || !self.skipped.is_empty() || !self.setting.uncompared.is_empty();
         match () {
             () if self.differences > 0 => Exit::Difference,
             () if self.coverage.steps == 0 => Exit::Nothing,
@@ -193,8 +186,8 @@ impl fmt::Display for Summary<'_> {
                 terminal::inert(why)
             )?;
         }
-        for (what, why) in self.uncompared() {
-            writeln!(f, "{NOTE}Not compared{NOTE:#}: {what}: {}", terminal::inert(why))?;
+        for what in &self.setting.uncompared {
+            writeln!(f, "{NOTE}Not compared{NOTE:#}: {}", terminal::inert(what))?;
         }
         if self.unconfirmed > 0 {
             writeln!(

@@ -1,1 +1,167 @@
-//! fuzz
+//! `ttlsim fuzz`, on the engine's profiles and on real servers.
+
+use std::path::PathBuf;
+
+use ttlsim_sim::read;
+
+use crate::support::{Ran, Sandbox, real_server};
+
+fn fuzz(sandbox: &Sandbox, options: &str) -> Ran {
+    sandbox.ttlsim(&Vec::from_iter(["fuzz"].into_iter().chain(options.split_whitespace())))
+}
+
+/// The numbers of the closing line: scenarios, steps and differences.
+fn totals(ran: &Ran) -> [u64; 3] {
+    let words: Vec<_> = ran.stdout.lines().last().unwrap().split(' ').collect();
+    assert_eq!([words[1], words[3], words[5]], ["scenarios,", "steps,", "differences"]);
+    [0, 2, 4].map(|at| words[at].parse().unwrap())
+}
+
+/// The files in a folder, each with its text.
+fn findings(sandbox: &Sandbox, folder: &str) -> Vec<(PathBuf, String)> {
+    let paths =
+        std::fs::read_dir(sandbox.path().join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let mut all: Vec<_> =
+        paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect();
+    all.sort();
+    all
+}
+
+/// The one finding in `out` that names this row of the table of behaviours, which must be short.
+#[track_caller]
+fn finding_of(sandbox: &Sandbox, behaviour: &str) -> String {
+    let mut found = findings(sandbox, "out");
+    found.retain(|(_, text)| text.contains(&format!("`{behaviour}`")));
+    let [(path, text)] = &found[..] else { panic!("{behaviour}: {found:#?}") };
+    assert!(read::scenarios(text.as_bytes()).unwrap()[0].steps.len() <= 8, "{text}");
+    path.display().to_string()
+}
+
+const UPGRADE: &str = "--target engine:redis-6.2.6 --against engine:redis-7.0.12";
+
+#[test]
+fn findings_fail_on_the_target_pass_on_the_oracle_and_do_not_depend_on_jobs() {
+    let (sandbox, other) = (Sandbox::new(), Sandbox::new());
+    let ran = fuzz(&sandbox, &format!("{UPGRADE} --scenarios 8 --out out -j 1"));
+    let [scenarios, _, differences] = totals(ran.exits(1));
+    assert!(scenarios == 8 && differences >= 3, "{}", ran.stdout);
+    assert_eq!(fuzz(&other, &format!("{UPGRADE} --scenarios 8 --out out -j 3")).stdout, ran.stdout);
+
+    let run = |target| sandbox.ttlsim(&["run", "out", "--target", target]);
+    run("engine:redis-6.2.6")
+        .exits(1)
+        .closes_with(&format!("0 passed, {differences} failed, 0 skipped"));
+    run("engine:redis-7.0.12")
+        .exits(0)
+        .closes_with(&format!("{differences} passed, 0 failed, 0 skipped"));
+
+    let (_, text) = findings(&sandbox, "out").pop().unwrap();
+    for (label, shown) in
+        [("# Reproduce: ttlsim ", "1 failed"), ("# Found by: ttlsim ", "1 scenarios")]
+    {
+        let command = text.lines().find_map(|line| line.strip_prefix(label)).unwrap();
+        sandbox.ttlsim(&Vec::from_iter(command.split(' '))).exits(1).says(shown);
+    }
+}
+
+#[test]
+fn a_file_with_other_content_is_not_overwritten() {
+    let sandbox = Sandbox::new();
+    let again =
+        || totals(&fuzz(&sandbox, &format!("{UPGRADE} --scenarios 1 --out out")))[2] as usize;
+    let differences = again();
+    assert_eq!((again(), findings(&sandbox, "out").len()), (differences, differences));
+
+    let (edited, _) = findings(&sandbox, "out").remove(0);
+    std::fs::write(&edited, "mine").unwrap();
+    again();
+    assert_eq!(std::fs::read_to_string(edited).unwrap(), "mine");
+    assert_eq!(findings(&sandbox, "out").len(), differences + 1);
+}
+
+#[test]
+fn shards_add_up_to_the_whole_and_seeds_differ() {
+    let sandbox = Sandbox::new();
+    let steps = |options: &str| {
+        totals(fuzz(&sandbox, &format!("--target engine --scenarios 10 {options}")).exits(0))[1]
+    };
+    let whole = steps("--seed 5");
+    assert_eq!(
+        ["1/3", "2/3", "3/3"]
+            .map(|part| steps(&format!("--seed 5 --shard {part}")))
+            .iter()
+            .sum::<u64>(),
+        whole
+    );
+    assert_ne!(steps("--seed 6"), whole);
+}
+
+#[test]
+fn a_timed_run_ends_and_says_what_it_met() {
+    let ran = fuzz(&Sandbox::new(), "--target engine --time 300ms --verbose");
+    ran.exits(0).says("live       due      dead").says("% of the steps moved the clock");
+    ran.says("the engine is being compared with itself");
+}
+
+#[test]
+fn running_nothing_and_bad_usage_have_their_exit_codes() {
+    let sandbox = Sandbox::new();
+    sandbox.write("file", "");
+    fuzz(&sandbox, "-t engine --scenarios 0")
+        .exits(4)
+        .closes_with("0 scenarios, 0 steps, 0 differences");
+    fuzz(&sandbox, "-t ./missing").exits(3);
+    for (options, message) in [
+        ("--law sweep --against engine", "cannot be used with"),
+        ("--law sweep --active-expiry off", "takes no `--active-expiry`"),
+        ("--law replica --active-expiry sampled", "chance"),
+        ("--time 1s --scenarios 1", "cannot be used with"),
+        ("--time 30", "unit"),
+        ("--shard 4/3", "as in `2/3`"),
+        ("--out file/folder", "cannot create"),
+    ] {
+        fuzz(&sandbox, &format!("-t engine {options}")).exits(2).says(message);
+    }
+}
+
+#[test]
+fn the_engine_agrees_with_the_oldest_and_newest_releases() {
+    for release in ["redis-6.2.6", "redis-8.8.0", "valkey-9.1.0"] {
+        let Some(_) = real_server(release) else { return };
+        let ran =
+            fuzz(&Sandbox::new(), &format!("--target {release} --seed 1 --scenarios 60 -j 1"));
+        assert!(totals(ran.exits(0))[1] > 8000);
+    }
+}
+
+#[test]
+fn the_sweep_law_finds_that_hexpire_revives_a_field() {
+    let (sandbox, Some(_)) = (Sandbox::new(), real_server("redis-8.8.0")) else { return };
+    fuzz(&sandbox, "--target redis-8.8.0 --law sweep --scenarios 40 --out out").exits(1);
+    let file = finding_of(&sandbox, "hexpire-revives-field");
+    sandbox.ttlsim(&["run", &file, "--target", "redis-8.8.0"]).exits(1);
+    sandbox.ttlsim(&["run", &file, "--target", "engine:valkey-9.1"]).exits(0);
+}
+
+#[test]
+fn the_replica_law_finds_that_hincrbyfloat_loses_a_timeout() {
+    let (sandbox, Some(_)) = (Sandbox::new(), real_server("redis-7.4.0")) else { return };
+    fuzz(
+        &sandbox,
+        "--target redis-7.4.0 --law replica --seed 283467841536 --scenarios 1 --out out",
+    )
+    .exits(1);
+    let file = finding_of(&sandbox, "float-increment-loses-timeout");
+    sandbox.ttlsim(&["run", &file, "--target", "redis-7.4.0"]).exits(1);
+    sandbox.ttlsim(&["run", &file, "--target", "engine:redis-7.4.7"]).exits(0);
+}
+
+#[test]
+fn a_server_on_real_time_is_never_a_full_pass() {
+    let (sandbox, Some(_)) = (Sandbox::new(), real_server("redis-8.8.0")) else { return };
+    let options = "--target redis-8.8.0 --clock real --scenarios 12";
+    let ran = fuzz(&sandbox, options);
+    assert!(totals(ran.exits(5).says("Not compared: propagated commands"))[1] > 0);
+    fuzz(&sandbox, &format!("{options} --allow-skips")).exits(0);
+    fuzz(&sandbox, &format!("{options} --law sweep")).exits(2).says("`--law` needs a held clock");
+}

@@ -7,6 +7,7 @@
 use ttlsim_engine::{Behaviour, Profile, commands};
 
 use super::coverage::name_of;
+use super::law::Law;
 use super::oracle::{Comparer, Mismatch, Oracle, Rig};
 use super::runs::only_reads;
 use super::symptom::{Sign, Symptom};
@@ -16,8 +17,12 @@ use crate::scenario::Scenario;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Behaviours(Vec<Behaviour>),
-    /// A symptom without its subject, and the families of the commands that are to blame.
-    Unexplained(Symptom, [&'static str; 2]),
+    /// Of these, the ones that tell something about the cause. Commands stand for their families.
+    Unexplained {
+        subject: Option<&'static str>,
+        shape: Option<(Sign, String, String)>,
+        writer: Option<&'static str>,
+    },
 }
 
 /// What a server wraps around, or puts before, the propagation of any command at all.
@@ -35,14 +40,25 @@ impl Kind {
         let is_housekeeping = symptom.sign == Sign::Differs(Aspect::Propagated)
             && words.peek().is_some()
             && words.all(|word| HOUSEKEEPING.contains(&word));
-        let mut blamed = [family(symptom.subject), ""];
-        if symptom.is_wording() || is_housekeeping {
-            blamed[0] = "";
-        } else if only_reads(symptom.subject) && symptom.sign == Sign::Differs(Aspect::Reply) {
-            blamed[1] = last_write(scenario, mismatch.step).map_or("", family);
-        }
-        Self::Unexplained(Symptom { subject: "", ..symptom.clone() }, blamed)
+        let (subject, writer) =
+            (family(symptom.subject), last_write(scenario, mismatch.step).map(family));
+        let shape = || Some((symptom.sign, symptom.expected.clone(), symptom.actual.clone()));
+        let (subject, shape, writer) = match oracle {
+            _ if symptom.is_wording() || is_housekeeping => (None, shape(), None),
+            _ if !is_witness(symptom) => (Some(subject), shape(), None),
+            // These two laws do nothing but read back, and which read it was says little.
+            Oracle::Law(Law::Replica | Law::Restart) => (None, None, writer),
+            _ => (Some(subject), None, writer),
+        };
+        Self::Unexplained { subject, shape, writer }
     }
+}
+
+/// Whether the symptom is a read's wrong answer, which an earlier write may be to blame for.
+pub fn is_witness(symptom: &Symptom) -> bool {
+    only_reads(symptom.subject)
+        && !symptom.is_wording()
+        && symptom.sign == Sign::Differs(Aspect::Reply)
 }
 
 /// The last command before the step that changed what it reads: one that names its key, if it has one.

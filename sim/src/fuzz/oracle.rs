@@ -185,7 +185,7 @@ fn up_to(scenario: &Scenario, steps: usize) -> Cow<'_, Scenario> {
 }
 
 impl Mismatch {
-    /// `side` is what crashed or hung at the step, in words.
+    /// `side` is what gave out at the step, in words.
     pub fn of_halt(
         scenario: &Scenario,
         step: usize,
@@ -193,7 +193,11 @@ impl Mismatch {
         halt: &TargetError,
         expected: Option<Entry>,
     ) -> Self {
-        let sign = if matches!(halt, TargetError::Hung { .. }) { Sign::Hang } else { Sign::Crash };
+        let sign = match halt {
+            TargetError::Hung { .. } => Sign::Hang,
+            TargetError::Crashed { .. } => Sign::Crash,
+            _ => Sign::Refusal,
+        };
         let subject = name_of(&scenario.steps[step].action);
         let symptom = Symptom { subject, sign, expected: String::new(), actual: side.to_owned() };
         Self { step, symptom, expected, actual: None, halt: Some(halt.clone()), derails: true }

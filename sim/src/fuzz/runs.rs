@@ -6,6 +6,7 @@ use super::coverage::name_of;
 use super::law::{Claim, Law};
 use super::oracle::{Comparison, Mismatch};
 use super::symptom::Symptom;
+use crate::action::Action;
 use crate::scenario::{Persistence, Scenario};
 use crate::target::{BlindSpots, TargetError};
 use crate::transcript::Transcript;
@@ -53,9 +54,16 @@ impl Runs<'_> {
             }
         }
         for (run, side) in [(&self.actual, "the target"), (&self.expected, "the oracle")] {
+            // A server that did start, and after this history will not again, has been found out.
+            let next = self.scenario.steps.get(run.entries.len()).map(|step| &step.action);
+            let restarts = !run.entries.is_empty() && matches!(next, Some(Action::Change(..)));
             match &run.halt {
-                Some(error @ TargetError::Unavailable(_)) => return Err(error.clone()),
-                Some(error @ (TargetError::Crashed { .. } | TargetError::Hung { .. })) => {
+                Some(error @ TargetError::Unavailable(_)) if !restarts => return Err(error.clone()),
+                Some(
+                    error @ (TargetError::Crashed { .. }
+                    | TargetError::Hung { .. }
+                    | TargetError::Unavailable(_)),
+                ) => {
                     let step = run.entries.len().min(self.scenario.steps.len() - 1);
                     let expected = self.expected.entries.get(step).cloned();
                     found.mismatches.push(Mismatch::of_halt(

@@ -16,6 +16,8 @@ pub enum Sign {
     Differs(Aspect),
     Crash,
     Hang,
+    /// A node could not load its files, or could not follow its primary.
+    Refusal,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -102,7 +104,7 @@ impl Symptom {
     }
 
     pub fn is_halt(&self) -> bool {
-        matches!(self.sign, Sign::Crash | Sign::Hang)
+        matches!(self.sign, Sign::Crash | Sign::Hang | Sign::Refusal)
     }
 }
 
@@ -138,6 +140,7 @@ impl fmt::Display for Symptom {
         let Self { subject, sign, expected, actual } = self;
         let (verb, things) = match sign {
             Sign::Crash => return write!(f, "{subject} crashes {actual}"),
+            Sign::Refusal => return write!(f, "{subject} fails on {actual}"),
             Sign::Hang => return write!(f, "{subject} hangs {actual}"),
             Sign::Differs(Aspect::Reply) if expected == actual => {
                 return write!(f, "{subject} answers with {actual} that differs");

@@ -6,22 +6,20 @@ use ttlsim_engine::Reply;
 
 use super::Suspect;
 use super::finding::Finding;
-use super::kind::{Kind, is_reproduced, last_write};
+use super::kind::{Kind, is_reproduced, is_witness, last_write};
 use super::law::{self, Law};
 use super::oracle::{Comparer, Mismatch, Oracle, Rig};
-use super::runs::only_reads;
 use super::symptom::{Sign, Symptom};
 use crate::action::{Action, Call};
-use crate::check::Aspect;
 use crate::generate::{Met, Plan, Shrinker, probes};
 use crate::scenario::Scenario;
 use crate::target::{Observation, TargetError};
 
-/// How many smaller scenarios are tried for one suspect. One that hangs counts for many, since it
+/// How many smaller scenarios are tried for one suspect. One that hangs or will not start counts for many, since it
 /// costs a timeout.
 const ATTEMPTS: usize = 2000;
 const ATTEMPTS_ON_REAL_TIME: usize = 250;
-const COST_OF_A_HANG: usize = 150;
+const COST_OF_A_HANG: usize = 80;
 
 /// A fault that depends on chance gets this many runs on a fresh server to show again.
 const CONFIRMATIONS: usize = 3;
@@ -80,7 +78,7 @@ impl<'o> Triage<'o> {
             start = first.recurs_in(&small.scenario, self.servers()?)?.unwrap_or(start);
         }
         let mut small = start.shrunk(self.plan, self.servers()?)?;
-        if let Kind::Unexplained(..) = self.kind(&small)
+        if let Kind::Unexplained { .. } = self.kind(&small)
             && let Some(plainer) = small.with_plainest_witness(self.plan, self.servers()?)?
         {
             small = plainer.shrunk(self.plan, self.servers()?)?;
@@ -92,7 +90,9 @@ impl<'o> Triage<'o> {
         let confirmed = match self.confirm(&small)? {
             Some(confirmed) => Some(confirmed),
             // That a server died is beyond doubt, even if it will not do so again.
-            None => self.confirm(&first)?.or(first.mismatch.symptom.is_halt().then_some(first)),
+            None => self
+                .confirm(&first)?
+                .or((first.mismatch.symptom.sign == Sign::Crash).then_some(first)),
         };
         let Some(Specimen { mut scenario, mut mismatch }) = confirmed else {
             return Ok(Outcome::Unconfirmed);
@@ -112,10 +112,7 @@ impl<'o> Triage<'o> {
     /// ever more rarely: the 1st, 4th, 16th time and so on.
     fn deserves_a_look(&mut self, suspect: &Suspect) -> bool {
         let Mismatch { step, symptom, .. } = &suspect.mismatch;
-        let is_witness = only_reads(symptom.subject)
-            && !symptom.is_wording()
-            && symptom.sign == Sign::Differs(Aspect::Reply);
-        let writer = last_write(&suspect.scenario, *step).filter(|_| is_witness);
+        let writer = last_write(&suspect.scenario, *step).filter(|_| is_witness(symptom));
         let times = self.sightings.entry((symptom.clone(), suspect.met, writer)).or_default();
         *times += 1;
         times.is_power_of_two() && times.ilog2().is_multiple_of(2)
@@ -205,8 +202,11 @@ impl Specimen {
         Shrinker::new(plan, self.scenario.clone()).minimise(|candidate| {
             let recurred = self.recurs_in(candidate, comparer).transpose();
             let fails = recurred.is_some();
-            spent +=
-                if fails && self.mismatch.symptom.sign == Sign::Hang { COST_OF_A_HANG } else { 1 };
+            spent += if fails && matches!(self.mismatch.symptom.sign, Sign::Hang | Sign::Refusal) {
+                COST_OF_A_HANG
+            } else {
+                1
+            };
             if let Some(result) = recurred {
                 best = result;
             }
