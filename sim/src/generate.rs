@@ -22,6 +22,7 @@ mod words;
 
 use ttlsim_engine::{Bytes, Profile};
 
+pub use self::edits::is_stand_in;
 pub use self::guide::{Guide, Life, Met};
 pub use self::probes::probes;
 use self::repertoire::Repertoire;

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
+use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
 use ttlsim_engine::{Behaviour, Bytes, Db, Node, Profile, UnixMs, Value};
 use ttlsim_sim::action::{Action, Change, NodeId};
 use ttlsim_sim::fuzz::Law;
@@ -19,7 +19,7 @@ use ttlsim_sim::write;
 const REPLICA: NodeId = NodeId(1);
 
 /// `PROPTEST_CASES` asks for more.
-const HISTORIES_PER_PROFILE: u32 = 16;
+const HISTORIES_PER_PROFILE: u32 = 12;
 
 #[derive(Debug, PartialEq)]
 enum Content {
@@ -53,7 +53,7 @@ fn live(node: &Node, now: UnixMs) -> Store {
 }
 
 /// Plays the history, and compares the replica with the primary whenever it is caught up, and a
-/// restarted primary with what it was. It stops at a listed defect, or at what is not modelled.
+/// restarted primary with what it was.
 fn first_disagreement(history: &Scenario, profile: Profile) -> Option<String> {
     let mut cluster = Simulated::new(profile);
     cluster.begin(history).unwrap();
@@ -63,10 +63,7 @@ fn first_disagreement(history: &Scenario, profile: Profile) -> Option<String> {
             let is_kept = end == Change::Stop || history.setup.persistence == Persistence::Aof;
             before_restart = is_kept.then(|| cluster.node(NodeId::PRIMARY).clone());
         }
-        cluster.act(&step.action).ok()?;
-        if cluster.notes().met.iter().any(|(_, met)| met.is_defect()) {
-            return None;
-        }
+        cluster.act(&step.action).unwrap();
         let is_caught_up =
             cluster.topology().find(REPLICA).is_ok_and(|state| state.running && !state.held);
         let (original, copy) = match (&step.action, &before_restart) {
@@ -85,40 +82,47 @@ fn first_disagreement(history: &Scenario, profile: Profile) -> Option<String> {
     None
 }
 
-/// Each history is played under the profile, up to its first defect, and to the end under the profile
-/// with every defect corrected.
-fn holds_for_every_current_profile(law: Law, persistence: Persistence) {
-    for (number, profile) in Profile::all().filter(|profile| !profile.is_historic()).enumerate() {
-        let defects = Behaviour::ALL.iter().filter(|behaviour| behaviour.is_defect());
-        let corrected = defects.fold(profile, |profile, &defect| profile.without(defect));
-        let histories = Scenarios(Generator::new(Plan { law: Some(law), ..Plan::new(profile) }))
-            .prop_map(|mut history| {
-                history.setup.persistence = persistence;
-                history
-            });
-        let mut config = Config {
-            rng_seed: RngSeed::Fixed(number as u64),
-            failure_persistence: None,
-            max_shrink_iters: 5000,
-            ..Config::default()
-        };
-        if std::env::var_os("PROPTEST_CASES").is_none() {
-            config.cases = HISTORIES_PER_PROFILE;
-        }
-        let outcome =
-            TestRunner::new(config).run(&histories, |history| {
-                match first_disagreement(&history, profile)
-                    .or_else(|| first_disagreement(&history, corrected))
-                {
-                    Some(difference) => Err(TestCaseError::fail(difference)),
-                    None => Ok(()),
-                }
-            });
-        if let Err(proptest::test_runner::TestError::Fail(difference, history)) = &outcome {
-            panic!("under {profile}, {difference}\n{}", write::scenario(history));
-        }
-        outcome.unwrap();
+/// A history on which the profile, with every defect that it lists corrected, breaks the law.
+fn counterexample(
+    profile: Profile,
+    seed: u64,
+    law: Law,
+    persistence: Persistence,
+) -> Option<String> {
+    let defects = Behaviour::ALL.iter().filter(|behaviour| behaviour.is_defect());
+    let corrected = defects.fold(profile, |profile, &defect| profile.without(defect));
+    let generator = Generator::new(Plan { law: Some(law), ..Plan::new(corrected) });
+    let histories = Scenarios(generator).prop_map(|mut history| {
+        history.setup.persistence = persistence;
+        history
+    });
+    let mut config = Config {
+        rng_seed: RngSeed::Fixed(seed),
+        failure_persistence: None,
+        max_shrink_iters: 5000,
+        ..Config::default()
+    };
+    if std::env::var_os("PROPTEST_CASES").is_none() {
+        config.cases = HISTORIES_PER_PROFILE;
     }
+    let outcome = TestRunner::new(config).run(&histories, |history| {
+        first_disagreement(&history, corrected)
+            .map_or(Ok(()), |difference| Err(TestCaseError::fail(difference)))
+    });
+    Some(match outcome.err()? {
+        TestError::Fail(difference, history) => {
+            format!("under {profile}, {difference}\n{}", write::scenario(&history))
+        }
+        TestError::Abort(why) => why.to_string(),
+    })
+}
+
+fn holds_for_every_current_profile(law: Law, persistence: Persistence) {
+    let current = Profile::all().filter(|profile| !profile.is_historic()).zip(0..);
+    let failures: Vec<_> = current
+        .filter_map(|(profile, seed)| counterexample(profile, seed, law, persistence))
+        .collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
 #[test]

@@ -12,6 +12,7 @@ use super::oracle::{Comparer, Mismatch, Oracle, Rig};
 use super::runs::only_reads;
 use super::symptom::{Sign, Symptom};
 use crate::check::Aspect;
+use crate::generate::is_stand_in;
 use crate::scenario::Scenario;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -40,8 +41,9 @@ impl Kind {
         let is_housekeeping = symptom.sign == Sign::Differs(Aspect::Propagated)
             && words.peek().is_some()
             && words.all(|word| HOUSEKEEPING.contains(&word));
-        let (subject, writer) =
-            (family(symptom.subject), last_write(scenario, mismatch.step).map(family));
+        let writer =
+            last_write(scenario, mismatch.step).filter(|name| !is_stand_in(name.as_bytes()));
+        let (subject, writer) = (family(symptom.subject), writer.map(family));
         let shape = || Some((symptom.sign, symptom.expected.clone(), symptom.actual.clone()));
         let (subject, shape, writer) = match oracle {
             _ if symptom.is_wording() || is_housekeeping => (None, shape(), None),

@@ -8,7 +8,7 @@ use ttlsim_engine::{Bytes, Span};
 use super::clock::{is_absolute, unit};
 use super::limits::{is_administrative, number};
 use super::mix::{FIELDS, KEYS};
-use super::repertoire::{STRING, TYPES, is_time};
+use super::repertoire::{HASH, STRING, TYPES};
 use crate::action::{Action, Call, Client, NodeId};
 use crate::scenario::{Scenario, Setup, Step};
 
@@ -279,18 +279,35 @@ fn plainer_calls(call: &Call, step: &Step, setup: &Setup) -> Vec<Call> {
     calls
 }
 
+/// Whether the command is one that others are replaced by, and so says nothing about a fault.
+pub fn is_stand_in(name: &[u8]) -> bool {
+    let mut plain = TYPES.iter().map(|of| of.maker).chain(["PEXPIRE"]);
+    plain.any(|plain| name.eq_ignore_ascii_case(plain.as_bytes()))
+}
+
 /// Most commands before the last are there only to store something, or to give it a timeout.
 fn stand_ins(call: &Call, step: &Step) -> Vec<Vec<Bytes>> {
-    let is_plain =
-        TYPES.iter().map(|of| of.maker).chain(["PEXPIRE"]).any(|name| call.args[0].is(name));
-    let (Some(&key), false) = (words_in(step, Arg::Key).first(), is_plain) else {
+    let keys = words_in(step, Arg::Key);
+    let Some(&key) = keys.first().filter(|_| !is_stand_in(&call.args[0])) else {
         return Vec::new();
     };
     let mut all = TYPES.map(|of| of.make(key)).to_vec();
-    if roles(call).into_iter().flatten().any(is_time) {
-        for millis in PLAIN_SPANS.map(Bytes::from) {
-            all.push([STRING.make(key), vec!["PX".into(), millis.clone()]].concat());
-            all.push(vec!["PEXPIRE".into(), key.clone(), millis]);
+    for field in words_in(step, Arg::Field) {
+        all.push(vec![HASH.maker.into(), key.clone(), field.clone(), "1".into()]);
+    }
+    for (kind, option) in [
+        (Arg::Seconds, "EX"),
+        (Arg::Millis, "PX"),
+        (Arg::UnixSeconds, "EXAT"),
+        (Arg::UnixMillis, "PXAT"),
+    ] {
+        for time in words_in(step, kind) {
+            all.push([STRING.make(key), vec![option.into(), time.clone()]].concat());
+            let own = number(time)
+                .and_then(|time| time.checked_mul(unit(kind)))
+                .filter(|_| !is_absolute(kind));
+            let millis = own.into_iter().chain(PLAIN_SPANS);
+            all.extend(millis.map(|millis| vec!["PEXPIRE".into(), key.clone(), millis.into()]));
         }
     }
     all

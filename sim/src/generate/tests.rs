@@ -115,5 +115,8 @@ fn shrinking_removes_steps_options_and_the_time_before_a_deadline() {
         ..scenario
     };
     let small = Shrinker::new(&plan, lazy).minimise(get_meets_a_dead_key);
-    assert_eq!(write::scenario(&small), "");
+    assert_eq!(
+        write::scenario(&small),
+        "active_expiry: off\nsteps:\n  - SET a v PXAT 1700000000100\n  - advance: 1s\n  - GET a\n"
+    );
 }
