@@ -15,6 +15,9 @@ use core::sync::atomic::Ordering::{Acquire, Release};
 use core::sync::atomic::{AtomicI64, AtomicPtr};
 
 const NANOS_PER_SEC: i64 = 1_000_000_000;
+/// A reading from here up says that ttlsim is done with this process, or is gone.
+const SPOILED: i64 = 1 << 62;
+const SIGKILL: c_int = 9;
 const CLOCK_REALTIME: c_int = 0;
 const TIMER_ABSTIME: c_int = 1;
 const O_RDONLY: c_int = 0;
@@ -37,6 +40,7 @@ unsafe extern "C" {
         from: i64,
     ) -> *mut c_void;
     fn open(path: *const c_char, flags: c_int, ...) -> c_int;
+    safe fn raise(signal: c_int) -> c_int;
     fn strcmp(a: *const c_char, b: *const c_char) -> c_int;
 }
 
@@ -123,6 +127,9 @@ fn held(clock: c_int) -> Option<Timespec> {
     loop {
         let millis = first[index].load(Acquire);
         if millis == second[index].load(Acquire) {
+            if millis >= SPOILED {
+                raise(SIGKILL);
+            }
             return Some(Timespec { secs: millis / 1000, nanos: millis % 1000 * 1_000_000 });
         }
     }

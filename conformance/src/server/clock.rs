@@ -8,8 +8,8 @@ use std::process::Command;
 use ttlsim_engine::{Span, UnixMs};
 use ttlsim_sim::target::TargetError;
 
-use super::Result;
 use super::os::{self, Shared};
+use super::{Result, Scratch};
 
 /// Empty where the clock cannot be held.
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/clock.so"));
@@ -26,14 +26,14 @@ pub struct Clock {
 }
 
 impl Clock {
-    pub fn new(wall: UnixMs) -> Result<Self> {
+    pub fn new(scratch: &Scratch, wall: UnixMs) -> Result<Self> {
         let create = || {
-            if LIBRARY.is_empty() {
+            let Some(page) = scratch.clock_page().filter(|_| !LIBRARY.is_empty()) else {
                 return Err(io::Error::other("that needs 64-bit Linux; try `--clock real`"));
-            }
+            };
             let library = Shared::memory("ttlsim-clock.so")?;
             os::overwrite(&library.file, LIBRARY)?;
-            let page = Shared::memory("ttlsim-clock")?;
+            let page = Shared { file: page.file.try_clone()?, path: page.path.clone() };
             let clock = Self { library, page, wall, uptime: UPTIME_AT_START };
             clock.write()?;
             Ok(clock)

@@ -84,7 +84,7 @@ impl Server {
         settings: &[Setting],
     ) -> Result<Self> {
         // Redis takes a reading of zero for "never", and aborts on it while loading its files.
-        let clock = Clock::new(now.max(UnixMs(1)))?;
+        let clock = Clock::new(&scratch, now.max(UnixMs(1)))?;
         let mut process = Process::start_in(scratch, program, settings, Some(&clock))?;
         let control = process.connect()?;
         let (release, reclaiming) = (ASSUMED_RELEASE, Reclaiming::Unruled);

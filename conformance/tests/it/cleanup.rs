@@ -13,11 +13,12 @@ use ttlsim::server::{Cluster, Program};
 use crate::servers::script;
 use crate::support::{Ran, Sandbox, real_server};
 
-/// A wrapper that stays, and has a child besides the server. Each writes down its process id.
+/// A wrapper that stays, has a child besides the server, and lets the server leave its process group.
+/// Each writes down its process id.
 fn wrapper(sandbox: &Sandbox, redis: &Path) -> String {
     let pids = sandbox.write("pids", "");
     let body = format!(
-        "sleep 1000 & echo $! >> {pids:?}\n{redis:?} \"$@\" & echo $! $$ >> {pids:?}\nwait $!"
+        "sleep 1000 & echo $! >> {pids:?}\nsetsid {redis:?} \"$@\" & echo $! $$ >> {pids:?}\nwait $!"
     );
     script(sandbox, "my server", &body)
 }
@@ -65,7 +66,7 @@ fn nothing_is_left_after_ctrl_c_or_sigkill() {
     for signal in [Signal::INT, Signal::KILL] {
         let sandbox = Sandbox::new();
         let (server, temp) = (wrapper(&sandbox, &redis), awkward_folder(&sandbox));
-        let steps = "[SAVE, {cmd: DEBUG SLEEP 1000, expect: OK}]";
+        let steps = r#"[SAVE, {cmd: [EVAL, "while true do end", 0], expect: OK}]"#;
         sandbox.write("a.yaml", format!("{{replicas: 1, steps: {steps}}}"));
         let mut command = sandbox.command(&["run", "a.yaml", "--target", &server]);
         command.env("TMPDIR", &temp).stdout(Stdio::null()).stderr(Stdio::null());
