@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-/// The unit in which bytes are read, and kept for sending.
+/// So few bytes that they are not worth moving or freeing by themselves.
 pub const CHUNK: usize = 64 << 10;
 
 /// What has arrived, in one piece for the parser.

@@ -69,8 +69,7 @@ impl Clock {
     /// The real time until the first tick after the deadline, which is zero if that has fallen since
     /// the last step.
     pub fn until_tick_after(&self, deadline: UnixMs) -> Duration {
-        let from =
-            (deadline - self.now()).clamp(Span::ZERO, CLOCK_RANGE.end().to_owned() - UnixMs(0));
+        let from = deadline.min(*CLOCK_RANGE.end()).max(self.now()) - self.now();
         let tick = self.topology.ticks_between(from, from + TICK).next().unwrap_or(from);
         Duration::from_millis((self.now() + tick - present()).as_millis().max(0) as u64)
     }

@@ -20,6 +20,9 @@ use crate::resp;
 /// It is this large because many clients write a whole pipeline before they read.
 pub const BACKLOG: usize = 32 << 20;
 
+/// What one connection may read in one turn, before the others have theirs.
+const READ_SIZE: usize = 256 << 10;
+
 pub trait Stream: Read + Write + Source {
     /// Tells the other end that nothing more will come.
     fn finish(&self) -> io::Result<()>;
@@ -162,7 +165,7 @@ pub struct Links {
 impl Links {
     pub fn new(registry: Registry) -> Self {
         let (all, ready, touched) = Default::default();
-        Self { registry, all, ready, touched, chunk: vec![0; CHUNK].into() }
+        Self { registry, all, ready, touched, chunk: vec![0; READ_SIZE].into() }
     }
 
     pub fn add(&mut self, mut stream: Box<dyn Stream>) -> io::Result<LinkId> {

@@ -169,8 +169,8 @@ impl Model {
         }
         self.now = step.end;
         if let Some(recorder) = &mut self.recorder {
-            recorder
-                .clock(&step.action, if self.effects.lucky { Chance::State } else { Chance::None });
+            let chance = if self.effects.lucky { Chance::State } else { Chance::None };
+            recorder.clock(&step.action, chance);
         }
         self.spread_effects();
     }

@@ -41,7 +41,6 @@ pub struct Relay {
     /// The client of each link to the server.
     clients: HashMap<LinkId, LinkId>,
     wishes: Wishes,
-
     last_seen: Instant,
 }
 
@@ -156,14 +155,17 @@ impl Service for Relay {
 
     fn step(&mut self, step: &Step, _: &mut World) -> Result<(), Fault> {
         let ticked = step.last_tick.map_or(Ok(()), |time| self.tick(time));
-        self.drive(|server| {
+        let answers = self.wishes.paused_until.is_none();
+        let moved = self.drive(|server| {
+            let wound =
+                if answers { server.wind_clock(step.end.min(server.now())) } else { Ok(()) };
             match step.action {
                 Action::Advance(_) => server.advance_clock(step.end - server.now()),
                 _ => server.set_clock(step.end),
             }
-            Ok(())
-        })
-        .and(ticked)
+            wound
+        });
+        moved.and(ticked)
     }
 
     /// A server needs one turn of its loop to accept a client, one to run its commands, and may

@@ -76,12 +76,14 @@ impl Sessions {
 impl std::ops::Index<LinkId> for Sessions {
     type Output = Session;
 
+    #[inline]
     fn index(&self, link: LinkId) -> &Session {
         self.by_link[link].as_ref().expect("an open link has a session")
     }
 }
 
 impl std::ops::IndexMut<LinkId> for Sessions {
+    #[inline]
     fn index_mut(&mut self, link: LinkId) -> &mut Session {
         self.by_link[link].as_mut().expect("an open link has a session")
     }

@@ -25,6 +25,9 @@ fn steps_move_the_clock_that_commands_see() {
         assert_eq!(client.ask("DBSIZE"), "1", "no time passes in a jump, so nothing is swept");
         clock.ask("ADVANCE 1year");
         assert_eq!(client.ask("DBSIZE"), "0");
+        let long_ago = clock.ask("JUMP -10000d");
+        client.ask("PSETEX k 5 v");
+        assert_eq!(client.ask("PEXPIRETIME k").parse(), long_ago.parse().map(|now: i64| now + 5));
     }
 }
 
