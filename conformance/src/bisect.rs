@@ -8,6 +8,7 @@ mod cache;
 pub mod cause;
 mod commits;
 pub mod contrast;
+mod evidence;
 mod git;
 mod list;
 pub mod outcome;

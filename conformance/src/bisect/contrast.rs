@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use ttlsim_sim::check::Aspect;
-use ttlsim_sim::model::{self, Profiles};
+use ttlsim_sim::model;
 use ttlsim_sim::scenario::Scenario;
-use ttlsim_sim::target::{BlindSpots, Observation};
-use ttlsim_sim::transcript::Transcript;
+use ttlsim_sim::target::BlindSpots;
+use ttlsim_sim::transcript::{Entry, Transcript};
 
 use super::outcome::Run;
 
@@ -17,19 +17,6 @@ pub struct Spot {
     pub aspect: Aspect,
 }
 
-impl Spot {
-    /// Whether both transcripts have the step, and agree here.
-    pub fn agrees(self, a: &Transcript, b: &Transcript) -> bool {
-        let same = |a: &Observation, b: &Observation| match self.aspect {
-            Aspect::Reply => a.reply == b.reply,
-            Aspect::Events => a.events == b.events,
-            Aspect::Propagated => a.propagated == b.propagated,
-        };
-        let entries = a.entries.get(self.step).zip(b.entries.get(self.step));
-        entries.is_some_and(|(a, b)| same(&a.seen, &b.seen))
-    }
-}
-
 /// Where two transcripts differ, in the steps that both have and as far as every target shows.
 pub fn spots(a: &Transcript, b: &Transcript, blind: &[&BlindSpots]) -> Vec<Spot> {
     let aspects = [
@@ -37,10 +24,16 @@ pub fn spots(a: &Transcript, b: &Transcript, blind: &[&BlindSpots]) -> Vec<Spot>
         blind.iter().all(|one| one.events.is_none()).then_some(Aspect::Events),
         blind.iter().all(|one| one.propagated.is_none()).then_some(Aspect::Propagated),
     ];
-    let steps = 0..a.entries.len().min(b.entries.len());
-    let all =
-        steps.flat_map(|step| aspects.iter().flatten().map(move |&aspect| Spot { step, aspect }));
-    all.filter(|spot| !spot.agrees(a, b)).collect()
+    let steps = a.entries.iter().zip(&b.entries).enumerate();
+    let differing = steps.flat_map(|(step, (Entry { seen: a, .. }, Entry { seen: b, .. }))| {
+        let differs = move |aspect: &Aspect| match aspect {
+            Aspect::Reply => a.reply != b.reply,
+            Aspect::Events => a.events != b.events,
+            Aspect::Propagated => a.propagated != b.propagated,
+        };
+        aspects.into_iter().flatten().filter(differs).map(move |aspect| Spot { step, aspect })
+    });
+    differing.collect()
 }
 
 /// How much of two transcripts to show.
@@ -68,21 +61,29 @@ pub struct Contrast<'a> {
 impl<'a> Contrast<'a> {
     pub fn of(scenario: &'a Scenario, runs: [&'a Run; 2]) -> Self {
         let raw = Self::between(scenario, runs, runs.map(|run| Cow::Borrowed(&run.transcript)));
-        let is_lucky = |run: &&Run| model::predict(scenario, &run.profiles).is_lucky();
-        if raw.spots.is_empty() || !runs.iter().any(is_lucky) {
+        if raw.spots.is_empty() || !runs.iter().any(|run| run.foresight(scenario).is_lucky) {
             return raw;
         }
-        let settle = |run: &Run, profiles: &Profiles| {
-            let mut transcript = run.transcript.clone();
-            model::settle(scenario, profiles, &mut transcript);
-            Cow::Owned(transcript)
-        };
-        // Two profiles may draw differently from one seed, so each is tried on both runs as well.
-        let [a, b] = runs.map(|run| &run.profiles);
-        let settled = [(a, b), (a, a), (b, b)].map(|(first, second)| {
-            Self::between(scenario, runs, [settle(runs[0], first), settle(runs[1], second)])
+        // A run that the engine accounts for is replaced by the same with the other's luck.
+        let sides = (0..2).filter(|&side| runs[side].foresight(scenario).is_exact);
+        let aligned = sides.map(|side| {
+            let mut both = raw.settled.clone();
+            let following = model::explain(scenario, &runs[side].profiles, &both[1 - side]);
+            both[side] = Cow::Owned(following.transcript);
+            Self::between(scenario, runs, both)
         });
-        settled.into_iter().min_by_key(|contrast| contrast.spots.len()).unwrap_or(raw)
+        // Failing that, both take the engine's luck wherever it accounts for them.
+        let [a, b] = runs.map(|run| &run.profiles);
+        let settled = [[a, b], [a, a], [b, b]].into_iter().map(|profiles| {
+            let both = [0, 1].map(|side| {
+                let mut transcript = runs[side].transcript.clone();
+                model::settle(scenario, profiles[side], &mut transcript);
+                Cow::Owned(transcript)
+            });
+            Self::between(scenario, runs, both)
+        });
+        let closeness = |contrast: &Self| contrast.spots.len();
+        aligned.min_by_key(closeness).or_else(|| settled.min_by_key(closeness)).unwrap_or(raw)
     }
 
     fn between(

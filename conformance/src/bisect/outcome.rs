@@ -1,17 +1,19 @@
 //! What came of one scenario on one target: a run, or a reason why there is none to compare.
 
 use std::fmt;
+use std::sync::OnceLock;
 
 use ttlsim_engine::Reply;
 use ttlsim_sim::action::Action;
 use ttlsim_sim::check::{self, Aspect, Unmet};
 use ttlsim_sim::compare::Leniency;
-use ttlsim_sim::model::Profiles;
+use ttlsim_sim::model::{self, Profiles};
 use ttlsim_sim::runner;
 use ttlsim_sim::scenario::Scenario;
 use ttlsim_sim::target::{Target, TargetError};
 use ttlsim_sim::transcript::Transcript;
 
+use super::contrast::spots;
 use crate::exit::{Error, Exit};
 
 pub type Outcome = Result<Run, Gap>;
@@ -24,6 +26,18 @@ pub struct Run {
     pub profiles: Profiles,
     /// What the target does not show.
     pub leniency: Leniency,
+    foresight: OnceLock<Foresight>,
+}
+
+/// What the engine makes of a run, under the profiles that the target claims.
+#[derive(Clone, Copy, Debug)]
+pub struct Foresight {
+    /// Whether it models every step.
+    pub is_modelled: bool,
+    /// Whether chance has a part in the steps that it models.
+    pub is_lucky: bool,
+    /// Whether it reproduces the whole run.
+    pub is_exact: bool,
 }
 
 /// Why nothing is known of a target's behaviour. It neither agrees nor disagrees with any other.
@@ -62,9 +76,20 @@ impl Run {
                 transcript,
                 profiles: Profiles::claimed_by(target, scenario),
                 leniency: Leniency { blind: target.blind_spots(), ..Leniency::default() },
+                foresight: OnceLock::new(),
             }),
             Some(error) => Err(error.into()),
         }
+    }
+
+    pub fn foresight(&self, scenario: &Scenario) -> Foresight {
+        *self.foresight.get_or_init(|| {
+            let modelled = model::explain(scenario, &self.profiles, &self.transcript);
+            let is_modelled = modelled.transcript.halt.is_none();
+            let misses = spots(&modelled.transcript, &self.transcript, &[&self.leniency.blind]);
+            let is_exact = is_modelled && self.halt().is_none() && misses.is_empty();
+            Foresight { is_modelled, is_lucky: modelled.is_lucky(), is_exact }
+        })
     }
 
     /// How it ended, if that was early.

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use ttlsim_sim::scenario::Scenario;
-use ttlsim_sim::{model, verdict};
+use ttlsim_sim::verdict;
 
-use super::contrast::{Contrast, spots};
-use super::outcome::{Gap, Kind, Outcome, Run};
+use super::contrast::Contrast;
+use super::outcome::{Foresight, Gap, Kind, Outcome, Run};
 use crate::target::Backend;
 
 /// For a run that may hold luck which the engine cannot take out. With both sides repeated this
@@ -49,14 +49,11 @@ impl Question<'_> {
 
     /// How often a run must be repeated before it is believed, given a least number.
     pub fn repeats(self, run: &Run, least: usize) -> usize {
-        let modelled = model::explain(self.scenario, &run.profiles, &run.transcript);
-        let foreseen = run.halt().is_none()
-            && spots(&modelled.transcript, &run.transcript, &[&run.leniency.blind]).is_empty();
-        match modelled.transcript.halt {
+        match run.foresight(self.scenario) {
             // Each hang has to be waited out.
             _ if run.halt() == Some(Kind::Hung) => 1,
-            None if foreseen => least,
-            None if !modelled.is_lucky() => least.max(1),
+            Foresight { is_exact: true, .. } => least,
+            Foresight { is_modelled: true, is_lucky: false, .. } => least.max(1),
             _ => least.max(REPEATS_AGAINST_LUCK),
         }
     }

@@ -1,5 +1,6 @@
 //! The disagreements of a survey, by cause.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
@@ -36,7 +37,7 @@ pub struct Example {
     clutter: (usize, u8, usize),
 }
 
-/// The groups in the order to be read: by who has the cause, then with what clients notice first.
+/// The groups in the order to be read: by who has the cause, then the gravest and most widespread.
 pub fn by_cause(survey: &Survey) -> Vec<Group> {
     let rows = survey.rows.iter().enumerate().filter(|(_, row)| row.variants.len() > 1);
     let mut groups = BTreeMap::<Cause, Group>::new();
@@ -50,10 +51,11 @@ pub fn by_cause(survey: &Survey) -> Vec<Group> {
     groups.sort_by_cached_key(|group| {
         let urgency = match group.cause {
             Cause::Crash(_) | Cause::Hang(_) => 0,
-            Cause::Behaviour(_) | Cause::Unexplained(_) => 1 + group.example.aspect as u8,
-            Cause::Command(_) => u8::MAX,
+            _ if group.cause.is_defect() => 1,
+            Cause::Behaviour(_) | Cause::Unexplained(_) => 2,
+            Cause::Command(_) => 3,
         };
-        (group.holders.is_empty(), group.holders.clone(), urgency)
+        (group.holders.is_empty(), group.holders.clone(), urgency, Reverse(group.rows.len()))
     });
     groups
 }

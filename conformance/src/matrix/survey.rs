@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
-use ttlsim_sim::model;
 use ttlsim_sim::parallel;
 use ttlsim_sim::suite::Case;
 
 use super::players::{Play, Players};
 use crate::bisect::contrast::Contrast;
-use crate::bisect::outcome::{Gap, Outcome, Run};
+use crate::bisect::outcome::{Gap, Outcome};
 use crate::bisect::range::name_some;
 use crate::bisect::trials::Question;
 use crate::exit::{Error, Exit};
@@ -86,7 +85,9 @@ impl<'a> Survey<'a> {
                 Ok(_) => Exit::Incomplete,
                 // Neither is a limit of the target's: it is the engine that cannot tell.
                 Err(Gap::Unmodelled(_)) => Exit::Ok,
-                Err(Gap::Unsteady(runs)) if is_server_only(row.case, &runs[0]) => Exit::Ok,
+                Err(Gap::Unsteady(runs)) if !runs[0].foresight(&row.case.scenario).is_modelled => {
+                    Exit::Ok
+                }
                 Err(gap) => gap.exit(),
             });
             exits.fold(Exit::Ok, Exit::or)
@@ -98,10 +99,6 @@ impl<'a> Survey<'a> {
 
 fn question(case: &Case) -> Question<'_> {
     Question { scenario: &case.scenario, by_checks: false }
-}
-
-fn is_server_only(case: &Case, run: &Run) -> bool {
-    model::predict(&case.scenario, &run.profiles).transcript.halt.is_some()
 }
 
 /// Plays again, in rounds, each run that the engine does not account for. Every round has servers

@@ -1,4 +1,4 @@
-//! The matrix in a terminal: two lines a cause, so that a migration fits on a screen.
+//! The matrix in a terminal: a line or two a cause, so that a migration fits on a screen.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -9,6 +9,9 @@ use crate::bisect::cause::Cause;
 use crate::bisect::outcome::Gap;
 use crate::bisect::report;
 use crate::terminal::{BAD, BOLD, DIM, NOTE, count, inert};
+
+/// With more causes than this, besides commands, the least of them go without an example.
+const CAUSES_TO_A_SCREEN: usize = 12;
 
 pub struct Report<'a> {
     pub survey: &'a Survey<'a>,
@@ -37,6 +40,7 @@ impl fmt::Display for Report<'_> {
                 }
             }
             if !commands.is_empty() {
+                commands.sort_unstable();
                 let noun = if commands.len() == 1 { "command" } else { "commands" };
                 writeln!(f, "  The {noun} {} {DIM}[{}]{DIM:#}", commands.join(", "), rows.len())?;
             }
@@ -52,7 +56,9 @@ impl Report<'_> {
         let defect = if cause.is_defect() { format!(" {BAD}(defect){BAD:#}") } else { "".into() };
         writeln!(f, "  {cause}{defect} {DIM}[{}]{DIM:#}", rows.len())?;
         if !self.verbose {
-            return self.example(f, example);
+            let is_minor =
+                matches!(cause, Cause::Behaviour(_)) && !cause.is_defect() && rows.len() == 1;
+            return if is_minor && self.is_crowded() { Ok(()) } else { self.example(f, example) };
         }
         let row = &self.survey.rows[example.row];
         let [old, new] = example.targets.map(|target| &self.survey.targets[target]);
@@ -62,6 +68,11 @@ impl Report<'_> {
             writeln!(f, "    {DIM}also {}{DIM:#}", inert(&self.survey.rows[other].case.id()))?;
         }
         writeln!(f)
+    }
+
+    fn is_crowded(&self) -> bool {
+        let listed = self.groups.iter().filter(|group| !matches!(group.cause, Cause::Command(_)));
+        listed.count() > CAUSES_TO_A_SCREEN
     }
 
     fn example(&self, f: &mut fmt::Formatter, example: &Example) -> fmt::Result {

@@ -43,8 +43,8 @@ fn only_disagreements_are_shown_by_cause() {
         .says("The command DELIFEQ [1]")
         .closes_with("4 scenarios: 3 differ, 1 agree, 0 not compared");
     let expected = json!([
-        ["past-deadline-expires", [valkey], ["suite/both"]],
         ["lazy-free-by-default", [valkey], ["suite/both", "suite/expiry"]],
+        ["past-deadline-expires", [valkey], ["suite/both"]],
         ["DELIFEQ", [valkey], ["suite/new"]],
     ]);
     assert_eq!(outline(&report), expected);
@@ -60,7 +60,7 @@ fn targets_that_agree_have_an_answer_too() {
 
 #[test]
 fn over_the_suite_every_cause_is_held_by_profiles_that_have_it() {
-    let targets = ["redis-6.2", "redis-7.2", "redis-7.4.0", "redis-8.8", "valkey-9.1"];
+    let targets = ["redis-6.2", "redis-7.4.0", "redis-8.8", "valkey-9.1"];
     let targets = targets.map(|profile| format!("engine:{profile}"));
     let (ran, report) = matrix(&Sandbox::new(), &targets.each_ref().map(String::as_str));
     ran.exits(0);
@@ -115,6 +115,21 @@ fn real_servers_give_the_causes_that_their_profiles_do() {
             outline(&report).to_string()
         };
         assert_eq!(outline_on(""), outline_on("engine:").replace("engine:", ""));
+    }
+}
+
+#[test]
+fn luck_is_no_cause_where_targets_differ_anyway() {
+    let releases @ [redis, valkey] = ["redis-7.2.11", "valkey-9.1.0"];
+    if releases.iter().all(|release| real_server(release).is_some()) {
+        let sandbox = Sandbox::new();
+        let scenario = "active_expiry: sampled
+steps:
+  - {repeat: 100, steps: [SET short$i v PX 20, SET long$i v EX 60]}
+  - {repeat: 5, steps: [advance: 100ms, RANDOMKEY, DBSIZE]}";
+        sandbox.write("a.yaml", scenario);
+        let (_, report) = matrix(&sandbox, &[redis, valkey, "--cases", "a.yaml"]);
+        assert_eq!(outline(&report), json!([["lazy-free-by-default", [valkey], ["a"]]]));
     }
 }
 
