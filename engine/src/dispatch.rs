@@ -54,14 +54,18 @@ impl Context<'_> {
     }
 
     fn admit_to_transaction(&mut self, command: &Command) -> Outcome<()> {
-        if command.timing != Timing::AtOnce && self.meets(Behaviour::NestingSpoilsTransaction) {
-            let name = command.name.to_lowercase();
-            return Err(errors::err(&format!("Command '{name}' not allowed inside a transaction")));
+        let refused = match command.timing {
+            Timing::NotNested => self.meets(Behaviour::NestingSpoilsTransaction),
+            Timing::Outside => !self.meets(Behaviour::SaveIsQueued),
+            Timing::Queued | Timing::AtOnce => false,
+        };
+        if !refused {
+            return Ok(());
         }
-        if command.timing == Timing::Outside && !self.meets(Behaviour::SaveIsQueued) {
-            return Err(errors::err("Command not allowed inside a transaction"));
-        }
-        Ok(())
+        let named = self.meets(Behaviour::RefusalNamesCommand);
+        let name =
+            if named { format!(" '{}'", command.name.to_lowercase()) } else { String::new() };
+        Err(errors::err(&format!("Command{name} not allowed inside a transaction")))
     }
 
     pub fn is_read_only(&self) -> bool {

@@ -3,7 +3,7 @@
 use super::Arg::{self, Counted, Key, OneOf, Options, Token};
 use super::field_args::{FieldArgs, Form, parse};
 use super::field_timeouts::{FIELDS, Retiming};
-use super::hashes::{expires_on_write, remove_field, unbook_if_permanent};
+use super::hashes::{expires_on_write, finish_removal, remove_field, unbook_if_permanent};
 use super::set::Guard;
 use super::timeouts::{TIMEOUT_OR_KEEP, TIMEOUT_OR_PERSIST, Timeout, Unit};
 use super::{Command, write};
@@ -44,19 +44,19 @@ fn hgetdel(cx: &mut Context, args: &[Bytes]) -> Outcome {
     let parsed = parse(cx, args, Form::Plain)?;
     let (key, names) = (&args[1], &args[parsed.list]);
     let Some(slot) = parsed.slot else { return nils(names) };
-    let (mut reclaimed, mut removed) = (0, false);
+    let (mut reclaimed, mut removed) = (0, Vec::new());
     let values = names.iter().map(|name| {
         let field = cx.fetch_field(slot, name, &mut reclaimed)?;
-        removed |= remove_field(cx, slot, name);
+        removed.extend(remove_field(cx, slot, name).then(|| name.clone()));
         Some(field.value)
     });
     let values = values.collect();
     if reclaimed > 0 {
         unbook_if_permanent(cx, slot);
     }
-    report(cx, key, slot, reclaimed, removed);
-    if removed {
-        cx.took_from(key, "hdel");
+    report(cx, key, slot, reclaimed, !removed.is_empty());
+    if !removed.is_empty() {
+        finish_removal(cx, key, slot, names, &removed);
         if cx.meets(Behaviour::HgetdelPropagatesHdel) {
             cx.propagate_as([&["HDEL".into(), key.clone()], names].concat());
         }
@@ -178,7 +178,10 @@ fn propagate_hsetex(cx: &mut Context, args: &[Bytes], parsed: &FieldArgs) {
     if let (Timeout::Given(unit, _), Some(deadline)) = (parsed.timeout, parsed.deadline)
         && unit != Unit::UnixMillis
     {
-        (words[parsed.time_at - 1], words[parsed.time_at]) = ("PXAT".into(), deadline.0.into());
+        let (before, after) = (2..parsed.list.start, parsed.list.end..args.len());
+        for options in [before, after] {
+            words.splice(options.clone(), cx.with_exact_deadline(&args[options], deadline));
+        }
     }
     if parsed.field_guard.or(parsed.key_guard).is_some()
         && cx.meets(Behaviour::HsetexDropsConditions)

@@ -36,8 +36,6 @@ pub struct FieldArgs<'a> {
     /// The places of the fields, and of their values if they have any.
     pub list: Range<usize>,
     pub timeout: Timeout<'a>,
-    /// The place of the number that gives the deadline.
-    pub time_at: usize,
     pub deadline: Option<UnixMs>,
     pub condition: Condition,
     /// `FNX` or `FXX`.
@@ -50,7 +48,7 @@ pub struct FieldArgs<'a> {
 pub fn parse<'a>(cx: &mut Context, args: &'a [Bytes], form: Form) -> Outcome<FieldArgs<'a>> {
     let mut parsed = FieldArgs::default();
     if let Form::Expire(unit) = form {
-        (parsed.timeout, parsed.time_at) = (Timeout::Given(unit, &args[2]), 2);
+        parsed.timeout = Timeout::Given(unit, &args[2]);
     }
     let access = if form == Form::Ttl { Access::Read } else { Access::Write };
     let look_up = |cx: &mut Context| cx.find_as::<Hash>(&args[1], access);
@@ -211,7 +209,7 @@ impl<'a> FieldArgs<'a> {
             return Ok(at);
         };
         let count = args.get(at).ok_or_else(|| err("missing expire time"))?;
-        (self.timeout, self.time_at) = (Timeout::Given(unit, count), at);
+        self.timeout = Timeout::Given(unit, count);
         self.resolve(cx).map(|()| at + 1)
     }
 
@@ -255,7 +253,6 @@ impl<'a> FieldArgs<'a> {
                 guard.join(&mut self.key_guard)?;
             } else {
                 self.timeout.join(word, &mut words, form.bare_timeout().1)?;
-                self.time_at = args.len() - words.len() - 1;
             }
         }
         Some(())

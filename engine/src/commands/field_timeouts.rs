@@ -1,5 +1,7 @@
 //! Setting, reading and clearing the timeouts of a hash's fields.
 
+use std::collections::BTreeSet;
+
 use super::Arg::{
     self, Counted, Key, Millis, OneOf, Optional, Seconds, Seq, Token, UnixMillis, UnixSeconds,
 };
@@ -114,11 +116,12 @@ fn hexpire(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
         Naming::Stale => cx.survive(Behaviour::RenameDanglesHashName)?,
         _ => cx.hash_mut(slot).naming = Naming::Current,
     }
-    let mut retiming = Retiming::new(slot, Some(deadline));
+    let (mut retiming, mut dead) = (Retiming::new(slot, Some(deadline)), BTreeSet::new());
     let codes = names.iter().map(|name| {
         let Some(old) = cx.hash(slot).get(name).cloned() else { return NO_FIELD };
         let is_dead = cx.origin == Origin::Client && cx.has_lapsed(&old);
         if is_dead && !cx.meets(Behaviour::HexpireRevivesField) {
+            dead.insert(name);
             return NO_FIELD;
         }
         if !parsed.condition.allows(old.deadline, deadline) {
@@ -134,9 +137,15 @@ fn hexpire(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
         if unit != Unit::UnixMillis {
             (words[0], words[2]) = ("HPEXPIREAT".into(), deadline.0.into());
         }
+        let mut sent = names.to_vec();
         if retiming.updated.len() < names.len() && cx.meets(Behaviour::HexpirePropagatesChanges) {
-            words[parsed.list.start - 1] = (retiming.updated.len() as i64).into();
-            words.splice(parsed.list, retiming.updated);
+            sent = retiming.updated;
+        } else if !dead.is_empty() && !cx.meets(Behaviour::HexpireRevivesFieldOnReplica) {
+            sent.retain(|name| !dead.contains(&name));
+        }
+        if sent.len() < names.len() {
+            words[parsed.list.start - 1] = (sent.len() as i64).into();
+            words.splice(parsed.list, sent);
         }
         cx.propagate_as(words);
     }

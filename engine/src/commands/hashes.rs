@@ -204,11 +204,30 @@ fn hincrbyfloat(cx: &mut Context, args: &[Bytes]) -> Outcome {
 
 fn hdel(cx: &mut Context, args: &[Bytes]) -> Outcome {
     let Some(slot) = cx.find_as::<Hash>(&args[1], Access::Write)? else { return Ok(Reply::Int(0)) };
-    let removed = args[2..].iter().filter(|name| remove_field(cx, slot, name)).count();
-    if removed > 0 {
-        cx.took_from(&args[1], "hdel");
+    let removed: Vec<Bytes> =
+        args[2..].iter().filter(|name| remove_field(cx, slot, name)).cloned().collect();
+    if !removed.is_empty() {
+        finish_removal(cx, &args[1], slot, &args[2..], &removed);
     }
-    Ok(removed.into())
+    Ok(removed.len().into())
+}
+
+/// Reports that some of the named fields were removed. Any that is still there is dead.
+pub fn finish_removal(
+    cx: &mut Context,
+    key: &Bytes,
+    slot: Slot,
+    names: &[Bytes],
+    removed: &[Bytes],
+) {
+    let spared = names.iter().any(|name| cx.hash(slot).get(name).is_some());
+    if spared
+        && !cx.has(Behaviour::WritesCountDeadFields)
+        && !cx.meets(Behaviour::HdelTakesDeadFieldOnReplica)
+    {
+        cx.propagate_as([&["HDEL".into(), key.clone()], removed].concat());
+    }
+    cx.took_from(key, "hdel");
 }
 
 fn hget(cx: &mut Context, args: &[Bytes]) -> Outcome<Option<Bytes>> {

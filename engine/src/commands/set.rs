@@ -235,19 +235,17 @@ fn msetex(cx: &mut Context, args: &[Bytes]) -> Outcome {
     }
     for [key, value] in pairs {
         let found = cx.find(key, Access::Write);
+        let first = cx.effects.events.len();
         store(cx, key, found, value, timeout, deadline);
         if deadline.is_some() && cx.meets(Behaviour::MsetexExpiresFirst) {
-            let raised = cx.effects.events.len();
-            cx.effects.events.swap(raised - 2, raised - 1);
+            cx.effects.events[first..].reverse();
         }
     }
     if let (Timeout::Given(unit, _), Some(deadline)) = (timeout, deadline)
         && (unit.is_relative() || (unit == Unit::UnixSeconds && !is_redis))
-        && let Some(at) = args.iter().rposition(|word| Unit::of_option(word).is_some())
     {
-        cx.propagate_as(
-            [&args[..at], &["PXAT".into(), deadline.0.into()], &args[at + 2..]].concat(),
-        );
+        let options = cx.with_exact_deadline(options, deadline);
+        cx.propagate_as([&args[..2], words, &options].concat());
     }
     Ok(Reply::Int(1))
 }

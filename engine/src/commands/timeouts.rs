@@ -172,6 +172,29 @@ impl Context<'_> {
         }
     }
 
+    /// The options with their last timeout turned into `PXAT` and the deadline.
+    pub(super) fn with_exact_deadline(
+        &mut self,
+        options: &[Bytes],
+        deadline: UnixMs,
+    ) -> Vec<Bytes> {
+        let is_timeout = |word: &Bytes| Unit::of_option(word).is_some();
+        let mut options = options.to_vec();
+        let (Some(first), Some(last)) =
+            (options.iter().position(is_timeout), options.iter().rposition(is_timeout))
+        else {
+            return options;
+        };
+        (options[last], options[last + 1]) = ("PXAT".into(), deadline.0.into());
+        if first < last && !self.meets(Behaviour::RepeatedTimeoutIsLost) {
+            options[first..last]
+                .iter_mut()
+                .filter(|word| is_timeout(word))
+                .for_each(|word| *word = "PXAT".into());
+        }
+        options
+    }
+
     /// A release that counts whole seconds keeps a key through the last millisecond of its second.
     #[inline]
     pub(super) fn as_stored(&mut self, deadline: UnixMs) -> UnixMs {

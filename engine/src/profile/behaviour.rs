@@ -86,8 +86,6 @@ behaviours! {
         "Reading a dead field by name reclaims it, where others only hide it";
     Choice WritesCountDeadFields "writes-count-dead-fields" in redis(7, 4, 0),
         "`HSET` and `HDEL` count a dead field as present";
-    Choice CopyLeavesDeadFields "copy-leaves-dead-fields" in VALKEY,
-        "`COPY` leaves dead fields out";
     Choice FieldTtlRoundsUp "field-ttl-rounds-up" in redis(7, 4, 0),
         "`HTTL` and `HEXPIRETIME` round up, not to the nearest second";
     Choice FieldDeadlinesAreBounded "field-deadlines-are-bounded" in redis(7, 4, 0),
@@ -120,6 +118,12 @@ behaviours! {
         "In a large hash, giving a field the deadline that it has never deletes it";
     Choice HdelKeepsSweepTime "hdel-keeps-sweep-time" in redis(7, 4, 0).but(redis(7, 4, 7)),
         "After `HDEL` of a hash's last volatile field, its sweep stays booked for that field's deadline";
+    Defect HexpireRevivesFieldOnReplica "hexpire-revives-field-on-replica" in VALKEY,
+        "`HEXPIRE` on a live and a dead field propagates both, so replicas and the AOF bring the dead one back";
+    Defect CopyLeavesDeadFields "copy-leaves-dead-fields" in VALKEY,
+        "`COPY` leaves dead fields out on the primary alone, so it can make an empty hash, and replicas keep those fields";
+    Defect HdelTakesDeadFieldOnReplica "hdel-takes-dead-field-on-replica" in VALKEY,
+        "`HDEL` of a live and a dead field propagates both, so a replica can lose a key, and its timeout, that the primary keeps";
 
     // The sampled cycle. These change how many dead keys linger, and no single outcome.
     Choice CyclePicksAtRandom "cycle-picks-at-random" in before(6, 0, 0),
@@ -226,6 +230,8 @@ behaviours! {
         "`SET` with `PXAT` is propagated with its other options";
     Choice FieldUpdatesPropagateOutcome "field-updates-propagate-outcome" in VALKEY,
         "In a hash with volatile fields, `HSETNX` and the increments are propagated as `HSET` or `HSETEX PXAT`";
+    Defect RepeatedTimeoutIsLost "repeated-timeout-is-lost" in redis(8, 4, 0).and(VALKEY),
+        "`MSETEX` or `HSETEX` with a timeout given twice is propagated in a form that replicas and the AOF refuse";
 
     // Crashes.
     Fatal RepeatedFieldCrashes "repeated-field-crashes" in redis(8, 6, 0).but(redis(8, 8, 0)),
@@ -258,4 +264,6 @@ behaviours! {
         "`HGETEX KEEPTTL` and `HSETEX PERSIST` are an `unknown argument` that is not named";
     Choice UnknownCommandOmitsEmptyList "unknown-command-omits-empty-list" in redis(8, 6, 0),
         "The error for an unknown command with no arguments ends after its name";
+    Choice RefusalNamesCommand "refusal-names-command" in VALKEY,
+        "A command that is not allowed inside a transaction is named in the error";
 }

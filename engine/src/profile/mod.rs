@@ -43,7 +43,7 @@ impl Profile {
     }
 
     /// The profile of this release or, if it was not measured, of the most similar one that was.
-    /// A later line inherits from the newest patch of an earlier one, and the other way round.
+    /// The same major version counts for most, because commands arrive with it.
     pub fn nearest(release: Release) -> Self {
         // Valkey 7 is Redis 7.2.4 under another name.
         let forked = release.family == Family::Valkey && release.major < 8;
@@ -54,6 +54,7 @@ impl Profile {
             (
                 other.family != release.family,
                 profile.is_historic() != (release.major < 3),
+                other.major.abs_diff(release.major),
                 line(other).abs_diff(line(release)),
                 other > release,
                 rank(other).abs_diff(rank(release)),

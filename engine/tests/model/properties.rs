@@ -201,7 +201,12 @@ fn the_same_seed_gives_the_same_transcript() {
 #[test]
 fn no_bytes_cause_a_panic() {
     for_every_profile(history(prop_oneof![command(), mangled()]), |profile, steps| {
-        for role in [Role::Primary, Role::Replica] {
+        // Tools name the cause of a difference by toggling behaviours, so any mix must be safe too.
+        let opposite = Behaviour::ALL.iter().skip(steps.len() % 3).step_by(1 + steps.len() % 4);
+        let hybrid = opposite.fold(profile, |hybrid, &behaviour| hybrid.toggled(behaviour));
+        for (profile, role) in
+            [(profile, Role::Primary), (profile, Role::Replica), (hybrid, Role::Primary)]
+        {
             let mut session = Session::new(profile, 0);
             session.node.set_role(role);
             session.node.configure("replica-read-only", "no").unwrap();

@@ -21,6 +21,7 @@ fn a_name_stands_for_the_nearest_measured_release() {
         ("redis-2.0", "redis-2.0.4"),
         ("redis-5.0.14", "redis-6.2.5"),
         ("redis-7.4.2", "redis-7.4.0"),
+        ("redis-8.0.0", "redis-8.6.0"),
         ("redis-9.0", "redis-8.8.0"),
         ("valkey-7.2.5", "redis-7.2.4"),
         ("valkey-8.1", "valkey-9.0.3"),
