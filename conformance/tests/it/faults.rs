@@ -10,11 +10,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ttlsim_engine::{Behaviour, Profile};
 use ttlsim_sim::action::NodeId;
+use ttlsim_sim::compare::Leniency;
 use ttlsim_sim::generate::{Clusters, Generator, Plan};
 use ttlsim_sim::scenario::Scenario;
 use ttlsim_sim::suite::{self, Case};
 use ttlsim_sim::verdict::Judge;
-use ttlsim_sim::{model, runner};
+use ttlsim_sim::{check, model, runner};
 
 use self::planted::{Fault, Faulty};
 
@@ -37,7 +38,9 @@ fn every_fault_planted_in_valkey_fails_the_suite() {
 #[test]
 fn every_behaviour_that_differs_between_releases_is_pinned() {
     let suite = suite::load_built_in(ttlsim_cases::FILES).unwrap();
-    let mut unpinned = Behaviour::ALL.to_vec();
+    // The suite is run on servers that people depend on, so it has nothing known to break one.
+    let mut unpinned: Vec<_> =
+        Behaviour::ALL.iter().copied().filter(|one| !one.is_fatal()).collect();
     unpinned.retain(|one| !UNPINNED.iter().any(|(name, _reason)| one.name() == *name));
     for profile in Profile::all().rev() {
         for case in cases_for(&suite, profile) {
@@ -50,6 +53,20 @@ fn every_behaviour_that_differs_between_releases_is_pinned() {
     }
     let names: Vec<_> = unpinned.iter().map(|behaviour| behaviour.name()).collect();
     assert!(names.is_empty(), "no case's transcript depends on {names:#?}");
+}
+
+#[test]
+fn no_case_insists_on_a_defect() {
+    let suite = suite::load_built_in(ttlsim_cases::FILES).unwrap();
+    for profile in Profile::all().filter(|profile| !profile.is_historic()) {
+        let defects = Behaviour::ALL.iter().filter(|behaviour| behaviour.is_defect());
+        let corrected = defects.fold(profile, |profile, &defect| profile.without(defect));
+        for case in cases_for(&suite, profile) {
+            let transcript = model::predict(&case.scenario, &corrected.into()).transcript;
+            let unmet = check::unmet(&case.scenario, &transcript, &Leniency::default());
+            assert_eq!(unmet, [], "{} fails a corrected {profile}", case.id());
+        }
+    }
 }
 
 fn assert_all_caught(profile: Profile) {
