@@ -12,11 +12,13 @@ mod law;
 mod oracle;
 mod real_time;
 mod runs;
+mod specimen;
 mod symptom;
 #[cfg(test)]
 mod tests;
 mod triage;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use self::coverage::{Coverage, Encounters};
@@ -54,8 +56,8 @@ pub struct Exploration {
     pub suspects: Vec<Suspect>,
     /// What was left out because the engine does not model it.
     pub unmodelled: Vec<String>,
-    /// The limit of the target that cut the comparison short.
-    pub skipped: Option<String>,
+    /// The limits of the target that were met, each once.
+    pub skipped: BTreeSet<String>,
 }
 
 /// Generates one scenario and compares it.
@@ -72,24 +74,32 @@ pub fn explore(
     let mut found = Exploration { unmodelled: generated.withdrawn, ..Exploration::default() };
     for excisions in 0.. {
         let comparison = comparer.compare(&scenario)?;
-        let excise = comparison.mismatches.last().filter(|last| {
-            last.derails
-                && excisions < MAX_EXCISIONS
-                && scenario.steps[last.step].action.call().is_some()
-        });
-        let excise = excise.map(|last| last.step);
+        let derailed =
+            comparison.mismatches.last().filter(|last| last.derails).map(|last| last.step);
+        // On a held clock, a limit that is met part of the way is a command that the server lacks.
+        let mut lacking = None;
+        match comparison.cut_short {
+            Some(TargetError::Unmodelled(what)) => found.unmodelled.push(what),
+            Some(limit) => {
+                found.skipped.insert(limit.to_string());
+                lacking = Some(comparison.steps)
+                    .filter(|&step| step > 0 && generator.plan().real_time.is_none());
+            }
+            None => {}
+        }
         for mismatch in comparison.mismatches {
             if found.suspects.iter().all(|known| known.mismatch.symptom != mismatch.symptom) {
                 let (scenario, met) = (scenario.clone(), met[mismatch.step]);
                 found.suspects.push(Suspect { seed, scenario, mismatch, met });
             }
         }
-        let Some(step) = excise else {
+        let is_command = |&step: &usize| {
+            scenario.steps.get(step).is_some_and(|step| step.action.call().is_some())
+        };
+        let Some(step) =
+            derailed.or(lacking).filter(is_command).filter(|_| excisions < MAX_EXCISIONS)
+        else {
             found.coverage.add(&scenario.steps[..comparison.steps], &met);
-            match comparison.cut_short {
-                Some(TargetError::Unmodelled(what)) => found.unmodelled.push(what),
-                limit => found.skipped = limit.map(|limit| limit.to_string()),
-            }
             break;
         };
         Arc::make_mut(&mut scenario).steps.remove(step);

@@ -56,12 +56,11 @@ impl<'a> Summary<'a> {
     pub fn add(&mut self, explored: &Exploration) {
         self.scenarios += 1;
         self.coverage.merge(&explored.coverage);
-        for (tally, reasons) in [
-            (&mut self.unmodelled, &explored.unmodelled[..]),
-            (&mut self.skipped, explored.skipped.as_slice()),
-        ] {
-            reasons.iter().for_each(|reason| *tally.entry(reason.clone()).or_default() += 1);
-        }
+        explored
+            .unmodelled
+            .iter()
+            .for_each(|what| *self.unmodelled.entry(what.clone()).or_default() += 1);
+        explored.skipped.iter().for_each(|why| *self.skipped.entry(why.clone()).or_default() += 1);
         if !self.bar.is_hidden() {
             self.bar.set_position(if self.is_timed {
                 self.started.elapsed().as_secs()
@@ -181,7 +180,7 @@ impl fmt::Display for Summary<'_> {
         for (why, &times) in &self.skipped {
             writeln!(
                 f,
-                "{NOTE}{} cut short{NOTE:#}: {}",
+                "{NOTE}{} not fully compared{NOTE:#}: {}",
                 count(times, "scenario"),
                 terminal::inert(why)
             )?;

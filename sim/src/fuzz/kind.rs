@@ -46,7 +46,7 @@ impl Kind {
         let (subject, writer) = (family(symptom.subject), writer.map(family));
         let shape = || Some((symptom.sign, symptom.expected.clone(), symptom.actual.clone()));
         let (subject, shape, writer) = match oracle {
-            _ if symptom.is_wording() || is_housekeeping => (None, shape(), None),
+            _ if symptom.is_cosmetic || is_housekeeping => (None, shape(), None),
             _ if !is_witness(symptom) => (Some(subject), shape(), None),
             // These two laws do nothing but read back, and which read it was says little.
             Oracle::Law(Law::Replica | Law::Restart) => (None, None, writer),
@@ -59,7 +59,7 @@ impl Kind {
 /// Whether the symptom is a read's wrong answer, which an earlier write may be to blame for.
 pub fn is_witness(symptom: &Symptom) -> bool {
     only_reads(symptom.subject)
-        && !symptom.is_wording()
+        && !symptom.is_cosmetic
         && symptom.sign == Sign::Differs(Aspect::Reply)
 }
 

@@ -199,7 +199,13 @@ impl Mismatch {
             _ => Sign::Refusal,
         };
         let subject = name_of(&scenario.steps[step].action);
-        let symptom = Symptom { subject, sign, expected: String::new(), actual: side.to_owned() };
+        let symptom = Symptom {
+            subject,
+            sign,
+            expected: String::new(),
+            actual: side.to_owned(),
+            is_cosmetic: false,
+        };
         Self { step, symptom, expected, actual: None, halt: Some(halt.clone()), derails: true }
     }
 

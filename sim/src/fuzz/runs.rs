@@ -91,19 +91,18 @@ impl Runs<'_> {
         let (expected, actual) =
             (&self.expected.entries[step].seen, &self.actual.entries[step].seen);
         let subject = name_of(&self.scenario.steps[step].action);
-        let events_differ = blind.events.is_none() && expected.events != actual.events;
-        if let Some(symptom) = self.reply_symptom(step, law) {
-            let harmless = symptom.is_wording() || (subject != "EXEC" && only_reads(subject));
-            return Some((symptom, events_differ || !harmless));
-        }
-        if events_differ {
-            return Some((Symptom::of_events(subject, &expected.events, &actual.events), true));
-        }
+        let of_reply = self.reply_symptom(step, law);
+        let of_events = (blind.events.is_none() && expected.events != actual.events)
+            .then(|| Symptom::of_events(subject, &expected.events, &actual.events));
+        let of_stream = (blind.propagated.is_none() && expected.propagated != actual.propagated)
+            .then(|| Symptom::of_streams(subject, &expected.propagated, &actual.propagated));
         let setup = &self.scenario.setup;
-        (blind.propagated.is_none() && expected.propagated != actual.propagated).then(|| {
-            let is_applied = setup.replicas > 0 || setup.persistence == Persistence::Aof;
-            (Symptom::of_streams(subject, &expected.propagated, &actual.propagated), is_applied)
-        })
+        let derails =
+            of_reply.as_ref().is_some_and(|symptom| !symptom.is_cosmetic && !only_reads(subject))
+                || of_events.is_some()
+                || (of_stream.is_some()
+                    && (setup.replicas > 0 || setup.persistence == Persistence::Aof));
+        Some((Symptom::gravest([of_reply, of_events, of_stream].into_iter().flatten())?, derails))
     }
 
     pub fn reply_symptom(&self, step: usize, law: Option<Law>) -> Option<Symptom> {
@@ -122,9 +121,11 @@ impl Runs<'_> {
                     .queued_before(step, expected.len())
                     .into_iter()
                     .chain(std::iter::repeat(subject));
-                names
-                    .zip(expected.iter().zip(&actual))
-                    .find_map(|(name, (a, b))| differ(name, a, b))
+                Symptom::gravest(
+                    names
+                        .zip(expected.iter().zip(&actual))
+                        .filter_map(|(name, (a, b))| differ(name, a, b)),
+                )
             }
             (expected, actual) => differ(subject, &expected, &actual),
         }

@@ -9,7 +9,7 @@ use ttlsim_engine::{Bytes, Event, Propagated, Reply};
 
 use crate::action::NodeId;
 use crate::check::Aspect;
-use crate::expect::items;
+use crate::expect::{items, scalar_text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sign {
@@ -27,18 +27,32 @@ pub struct Symptom {
     pub sign: Sign,
     pub expected: String,
     pub actual: String,
+    /// Whether the replies mean the same: two errors, or one value as two types.
+    pub is_cosmetic: bool,
 }
 
 impl Symptom {
     pub fn of_replies(subject: &'static str, expected: &Reply, actual: &Reply) -> Self {
-        if let (Some(wanted), Some(given)) = (items(expected), items(actual))
-            && wanted.len() == given.len()
-            && let Some((wanted, given)) = wanted.into_iter().zip(given).find(|(a, b)| a != b)
-        {
-            return Self::of_replies(subject, wanted, given);
-        }
+        let is_cosmetic = match (items(expected), items(actual)) {
+            (Some(wanted), Some(given)) if wanted.len() == given.len() => {
+                let differing = wanted.into_iter().zip(given).filter(|(a, b)| a != b);
+                match Self::gravest(differing.map(|(a, b)| Self::of_replies(subject, a, b))) {
+                    Some(inner) => return inner,
+                    None => true,
+                }
+            }
+            _ => match (expected, actual) {
+                (Reply::Error(_), Reply::Error(_)) => true,
+                _ => scalar_text(expected).is_some_and(|text| Some(text) == scalar_text(actual)),
+            },
+        };
         let [expected, actual] = [expected, actual].map(|reply| shape(subject, reply));
-        Self { subject, sign: Sign::Differs(Aspect::Reply), expected, actual }
+        Self { subject, sign: Sign::Differs(Aspect::Reply), expected, actual, is_cosmetic }
+    }
+
+    /// The first that is more than cosmetic, or else the first.
+    pub fn gravest(all: impl IntoIterator<Item = Self>) -> Option<Self> {
+        all.into_iter().min_by_key(|symptom| symptom.is_cosmetic)
     }
 
     pub fn of_events(
@@ -87,7 +101,7 @@ impl Symptom {
             words.dedup();
             words.join(" ")
         });
-        Self { subject, sign: Sign::Differs(aspect), expected, actual }
+        Self { subject, sign: Sign::Differs(aspect), expected, actual, is_cosmetic: false }
     }
 
     /// Whether a smaller scenario that shows `other` still shows this. What differs in a transaction's
@@ -98,17 +112,10 @@ impl Symptom {
                 == (other.sign, &other.expected, &other.actual)
     }
 
-    /// Whether both sides refuse the command, in different words.
-    pub fn is_wording(&self) -> bool {
-        self.expected.starts_with(ERROR) && self.actual.starts_with(ERROR)
-    }
-
     pub fn is_halt(&self) -> bool {
         matches!(self.sign, Sign::Crash | Sign::Hang | Sign::Refusal)
     }
 }
-
-const ERROR: &str = "the error ";
 
 fn shape(subject: &str, reply: &Reply) -> String {
     match reply {
@@ -120,9 +127,11 @@ fn shape(subject: &str, reply: &Reply) -> String {
                 .filter(|word| !word.eq_ignore_ascii_case(subject) || subject == "EXPIRE")
                 .take(8)
                 .collect();
-            format!("{ERROR}`{}`", words.join(" "))
+            format!("the error `{}`", words.join(" "))
         }
-        Reply::Int(-2..=0) | Reply::Status(_) | Reply::Bool(_) => reply.to_string(),
+        Reply::Int(-2..=0) | Reply::Bool(_) => reply.to_string(),
+        Reply::Status(text) if text.is("OK") || text.is("QUEUED") => text.to_string(),
+        Reply::Status(_) => "a status".to_owned(),
         Reply::Int(_) => "a number".to_owned(),
         Reply::Bulk(_) => "a string".to_owned(),
         Reply::Double(_) => "a double".to_owned(),
@@ -137,7 +146,7 @@ fn shape(subject: &str, reply: &Reply) -> String {
 /// A sentence without its full stop.
 impl fmt::Display for Symptom {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { subject, sign, expected, actual } = self;
+        let Self { subject, sign, expected, actual, .. } = self;
         let (verb, things) = match sign {
             Sign::Crash => return write!(f, "{subject} crashes {actual}"),
             Sign::Refusal => return write!(f, "{subject} fails on {actual}"),

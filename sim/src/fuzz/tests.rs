@@ -71,7 +71,7 @@ fn fuzz(fault: Fault, blind: &BlindSpots, scenarios: u64) -> Fuzzed {
     let (oracle, generator) = (Oracle::Engine(profile), Generator::new(Plan::new(profile)));
     let rig = || Rig { oracle, profile, target: Box::new(faulty()), second: None };
     let open = || Ok(Box::new(rig()) as Box<dyn Comparer + Send>);
-    let mut triage = Triage::new(generator.plan(), oracle, &open);
+    let mut triage = Triage::new(generator.plan(), oracle, &open, &|| false);
     let mut fuzzed = Fuzzed { findings: Vec::new(), unconfirmed: 0 };
     for seed in 0..scenarios {
         for suspect in explore(&generator, seed, &mut rig()).unwrap().suspects {
@@ -142,6 +142,27 @@ fn a_fault_that_every_command_shows_is_not_reported_for_each() {
         fuzzed.findings.len() <= 3,
         "{:#?}",
         fuzzed.findings.iter().map(|f| write::scenario(&f.scenario)).collect::<Vec<_>>()
+    );
+}
+
+#[test]
+fn a_wrong_type_in_every_reply_is_one_kind_and_hides_nothing() {
+    let fault: Fault = |engine, call| {
+        let mut seen = rightly(engine, call)?;
+        seen.reply = seen.reply.map(|reply| match reply {
+            Reply::Bulk(text) if !call.args[0].is("DUMP") => Reply::Status(text),
+            Reply::Int(seconds @ 1..) if call.args[0].is("TTL") => Reply::Int(seconds - 1),
+            other => other,
+        });
+        Ok(seen)
+    };
+    let fuzzed = fuzz(fault, &BlindSpots::default(), 15);
+    let count = |text| fuzzed.names().iter().filter(|name| name.contains(text)).count();
+    assert_eq!(
+        [count("a status, not a string"), count("TTL answers"), count("")],
+        [1, 1, 2],
+        "{:?}",
+        fuzzed.names()
     );
 }
 

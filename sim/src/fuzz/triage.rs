@@ -2,24 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 
-use ttlsim_engine::Reply;
-
 use super::Suspect;
 use super::finding::Finding;
 use super::kind::{Kind, is_reproduced, is_witness, last_write};
 use super::law::{self, Law};
 use super::oracle::{Comparer, Mismatch, Oracle, Rig};
+use super::specimen::Specimen;
 use super::symptom::{Sign, Symptom};
-use crate::action::{Action, Call};
-use crate::generate::{Met, Plan, Shrinker, probes};
+use crate::generate::{Met, Plan};
 use crate::scenario::Scenario;
-use crate::target::{Observation, TargetError};
-
-/// How many smaller scenarios are tried for one suspect. One that hangs or will not start counts for many, since it
-/// costs a timeout.
-const ATTEMPTS: usize = 2000;
-const ATTEMPTS_ON_REAL_TIME: usize = 250;
-const COST_OF_A_HANG: usize = 80;
+use crate::target::TargetError;
 
 /// A fault that depends on chance gets this many runs on a fresh server to show again.
 const CONFIRMATIONS: usize = 3;
@@ -39,6 +31,8 @@ pub struct Triage<'o> {
     plan: &'o Plan,
     oracle: Oracle,
     open: Open<'o>,
+    /// Whether to settle for what shrinking has achieved so far.
+    must_hurry: &'o dyn Fn() -> bool,
     servers: Option<Box<dyn Comparer + Send>>,
     /// How often each symptom has been seen, in what circumstances, and after which write.
     sightings: HashMap<(Symptom, Met, Option<&'static str>), u64>,
@@ -46,11 +40,17 @@ pub struct Triage<'o> {
 }
 
 impl<'o> Triage<'o> {
-    pub fn new(plan: &'o Plan, oracle: Oracle, open: Open<'o>) -> Self {
+    pub fn new(
+        plan: &'o Plan,
+        oracle: Oracle,
+        open: Open<'o>,
+        must_hurry: &'o dyn Fn() -> bool,
+    ) -> Self {
         Self {
             plan,
             oracle,
             open,
+            must_hurry,
             servers: None,
             sightings: HashMap::new(),
             reported: HashSet::new(),
@@ -67,26 +67,7 @@ impl<'o> Triage<'o> {
         };
         first.scenario.steps.truncate(first.mismatch.step + 1);
 
-        // The engine is far quicker than a server, so it goes first wherever it shows the same.
-        let mut start = first.clone();
-        if is_reproduced(self.oracle, self.plan.profile, &first.scenario, &first.mismatch) {
-            let small =
-                first.shrunk(self.plan, &mut Rig::modelled(self.oracle, self.plan.profile))?;
-            if self.is_known(&self.kind(&small)) {
-                return Ok(Outcome::Known);
-            }
-            start = first.recurs_in(&small.scenario, self.servers()?)?.unwrap_or(start);
-        }
-        let mut small = start.shrunk(self.plan, self.servers()?)?;
-        if let Kind::Unexplained { .. } = self.kind(&small)
-            && let Some(plainer) = small.with_plainest_witness(self.plan, self.servers()?)?
-        {
-            small = plainer.shrunk(self.plan, self.servers()?)?;
-        }
-        let kind = self.kind(&small);
-        if self.is_known(&kind) {
-            return Ok(Outcome::Known);
-        }
+        let Some((small, kind)) = self.shrink_if_new(&first)? else { return Ok(Outcome::Known) };
         let confirmed = match self.confirm(&small)? {
             Some(confirmed) => Some(confirmed),
             // That a server died is beyond doubt, even if it will not do so again.
@@ -108,12 +89,38 @@ impl<'o> Triage<'o> {
         Ok(Outcome::New(Box::new(Finding::new(suspect.seed, scenario, mismatch, causes))))
     }
 
+    fn shrink_if_new(&mut self, first: &Specimen) -> Result<Option<(Specimen, Kind)>, TargetError> {
+        let Self { plan, oracle, must_hurry, .. } = *self;
+        let mut start = None;
+        // The engine is far quicker than a server, so it goes first wherever it shows the same.
+        if is_reproduced(oracle, plan.profile, &first.scenario, &first.mismatch) {
+            let small = first.shrunk(plan, &mut Rig::modelled(oracle, plan.profile), must_hurry)?;
+            if self.is_known(&self.kind(&small)) {
+                return Ok(None);
+            }
+            start = first.recurs_in(&small.scenario, self.servers()?)?;
+        }
+        let mut small =
+            start.as_ref().unwrap_or(first).shrunk(plan, self.servers()?, must_hurry)?;
+        if let Kind::Unexplained { .. } = self.kind(&small)
+            && let Some(plainer) = small.with_plainest_witness(plan, self.servers()?)?
+        {
+            small = plainer.shrunk(plan, self.servers()?, must_hurry)?;
+        }
+        let kind = self.kind(&small);
+        Ok((!self.is_known(&kind)).then_some((small, kind)))
+    }
+
     /// A second cause can have the symptom of a first, so one that keeps coming is looked at again,
     /// ever more rarely: the 1st, 4th, 16th time and so on.
     fn deserves_a_look(&mut self, suspect: &Suspect) -> bool {
         let Mismatch { step, symptom, .. } = &suspect.mismatch;
         let writer = last_write(&suspect.scenario, *step).filter(|_| is_witness(symptom));
-        let times = self.sightings.entry((symptom.clone(), suspect.met, writer)).or_default();
+        let sighting = match symptom.is_cosmetic {
+            true => (Symptom { subject: "", ..symptom.clone() }, Met::default(), None),
+            false => (symptom.clone(), suspect.met, writer),
+        };
+        let times = self.sightings.entry(sighting).or_default();
         *times += 1;
         times.is_power_of_two() && times.ilog2().is_multiple_of(2)
     }
@@ -142,76 +149,5 @@ impl<'o> Triage<'o> {
             }
         }
         Ok(None)
-    }
-}
-
-/// A scenario and a mismatch in it.
-#[derive(Clone)]
-struct Specimen {
-    scenario: Scenario,
-    mismatch: Mismatch,
-}
-
-impl Specimen {
-    /// The same difference in another scenario.
-    fn recurs_in(
-        &self,
-        scenario: &Scenario,
-        comparer: &mut dyn Comparer,
-    ) -> Result<Option<Self>, TargetError> {
-        let mut mismatches = comparer.compare(scenario)?.mismatches.into_iter();
-        let same = mismatches.find(|found| self.mismatch.symptom.persists_as(&found.symptom));
-        Ok(same.map(|mismatch| Self { scenario: scenario.clone(), mismatch }))
-    }
-
-    /// Once two sides hold different data, nearly any command shows it. If a plain read in place of
-    /// this step does, then the step was only a witness, and the read can stand for them all.
-    fn with_plainest_witness(
-        &self,
-        plan: &Plan,
-        comparer: &mut dyn Comparer,
-    ) -> Result<Option<Self>, TargetError> {
-        let (step, mut scenario) = (self.mismatch.step, self.scenario.clone());
-        let Some(witness) = self.scenario.steps[step]
-            .action
-            .call()
-            .filter(|_| step > 0 && !self.mismatch.symptom.is_halt())
-        else {
-            return Ok(None);
-        };
-        let is_answer = |side: &Option<Observation>| {
-            side.as_ref()
-                .and_then(|seen| seen.reply.as_ref())
-                .is_some_and(|reply| !matches!(reply, Reply::Error(_)))
-        };
-        for args in probes(&self.scenario).into_iter().filter(|args| plan.allows(args)) {
-            scenario.steps[step].action = Action::Call(Call { args, ..witness.clone() });
-            let mut mismatches = comparer.compare(&scenario)?.mismatches.into_iter();
-            if let Some(mismatch) =
-                mismatches.find(|found| found.step == step && found.sides().iter().all(is_answer))
-            {
-                return Ok(Some(Self { scenario, mismatch }));
-            }
-        }
-        Ok(None)
-    }
-
-    fn shrunk(&self, plan: &Plan, comparer: &mut dyn Comparer) -> Result<Self, TargetError> {
-        let attempts = if plan.real_time.is_some() { ATTEMPTS_ON_REAL_TIME } else { ATTEMPTS };
-        let (mut best, mut spent) = (Ok(self.clone()), 0);
-        Shrinker::new(plan, self.scenario.clone()).minimise(|candidate| {
-            let recurred = self.recurs_in(candidate, comparer).transpose();
-            let fails = recurred.is_some();
-            spent += if fails && matches!(self.mismatch.symptom.sign, Sign::Hang | Sign::Refusal) {
-                COST_OF_A_HANG
-            } else {
-                1
-            };
-            if let Some(result) = recurred {
-                best = result;
-            }
-            (best.is_ok() && spent < attempts).then_some(fails)
-        });
-        best
     }
 }

@@ -131,7 +131,7 @@ fn net_time(steps: &[Step]) -> Vec<Step> {
     jump.into_iter().chain(advance).map(Step::from).collect()
 }
 
-/// Every command that only reads, and then every command that names a key, key by key.
+/// All but the last step; else every command that names a key, key by key, and all that only read.
 fn whole_keys(scenario: &Scenario) -> Vec<Edit> {
     let but_last = || scenario.steps.iter().enumerate().rev().skip(1);
     let all = |doomed: &dyn Fn(&Step) -> bool| {
@@ -143,7 +143,7 @@ fn whole_keys(scenario: &Scenario) -> Vec<Edit> {
     };
     let keys = distinct_words(scenario, Arg::Key).into_iter();
     let by_key = keys.map(|key| all(&|step| words_in(step, Arg::Key).contains(&key)));
-    by_key.chain([all(&reads)]).collect()
+    [all(&|_| true)].into_iter().chain(by_key).chain([all(&reads)]).collect()
 }
 
 /// Runs of steps, taken from the end, whose last step is usually the one that fails.
