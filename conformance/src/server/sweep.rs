@@ -71,16 +71,13 @@ impl Server {
         self.set_active_expiry(false)
     }
 
-    /// The same for a replica, which ought to reclaim only what was written to it directly. It picks
-    /// those keys at random, at least four a tick, so the chance of missing one here is below 10⁻¹³.
-    pub(super) fn sweep_as_replica(&mut self, is_writable: bool) -> Result<()> {
-        let dbs = self.volatile_dbs()?;
-        let volatile: i64 = dbs.iter().map(Census::volatile).sum();
-        if volatile == 0 {
-            return Ok(());
-        }
+    /// The same for a replica, which ought to reclaim only what its clients wrote to it, at most
+    /// `written` keys. It keeps a list of those, and a tick tests at least four of them at random and
+    /// strikes off any that have lost their timeout. The chance of missing one here is below 10⁻¹³.
+    pub(super) fn sweep_as_replica(&mut self, written: i64) -> Result<()> {
+        let volatile: i64 = self.volatile_dbs()?.iter().map(Census::volatile).sum();
         self.set_active_expiry(true)?;
-        self.ticks(LEAST_TICKS + if is_writable { 8 * volatile } else { 0 })?;
+        self.ticks(LEAST_TICKS + written + 8 * written.min(volatile + 1))?;
         self.set_active_expiry(false)
     }
 

@@ -124,6 +124,23 @@ steps:
 }
 
 #[test]
+fn a_tick_makes_a_writable_replica_forget_a_timeout_that_was_overwritten() {
+    let Some(mut redis) = cluster("redis-8.8.0") else { return };
+    let yaml = "
+replicas: 1
+config: {replica-read-only: 'no'}
+steps:
+  - {cmd: SET a v PX 1000, node: replica}
+  - SET a v
+  - advance: 1s
+  - SET a v PX 100
+  - hold: replica
+  - {advance: 1s, node: replica, events: []}
+  - {cmd: DBSIZE, node: replica, expect: 1}";
+    passes(&mut redis, yaml);
+}
+
+#[test]
 fn a_long_stream_is_kept_back_whole() {
     let Some(mut redis) = cluster("redis-8.8.0") else { return };
     let value = "v".repeat(100_000);

@@ -89,6 +89,7 @@ impl Session {
 
     /// Queues the command, having noted what it will do to the connection and to the server.
     fn queue(&mut self, running: &mut Running, call: &Call, care: Care) -> Result<()> {
+        running.words_sent += call.args.len() as i64;
         match care {
             Care::OpensTransaction => self.in_transaction = true,
             Care::EndsTransaction => self.in_transaction = false,

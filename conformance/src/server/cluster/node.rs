@@ -33,6 +33,8 @@ pub struct Running {
     pub sessions: BTreeMap<Client, Session>,
     /// The settings that the scenario has changed, with the values that they had before.
     changed: Vec<(Bytes, Bytes)>,
+    /// The total length of the scenario's commands to it.
+    pub words_sent: i64,
     /// Whether ticks are to reclaim, which the scenario can switch off with `DEBUG`.
     pub reclaims: bool,
     /// Whether it may hold something that cannot be undone.
@@ -62,7 +64,7 @@ impl Node {
             self.launch(setup.clock, &[])?;
         } else {
             self.up().sessions.clear();
-            self.up().reclaims = true;
+            (self.up().words_sent, self.up().reclaims) = (0, true);
             self.up().restore_settings()?;
             self.up().server.wind_clock(setup.clock)?;
         }
@@ -154,6 +156,7 @@ impl Running {
             recorder,
             sessions: BTreeMap::new(),
             changed: Vec::new(),
+            words_sent: 0,
             reclaims: true,
             spoiled: false,
         }
@@ -201,10 +204,12 @@ impl Running {
         if plan.snapshots() { self.configure("save", "2000000000 2000000000") } else { Ok(()) }
     }
 
-    /// For a replica: whether clients may have written to it.
-    pub fn may_be_writable(&self) -> bool {
+    /// For a replica: no fewer than the keys that clients have written to it.
+    pub fn most_own_keys(&self) -> i64 {
         let lifts = |name: &Bytes| name.is("replica-read-only") || name.is("slave-read-only");
-        self.spoiled || self.changed.iter().any(|changed| lifts(&changed.0))
+        let is_writable = self.spoiled || self.changed.iter().any(|changed| lifts(&changed.0));
+        // It takes two words to give a key a timeout.
+        if is_writable { self.words_sent / 2 } else { 0 }
     }
 
     /// Changes a setting until the next scenario.

@@ -61,7 +61,7 @@ impl Group {
         for id in self.topology.ids().rev() {
             let follows = self.topology.node(id).follows;
             let Some(running) = &mut self.node(id).running else { continue };
-            let is_writable = follows && running.may_be_writable();
+            let written = running.most_own_keys();
             let server = &mut running.server;
             if server.reclaiming == Reclaiming::Unruled || !running.reclaims {
                 continue;
@@ -71,7 +71,7 @@ impl Group {
                 server.tick()?;
                 server.set_active_expiry(false)?;
             } else if follows {
-                server.sweep_as_replica(is_writable)?;
+                server.sweep_as_replica(written)?;
             } else {
                 server.sweep()?;
             }
