@@ -25,7 +25,6 @@ use std::sync::{Mutex, MutexGuard, OnceLock, RwLock};
 pub use guard::{NEEDS_DISPOSABLE, permits};
 use ttlsim_engine::{Bytes, Release, Reply, Span};
 use ttlsim_sim::realtime::{self, Conditions};
-use ttlsim_sim::scenario::Scenario;
 use ttlsim_sim::suite::Case;
 use ttlsim_sim::target::{BlindSpots, TargetError};
 use ttlsim_sim::verdict::{Judge, Verdict};
@@ -33,6 +32,7 @@ use ttlsim_sim::verdict::{Judge, Verdict};
 use self::budget::Budget;
 use self::clock::Clock;
 use self::dial::Dialler;
+use self::events::Subscriber;
 use self::pool::{Pool, Turn};
 use self::stage::{Attempts, Needs};
 use self::url::Url;
@@ -40,7 +40,7 @@ use crate::exit::Error;
 use crate::server::{Process, Program};
 
 /// How many scenarios to have under way at once. They share a few connections, and mostly sleep.
-pub const JOBS: NonZeroUsize = NonZeroUsize::new(192).unwrap();
+pub const JOBS: NonZeroUsize = NonZeroUsize::new(96).unwrap();
 
 #[derive(clap::Args, Clone, Debug)]
 #[group(id = "real_time")]
@@ -71,7 +71,8 @@ pub struct Live {
     release: Release,
     tells_time: bool,
     stops_background: bool,
-    blind: BlindSpots,
+    /// Or why events cannot be seen.
+    subscriber: Result<Subscriber, String>,
     disposable: bool,
     max_wait: Span,
     /// How the keys of this run start. The braces keep them in one slot of a sharded server.
@@ -113,12 +114,12 @@ impl Live {
         let explain = |error| dialler.explain(&error);
         let facts = probe::probe(&dialler, &mut clock, &prefix).map_err(explain)?;
         let disposable = options.disposable || process.is_some();
-        let (mut events, mut stops_background) = (Some("they need --disposable".to_owned()), false);
+        let (mut subscriber, mut stops_background) = (Err("they need --disposable".into()), false);
         if disposable {
             let mut link = dialler.dial().map_err(explain)?;
             let switch = probe::ask(&dialler, &mut link, &["DEBUG", "SET-ACTIVE-EXPIRE", "1"]);
             stops_background = switch.map_err(explain)? == Reply::ok();
-            events = events::enable(&dialler, &mut link, &prefix).map_err(explain)?;
+            subscriber = Subscriber::start(&dialler, &prefix).map_err(explain)?;
         }
         Ok(Self {
             dialler,
@@ -126,7 +127,7 @@ impl Live {
             release: facts.release,
             tells_time: facts.tells_time,
             stops_background,
-            blind: BlindSpots { events, propagated: Some("they need a held clock".to_owned()) },
+            subscriber,
             disposable,
             max_wait: options.max_wait,
             prefix,
@@ -149,10 +150,13 @@ impl Live {
         realtime::judge(judge, case, &mut Attempts::new(self, &case.scenario))
     }
 
-    /// Whether the scenario needs the server to itself. Those are best left until last, since each
-    /// waits for all that are under way.
-    pub fn runs_alone(&self, scenario: &Scenario) -> bool {
-        self.disposable && Needs::of(scenario, self).is_err()
+    /// Puts cases in the order that takes least time: the long ones first, and last those that need
+    /// the server to themselves, since each of them waits for all that are under way.
+    pub fn arrange(&self, cases: &mut [Case]) {
+        cases.sort_by_cached_key(|Case { scenario, .. }| {
+            let is_alone = self.disposable && Needs::of(scenario, self).is_err();
+            (is_alone, !stage::is_long(scenario))
+        });
     }
 
     /// Fails once the server has crashed or hung.
@@ -162,7 +166,9 @@ impl Live {
 
     fn conditions(&self) -> Conditions {
         let Self { release, tells_time, stops_background, max_wait, .. } = *self;
-        let (blind, now) = (self.blind.clone(), self.clock.on_arrival());
+        let events = self.subscriber.as_ref().err().cloned();
+        let blind = BlindSpots { events, propagated: Some("they need a held clock".into()) };
+        let now = self.clock.on_arrival();
         Conditions { release, blind, now, tells_time, stops_background, max_wait }
     }
 

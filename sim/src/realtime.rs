@@ -14,6 +14,7 @@
 
 mod assess;
 mod readings;
+mod refusals;
 mod survey;
 #[cfg(test)]
 mod tests;
@@ -21,14 +22,14 @@ mod unmodelled;
 mod windows;
 mod world;
 
-use ttlsim_engine::{Profile, Release, Reply, Span, UnixMs, commands};
+use ttlsim_engine::{Profile, Release, Span, UnixMs};
 
 use self::assess::{Finding, Oracle};
 pub use self::readings::{Anchor, told_time};
 pub use self::windows::{Timing, Window};
 use crate::action::{Action, NodeId};
 use crate::check::Unmet;
-use crate::compare::{Leniency, error_code};
+use crate::compare::Leniency;
 use crate::model;
 use crate::scenario::{ActiveExpiry, Scenario};
 use crate::suite::Case;
@@ -41,9 +42,8 @@ pub const INCONCLUSIVE: &str = "inconclusive on real time: ";
 
 const MAX_ATTEMPTS: usize = 8;
 
-/// Errors that are about the server's circumstances, not about what a command means.
-const REFUSALS: &str = "ASK BUSY CLUSTERDOWN CROSSSLOT LOADING MASTERDOWN MISCONF MOVED NOAUTH \
-                        NOPERM NOREPLICAS OOM READONLY TRYAGAIN";
+/// For a scenario that cannot pass, and is only played for what may be wrong in it.
+const MAX_HOPELESS_ATTEMPTS: usize = 2;
 
 /// What is known of a server before a scenario runs on it.
 #[derive(Clone, Debug)]
@@ -107,7 +107,7 @@ pub fn total_wait(scenario: &Scenario) -> Span {
     })
 }
 
-/// Judges a case on real time.
+/// Judges a case on real time. The transcript of one that is skipped has its decided steps.
 pub fn judge(judge: &Judge, case: &Case, stage: &mut impl Stage) -> Verdict {
     let (scenario, conditions) = (&case.scenario, stage.conditions());
     let release = judge.profile.as_ref().map_or(conditions.release, |asked| asked.1.release());
@@ -131,7 +131,7 @@ pub fn judge(judge: &Judge, case: &Case, stage: &mut impl Stage) -> Verdict {
     let background =
         !(conditions.stops_background && scenario.setup.active_expiry == ActiveExpiry::Off);
     let oracle = Oracle { scenario, profile, predicted, leniency: &leniency, background };
-    let (finding, seen) = if modelled {
+    let (finding, mut seen) = if modelled {
         persist(stage, &oracle, oracle.reach(conditions.now), |attempt| oracle.assess(attempt))
     } else {
         // What cannot be judged is not sent: it may block.
@@ -147,12 +147,14 @@ pub fn judge(judge: &Judge, case: &Case, stage: &mut impl Stage) -> Verdict {
     let differing = leniency.differences_from_text(scenario, &blocks, &seen);
     wrong.retain(|one| differing.iter().any(|difference| difference.step == one.step));
     let doubt = doubt.map(|why| TargetError::Unsupported(format!("{INCONCLUSIVE}{why}")));
-    let halt = seen.halt.clone().or(doubt).or_else(|| unseen_checks(scenario, &leniency.blind));
-    let mut verdict = replay(&decided, halt.clone());
+    let halt = seen.halt.clone().or_else(|| unseen_checks(scenario, &leniency.blind)).or(doubt);
+    let mut verdict = replay(&decided, halt);
     verdict.skipped = verdict.skipped.filter(|_| wrong.is_empty());
     verdict.failures.extend(wrong.into_iter().map(Failure::Check));
     if verdict.skipped.is_some() {
         verdict.uncompared.clear();
+        verdict.defects.clear();
+        seen.entries.truncate(decided.len());
     }
     Verdict { transcript: seen, ..verdict }
 }
@@ -183,13 +185,16 @@ fn persist(
     assess: impl Fn(&Attempt) -> Finding,
 ) -> (Finding, Transcript) {
     let decidable = reach.as_ref().map_or(oracle.scenario.steps.len(), |reach| reach.steps);
+    let can_pass =
+        reach.is_none() && unseen_checks(oracle.scenario, &oracle.leniency.blind).is_none();
+    let most = if can_pass { MAX_ATTEMPTS } else { MAX_HOPELESS_ATTEMPTS };
     let mut suspected: Vec<Unmet> = Vec::new();
     for attempts in 1.. {
         let mut attempt = stage.attempt(oracle.scenario);
-        cut_at_refusal(&mut attempt, &oracle.predicted.transcript);
+        refusals::cut_at_first(&mut attempt, &oracle.predicted.transcript);
         let mut finding = assess(&attempt);
         let seen = readings::in_scenario_time(oracle.scenario, &attempt);
-        if let Some(reach) = reach.as_ref().filter(|reach| finding.decided.len() >= reach.steps) {
+        if let Some(reach) = &reach {
             finding.decided.truncate(reach.steps);
             finding.doubt = Some(reach.doubt);
         }
@@ -199,7 +204,7 @@ fn persist(
         suspected.extend(new);
         let is_whole = finding.decided.len() >= decidable.min(seen.entries.len());
         let is_fatal = !matches!(seen.halt, None | Some(TargetError::Unsupported(_)));
-        let may_go_on = first_suspicion || (attempts < MAX_ATTEMPTS && stage.has_time());
+        let may_go_on = first_suspicion || (attempts < most && stage.has_time());
         if !confirmed.is_empty() || is_fatal || (is_whole && suspected.is_empty()) || !may_go_on {
             if confirmed.is_empty() && !suspected.is_empty() {
                 finding.doubt = Some("a reply was wrong once, and not again");
@@ -208,36 +213,6 @@ fn persist(
         }
     }
     unreachable!("the attempts are bounded")
-}
-
-/// Ends a run where the server would not take a command, which says nothing about its expiry.
-fn cut_at_refusal(attempt: &mut Attempt, predicted: &Transcript) {
-    let refusal = |step: usize, entry: &Entry| {
-        let Some(Reply::Error(text)) = &entry.seen.reply else { return None };
-        let word = &attempt.rebased.steps[step].action.call()?.args[0];
-        let name = commands::real_names().find(|name| word.is(name))?;
-        let code = error_code(text);
-        let is_unknown =
-            |text: &[u8]| text.to_ascii_lowercase().starts_with(b"err unknown command");
-        let expected = predicted.entries.get(step).and_then(|entry| entry.seen.reply.as_ref());
-        let checks = attempt.rebased.steps[step].checks.as_ref();
-        match expected {
-            Some(Reply::Error(own)) if is_unknown(own) => None,
-            None if checks.is_some_and(|checks| checks.expects_error()) => None,
-            _ if is_unknown(text) => Some(format!("the server lacks {name}")),
-            _ if name == "DEBUG" => Some("the server refuses DEBUG".to_owned()),
-            _ => (REFUSALS.split(' ').any(|refusal| code.is(refusal)))
-                .then(|| format!("the server refuses commands with {code}")),
-        }
-    };
-    let mut entries = attempt.transcript.entries.iter().enumerate();
-    if let Some((step, why)) = entries.find_map(|(at, entry)| Some((at, refusal(at, entry)?))) {
-        attempt.transcript.entries.truncate(step);
-        attempt.transcript.halt = Some(TargetError::Unsupported(why));
-    }
-    let done = attempt.transcript.entries.len();
-    attempt.rebased.steps.truncate(done);
-    attempt.timings.truncate(done);
 }
 
 /// The decided steps, as a target on a held clock.

@@ -1,69 +1,122 @@
-//! Keyspace events on a disposable server, attributed to steps by a marker published after each.
+//! Keyspace events on a disposable server.
+//!
+//! One subscriber hears them all, and sorts them by key prefix. A scenario publishes a marker after
+//! each step, which comes down the same stream, so it can tell afterwards which step raised what.
 
-use std::io;
+use std::collections::HashMap;
+use std::io::{self, ErrorKind};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex, Weak};
+use std::time::Duration;
 
 use ttlsim_engine::{Bytes, Db, Event, Reply};
 
 use super::dial::{Dialler, Link};
+use super::locked;
 use super::probe::ask;
 use crate::resp;
 
 const KEYSPACE: &str = "__keyspace@";
 
-/// Hears the events of the keys under one prefix.
-pub struct Listener {
-    link: Link,
-    prefix: String,
-    /// The channel that markers are published on.
-    pub markers: String,
+/// How long a marker may take to come after the server has said that it is published.
+const DELIVERY: Duration = Duration::from_secs(10);
+
+type Mailboxes = Mutex<HashMap<Bytes, Sender<Event>>>;
+
+pub struct Subscriber(Arc<Mailboxes>);
+
+/// The events of the keys under one prefix.
+pub struct Listener<'a> {
+    subscriber: &'a Subscriber,
+    prefix: Bytes,
+    /// No other listener's markers have it.
+    name: Bytes,
+    inbox: Receiver<Event>,
 }
 
-impl Listener {
-    pub fn new(dialler: &Dialler, prefix: &str, markers: String) -> io::Result<Self> {
-        let mut link = dialler.dial()?;
-        for pattern in [format!("{KEYSPACE}*__:{prefix}*"), markers.clone()] {
-            if let Reply::Error(why) = link.call(["PSUBSCRIBE", &pattern])? {
-                return Err(io::Error::other(dialler.scrub(&why)));
-            }
+impl Subscriber {
+    /// Switches events on, and proves that they come. If they do not, says why. Every prefix that is
+    /// listened to is empty, or is `run` and then anything up to a colon.
+    pub fn start(dialler: &Dialler, run: &str) -> io::Result<Result<Self, String>> {
+        let (mut link, mut stream) = (dialler.dial()?, dialler.dial()?);
+        let enabled = ask(dialler, &mut link, &["CONFIG", "SET", "notify-keyspace-events", "KA"])?;
+        let subscribed = ask(dialler, &mut stream, &["PSUBSCRIBE", &format!("{KEYSPACE}*")])?;
+        if enabled != Reply::ok() || matches!(subscribed, Reply::Error(_)) {
+            return Ok(Err("the server does not let them be switched on".into()));
         }
-        Ok(Self { link, prefix: prefix.to_owned(), markers })
+        let subscriber = Self(Arc::default());
+        let (mailboxes, prefix) = (Arc::downgrade(&subscriber.0), Bytes::from(run));
+        std::thread::spawn(move || deliver(stream, &mailboxes, &prefix));
+
+        let key = format!("{run}trial:");
+        let listener = subscriber.listen(&key, &key);
+        link.pipeline([vec!["SET", &key, "1"], vec!["DEL", &key]])?;
+        let is_marked = !matches!(link.call(listener.marker())?, Reply::Error(_));
+        let heard = is_marked && listener.next_step().is_ok_and(|events| !events.is_empty());
+        drop(listener);
+        Ok(if heard { Ok(subscriber) } else { Err("the server publishes none".into()) })
+    }
+
+    pub fn listen(&self, prefix: &str, name: &str) -> Listener<'_> {
+        let (sender, inbox) = mpsc::channel();
+        locked(&self.0).insert(prefix.into(), sender);
+        Listener { subscriber: self, prefix: prefix.into(), name: name.into(), inbox }
+    }
+}
+
+/// Hands each event to the listener of its key's prefix, until nobody can listen any more.
+fn deliver(mut stream: Link, mailboxes: &Weak<Mailboxes>, run: &[u8]) {
+    loop {
+        let message = stream.receive();
+        let Some(mailboxes) = mailboxes.upgrade() else { return };
+        let mut mailboxes = locked(&mailboxes);
+        let mut event = match message.map(|message| event(&message)) {
+            Ok(Some(event)) => event,
+            Err(error) if error.kind() != ErrorKind::TimedOut => return mailboxes.clear(),
+            _ => continue,
+        };
+        let own = event.key.strip_prefix(run).and_then(|rest| rest.iter().position(|&b| b == b':'));
+        let (prefix, key) = event.key.split_at(own.map_or(0, |colon| run.len() + colon + 1));
+        if let Some(mailbox) = mailboxes.get(prefix) {
+            // Under a prefix there is one database, which the scenario knows as 0.
+            event.db = if prefix.is_empty() { event.db } else { Db(0) };
+            event.key = key.into();
+            let _ = mailbox.send(event);
+        }
+    }
+}
+
+fn event(message: &Reply) -> Option<Event> {
+    let [_, _, channel, name] = resp::items(message) else { return None };
+    let rest = resp::text(channel)?.strip_prefix(KEYSPACE.as_bytes())?;
+    let (db, key) = rest.split_at(rest.iter().position(|&byte| byte == b'_')?);
+    let db = Db(str::from_utf8(db).ok()?.parse().ok()?);
+    Some(Event { name: resp::text(name)?.into(), key: key.strip_prefix(b"__:")?.into(), db })
+}
+
+impl Listener<'_> {
+    /// The command that marks the end of a step. It looks like an event with the listener's name.
+    pub fn marker(&self) -> Vec<Bytes> {
+        let channel = [KEYSPACE.as_bytes(), b"0__:", &self.prefix].concat();
+        vec!["PUBLISH".into(), channel.into(), self.name.clone()]
     }
 
     /// The events up to the next marker.
-    pub fn next_step(&mut self) -> io::Result<Vec<Event>> {
+    pub fn next_step(&self) -> io::Result<Vec<Event>> {
         let mut events = Vec::new();
         loop {
-            let message = self.link.receive()?;
-            let texts: Vec<_> = resp::items(&message).iter().filter_map(resp::text).collect();
-            match texts[..] {
-                [_, _, channel, _] if channel == self.markers.as_bytes() => return Ok(events),
-                [_, _, channel, name] => events.extend(self.event(channel, name)),
-                _ => {}
+            match self.inbox.recv_timeout(DELIVERY) {
+                Ok(event) if event.name == self.name => return Ok(events),
+                Ok(event) => events.push(event),
+                Err(mpsc::RecvTimeoutError::Timeout) => return Err(ErrorKind::TimedOut.into()),
+                Err(_) => return Err(ErrorKind::UnexpectedEof.into()),
             }
         }
     }
-
-    fn event(&self, channel: &[u8], name: &[u8]) -> Option<Event> {
-        let rest = channel.strip_prefix(KEYSPACE.as_bytes())?;
-        let (db, key) = rest.split_at(rest.iter().position(|&byte| byte == b'_')?);
-        let key = key.strip_prefix(b"__:")?.strip_prefix(self.prefix.as_bytes())?;
-        // Under a prefix there is one database, which the scenario knows as 0.
-        let db = if self.prefix.is_empty() { str::from_utf8(db).ok()?.parse().ok()? } else { 0 };
-        Some(Event { name: name.into(), key: Bytes::from(key), db: Db(db) })
-    }
 }
 
-/// Switches events on, and proves that they come. If they do not, says why.
-pub fn enable(dialler: &Dialler, link: &mut Link, prefix: &str) -> io::Result<Option<String>> {
-    if ask(dialler, link, &["CONFIG", "SET", "notify-keyspace-events", "KA"])? != Reply::ok() {
-        return Ok(Some("the server does not let `notify-keyspace-events` be set".into()));
+impl Drop for Listener<'_> {
+    fn drop(&mut self) {
+        locked(&self.subscriber.0).remove(&self.prefix);
     }
-    let heard = Listener::new(dialler, prefix, prefix.to_owned()).and_then(|mut listener| {
-        link.pipeline([vec!["SET", prefix, "1"], vec!["DEL", prefix]])?;
-        match link.call(["PUBLISH", prefix, ""])? {
-            Reply::Error(_) => Ok(Vec::new()),
-            _ => listener.next_step(),
-        }
-    });
-    Ok((heard.unwrap_or_default().is_empty()).then(|| "the server publishes none".into()))
 }

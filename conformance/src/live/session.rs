@@ -34,7 +34,9 @@ pub struct Confinement<'a> {
 pub struct Session<'a> {
     pub live: &'a Live,
     pub confinement: Option<Confinement<'a>>,
-    pub listener: Option<Listener>,
+    pub listener: Option<Listener<'a>>,
+    /// The steps of this batch that a marker was published after.
+    marked: Vec<usize>,
     /// Taken before the start, so that the first step need not wait.
     pub seat: Option<Seat<'a>>,
     pub timings: Vec<Timing>,
@@ -55,12 +57,13 @@ enum Sent<'c> {
 
 impl<'a> Session<'a> {
     pub fn new(live: &'a Live, confinement: Option<Confinement<'a>>) -> Self {
-        let (listener, seat, timings, protocol, pinned, in_transaction, reached) =
-            Default::default();
+        let (listener, marked, seat, timings) = Default::default();
+        let (protocol, pinned, in_transaction, reached) = Default::default();
         Self {
             live,
             confinement,
             listener,
+            marked,
             seat,
             timings,
             protocol,
@@ -70,23 +73,37 @@ impl<'a> Session<'a> {
         }
     }
 
+    fn play(
+        &mut self,
+        actions: &[&Action],
+        seen: &mut Vec<Observation>,
+    ) -> Result<(), TargetError> {
+        let client = |action: &Action| action.call().map(|call| call.client.clone());
+        for run in actions.chunk_by(|a, b| client(a).is_some() && client(a) == client(b)) {
+            if let Action::Advance(span) = run[0] {
+                self.wait(*span, seen)?;
+            }
+            let calls: Vec<_> = run.iter().filter_map(|action| action.call()).collect();
+            let first = seen.len();
+            while seen.len() - first < calls.len() {
+                self.exchange(&calls[seen.len() - first..], seen)?;
+            }
+        }
+        Ok(())
+    }
+
     fn wait(&mut self, span: Span, seen: &mut Vec<Observation>) -> Result<(), TargetError> {
         self.seat = None;
         self.reached += span;
         interrupt::sleep(self.live.clock.until(self.reached))?;
-        let (sent, mut events) = (Instant::now(), Vec::new());
-        if let Some(listener) = &mut self.listener {
-            self.live.send(&[vec![
-                "PUBLISH".into(),
-                listener.markers.clone().into(),
-                "".into(),
-            ]])?;
-            events = listener.next_step().map_err(|error| self.live.failure(&error))?;
+        let sent = Instant::now();
+        if let Some(listener) = &self.listener {
+            self.live.send(&[listener.marker()])?;
+            self.marked.push(seen.len());
         }
         let window = self.live.clock.window(Trip { sent, answered: Instant::now() });
         self.timings.push(Timing { measured: window, stated: window });
-        let events = events.into_iter().map(|event| (NodeId::PRIMARY, event)).collect();
-        seen.push(Observation { events, ..Observation::default() });
+        seen.push(Observation::default());
         Ok(())
     }
 
@@ -166,7 +183,7 @@ impl<'a> Session<'a> {
             }
             if !self.in_transaction.contains(client) {
                 if let Some(listener) = &self.listener {
-                    link.queue(["PUBLISH", &listener.markers, ""]);
+                    link.queue(listener.marker());
                     sent.push(Sent::Marker);
                 }
                 if tells_time {
@@ -194,8 +211,8 @@ impl<'a> Session<'a> {
         for one in sent {
             let mut reply = link.receive()?;
             let trip = Trip { sent: start, answered: Instant::now() };
-            match (one, &mut self.listener, seen.last_mut()) {
-                (Sent::Time, ..) => {
+            match one {
+                Sent::Time => {
                     let Some(told) = told_time(resp::items(&reply)) else { continue };
                     clock.learn(told, trip);
                     for timing in &mut self.timings[unbounded..] {
@@ -204,12 +221,8 @@ impl<'a> Session<'a> {
                     }
                     (unbounded, last_told) = (self.timings.len(), Some(told));
                 }
-                (Sent::Marker, Some(listener), Some(step)) => {
-                    step.events
-                        .extend(listener.next_step()?.into_iter().map(|e| (NodeId::PRIMARY, e)));
-                }
-                (Sent::Marker, ..) => {}
-                (Sent::Step(call), ..) => {
+                Sent::Marker => self.marked.push(seen.len() - 1),
+                Sent::Step(call) => {
                     if let Some(confinement) = &mut self.confinement {
                         confinement.take_in(call, &mut reply);
                     }
@@ -275,19 +288,15 @@ impl Target for Session<'_> {
         actions: &[&Action],
         seen: &mut Vec<Observation>,
     ) -> Result<(), TargetError> {
-        let same_client = |a: &&Action, b: &&Action| {
-            a.call().zip(b.call()).is_some_and(|(a, b)| a.client == b.client)
-        };
-        for run in actions.chunk_by(same_client) {
-            if let Action::Advance(span) = run[0] {
-                self.wait(*span, seen)?;
-            }
-            let (calls, first) =
-                (Vec::from_iter(run.iter().filter_map(|action| action.call())), seen.len());
-            while seen.len() - first < calls.len() {
-                self.exchange(&calls[seen.len() - first..], seen)?;
+        let played = self.play(actions, seen);
+        let marked = std::mem::take(&mut self.marked);
+        if let Some(listener) = self.listener.as_ref().filter(|_| self.live.check().is_ok()) {
+            self.seat = None;
+            for step in marked {
+                let events = listener.next_step().map_err(|error| self.live.failure(&error))?;
+                seen[step].events.extend(events.into_iter().map(|event| (NodeId::PRIMARY, event)));
             }
         }
-        Ok(())
+        played
     }
 }

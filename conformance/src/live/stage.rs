@@ -14,7 +14,6 @@ use ttlsim_sim::transcript::Transcript;
 
 use super::Live;
 use super::budget::{MAX_STORED, PER_CONNECTION, Tally};
-use super::events::Listener;
 use super::guard::{self, NEEDS_DISPOSABLE};
 use super::interrupt::{self, Obligation};
 use super::pool::Turn;
@@ -138,18 +137,22 @@ impl<'a> Attempts<'a> {
                 undo.prepare(&mut link, scenario, live.stops_background).map_err(failure)?;
             refusal.map_or(Ok(()), |why| Err(TargetError::Unsupported(why)))?;
         }
-        if live.blind.events.is_none() {
-            // A server accepts only so many connections at a time.
-            let _seat = live.pool.seat(Turn::Starting);
-            let listener = Listener::new(&live.dialler, &prefix.unwrap_or_default(), name);
-            session.listener = Some(listener.map_err(failure)?);
+        if let Ok(subscriber) = &live.subscriber {
+            let listener = subscriber.listen(prefix.as_deref().unwrap_or_default(), &name);
+            if prefix.is_none() {
+                // The last events of the scenario before may still be on their way.
+                live.send(&[listener.marker()])?;
+                listener.next_step().map_err(failure)?;
+            }
+            session.listener = Some(listener);
         }
         let anchor = Anchor::of(scenario);
         let (start, queued) = self.await_start(scenario, anchor, session)?;
         let rebased = anchor.rebase(scenario, start);
         let transcript = runner::run(&rebased, session);
         self.last = began.elapsed() - queued;
-        self.spent += self.last;
+        // The first wait in line is for a turn that every scenario gets.
+        self.spent += if self.spent.is_zero() { self.last } else { began.elapsed() };
         Ok(Attempt { rebased, transcript, timings: std::mem::take(&mut session.timings) })
     }
 
@@ -161,7 +164,8 @@ impl<'a> Attempts<'a> {
         anchor: Anchor,
         session: &mut Session<'a>,
     ) -> Result<(UnixMs, Duration), TargetError> {
-        let (clock, phases) = (&self.live.clock, starting_phases(scenario, anchor));
+        let (clock, phases) =
+            (&self.live.clock, starting_phases(scenario, anchor, self.needs.is_ok()));
         let phase = |now: UnixMs| (now - scenario.setup.clock).as_millis().rem_euclid(1000);
         // One that has a narrow time to start in cannot stand in line.
         let is_narrow = phases.end - phases.start < 500;
@@ -187,13 +191,18 @@ impl<'a> Attempts<'a> {
     }
 }
 
+pub fn is_long(scenario: &Scenario) -> bool {
+    realtime::total_wait(scenario) > Span::millis(250)
+}
+
 /// How many milliseconds past the scenario's own point of a second it may start. A server that
 /// counts whole seconds looks right when a timeout is set on one, so that moment is avoided, and a
-/// long scenario always meets the same part of a second, so that its verdict is always the same.
-fn starting_phases(scenario: &Scenario, anchor: Anchor) -> Range<i64> {
+/// long scenario, if others can use the wait, always meets the same part of a second, so that its
+/// verdict is always the same.
+fn starting_phases(scenario: &Scenario, anchor: Anchor, overlaps: bool) -> Range<i64> {
     match anchor {
         Anchor::Second => 0..50,
-        _ if realtime::total_wait(scenario) > Span::millis(250) => 100..200,
+        _ if overlaps && is_long(scenario) => 100..200,
         _ => 100..900,
     }
 }

@@ -6,14 +6,20 @@ use ttlsim_engine::{Bytes, Reply};
 use ttlsim_sim::scenario::{ActiveExpiry, Scenario};
 
 use super::dial::Link;
-use crate::resp;
+use crate::{resp, server};
 
 /// Why the scenario cannot run even so, if it cannot.
 pub fn refusal(scenario: &Scenario) -> Option<String> {
-    const REFUSED: &str = "ACL AUTH CLIENT SUBSCRIBE PSUBSCRIBE SSUBSCRIBE MONITOR SYNC PSYNC REPLICAOF SLAVEOF SHUTDOWN";
     let mut calls = scenario.steps.iter().filter_map(|step| step.action.call());
-    let name = calls.find_map(|call| REFUSED.split(' ').find(|name| call.args[0].is(name)))?;
-    Some(format!("{name} needs a server on a held clock"))
+    let mut settings = scenario.setup.config.iter();
+    settings.find_map(|(name, _)| server::setting_refusal(name.as_bytes())).or_else(|| {
+        calls.find_map(|call| match &call.args[..] {
+            [name, verb, ..] if name.is("ACL") && !verb.is("CAT") => {
+                Some("what ACL changes cannot be undone on real time".to_owned())
+            }
+            args => server::refusal(args),
+        })
+    })
 }
 
 /// The commands that set the server back.

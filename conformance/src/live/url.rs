@@ -79,9 +79,16 @@ pub fn is_url(spelling: &str) -> bool {
     })
 }
 
-/// A word of the command line as it may be shown.
+/// A target, or any other value on the command line, as it may be shown.
 pub fn mask(word: &str) -> String {
-    if !is_url(word) {
+    if word.starts_with("cmd:") {
+        let parts: Vec<_> = word["cmd:".len()..].split(' ').map(mask_part).collect();
+        let shown = parts
+            .iter()
+            .enumerate()
+            .map(|(at, part)| if at > 0 && names_password(&parts[at - 1]) { HIDDEN } else { part });
+        return format!("cmd:{}", Vec::from_iter(shown).join(" "));
+    } else if !is_url(word) {
         return word.to_owned();
     }
     let (scheme, rest) = word
@@ -97,15 +104,30 @@ pub fn mask(word: &str) -> String {
     }
 }
 
-/// A message with every URL of the command line masked, wherever on it the URL was put.
+/// Whether this is an option such as `--requirepass` or `--password`.
+fn names_password(option: &str) -> bool {
+    option.starts_with("--") && ["pass", "password", "auth"].iter().any(|end| option.ends_with(end))
+}
+
+/// One of a shell command's words.
+fn mask_part(part: &str) -> String {
+    match part.split_once('=').filter(|(name, _)| !name.contains(':')) {
+        Some((name, _)) if names_password(name) => format!("{name}={HIDDEN}"),
+        Some((name, value)) => format!("{name}={}", mask(value)),
+        None => mask(part),
+    }
+}
+
+/// A message with every password of the command line masked, wherever on it that was put.
 pub fn hide_passwords(message: &str) -> String {
     let words = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
     words.fold(message.to_owned(), |message, word| {
-        let mut value = word.as_str();
+        let is_short_option = word.starts_with('-') && !word.starts_with("--");
+        let mut value = word.get(if is_short_option { 2 } else { 0 }..).unwrap_or_default();
         while let Some((_, rest)) = value.split_once('=').filter(|(name, _)| !name.contains(':')) {
             value = rest;
         }
-        if is_url(value) { message.replace(value, &mask(value)) } else { message }
+        message.replace(value, &mask(value))
     })
 }
 
@@ -135,6 +157,8 @@ mod tests {
             ("reddis://:hunter2@host", "reddis://***"),
             ("redis:/:hunter2@host", "***"),
             (":hunter2@host:6379", "***"),
+            ("cmd:p {port} --to=redis://:hunter2@h", "cmd:p {port} --to=redis://:***@h"),
+            ("cmd:p --masterauth hunter2 --pass=hunter2", "cmd:p --masterauth *** --pass=***"),
         ] {
             assert_eq!(mask(word), shown);
             assert!(!format!("{:?}", Url::parse(word)).contains("ter2"), "{word}");

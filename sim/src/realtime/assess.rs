@@ -1,6 +1,6 @@
 //! One attempt at a modelled scenario, held against the engine.
 
-use ttlsim_engine::{Event, Profile, Span, UnixMs};
+use ttlsim_engine::{Event, Profile, Reply, Span, UnixMs};
 
 use super::readings::{Shape, shapes};
 use super::survey::{Outline, agreed};
@@ -63,6 +63,11 @@ impl Oracle<'_> {
         if self.background { &[Background::Idle, Background::Eager] } else { &[Background::Idle] }
     }
 
+    fn checks_events(&self, step: usize) -> bool {
+        let checks = self.scenario.steps[step].checks.as_ref();
+        self.leniency.blind.events.is_none() && checks.is_some_and(|checks| checks.events.is_some())
+    }
+
     /// Where even a punctual run must stop deciding, if anywhere.
     pub fn reach(&self, now: UnixMs) -> Option<Reach> {
         let rebased = Anchor::of(self.scenario).rebase(self.scenario, now);
@@ -73,13 +78,27 @@ impl Oracle<'_> {
         // A background cycle can be waited for, but cannot be kept from coming.
         let surest = *self.backgrounds().last().expect("there is one at least");
         let on_time = |background| alike(&expected, &exact(background));
-        let steps = alike(&expected, &trial.survey(&[surest], &late, Outline::replies_only))
-            .min(alike(&expected, &trial.run(surest, &windows::mirrored(&rebased, &late))));
+        let with_jitter = |background| {
+            let early = trial.run(background, &windows::mirrored(&rebased, &late));
+            let late = trial.survey(&[background], &late, Outline::replies_only);
+            alike(&expected, &late).min(alike(&expected, &early))
+        };
+        let steps = with_jitter(surest);
+        // Events that neither extreme raises where they are expected wait for one tick in particular.
+        let extremes =
+            Vec::from_iter(self.backgrounds().iter().map(|&background| exact(background)));
+        let needs_tick = |&step: &usize| {
+            self.checks_events(step)
+                && extremes.iter().all(|run| run[step].events != expected[step].events)
+        };
+        if let Some(steps) = (0..steps.min(on_time(Background::Idle))).find(needs_tick) {
+            return Some(Reach { steps, doubt: ON_THE_BACKGROUND });
+        }
         let doubt = match steps {
             _ if steps == expected.len() => return None,
-            _ if on_time(surest) > steps => ON_AN_EDGE,
-            _ if on_time(Background::Idle) > steps || !self.background => ON_THE_BACKGROUND,
-            _ => ON_THE_DATE,
+            _ if on_time(surest).max(on_time(Background::Idle)) <= steps => ON_THE_DATE,
+            _ if on_time(surest) > steps || with_jitter(Background::Idle) <= steps => ON_AN_EDGE,
+            _ => ON_THE_BACKGROUND,
         };
         Some(Reach { steps, doubt })
     }
@@ -119,7 +138,8 @@ impl Oracle<'_> {
         let measured = windows::ordered(attempt.timings.iter().map(|timing| timing.measured));
         let wrong = trial.wrong(&measured, &seen);
         let idle = trial.run(Background::Idle, &windows::nominal(&attempt.rebased));
-        let awaits_cycle = self.background && alike(&expected, &idle) <= decided;
+        let awaits_cycle =
+            self.background && (alike(&expected, &idle) <= decided || self.checks_events(decided));
         let doubt = Some(if awaits_cycle { ON_THE_BACKGROUND } else { UNPUNCTUAL });
         Finding { decided: held.entries, doubt, wrong }
     }
@@ -189,12 +209,10 @@ impl Trial<'_> {
         let early = self.run(background, &windows::mirrored(self.rebased, windows));
         let holds = |&step: &usize| {
             let (allowed, seen) = (&allowed[step], &seen[step]);
-            let checks = self.rebased.steps[step].checks.as_ref();
             allowed.spread() <= MAX_SPREAD
                 && allowed.allows_reply(seen, self.oracle.leniency)
                 && allowed.events == seen.events
-                && (checks.is_none_or(|checks| checks.events.is_none())
-                    || seen.events == expected[step].events)
+                && (!self.oracle.checks_events(step) || seen.events == expected[step].events)
         };
         (0..alike(expected, &allowed).min(alike(expected, &early))).take_while(holds).count()
     }
@@ -208,7 +226,12 @@ impl Trial<'_> {
         for (step, (allowed, seen)) in allowed.iter().zip(seen).enumerate() {
             if !allowed.allows_reply(seen, self.oracle.leniency) {
                 let shape = &self.shapes[step];
-                let (expected, actual) = (allowed.replies(shape), seen.replies(shape));
+                let (expected, mut actual) = (allowed.replies(shape), seen.replies(shape));
+                if let (Some(Reply::Bulk(_)), Some(Reply::Status(_))) =
+                    (&allowed.reply, &seen.reply)
+                {
+                    actual = format!("(status) {}", actual.trim_start_matches("(status) "));
+                }
                 wrong.push(Unmet { step, aspect: Aspect::Reply, expected, actual });
             }
             // A key that an access finds dead has been announced by then, at the latest.

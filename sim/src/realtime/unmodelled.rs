@@ -22,9 +22,11 @@ use crate::transcript::Entry;
 /// hashes.
 const SEE_THE_DEAD: &str = "DBSIZE DEBUG EXEC INFO MEMORY OBJECT RANDOMKEY SCAN SLOWLOG";
 
-/// Commands that this bound does not cover: they wait by themselves, or hide their timeouts.
-const OPAQUE: &str = "BLMOVE BLMPOP BLPOP BRPOP BRPOPLPUSH BZMPOP BZPOPMAX BZPOPMIN LASTSAVE \
-                      OBJECT XAUTOCLAIM XCLAIM XINFO XPENDING";
+/// Commands that go by clocks which this bound does not cover.
+const OPAQUE: &str = "LASTSAVE OBJECT XAUTOCLAIM XCLAIM XINFO XPENDING";
+
+const BLOCKING: &str =
+    "BLMOVE BLMPOP BLPOP BRPOP BRPOPLPUSH BZMPOP BZPOPMAX BZPOPMIN XREAD XREADGROUP";
 
 /// Smaller numbers in a script are more likely to be counts and indices than timeouts.
 const LEAST_SCRIPT_TIMEOUT: i64 = 5;
@@ -84,6 +86,14 @@ pub fn reach(scenario: &Scenario) -> Option<Reach> {
     let clock = scenario.setup.clock;
     let is_dated =
         |n: i64| [n, n.saturating_mul(1000)].into_iter().any(|n| is_near(clock, UnixMs(n)));
+    let mut calls = scenario.steps.iter().filter_map(|step| step.action.call());
+    let is_alone = calls.next().is_none_or(|first| calls.all(|call| call.client == first.client));
+    // With no other client to serve it, a command that is expected to find something does not wait.
+    let may_block = |step: &Step| {
+        let expected = step.checks.as_ref().and_then(|checks| checks.reply.as_ref());
+        let finds = matches!(expected, Some(Expect::List(_) | Expect::Scalar(_)));
+        is_among(BLOCKING, step) && !(is_alone && finds)
+    };
     let doubt = |at: usize, step: &Step| {
         let is_hash = step
             .action
@@ -94,7 +104,7 @@ pub fn reach(scenario: &Scenario) -> Option<Reach> {
         } else if at >= first_past && (is_hash || is_among(SEE_THE_DEAD, step)) {
             Some(ON_THE_BACKGROUND)
         } else {
-            (is_among(OPAQUE, step) || loose_numbers(step).any(is_dated))
+            (is_among(OPAQUE, step) || may_block(step) || loose_numbers(step).any(is_dated))
                 .then_some("a command that the engine does not model involves the time")
         }
     };

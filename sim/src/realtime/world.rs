@@ -23,7 +23,7 @@ pub struct World<'a> {
     node: Node,
     protocol: Protocol,
     clients: HashMap<Client, ClientId>,
-    background: Background,
+    pub background: Background,
     instants: &'a [UnixMs],
     /// A real run, to be followed wherever chance decides.
     witness: Option<&'a Transcript>,
