@@ -48,7 +48,7 @@ pub struct Args {
     /// Stop after the first scenario that fails
     #[arg(long)]
     fail_fast: bool,
-    /// How many scenarios to run at once [default: one a core; on real time, 192]
+    /// How many scenarios to run at once [default: one a core; on real time, 96]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// Print each scenario's transcript

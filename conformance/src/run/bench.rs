@@ -50,7 +50,7 @@ impl Bench {
     /// Puts the cases in the order that takes least time.
     pub fn arrange(&self, cases: &mut [Case]) {
         if let Self::Live(live) = self {
-            cases.sort_by_cached_key(|case| live.runs_alone(&case.scenario));
+            live.arrange(cases);
         }
     }
 

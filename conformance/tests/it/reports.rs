@@ -1,1 +1,173 @@
-//! reports
+//! What a run leaves for CI: known differences, shards, reports, and the schema for editors.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+use ttlsim_sim::read::{self, keys};
+
+use crate::support::{Ran, Sandbox};
+
+const RIGHT: &str = "steps: [SET k v EX 9, {cmd: TTL k, expect: 9}]";
+const WRONG: &str = "\
+name: <script>&\"
+steps:
+  - SET \"<b>\" \"\\x00]]>\" PX 1500
+  - advance: 1s
+  - {cmd: GET <b>, expect: null}
+";
+
+fn suite() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("s/a/right.yaml", RIGHT);
+    sandbox.write("s/a/wrong.yaml", WRONG);
+    sandbox.write("s/b/old.yaml", format!("requires: redis < 7\n{RIGHT}"));
+    sandbox
+}
+
+fn run(sandbox: &Sandbox, options: &str) -> Ran {
+    sandbox.ttlsim(&Vec::from_iter(["run"].into_iter().chain(options.split(' '))))
+}
+
+fn json(sandbox: &Sandbox, name: &str) -> Value {
+    serde_json::from_str(&sandbox.read(name)).unwrap()
+}
+
+#[test]
+fn a_known_difference_passes_the_run_until_it_is_fixed() {
+    let sandbox = suite();
+    run(&sandbox, "s --write-known k.yaml").exits(1);
+    assert!(sandbox.read("k.yaml").contains("GET <b>: wrong reply"));
+    run(&sandbox, "s --known k.yaml")
+        .exits(0)
+        .says("known difference (1 scenario)")
+        .closes_with("1 passed, 0 failed, 2 skipped");
+    run(&sandbox, "./s/a/wrong.yaml --known k.yaml").exits(0);
+
+    sandbox.write("s/a/right.yaml", WRONG);
+    run(&sandbox, "s --known k.yaml").exits(1).closes_with("0 passed, 1 failed, 2 skipped");
+    sandbox.write("s/a/wrong.yaml", RIGHT);
+    run(&sandbox, "s/a/wrong.yaml --known k.yaml")
+        .exits(1)
+        .says("k.yaml:3: `s/a/wrong` passes, but is listed");
+}
+
+#[test]
+fn a_file_of_known_differences_is_neither_guessed_at_nor_overwritten() {
+    let sandbox = suite();
+    run(&sandbox, "s --known k.yaml").exits(2).says("k.yaml: No such file");
+    sandbox.write("k.yaml", "fails:\n  s/a/wrong:\n");
+    run(&sandbox, "s --known k.yaml").exits(2).says("k.yaml:2:3: every entry needs a reason");
+    let mine = "\u{feff}fails:\r\n  s/a/wrung: mine # and a comment\r\n";
+    sandbox.write("k.yaml", mine);
+    run(&sandbox, "s --known k.yaml").exits(1).says("k.yaml:2: `s/a/wrung` names no scenario");
+    run(&sandbox, "s --write-known k.yaml").exits(2).says("k.yaml exists");
+    assert_eq!(sandbox.read("k.yaml"), mine);
+}
+
+#[test]
+fn shards_share_out_the_suite_and_never_change() {
+    let sandbox = Sandbox::new();
+    for name in 'a'..='h' {
+        sandbox.write(&format!("s/{name}.yaml"), RIGHT);
+    }
+    let shards = [1, 2, 3].map(|part| {
+        run(&sandbox, &format!("s --shard {part}/3 --json r.json")).exits(0);
+        let report = json(&sandbox, "r.json");
+        report["scenarios"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|one| one["name"].as_str().unwrap())
+            .collect::<String>()
+    });
+    assert_eq!(shards, ["cf", "be", "adgh"]);
+    run(&sandbox, "s --shard 0/3").exits(2);
+}
+
+#[test]
+fn the_reports_agree_and_keep_text_as_text() {
+    let sandbox = suite();
+    run(&sandbox, "s --junit out/r.xml --json out/r.json --html out/r.html").exits(1);
+
+    let report = json(&sandbox, "out/r.json");
+    assert_eq!(
+        ["version", "exit_code", "passed", "failed", "skipped"].map(|key| &report[key]),
+        [1; 5]
+    );
+    assert_eq!(report["topics"]["s/a"]["failed"], 1);
+    assert_eq!(report["scenarios"][2]["reason"], "requires redis < 7");
+    let failure = &report["scenarios"][1]["failures"][0];
+    assert_eq!((&failure["line"], &failure["actual"]), (&5.into(), &r#""\x00]]>""#.into()));
+
+    let junit = quick_junit::Report::deserialize_from_str(&sandbox.read("out/r.xml")).unwrap();
+    assert_eq!((junit.tests, junit.failures, junit.test_suites.len()), (3, 1, 2));
+    assert_eq!(junit.test_suites[0].test_cases[1].name.as_str(), "<script>&\"");
+
+    let page = sandbox.read("out/r.html");
+    for part in ["1 / 2", "advance 1s", "until +1.500s", "&lt;script&gt;", "s/a/wrong.yaml:5"] {
+        assert!(page.contains(part), "{part}");
+    }
+    assert!(!["<script", "<b>", "://"].iter().any(|part| page.contains(part)));
+}
+
+#[test]
+fn a_report_that_cannot_be_written_costs_nothing_else() {
+    let sandbox = suite();
+    run(&sandbox, "s --junit s --json r.json")
+        .exits(2)
+        .says("cannot write s")
+        .closes_with("1 passed, 1 failed, 1 skipped");
+    assert_eq!(json(&sandbox, "r.json")["failed"], 1);
+}
+
+fn schema() -> Value {
+    serde_json::from_str(&Sandbox::new().ttlsim(&["schema"]).exits(0).stdout).unwrap()
+}
+
+#[test]
+fn the_schema_has_exactly_the_readers_keys() {
+    let schema = schema();
+    let names = |shapes: &[Value]| -> BTreeSet<String> {
+        let all = shapes.iter().filter_map(|shape| shape["properties"].as_object());
+        all.flat_map(|properties| properties.keys().cloned()).collect()
+    };
+    let choices = |name: &str| names(schema["definitions"][name]["anyOf"].as_array().unwrap());
+    let found = [names(std::slice::from_ref(&schema)), choices("step"), choices("expect")];
+    let known = [keys::HEADER, keys::STEP, keys::EXPECT];
+    assert_eq!(found, known.map(|keys| keys.iter().map(ToString::to_string).collect()));
+}
+
+#[test]
+fn the_schema_takes_the_suite_and_refuses_what_the_reader_does() {
+    let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
+    compiler.add_resource("scenario.json", schema()).unwrap();
+    let index = compiler.compile("scenario.json", &mut schemas).unwrap();
+    let validate = |file: &[u8]| {
+        serde_yaml::Deserializer::from_slice(file).try_for_each(|document| {
+            let value: Value =
+                serde::Deserialize::deserialize(document).map_err(|why| why.to_string())?;
+            schemas.validate(&value, index).map_err(|why| format!("{why:#}"))
+        })
+    };
+    for (path, file) in ttlsim_cases::FILES.iter().filter(|(path, _)| path.ends_with(".yaml")) {
+        assert_eq!(validate(file), Ok(()), "{path}");
+    }
+    for file in [
+        "name: x",
+        "steps: []",
+        "steps: [PING]\nreplica: 1",
+        "steps: [PING]\nreplicas: 9",
+        "steps: [PING]\nactive_expiry: on",
+        "steps: [advance: 10]",
+        "steps: [stop: master]",
+        "steps: [{cmd: PING, advance: 1s}]",
+        "steps: [{cmd: PING, expect: a, error: b}]",
+        "steps: [{cmd: PING, expect: {between: [1]}}]",
+        "steps: [{jump: 1s, events: []}]",
+    ] {
+        assert!(
+            read::scenarios(file.as_bytes()).is_err() && validate(file.as_bytes()).is_err(),
+            "{file}"
+        );
+    }
+}
