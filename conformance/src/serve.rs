@@ -22,12 +22,13 @@ use std::path::PathBuf;
 
 use ttlsim_engine::{Profile, UnixMs};
 
-use self::clock::{Clock, Pace};
+use self::clock::Clock;
 use self::model::Model;
 use self::reactor::{Ports, Reactor, Service};
 use self::record::Recorder;
 use self::relay::Relay;
 use crate::exit::{Error, Exit};
+use crate::live::ClockKind;
 use crate::target::{Kind, NamedProfile, Spec, named_profile, nearest_profile_note};
 use crate::terminal::NOTE;
 
@@ -55,9 +56,9 @@ pub struct Args {
     /// The release that the engine imitates, such as `redis-7.2`
     #[arg(long, value_name = "P", value_parser = named_profile)]
     profile: Option<NamedProfile>,
-    /// Whether time waits for the control port
-    #[arg(long, value_enum, default_value_t)]
-    clock: Pace,
+    /// Whether time waits for the control port, or runs by itself
+    #[arg(long, value_enum, default_value = "held")]
+    clock: ClockKind,
     /// Where the held clock starts: Unix milliseconds or 2030-01-01T00:00:00Z [default: now]
     #[arg(long, value_name = "TIME", value_parser = clock::start)]
     start: Option<UnixMs>,
@@ -67,7 +68,7 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Result<Exit, Error> {
-    if args.start.is_some() && args.clock == Pace::Real {
+    if args.start.is_some() && args.clock == ClockKind::Real {
         return Err(Error::usage("`--start` sets a held clock, so not one with `--clock real`"));
     }
     let profile = args.engine_profile()?;

@@ -8,17 +8,10 @@ use ttlsim_sim::action::{Action, NodeId};
 use ttlsim_sim::scenario::Setup;
 use ttlsim_sim::topology::{CLOCK_RANGE, TICK, Topology};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Pace {
-    /// Time stands still between steps
-    #[default]
-    Held,
-    /// Time runs by itself
-    Real,
-}
+use crate::live::ClockKind;
 
 pub struct Clock {
-    pub pace: Pace,
+    pub kind: ClockKind,
     topology: Topology,
 }
 
@@ -32,9 +25,9 @@ pub struct Step {
 }
 
 impl Clock {
-    pub fn new(pace: Pace, start: Option<UnixMs>) -> Self {
+    pub fn new(kind: ClockKind, start: Option<UnixMs>) -> Self {
         let setup = Setup { clock: start.unwrap_or_else(present), ..Setup::default() };
-        Self { pace, topology: Topology::new(&setup) }
+        Self { kind, topology: Topology::new(&setup) }
     }
 
     /// The time as of the last step.
@@ -56,7 +49,7 @@ impl Clock {
     /// The step that brings a real clock up to the present, if it is behind or ahead.
     #[inline]
     pub fn catch_up(&mut self) -> Option<Step> {
-        if self.pace == Pace::Held {
+        if self.kind == ClockKind::Held {
             return None;
         }
         match present() - self.now() {

@@ -4,8 +4,9 @@ use ttlsim_engine::{Bytes, Protocol, Release, Reply};
 use ttlsim_sim::action::Action;
 use ttlsim_sim::read::duration;
 
-use super::clock::{Clock, Pace, present};
+use super::clock::{Clock, present};
 use super::greeting::{Hello, greeting};
+use crate::live::ClockKind;
 
 pub enum Order {
     Answer(Reply),
@@ -16,7 +17,7 @@ pub enum Order {
 pub fn order(request: &[Bytes], clock: &Clock, release: Release, protocol: &mut Protocol) -> Order {
     let refuse = |why: &str| Reply::error(format!("ERR {why}"));
     Order::Answer(match (&request[0].to_ascii_uppercase()[..], &request[1..]) {
-        (b"ADVANCE" | b"JUMP", _) if clock.pace == Pace::Real => {
+        (b"ADVANCE" | b"JUMP", _) if clock.kind == ClockKind::Real => {
             refuse("the clock runs by itself: start without `--clock real` to move it")
         }
         (name @ (b"ADVANCE" | b"JUMP"), words @ [_, ..]) => {
@@ -27,7 +28,7 @@ pub fn order(request: &[Bytes], clock: &Clock, release: Release, protocol: &mut 
                 Err(why) => refuse(&why),
             }
         }
-        (b"NOW", []) if clock.pace == Pace::Real => present().0.into(),
+        (b"NOW", []) if clock.kind == ClockKind::Real => present().0.into(),
         (b"NOW", []) => clock.now().0.into(),
         (b"HELLO", _) => match Hello::parse(request) {
             Ok(hello) => {

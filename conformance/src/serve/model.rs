@@ -21,12 +21,13 @@ use ttlsim_engine::{Bytes, Effects, Node, Profile, Protocol, Release, Reply, Uni
 
 use self::hosted::{Answer, Hosted};
 use self::session::{Session, Sessions};
-use super::clock::{Pace, Step};
+use super::clock::Step;
 use super::control;
 use super::link::LinkId;
 use super::reactor::{Fault, Service, World};
 use super::record::{Caller, Chance, Recorder};
 use crate::exit::{Error, Exit};
+use crate::live::ClockKind;
 
 /// The longest sleep while a key is volatile on a real clock, which someone may set meanwhile.
 const NAP: Duration = Duration::from_secs(1);
@@ -228,7 +229,7 @@ impl Service for Model {
     }
 
     fn end_round(&mut self, world: &mut World) -> Result<Option<Duration>, Error> {
-        let deadline = (world.clock.pace == Pace::Real).then(|| self.node.next_deadline());
+        let deadline = (world.clock.kind == ClockKind::Real).then(|| self.node.next_deadline());
         let wait = deadline.flatten().map(|due| world.clock.until_tick_after(due).min(NAP));
         if wait == Some(Duration::ZERO) {
             self.keep_time(world);

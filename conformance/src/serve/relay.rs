@@ -16,10 +16,11 @@ use ttlsim_sim::target::TargetError;
 
 use self::tap::{Tap, Wishes};
 use super::buffers::CHUNK;
-use super::clock::{Clock, Pace, Step};
+use super::clock::{Clock, Step};
 use super::link::{BACKLOG, Link, LinkId, Stream};
 use super::reactor::{Fault, Service, World};
 use crate::exit::{Error, Exit};
+use crate::live::ClockKind;
 use crate::resp;
 use crate::server::{Address, Process, Program, Server, claimed_release};
 
@@ -51,9 +52,9 @@ struct Pair {
 
 impl Relay {
     pub fn start(program: &Program, clock: &Clock) -> Result<Self, Error> {
-        let mut behind = match clock.pace {
-            Pace::Held => Behind::Held(Server::start(program, clock.now(), &[])?.into()),
-            Pace::Real => Behind::Running(Process::start(program, &[])?.into()),
+        let mut behind = match clock.kind {
+            ClockKind::Held => Behind::Held(Server::start(program, clock.now(), &[])?.into()),
+            ClockKind::Real => Behind::Running(Process::start(program, &[])?.into()),
         };
         // A normal client may ask for the largest value. Servers that lack a setting go without.
         let limits = format!("normal 1gb 0 0 pubsub {BACKLOG} 0 0");
