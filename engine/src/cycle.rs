@@ -24,7 +24,7 @@ pub use volatile_keys::VolatileKeys;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::context::Context;
-use crate::{Behaviour, Db, Effects, Node, Profile, Role, Span, UnixMs, Witness};
+use crate::{Behaviour, Effects, Node, Profile, Span, UnixMs, Witness};
 
 /// The keys in a sample, at the least `active-expire-effort`.
 const SAMPLE: usize = 20;
@@ -100,27 +100,6 @@ impl Node {
                 None => sample(cx),
             }
         });
-    }
-
-    /// A round of background expiry, in which `reclaim_keys` deals with each database of a primary.
-    pub(crate) fn in_background(
-        &mut self,
-        now: UnixMs,
-        effects: &mut Effects,
-        reclaim_keys: impl Fn(&mut Context),
-    ) {
-        let mut cx = Context::background(self, now, effects);
-        if !cx.node.settings.active_expiry {
-            return;
-        }
-        if cx.node.role == Role::Replica {
-            return cx.sweep_own_keys();
-        }
-        for db in Db::all().take(cx.node.dbs.len()) {
-            cx.db = db;
-            cx.sweep_fields();
-            reclaim_keys(&mut cx);
-        }
     }
 }
 

@@ -102,6 +102,15 @@ impl Context<'_> {
         }
     }
 
+    /// Sets the deadline of a key that arrives with one.
+    pub fn carry_deadline(&mut self, slot: Slot, deadline: UnixMs) {
+        let is_own = self.node.role == Role::Replica && self.origin == Origin::Client;
+        if is_own && self.meets(Behaviour::WritableReplicaLeaksMovedKeys) {
+            return self.keys_mut().deadlines.set(slot, deadline);
+        }
+        self.set_deadline(slot, deadline);
+    }
+
     /// Whether the background cycle reclaims a key with this deadline now.
     #[inline]
     pub fn is_due(&mut self, deadline: UnixMs) -> bool {
@@ -110,7 +119,7 @@ impl Context<'_> {
     }
 
     /// The background work of a replica: it reclaims only what its own clients made volatile.
-    pub fn sweep_own_keys(&mut self) {
+    fn sweep_own_keys(&mut self) {
         for (db, key) in std::mem::take(&mut self.node.own_volatile) {
             self.db = db;
             let Some(slot) = self.keys().find(&key) else { continue };
@@ -126,6 +135,22 @@ impl Context<'_> {
 impl Node {
     /// Reclaims every key that is due, and the due fields that the release's background cycle would.
     pub fn sweep(&mut self, now: UnixMs, effects: &mut Effects) {
+        self.in_background(now, effects, |cx| {
+            while let Some((deadline, slot)) = cx.keys().deadlines.earliest()
+                && cx.is_due(deadline)
+            {
+                cx.reclaim(slot);
+            }
+        });
+    }
+
+    /// A round of background expiry, in which `reclaim_keys` deals with each database of a primary.
+    pub(crate) fn in_background(
+        &mut self,
+        now: UnixMs,
+        effects: &mut Effects,
+        reclaim_keys: impl Fn(&mut Context),
+    ) {
         let mut cx = Context::background(self, now, effects);
         if !cx.node.settings.active_expiry {
             return;
@@ -136,11 +161,7 @@ impl Node {
         for db in Db::all().take(cx.node.dbs.len()) {
             cx.db = db;
             cx.sweep_fields();
-            while let Some((deadline, slot)) = cx.keys().deadlines.earliest()
-                && cx.is_due(deadline)
-            {
-                cx.reclaim(slot);
-            }
+            reclaim_keys(&mut cx);
         }
     }
 }

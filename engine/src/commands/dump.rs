@@ -150,7 +150,7 @@ fn restore(cx: &mut Context, args: &[Bytes]) -> Outcome {
     cx.keys_mut().deadlines.remove(slot);
     cx.wrote(key, "restore");
     if let Some(deadline) = deadline {
-        cx.set_deadline(slot, deadline);
+        cx.carry_deadline(slot, deadline);
         if !absolute && !cx.meets(Behaviour::RelativeTimeoutsPropagate) {
             cx.propagate_as(
                 [&args[..2], &[deadline.0.into()], &args[3..], &["ABSTTL".into()]].concat(),

@@ -1,6 +1,6 @@
 //! Setting, reading and clearing the timeouts of a hash's fields.
 
-use std::collections::BTreeSet;
+use std::ops::Range;
 
 use super::Arg::{
     self, Counted, Key, Millis, OneOf, Optional, Seconds, Seq, Token, UnixMillis, UnixSeconds,
@@ -116,12 +116,12 @@ fn hexpire(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
         Naming::Stale => cx.survive(Behaviour::RenameDanglesHashName)?,
         _ => cx.hash_mut(slot).naming = Naming::Current,
     }
-    let (mut retiming, mut dead) = (Retiming::new(slot, Some(deadline)), BTreeSet::new());
+    let (mut retiming, mut met_dead) = (Retiming::new(slot, Some(deadline)), false);
     let codes = names.iter().map(|name| {
         let Some(old) = cx.hash(slot).get(name).cloned() else { return NO_FIELD };
         let is_dead = cx.origin == Origin::Client && cx.has_lapsed(&old);
         if is_dead && !cx.meets(Behaviour::HexpireRevivesField) {
-            dead.insert(name);
+            met_dead = true;
             return NO_FIELD;
         }
         if !parsed.condition.allows(old.deadline, deadline) {
@@ -137,19 +137,20 @@ fn hexpire(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
         if unit != Unit::UnixMillis {
             (words[0], words[2]) = ("HPEXPIREAT".into(), deadline.0.into());
         }
-        let mut sent = names.to_vec();
-        if retiming.updated.len() < names.len() && cx.meets(Behaviour::HexpirePropagatesChanges) {
-            sent = retiming.updated;
-        } else if !dead.is_empty() && !cx.meets(Behaviour::HexpireRevivesFieldOnReplica) {
-            sent.retain(|name| !dead.contains(&name));
-        }
-        if sent.len() < names.len() {
-            words[parsed.list.start - 1] = (sent.len() as i64).into();
-            words.splice(parsed.list, sent);
+        let only_changes =
+            retiming.updated.len() < names.len() && cx.meets(Behaviour::HexpirePropagatesChanges);
+        if only_changes || (met_dead && !cx.meets(Behaviour::DeadFieldRevivesOnReplica)) {
+            relist(&mut words, parsed.list, retiming.updated);
         }
         cx.propagate_as(words);
     }
     Ok(codes)
+}
+
+/// Replaces a command's list of fields, and its count.
+fn relist(words: &mut Vec<Bytes>, list: Range<usize>, names: Vec<Bytes>) {
+    words[list.start - 1] = (names.len() as i64).into();
+    words.splice(list, names);
 }
 
 fn httl(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
@@ -178,7 +179,7 @@ fn hpersist(cx: &mut Context, args: &[Bytes]) -> Outcome {
         }
         parsed => parsed?,
     };
-    let names = &args[parsed.list];
+    let names = &args[parsed.list.clone()];
     let Some(slot) = parsed.slot else { return Ok(names.iter().map(|_| NO_FIELD).collect()) };
     let mut retiming = Retiming::new(slot, None);
     let codes = names.iter().map(|name| match cx.hash(slot).get(name).cloned() {
@@ -187,6 +188,19 @@ fn hpersist(cx: &mut Context, args: &[Bytes]) -> Outcome {
     });
     let codes = codes.collect();
     retiming.finish(cx, &args[1]);
+    // A replica that takes a late `HPERSIST` would take it for the dead fields too.
+    let met_dead = names
+        .iter()
+        .any(|name| cx.hash(slot).get(name).is_some_and(|field| field.deadline.is_some()));
+    if met_dead
+        && !retiming.updated.is_empty()
+        && !cx.has(Behaviour::LateHpersistIsLost)
+        && !cx.meets(Behaviour::DeadFieldRevivesOnReplica)
+    {
+        let mut words = args.to_vec();
+        relist(&mut words, parsed.list, retiming.updated);
+        cx.propagate_as(words);
+    }
     Ok(codes)
 }
 

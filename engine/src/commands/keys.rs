@@ -90,7 +90,7 @@ impl Cargo {
         }
         let slot = cx.keys_mut().insert(key, self.value);
         if let Some(deadline) = self.deadline {
-            cx.set_deadline(slot, deadline);
+            cx.carry_deadline(slot, deadline);
         }
         if let Some(visit) = self.field_visit {
             cx.keys_mut().field_visits.set(slot, visit);

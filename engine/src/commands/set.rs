@@ -1,5 +1,7 @@
 //! The commands that replace a whole string, and with it, unless told otherwise, its timeout.
 
+use std::collections::BTreeSet;
+
 use super::Arg::{self, Counted, Key, Millis, OneOf, Options, Repeat, Seconds, Token, Value};
 use super::compare::{COMPARISON, Comparison};
 use super::timeouts::{TIMEOUT_OR_KEEP, Timeout, Unit};
@@ -233,8 +235,12 @@ fn msetex(cx: &mut Context, args: &[Bytes]) -> Outcome {
     if guard.is_some_and(|guard| !pairs.iter().all(|[key, _]| guard.allows(exists(key)))) {
         return Ok(Reply::Int(0));
     }
+    let stores_dead = deadline.is_some_and(|deadline| deadline < cx.now) && cx.decides_expiry();
+    let mut stored_dead = BTreeSet::new();
     for [key, value] in pairs {
-        let found = cx.find(key, Access::Write);
+        let spared =
+            stores_dead && !stored_dead.insert(key) && !cx.meets(Behaviour::MsetexReclaimsOwnWrite);
+        let found = if spared { cx.keys().find(key) } else { cx.find(key, Access::Write) };
         let first = cx.effects.events.len();
         store(cx, key, found, value, timeout, deadline);
         if deadline.is_some() && cx.meets(Behaviour::MsetexExpiresFirst) {

@@ -77,11 +77,13 @@ fn getex(cx: &mut Context, args: &[Bytes]) -> Outcome {
 }
 
 fn getdel(cx: &mut Context, args: &[Bytes]) -> Outcome {
-    let Some(slot) = cx.find_as::<Bytes>(&args[1], Access::Read)? else { return Ok(Reply::Nil) };
-    let value = std::mem::take(cx.at::<Bytes>(slot)?);
-    cx.delete(slot);
-    cx.propagate_as(["DEL".into(), args[1].clone()]);
-    Ok(Reply::Bulk(value))
+    let value = cx.read::<Bytes>(&args[1])?.into();
+    // A replica hides a dead key from the read, and deletes it all the same.
+    if let Some(slot) = cx.keys().find(&args[1]) {
+        cx.delete(slot);
+        cx.propagate_as(["DEL".into(), args[1].clone()]);
+    }
+    Ok(value)
 }
 
 fn check_length(start: usize, added: usize) -> Outcome<usize> {

@@ -80,6 +80,8 @@ behaviours! {
         "`RESTORE REPLACE` reclaims a dead key first, where others overwrite it without a word";
     Defect RestoreWrapsAround "restore-wraps-around" in redis(7, 2, 0).but(redis(8, 6, 0)),
         "A `RESTORE` whose timeout overflows stores a key that no read finds dead, and the next sweep reclaims";
+    Defect WritableReplicaLeaksMovedKeys "writable-replica-leaks-moved-keys" in redis(8, 6, 0),
+        "A writable replica never reclaims a volatile key that its own client renamed, moved, copied or restored";
 
     // Hash fields.
     Choice ReadsReclaimFields "reads-reclaim-fields" in redis(7, 4, 0),
@@ -118,12 +120,12 @@ behaviours! {
         "In a large hash, giving a field the deadline that it has never deletes it";
     Choice HdelKeepsSweepTime "hdel-keeps-sweep-time" in redis(7, 4, 0).but(redis(7, 4, 7)),
         "After `HDEL` of a hash's last volatile field, its sweep stays booked for that field's deadline";
-    Defect HexpireRevivesFieldOnReplica "hexpire-revives-field-on-replica" in VALKEY,
-        "`HEXPIRE` on a live and a dead field propagates both, so replicas and the AOF bring the dead one back";
     Defect CopyLeavesDeadFields "copy-leaves-dead-fields" in VALKEY,
         "`COPY` leaves dead fields out on the primary alone, so it can make an empty hash, and replicas keep those fields";
     Defect HdelTakesDeadFieldOnReplica "hdel-takes-dead-field-on-replica" in VALKEY,
         "`HDEL` of a live and a dead field propagates both, so a replica can lose a key, and its timeout, that the primary keeps";
+    Defect DeadFieldRevivesOnReplica "dead-field-revives-on-replica" in VALKEY,
+        "`HEXPIRE` or `HPERSIST` on a live and a dead field propagates both, so replicas and the AOF bring the dead one back";
 
     // The sampled cycle. These change how many dead keys linger, and no single outcome.
     Choice CyclePicksAtRandom "cycle-picks-at-random" in before(6, 0, 0),
@@ -232,6 +234,8 @@ behaviours! {
         "In a hash with volatile fields, `HSETNX` and the increments are propagated as `HSET` or `HSETEX PXAT`";
     Defect RepeatedTimeoutIsLost "repeated-timeout-is-lost" in redis(8, 4, 0).and(VALKEY),
         "`MSETEX` or `HSETEX` with a timeout given twice is propagated in a form that replicas and the AOF refuse";
+    Defect MsetexReclaimsOwnWrite "msetex-reclaims-own-write" in redis(8, 4, 0).and(valkey(9, 1, 0)),
+        "`MSETEX` that names a key twice with a past deadline propagates a `DEL` first, so with `XX` replicas skip it all";
 
     // Crashes.
     Fatal RepeatedFieldCrashes "repeated-field-crashes" in redis(8, 6, 0).but(redis(8, 8, 0)),
