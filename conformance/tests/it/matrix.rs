@@ -60,7 +60,7 @@ fn targets_that_agree_have_an_answer_too() {
 
 #[test]
 fn over_the_suite_every_cause_is_held_by_profiles_that_have_it() {
-    let targets = ["redis-6.2", "redis-7.4.0", "redis-8.8", "valkey-9.1"];
+    let targets = ["redis-2.6", "redis-6.2", "redis-7.4.0", "redis-8.8", "valkey-9.1"];
     let targets = targets.map(|profile| format!("engine:{profile}"));
     let (ran, report) = matrix(&Sandbox::new(), &targets.each_ref().map(String::as_str));
     ran.exits(0);
