@@ -1,8 +1,8 @@
 //! `ttlsim serve`: the engine or a real server on one port, and its clock on another.
 //!
-//! One thread does everything. The [`reactor`] moves bytes and answers the [`control`] port; what
-//! arrives on the data port goes to a [`Service`], which is the [`model`] or the [`relay`] to a real
-//! server. So commands and steps of the clock happen in one order, which is what gets [`record`]ed.
+//! One thread does everything. The `reactor` moves bytes and answers the `control` port; what
+//! arrives on the data port goes to a `Service`, which is the `model` or the `relay` to a real
+//! server. So commands and steps of the clock happen in one order, which is what gets `record`ed.
 
 mod buffers;
 mod clock;
