@@ -125,12 +125,19 @@ fn running_nothing_and_bad_usage_have_their_exit_codes() {
 }
 
 #[test]
-fn the_engine_agrees_with_the_oldest_and_newest_releases() {
-    for release in ["redis-6.2.6", "redis-8.8.0", "valkey-9.1.0"] {
+fn the_engine_agrees_with_ten_releases() {
+    let redis = ["6.2.6", "7.0.0", "7.0.12", "7.2.11", "7.4.0", "7.4.7", "8.6.0", "8.8.0"]
+        .map(|version| format!("redis-{version}"));
+    let valkey = ["9.0.3", "9.1.0"].map(|version| format!("valkey-{version}"));
+    for (seed, release) in redis.iter().chain(&valkey).enumerate() {
         let Some(_) = real_server(release) else { return };
-        let ran =
-            fuzz(&Sandbox::new(), &format!("--target {release} --seed 1 --scenarios 60 -j 1"));
-        assert!(totals(ran.exits(0))[1] > 8000);
+        for (share, least_steps) in
+            [("--scenarios 60", 8000), ("--scenarios 2 --clusters always", 40)]
+        {
+            let ran =
+                fuzz(&Sandbox::new(), &format!("--target {release} --seed {seed} {share} -j 1"));
+            assert!(totals(ran.exits(0))[1] > least_steps, "{}", ran.stdout);
+        }
     }
 }
 

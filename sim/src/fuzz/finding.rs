@@ -4,7 +4,7 @@ use ttlsim_engine::{Behaviour, Db, Reply};
 
 use super::oracle::Mismatch;
 use super::symptom::Sign;
-use crate::action::{Action, Call};
+use crate::action::{Action, Call, Change, Client};
 use crate::check::{Aspect, Checks, Stream};
 use crate::expect::{Expect, items, scalar_text};
 use crate::scenario::{Scenario, Step};
@@ -92,11 +92,9 @@ fn plain(reply: &Reply) -> Option<Expect> {
 
 /// Where the oracle has no answer to a step that crashes or hangs, the server must at least survive it.
 fn sign_of_life(after: &Action) -> Option<Step> {
-    use crate::action::Change::{Crash, Stop};
     let node = after.node().unwrap_or_default();
-    let ping =
-        Call { node, client: crate::action::Client("onlooker".into()), args: vec!["PING".into()] };
+    let ping = Call { node, client: Client("onlooker".into()), args: vec!["PING".into()] };
     let checks = Checks { reply: Some(Expect::Scalar("PONG".into())), ..Checks::default() };
-    let is_running = !matches!(after, Action::Change(Stop | Crash, _));
+    let is_running = !matches!(after, Action::Change(Change::Stop | Change::Crash, _));
     is_running.then(|| Step { checks: Some(Box::new(checks)), ..Action::Call(ping).into() })
 }

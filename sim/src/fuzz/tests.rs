@@ -195,3 +195,18 @@ fn a_difference_that_does_not_recur_is_neither_a_finding_nor_lost() {
     let fuzzed = fuzz(slips_once, &BlindSpots::default(), 5);
     assert_eq!((fuzzed.names(), fuzzed.unconfirmed), (vec![], 1));
 }
+
+#[test]
+fn a_server_that_will_not_start_again_is_a_finding_but_one_that_never_started_is_not() {
+    let scenario = &read::scenarios(b"steps: [SET a v, stop: primary, start: primary]").unwrap()[0];
+    let gives_out_after = |steps| {
+        let expected = runner::run(scenario, &mut Simulated::new(Profile::default()));
+        let mut actual = expected.clone();
+        actual.entries.truncate(steps);
+        actual.halt = Some(TargetError::Unavailable("it does not start".into()));
+        runs::Runs { scenario, expected, actual }.compare(&BlindSpots::default(), None)
+    };
+    let symptom = &gives_out_after(2).unwrap().mismatches[0].symptom;
+    assert_eq!(symptom.to_string(), "start fails on the target");
+    assert!(gives_out_after(0).is_err());
+}

@@ -66,6 +66,7 @@ impl<'a> Script<'a> {
         if self.dice.percent(self.mix.clock_share) {
             self.move_clock();
         } else if !self.guide.topology().node(self.node).running {
+            // There is no one to talk to until the node is started, or another is turned to.
         } else if self.guide.in_transaction(self.node, &self.client) {
             match self.dice.below(30) {
                 0 => self.say(&["DISCARD"]),

@@ -5,6 +5,7 @@ use ttlsim_engine::commands;
 use super::*;
 use crate::action::{Action, Change};
 use crate::fuzz::Coverage;
+use crate::scenario::Setup;
 use crate::{read, write};
 
 fn generate(plan: Plan, scenarios: u64) -> Vec<Generated> {
@@ -108,10 +109,7 @@ fn shrinking_removes_steps_options_and_the_time_before_a_deadline() {
         )
     };
     let lazy = Scenario {
-        setup: crate::scenario::Setup {
-            active_expiry: ActiveExpiry::Off,
-            ..scenario.setup.clone()
-        },
+        setup: Setup { active_expiry: ActiveExpiry::Off, ..scenario.setup.clone() },
         ..scenario
     };
     let small = Shrinker::new(&plan, lazy).minimise(get_meets_a_dead_key);
