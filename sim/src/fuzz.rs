@@ -34,8 +34,8 @@ use crate::target::TargetError;
 /// How many times a scenario is run again without a step that sent the two sides apart.
 const MAX_EXCISIONS: usize = 4;
 
-/// The seed of a run's scenario of this number. A run that starts from it begins with that scenario,
-/// and runs whose seeds are below 2³² share none.
+/// The seed of a run's scenario of this number. A run that starts from it begins with that
+/// scenario, and runs whose seeds are below 2³² share none.
 pub fn scenario_seed(run_seed: u64, number: u64) -> u64 {
     run_seed.wrapping_add(number.rotate_left(32))
 }

@@ -1,10 +1,10 @@
 //! Scenarios from seeds, and smaller scenarios from larger ones.
 //!
 //! Commands are written from the grammars in the engine's command table, so a new row is generated
-//! with no change here. Uniform choices would rarely meet a deadline, so two things are not uniform.
-//! Each seed picks its own small mix of commands, keys and features, which lets rare sequences be
-//! common in some scenario. And an engine runs alongside as a [`Guide`], so that the clock and new
-//! timeouts can be aimed at the deadlines that exist.
+//! with no change here. Uniform choices would rarely meet a deadline, so two things are not
+//! uniform. Each seed picks its own small mix of commands, keys and features, which lets rare
+//! sequences be common in some scenario. And an engine runs alongside as a [`Guide`], so that the
+//! clock and new timeouts can be aimed at the deadlines that exist.
 
 mod clock;
 mod dice;
@@ -12,6 +12,7 @@ mod edits;
 mod guide;
 mod limits;
 mod mix;
+mod plainer;
 mod probes;
 mod repertoire;
 mod script;
@@ -22,8 +23,8 @@ mod words;
 
 use ttlsim_engine::{Bytes, Profile};
 
-pub use self::edits::is_stand_in;
 pub use self::guide::{Guide, Life, Met};
+pub use self::plainer::is_stand_in;
 pub use self::probes::probes;
 use self::repertoire::Repertoire;
 pub use self::shrink::{Scenarios, Shrinker};
@@ -45,9 +46,10 @@ pub struct Plan {
     /// Whether the server's `long double` is known to be the engine's, which is x86-64's. If not,
     /// float increments keep to sums that are exact on every platform.
     pub x87_floats: bool,
-    /// For a server on real time, the commands that may be sent to it. Such scenarios have one node,
-    /// no jumps, and short waits. The server may be someone's, so they also keep clear of what has
-    /// crashed servers before: malformed commands, and extreme numbers other than timeouts.
+    /// For a server on real time, the commands that may be sent to it. Such scenarios have one
+    /// node, no jumps, and short waits. The server may be someone's, so they also keep clear of
+    /// what has crashed servers before: malformed commands, and extreme numbers other than
+    /// timeouts.
     pub real_time: Option<fn(&[Bytes]) -> bool>,
 }
 

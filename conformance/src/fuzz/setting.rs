@@ -1,4 +1,5 @@
-//! What is compared with what, worked out from the arguments and from what the targets say they are.
+//! What is compared with what, worked out from the arguments and from what the targets say they
+//! are.
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;

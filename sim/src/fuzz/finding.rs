@@ -90,7 +90,8 @@ fn plain(reply: &Reply) -> Option<Expect> {
     }
 }
 
-/// Where the oracle has no answer to a step that crashes or hangs, the server must at least survive it.
+/// Where the oracle has no answer to a step that crashes or hangs, the server must at least survive
+/// it.
 fn sign_of_life(after: &Action) -> Option<Step> {
     let node = after.node().unwrap_or_default();
     let ping = Call { node, client: Client("onlooker".into()), args: vec!["PING".into()] };

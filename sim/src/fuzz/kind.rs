@@ -1,8 +1,8 @@
 //! Which shrunk differences are the same one.
 //!
-//! One cause shows in many ways, so a symptom is too fine a measure. Where the engine can reproduce a
-//! difference, the cause is the row of its table of behaviours that decides it. Where it cannot, the
-//! commands that the shrunk scenario could not do without have to serve.
+//! One cause shows in many ways, so a symptom is too fine a measure. Where the engine can reproduce
+//! a difference, the cause is the row of its table of behaviours that decides it. Where it cannot,
+//! the commands that the shrunk scenario could not do without have to serve.
 
 use ttlsim_engine::{Behaviour, Profile, commands};
 
@@ -63,7 +63,8 @@ pub fn is_witness(symptom: &Symptom) -> bool {
         && symptom.sign == Sign::Differs(Aspect::Reply)
 }
 
-/// The last command before the step that changed what it reads: one that names its key, if it has one.
+/// The last command before the step that changed what it reads: one that names its key, if it has
+/// one.
 pub fn last_write(scenario: &Scenario, step: usize) -> Option<&'static str> {
     let key = scenario.steps[step].action.call()?.args.get(1);
     let mut earlier = scenario.steps[..step].iter().rev().map(|step| &step.action);

@@ -1,10 +1,10 @@
 //! Laws that a server can be held to with itself as the oracle.
 //!
-//! The sweep and restart laws name a *control*: the same history without lazy reclaiming, or without
-//! the restart. The server runs both, and some of the replies must be equal. For the replica law one
-//! run is enough, in which each read of the replica is *mirrored* on the primary. No expected value
-//! comes from the engine, so a law finds the defects that a profile copies. The engine only says where
-//! a known benign difference may arise.
+//! The sweep and restart laws name a *control*: the same history without lazy reclaiming, or
+//! without the restart. The server runs both, and some of the replies must be equal. For the
+//! replica law one run is enough, in which each read of the replica is *mirrored* on the primary.
+//! No expected value comes from the engine, so a law finds the defects that a profile copies. The
+//! engine only says where a known benign difference may arise.
 
 use ttlsim_engine::commands::{self, Command, Order};
 use ttlsim_engine::{Profile, Span};

@@ -94,7 +94,8 @@ impl Rig {
         runner::run(scenario, self.second.as_deref_mut().expect("this oracle has a target"))
     }
 
-    /// One run as two: with the primary's answers to what the replica was asked, and with the replica's.
+    /// One run as two: with the primary's answers to what the replica was asked, and with the
+    /// replica's.
     fn run_mirrored(&mut self, scenario: &Scenario) -> (Transcript, Transcript) {
         let mirrored = Scenario {
             steps: law::mirrored(&scenario.steps),

@@ -9,8 +9,8 @@ use crate::generate::{Plan, Shrinker, probes};
 use crate::scenario::Scenario;
 use crate::target::{Observation, TargetError};
 
-/// How many smaller scenarios are tried. One that hangs or will not start costs a timeout, and counts
-/// for many.
+/// How many smaller scenarios are tried. One that hangs or will not start costs a timeout, and
+/// counts for many.
 const ATTEMPTS: usize = 2000;
 const ATTEMPTS_ON_REAL_TIME: usize = 250;
 const COST_OF_A_HANG: usize = 80;

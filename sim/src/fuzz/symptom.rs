@@ -1,7 +1,7 @@
 //! What a difference looks like, with its keys, values and times left out.
 //!
-//! This is what must stay the same while a scenario shrinks. It is coarse enough to survive the loss
-//! of every irrelevant step, and fine enough not to slip from one fault to another.
+//! This is what must stay the same while a scenario shrinks. It is coarse enough to survive the
+//! loss of every irrelevant step, and fine enough not to slip from one fault to another.
 
 use std::fmt;
 
@@ -104,8 +104,8 @@ impl Symptom {
         Self { subject, sign: Sign::Differs(aspect), expected, actual, is_cosmetic: false }
     }
 
-    /// Whether a smaller scenario that shows `other` still shows this. What differs in a transaction's
-    /// effects may turn out to be the doing of one command.
+    /// Whether a smaller scenario that shows `other` still shows this. What differs in a
+    /// transaction's effects may turn out to be the doing of one command.
     pub fn persists_as(&self, other: &Self) -> bool {
         (self.subject == other.subject || self.subject == "EXEC")
             && (self.sign, &self.expected, &self.actual)

@@ -64,7 +64,8 @@ impl Fuzzed {
     }
 }
 
-/// Fuzzes, and sees that each finding, as a file, fails on the faulty target and passes on the engine.
+/// Fuzzes, and sees that each finding, as a file, fails on the faulty target and passes on the
+/// engine.
 fn fuzz(fault: Fault, blind: &BlindSpots, scenarios: u64) -> Fuzzed {
     let profile = Profile::default();
     let faulty = || Faulty { engine: Simulated::new(profile), fault, blind: blind.clone() };

@@ -33,9 +33,9 @@ impl Life {
     }
 }
 
-/// What a step met. For a command, that is the furthest gone of the keys, and of the fields, that it
-/// names; one that is only queued meets nothing. For an `advance`, it is the keys and fields at its
-/// last tick, of which one that is exactly due counts first.
+/// What a step met. For a command, that is the furthest gone of the keys, and of the fields, that
+/// it names; one that is only queued meets nothing. For an `advance`, it is the keys and fields at
+/// its last tick, of which one that is exactly due counts first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Met {
     pub key: Life,

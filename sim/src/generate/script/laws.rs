@@ -3,14 +3,14 @@
 use ttlsim_engine::{Bytes, Value};
 
 use super::Script;
-use crate::action::{Action, Change, Client, NodeId};
+use crate::action::{Action, Change, NodeId};
 use crate::fuzz::Law;
 
 /// A field that no other command names.
 const LASTING_FIELD: &str = "lasting";
 
-/// A restart is dear and shows only what is left at the end. So every so many turns the keys are left
-/// as they are and new ones taken, and one restart tries many histories.
+/// A restart is dear and shows only what is left at the end. So every so many turns the keys are
+/// left as they are and new ones taken, and one restart tries many histories.
 const TURNS_PER_SET_OF_KEYS: usize = 12;
 
 const REPLICA: NodeId = NodeId(1);
@@ -43,13 +43,14 @@ impl Script<'_> {
             return;
         };
         let db = self.guide.selected(self.node, &self.client);
-        let writer = std::mem::replace(&mut self.client, Client::default());
+        let writer = std::mem::take(&mut self.client);
         self.node = REPLICA;
         keys.into_iter().for_each(|key| self.read_key(db, key));
         (self.node, self.client) = (NodeId::PRIMARY, writer);
     }
 
-    /// The sweep law says nothing once all of a hash's fields are dead, so each gets one that lasts.
+    /// The sweep law says nothing once all of a hash's fields are dead, so each gets one that
+    /// lasts.
     pub(super) fn before_time_passes(&mut self) {
         if self.plan.law != Some(Law::Sweep) || self.guide.in_transaction(self.node, &self.client) {
             return;
