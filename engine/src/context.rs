@@ -263,9 +263,10 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// The events that a real server raised from this point of the call on.
-    pub fn witnessed_events(&self) -> Option<&[Event]> {
-        self.node.witness.as_ref()?.events.get(self.effects.events.len() - self.first_event..)
+    /// The events that a real server raised in this call, and how many this node has raised so far.
+    pub fn witnessed_events(&self) -> (&[Event], usize) {
+        let events = self.node.witness.as_ref().map_or(&[][..], |witness| &witness.events);
+        (events, events.len().min(self.effects.events.len() - self.first_event))
     }
 
     pub fn speaks_resp3(&self) -> bool {

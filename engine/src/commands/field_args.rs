@@ -140,9 +140,6 @@ impl<'a> FieldArgs<'a> {
                 if !self.condition.add(word) {
                     return Err(unknown_argument(word));
                 }
-                if self.condition.count() > 1 {
-                    return Err(err("Multiple condition flags specified"));
-                }
             } else if let Some(guard) = Guard::of_field_option(word).filter(|_| form == Form::SetEx)
             {
                 if self.field_guard.replace(guard).is_some() {
@@ -152,7 +149,14 @@ impl<'a> FieldArgs<'a> {
                 at = self.sole_timeout(cx, args, at, form)?;
             }
         }
-        if self.list.is_empty() { Err(err("missing FIELDS argument")) } else { Ok(()) }
+        if self.list.is_empty() {
+            return Err(err("missing FIELDS argument"));
+        }
+        if self.condition.count() > 1 {
+            Err(err("Multiple condition flags specified"))
+        } else {
+            Ok(())
+        }
     }
 
     /// Reads the list whose count is at `at`, and returns the place after it.

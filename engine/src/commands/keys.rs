@@ -60,14 +60,7 @@ struct Cargo {
 impl Cargo {
     fn take(cx: &mut Context, slot: Slot) -> Self {
         let (deadline, field_visit) = (cx.deadline(slot), cx.keys().field_visits.get(slot));
-        let mut value = cx.keys_mut().remove(slot).value;
-        if let Value::Hash(hash) = &mut value
-            && hash.naming == Naming::Current
-            && field_visit.is_none()
-        {
-            hash.naming = Naming::Stale;
-        }
-        Self { value, deadline, field_visit }
+        Self { value: cx.keys_mut().remove(slot).value, deadline, field_visit }
     }
 
     fn copy(cx: &mut Context, slot: Slot) -> Self {
@@ -84,7 +77,13 @@ impl Cargo {
         Self { value, deadline: cx.deadline(slot), field_visit }
     }
 
-    fn land(self, cx: &mut Context, key: &Bytes, replaced: Option<Slot>) {
+    fn land(mut self, cx: &mut Context, key: &Bytes, replaced: Option<Slot>) {
+        if let Value::Hash(hash) = &mut self.value
+            && hash.naming == Naming::Current
+            && self.field_visit.is_none()
+        {
+            hash.naming = Naming::Stale;
+        }
         if let Some(slot) = replaced {
             cx.keys_mut().remove(slot);
         }

@@ -7,11 +7,11 @@ use rand::RngExt;
 
 use super::Arg::{self, Count, Cursor, OneOf, Options, Pattern, Seq, Token};
 use super::{Command, Order, read};
-use crate::context::Context;
+use crate::context::{Access, Context};
 use crate::errors::{self, Outcome, err, err_with};
 use crate::numbers::int;
 use crate::store::Slot;
-use crate::{Behaviour, Bytes, Reply, Role, glob_matches};
+use crate::{Behaviour, Bytes, Event, Reply, Role, glob_matches};
 
 const TYPE: Arg =
     OneOf(&[Token("string"), Token("list"), Token("set"), Token("zset"), Token("hash")]);
@@ -26,18 +26,19 @@ pub const COMMANDS: &[Command] = &[
     read("RANDOMKEY", 1, &[], randomkey),
 ];
 
-/// Reclaims the dead keys that the witness saw reclaimed next, as far as they are `eligible`.
+/// Reclaims the dead keys that the witness saw reclaimed at this point, as far as they are `eligible`.
 fn reclaim_as_witnessed(cx: &mut Context, eligible: impl Fn(&Context, Slot) -> bool) {
-    while let Some([event, ..]) = cx.witnessed_events()
-        && event.name.is("expired")
-        && event.db == cx.db
-        && let Some(slot) = cx.keys().find(&event.key)
-        && cx.is_dead(slot)
-        && cx.decides_expiry()
-        && eligible(cx, slot)
-    {
-        cx.reclaim(slot);
-    }
+    let (events, raised) = cx.witnessed_events();
+    let is_expiry = |event: &&Event| event.name.is("expired");
+    let ahead = events[raised..].iter().take_while(is_expiry).count();
+    // The witness may have its expiries sorted, so that one still to come stands before this point.
+    let behind = events[..raised].iter().rev().take_while(is_expiry).count();
+    let here = events[raised - behind..raised + ahead].iter().filter(|event| event.db == cx.db);
+    let slots = here.filter_map(|event| cx.keys().find(&event.key));
+    let doomed =
+        slots.filter(|&slot| cx.is_dead(slot) && cx.decides_expiry() && eligible(cx, slot));
+    let keys: Vec<Bytes> = doomed.take(ahead).map(|slot| cx.keys()[slot].key.clone()).collect();
+    keys.iter().for_each(|key| _ = cx.find(key, Access::Read));
 }
 
 fn randomkey(cx: &mut Context, _: &[Bytes]) -> Outcome {

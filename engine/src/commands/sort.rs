@@ -4,7 +4,7 @@ use super::Arg::{self, Count, Index, Key, KeyPattern, OneOf, Options, Seq, Token
 use super::{Command, write};
 use crate::context::{Access, Context};
 use crate::errors::{self, Outcome, err, until_nul};
-use crate::numbers::{int, is_oddly_spelt, parse_double, parse_int, parse_lax_double};
+use crate::numbers::{int, is_oddly_spelt, parse_double, parse_lax_double};
 use crate::store::{Hash, Kind, List};
 use crate::{Behaviour, Bytes, Reply, Value};
 
@@ -128,12 +128,8 @@ fn score(cx: &mut Context, word: &Bytes) -> Outcome<f64> {
         );
     }
     // The server consults an `errno` that it has not cleared, and that any earlier client may have set.
-    if parse_int(word).is_none()
-        && cx.witnessed_reply() == Some(&refusal())
-        && cx.has(Behaviour::SortSeesStaleRangeError)
-    {
-        cx.effects.lucky = true;
-        cx.meets(Behaviour::SortSeesStaleRangeError);
+    cx.effects.lucky |= cx.has(Behaviour::SortSeesStaleRangeError);
+    if cx.witnessed_reply() == Some(&refusal()) && cx.meets(Behaviour::SortSeesStaleRangeError) {
         return Err(refusal());
     }
     Ok(score)

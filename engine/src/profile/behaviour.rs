@@ -187,7 +187,7 @@ behaviours! {
     Choice GetexChecksTimeFirst "getex-checks-time-first" in valkey(9, 1, 0),
         "`GETEX` checks its timeout before it looks the key up";
     Defect SortSeesStaleRangeError "sort-sees-stale-range-error" in before(8, 8, 0),
-        "After any client has sent a float that is out of range, a `SORT` of fractions can fail";
+        "After any client has sent a number that is out of range, a numeric `SORT` can fail";
     Choice LremRefusesLeastCount "lrem-refuses-least-count" in since(7, 4, 0),
         "`LREM` refuses the least integer as its count";
     Defect LsetIndexWraps "lset-index-wraps" in since(7, 2, 0),
@@ -251,7 +251,7 @@ behaviours! {
     Fatal HpersistNestsError "hpersist-nests-error" in VALKEY.but(valkey(9, 1, 0)),
         "`HPERSIST` on a key of another type puts its error in an array, which it finishes only for one field";
     Fatal RenameDanglesHashName "rename-dangles-hash-name" in redis(7, 4, 0).but(redis(7, 4, 7)),
-        "A hash that is renamed or moved after an `HEXPIRE`, with no sweep booked, keeps a freed name; a later field expiry can crash the server";
+        "A hash that is renamed, moved or copied after an `HEXPIRE`, with no sweep booked, keeps a freed name; a later field expiry can crash the server";
 
     // Wording.
     Choice CapitalSetexError "capital-setex-error" in before(2, 8, 0),
