@@ -29,7 +29,7 @@ impl Context<'_> {
         if let Value::SortedSet(set) = &self.keys()[slot].value {
             let members: Vec<_> =
                 set.iter().map(|(member, score)| (member.clone(), score)).collect();
-            self.keys_mut()[slot].value = self.sorted_set_of(members).into_value();
+            self.keys_mut()[slot].value = self.sorted_set_of(&members).into_value();
         }
         let (now, keys) = (self.now, self.keys_mut());
         let Value::Hash(hash) = &mut keys[slot].value else { return };

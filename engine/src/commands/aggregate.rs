@@ -150,6 +150,6 @@ fn store(cx: &mut Context, args: &[Bytes], algebra: Algebra, event: &'static str
             });
         }
     }
-    let (len, result) = (result.len(), cx.sorted_set_of(result));
+    let (len, result) = (result.len(), cx.sorted_set_of(&Vec::from_iter(result)));
     cx.store_result(&args[1], result.into_value(), len, event)
 }

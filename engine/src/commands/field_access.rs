@@ -170,7 +170,16 @@ fn expire_at_once(cx: &mut Context, key: &Bytes, slot: Slot, pairs: &[[Bytes; 2]
     cx.echo = Echo::Replaced;
     cx.notify("hset", key);
     cx.notify("hexpire", key);
-    cx.took_from(key, "hexpired");
+    if removed.is_empty() {
+        // Watchers are told of nothing, not even of a hash that came and went.
+        cx.notify("hexpired", key);
+        if cx.hash(slot).is_empty() {
+            cx.keys_mut().remove(slot);
+            cx.notify("del", key);
+        }
+    } else {
+        cx.took_from(key, "hexpired");
+    }
 }
 
 fn propagate_hsetex(cx: &mut Context, args: &[Bytes], parsed: &FieldArgs) {

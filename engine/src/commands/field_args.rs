@@ -94,6 +94,14 @@ impl Form {
         if self == Self::SetEx { 2 } else { 1 }
     }
 
+    /// Whether the word is an option that only the other of `HGETEX` and `HSETEX` has.
+    fn disowns(self, word: &Bytes) -> bool {
+        match self {
+            Self::SetEx => word.is("PERSIST"),
+            _ => word.is("KEEPTTL") || Guard::of_field_option(word).is_some(),
+        }
+    }
+
     /// Its option that gives no number.
     fn bare_timeout(self) -> (&'static str, Timeout<'static>) {
         if self == Self::SetEx { ("KEEPTTL", Timeout::Keep) } else { ("PERSIST", Timeout::Persist) }
@@ -140,8 +148,9 @@ impl<'a> FieldArgs<'a> {
                 if !self.condition.add(word) {
                     return Err(unknown_argument(word));
                 }
-            } else if let Some(guard) = Guard::of_field_option(word).filter(|_| form == Form::SetEx)
-            {
+            } else if form.disowns(word) && !cx.meets(Behaviour::TerseUnknownArgument) {
+                return Err(unknown_argument(word));
+            } else if let Some(guard) = Guard::of_field_option(word) {
                 if self.field_guard.replace(guard).is_some() {
                     return Err(err("Only one of FXX or FNX arguments can be specified"));
                 }
@@ -151,6 +160,13 @@ impl<'a> FieldArgs<'a> {
         }
         if self.list.is_empty() {
             return Err(err("missing FIELDS argument"));
+        }
+        let is_foreign = match form {
+            Form::SetEx => self.timeout == Timeout::Persist,
+            _ => self.timeout == Timeout::Keep || self.field_guard.is_some(),
+        };
+        if is_foreign {
+            return Err(err("unknown argument"));
         }
         if self.condition.count() > 1 {
             Err(err("Multiple condition flags specified"))
@@ -167,7 +183,9 @@ impl<'a> FieldArgs<'a> {
         at: usize,
         form: Form,
     ) -> Outcome<usize> {
-        if !self.list.is_empty() {
+        if !self.list.is_empty()
+            && (matches!(form, Form::Expire(_)) || !cx.meets(Behaviour::LastFieldListWins))
+        {
             return Err(err("FIELDS keyword specified multiple times"));
         }
         if at + usize::from(matches!(form, Form::Expire(_))) >= args.len() {
@@ -196,12 +214,10 @@ impl<'a> FieldArgs<'a> {
         at: usize,
         form: Form,
     ) -> Outcome<usize> {
-        let (word, (bare_name, bare)) = (&args[at - 1], form.bare_timeout());
+        let (word, (bare_name, _)) = (&args[at - 1], form.bare_timeout());
         let unit = Unit::of_option(word);
-        if unit.is_none() && !word.is(bare_name) {
-            let is_the_others = word.is("KEEPTTL") || word.is("PERSIST");
-            let terse = is_the_others && cx.meets(Behaviour::TerseUnknownArgument);
-            return Err(if terse { err("unknown argument") } else { unknown_argument(word) });
+        if unit.is_none() && !word.is("KEEPTTL") && !word.is("PERSIST") {
+            return Err(unknown_argument(word));
         }
         if self.timeout != Timeout::Unspoken {
             return Err(err(&format!(
@@ -209,7 +225,7 @@ impl<'a> FieldArgs<'a> {
             )));
         }
         let Some(unit) = unit else {
-            self.timeout = bare;
+            self.timeout = if word.is("KEEPTTL") { Timeout::Keep } else { Timeout::Persist };
             return Ok(at);
         };
         let count = args.get(at).ok_or_else(|| err("missing expire time"))?;

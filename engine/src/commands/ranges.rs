@@ -152,7 +152,8 @@ fn zrangestore(cx: &mut Context, args: &[Bytes]) -> Outcome {
     if members.first().is_some_and(|(member, _)| member.len() > COMPACT_BYTES) {
         cx.survive(Behaviour::LongFirstMemberCrashes)?;
     }
-    let (len, result) = (members.len(), cx.sorted_set_of(members));
+    let (len, mut result) = (members.len(), SortedSet::default());
+    members.iter().for_each(|(member, score)| cx.add_member(&mut result, member, *score));
     cx.store_result(&args[1], result.into_value(), len, "zrangestore")
 }
 

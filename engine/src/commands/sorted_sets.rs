@@ -113,7 +113,7 @@ impl Context<'_> {
             .then_some(score)
     }
 
-    fn add_member(&mut self, set: &mut SortedSet, member: &Bytes, score: f64) {
+    pub(super) fn add_member(&mut self, set: &mut SortedSet, member: &Bytes, score: f64) {
         set.insert(member, score);
         let is_minus_zero = score == 0.0 && score.is_sign_negative();
         if is_minus_zero && !set.outgrown && !self.meets(Behaviour::ScoresKeepMinusZero) {
@@ -132,12 +132,10 @@ impl Context<'_> {
         Reply::Bulk(long.unwrap_or(shortest))
     }
 
-    pub(crate) fn sorted_set_of(
-        &mut self,
-        members: impl IntoIterator<Item = (Bytes, f64)>,
-    ) -> SortedSet {
-        let mut set = SortedSet::default();
-        members.into_iter().for_each(|(member, score)| self.add_member(&mut set, &member, score));
+    /// The members as a server stores them when it knows them all beforehand.
+    pub(crate) fn sorted_set_of(&mut self, members: &[(Bytes, f64)]) -> SortedSet {
+        let mut set = SortedSet::sized_for(members.iter().map(|(member, _)| member));
+        members.iter().for_each(|(member, score)| self.add_member(&mut set, member, *score));
         set
     }
 }

@@ -194,6 +194,8 @@ behaviours! {
         "`LSET` uses only the low 32 bits of its index, and so can overwrite an element for one that is out of range";
     Defect NegativeOffsetCountsFromEnd "negative-offset-counts-from-end" in redis(7, 4, 0).but(redis(7, 4, 7)).and(VALKEY),
         "A negative `LIMIT` offset selects nothing in a small sorted set, but counts from the end in a large one";
+    Choice LastFieldListWins "last-field-list-wins" in redis(8, 4, 0).but(redis(8, 6, 2)),
+        "`HSETEX` and `HGETEX` take `FIELDS` twice, and use the last";
 
     // Transactions.
     Defect WatchedDeadKeyAborts "watched-dead-key-aborts" in before(7, 0, 0),
@@ -265,7 +267,7 @@ behaviours! {
     Choice BareCommandNames "bare-command-names" in before(7, 0, 0),
         "Errors name a command bare, as in `invalid expire time in set`";
     Choice TerseUnknownArgument "terse-unknown-argument" in redis(8, 4, 0).but(redis(8, 8, 0)),
-        "`HGETEX KEEPTTL` and `HSETEX PERSIST` are an `unknown argument` that is not named";
+        "`HGETEX` and `HSETEX` read each other's options, and then call them an `unknown argument` that is not named";
     Choice UnknownCommandOmitsEmptyList "unknown-command-omits-empty-list" in redis(8, 6, 0),
         "The error for an unknown command with no arguments ends after its name";
     Choice RefusalNamesCommand "refusal-names-command" in VALKEY,

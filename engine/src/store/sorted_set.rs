@@ -43,6 +43,13 @@ impl PartialEq for SortedSet {
 }
 
 impl SortedSet {
+    /// An empty one, in the encoding that these members need.
+    pub(crate) fn sized_for<'a>(mut members: impl ExactSizeIterator<Item = &'a Bytes>) -> Self {
+        let outgrown =
+            members.len() > COMPACT_MEMBERS || members.any(|member| member.len() > COMPACT_BYTES);
+        Self { outgrown, ..Self::default() }
+    }
+
     pub fn len(&self) -> usize {
         self.scores.len()
     }
