@@ -1,11 +1,12 @@
 //! A server on its own clock: someone's, at a URL, or one that we start with `--clock real`.
 //!
 //! [`realtime`] does the judging. This side plays scenarios, many at once so that their waits
-//! overlap, each under a key prefix of its own and through the [`guard`] and the [`budget`]. On a
+//! overlap, each under a key prefix of its own and through the `guard` and the `budget`. On a
 //! disposable server, a scenario that these would refuse has the whole server to itself instead.
 
 mod budget;
 mod clock;
+mod confinement;
 mod dial;
 mod events;
 mod guard;
@@ -31,10 +32,11 @@ use ttlsim_sim::verdict::{Judge, Verdict};
 
 use self::budget::Budget;
 use self::clock::Clock;
+use self::confinement::Needs;
 use self::dial::Dialler;
 use self::events::Subscriber;
 use self::pool::{Pool, Turn};
-use self::stage::{Attempts, Needs};
+use self::stage::Attempts;
 use self::url::Url;
 use crate::exit::Error;
 use crate::server::{Process, Program};
@@ -154,7 +156,7 @@ impl Live {
     /// the server to themselves, since each of them waits for all that are under way.
     pub fn arrange(&self, cases: &mut [Case]) {
         cases.sort_by_cached_key(|Case { scenario, .. }| {
-            let is_alone = self.disposable && Needs::of(scenario, self).is_err();
+            let is_alone = self.disposable && Needs::of(scenario, self.stops_background).is_err();
             (is_alone, !stage::is_long(scenario))
         });
     }

@@ -4,32 +4,22 @@ use std::collections::{HashMap, HashSet};
 use std::io;
 use std::time::{Duration, Instant};
 
-use ttlsim_engine::{Bytes, Protocol, Release, Reply, Span, UnixMs};
+use ttlsim_engine::{Protocol, Release, Reply, Span, UnixMs};
 use ttlsim_sim::action::{Action, Call, Client, NodeId};
 use ttlsim_sim::realtime::{Timing, Window, told_time};
 use ttlsim_sim::scenario::Scenario;
 use ttlsim_sim::target::{Observation, Target, TargetError};
 
-use super::budget::{Reservation, Tally};
 use super::clock::Trip;
+use super::confinement::{Confinement, pins_connection};
 use super::dial::Link;
 use super::events::Listener;
-use super::guard::{self, NEEDS_DISPOSABLE};
 use super::pool::{Seat, Turn};
 use super::{Live, interrupt};
 use crate::resp;
 
 /// Replies wait in the server's memory until they are read, so a pipeline ends at this many bytes.
 const MAX_PIPELINED: u64 = 32 << 10;
-
-/// The part of a server that a scenario keeps to when it does not have all of it.
-pub struct Confinement<'a> {
-    pub prefix: String,
-    pub reservation: Reservation<'a>,
-    pub tally: Tally,
-    /// What `DUMP` has given.
-    pub payloads: HashSet<Bytes>,
-}
 
 pub struct Session<'a> {
     pub live: &'a Live,
@@ -237,39 +227,6 @@ impl<'a> Session<'a> {
         }
         self.reached = self.timings.last().map_or(self.reached, |last| last.stated.latest);
         Ok(())
-    }
-}
-
-pub fn pins_connection(call: &Call) -> bool {
-    call.args[0].is("MULTI") || call.args[0].is("WATCH")
-}
-
-impl Confinement<'_> {
-    /// The command as it is to be sent, and a bound on its bytes and its reply's.
-    fn admit(&mut self, args: &[Bytes]) -> Result<(Vec<Bytes>, u64), String> {
-        let cleared = guard::clear(args, |place| self.payloads.contains(&args[place]));
-        let cleared = cleared.map_err(|what| format!("{NEEDS_DISPOSABLE}{what}"))?;
-        let bytes = self.tally.add(&cleared);
-        self.reservation.cover(self.tally.peak())?;
-        Ok((cleared.under(&self.prefix), bytes))
-    }
-
-    fn take_in(&mut self, call: &Call, reply: &mut Reply) {
-        match reply {
-            Reply::Bulk(payload) | Reply::Status(payload) if call.args[0].is("DUMP") => {
-                self.payloads.insert(payload.clone());
-            }
-            // Of the commands that are let through, only errors name keys.
-            Reply::Error(text) => {
-                if let Ok(readable) = str::from_utf8(text) {
-                    *text = readable.replace(&self.prefix, "").into();
-                }
-            }
-            Reply::Array(replies) if call.args[0].is("EXEC") => {
-                replies.iter_mut().for_each(|reply| self.take_in(call, reply));
-            }
-            _ => {}
-        }
     }
 }
 

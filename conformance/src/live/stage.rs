@@ -1,70 +1,26 @@
 //! Attempts at one scenario: getting leave to run, choosing the moment, and cleaning up.
 
-use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use ttlsim_engine::{Bytes, Protocol, Span, UnixMs};
+use ttlsim_engine::{Span, UnixMs};
 use ttlsim_sim::realtime::{self, Anchor, Attempt, Conditions, Stage};
 use ttlsim_sim::runner;
-use ttlsim_sim::scenario::{ActiveExpiry, Scenario};
+use ttlsim_sim::scenario::Scenario;
 use ttlsim_sim::target::TargetError;
 use ttlsim_sim::transcript::Transcript;
 
 use super::Live;
-use super::budget::{MAX_STORED, PER_CONNECTION, Tally};
-use super::guard::{self, NEEDS_DISPOSABLE};
+use super::confinement::{Confinement, Needs};
+use super::guard::NEEDS_DISPOSABLE;
 use super::interrupt::{self, Obligation};
 use super::pool::Turn;
-use super::session::{Confinement, Session, pins_connection};
+use super::session::Session;
 use super::takeover::{self, Undo};
 
 /// A scenario is not tried again if that would take it past this.
 const PATIENCE: Duration = Duration::from_secs(5);
-
-/// Room for a saved reply to be larger than its placeholder.
-const PER_SAVED: u64 = 1 << 10;
-
-const KEYS_PER_DEL: usize = 100;
-
-/// What a scenario needs in order to run under a prefix, beside others.
-pub struct Needs {
-    bytes: u64,
-    commands: Vec<&'static str>,
-}
-
-impl Needs {
-    /// Fails with what the scenario would need the whole server for. This spares it a start that it
-    /// could not finish; what keeps the server safe is the same test on each command as it is sent.
-    pub fn of(scenario: &Scenario, live: &Live) -> Result<Self, String> {
-        if !scenario.setup.config.is_empty() {
-            return Err("`config`".into());
-        } else if live.stops_background && scenario.setup.active_expiry == ActiveExpiry::Off {
-            return Err("`active_expiry: off`".into());
-        }
-        let (mut tally, mut commands, mut pinned) =
-            (Tally::default(), HashSet::new(), HashSet::new());
-        let mut saved = 0;
-        for (step, call) in
-            scenario.steps.iter().filter_map(|step| Some((step, step.action.call()?)))
-        {
-            let is_saved = |place| step.saved.iter().any(|(saved, _)| *saved == place);
-            let cleared = guard::clear(&call.args, is_saved)?;
-            tally.add(&cleared);
-            commands.insert(cleared.command.name);
-            saved += step.saved.len() as u64 * PER_SAVED;
-            if pins_connection(call) || scenario.setup.protocol == Protocol::Resp3 {
-                pinned.insert(&call.client);
-            }
-        }
-        let bytes = tally.peak().saturating_add(saved + pinned.len() as u64 * PER_CONNECTION);
-        if bytes > MAX_STORED {
-            return Err("more than 1 MiB of data".into());
-        }
-        Ok(Self { bytes, commands: commands.into_iter().collect() })
-    }
-}
 
 pub struct Attempts<'a> {
     live: &'a Live,
@@ -75,7 +31,12 @@ pub struct Attempts<'a> {
 
 impl<'a> Attempts<'a> {
     pub fn new(live: &'a Live, scenario: &Scenario) -> Self {
-        Self { live, needs: Needs::of(scenario, live), spent: Duration::ZERO, last: Duration::ZERO }
+        Self {
+            live,
+            needs: Needs::of(scenario, live.stops_background),
+            spent: Duration::ZERO,
+            last: Duration::ZERO,
+        }
     }
 
     fn try_attempt(&mut self, scenario: &Scenario) -> Result<Attempt, TargetError> {
@@ -83,14 +44,9 @@ impl<'a> Attempts<'a> {
         let name = format!("{}{}:", live.prefix, live.attempts.fetch_add(1, Ordering::Relaxed));
         let (_shared, _alone, confinement) = match &self.needs {
             Ok(needs) => {
-                let reserved = live.budget.reserve(needs.bytes, &needs.commands);
-                let reservation = reserved.map_err(TargetError::Unsupported)?;
-                let (prefix, tally, payloads) = (name.clone(), Tally::default(), HashSet::new());
-                (
-                    Some(live.whole.read()),
-                    None,
-                    Some(Confinement { prefix, reservation, tally, payloads }),
-                )
+                let confinement = Confinement::new(name.clone(), needs, &live.budget);
+                let confinement = confinement.map_err(TargetError::Unsupported)?;
+                (Some(live.whole.read()), None, Some(confinement))
             }
             Err(_) if live.disposable => {
                 takeover::refusal(scenario)
@@ -107,12 +63,8 @@ impl<'a> Attempts<'a> {
         // The reservation lasts until the keys are gone. A connection's transaction ends with it.
         let confinement = session.confinement.take();
         drop(session);
-        let keys = confinement.iter().flat_map(|Confinement { prefix, tally, .. }| {
-            tally.keys().map(move |key| Bytes::from([prefix.as_bytes(), key].concat()))
-        });
-        let removal = |keys: &[Bytes]| [&["DEL".into()], keys].concat();
         let mut commands = undo.commands();
-        commands.extend(Vec::from_iter(keys).chunks(KEYS_PER_DEL).map(removal));
+        commands.extend(confinement.iter().flat_map(Confinement::removals));
         let cleaned = live.clean_up(commands);
         let mut attempt = attempt?;
         if let Err(error) = cleaned {
@@ -167,9 +119,9 @@ impl<'a> Attempts<'a> {
         let (clock, phases) =
             (&self.live.clock, starting_phases(scenario, anchor, self.needs.is_ok()));
         let phase = |now: UnixMs| (now - scenario.setup.clock).as_millis().rem_euclid(1000);
-        // One that has a narrow time to start in cannot stand in line.
+        // One that has a narrow time to start in cannot stand in line, and none does so twice.
         let is_narrow = phases.end - phases.start < 500;
-        let turn = if is_narrow { Turn::UnderWay } else { Turn::Starting };
+        let turn = if is_narrow || !self.spent.is_zero() { Turn::UnderWay } else { Turn::Starting };
         let now = clock.on_arrival();
         if !phases.contains(&phase(now)) {
             interrupt::sleep(

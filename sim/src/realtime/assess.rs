@@ -1,6 +1,8 @@
 //! One attempt at a modelled scenario, held against the engine.
 
-use ttlsim_engine::{Event, Profile, Reply, Span, UnixMs};
+use std::collections::HashSet;
+
+use ttlsim_engine::{Profile, Reply, Span, UnixMs};
 
 use super::readings::{Shape, shapes};
 use super::survey::{Outline, agreed};
@@ -221,7 +223,7 @@ impl Trial<'_> {
     fn wrong(&self, windows: &[Window], seen: &[Outline]) -> Vec<Unmet> {
         let allowed = self.survey(self.oracle.backgrounds(), windows, Outline::without_reclaiming);
         let lazy = self.survey(&[Background::Idle], windows, |outline| outline);
-        let mut raised: Vec<&Event> = Vec::new();
+        let mut announced = HashSet::new();
         let mut wrong = Vec::new();
         for (step, (allowed, seen)) in allowed.iter().zip(seen).enumerate() {
             if !allowed.allows_reply(seen, self.oracle.leniency) {
@@ -234,11 +236,13 @@ impl Trial<'_> {
                 }
                 wrong.push(Unmet { step, aspect: Aspect::Reply, expected, actual });
             }
-            // A key that an access finds dead has been announced by then, at the latest.
-            raised.extend(&seen.events);
+            // A key that an access finds dead has been announced by then, at the latest, unless the
+            // cycle took its last field first.
+            let reclaimed = seen.events.iter().filter(|event| event.name.ends_with(b"expired"));
+            announced.extend(reclaimed.map(|event| &event.key));
             let due = lazy.get(step).map_or(&allowed.events, |lazy| &lazy.events);
             let unannounced =
-                due.iter().any(|one| one.name.is("expired") && !raised.contains(&one));
+                due.iter().any(|one| one.name.is("expired") && !announced.contains(&one.key));
             if unannounced || allowed.events != seen.clone().without_reclaiming().events {
                 let (expected, actual) = (write::events(due), write::events(&seen.events));
                 wrong.push(Unmet { step, aspect: Aspect::Events, expected, actual });

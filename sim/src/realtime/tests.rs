@@ -240,6 +240,12 @@ fn what_the_server_will_not_take_or_show_is_skipped() {
 fn events_are_judged_whenever_the_cycle_comes() {
     let steps = "SET k v PX 10, advance: 40ms, {cmd: GET k, events: [expired k]}";
     always(steps, "passed", |server| server.sees_events = true);
+    let steps =
+        "HSET h f 1, PEXPIRE h 100, HPEXPIRE h 10 FIELDS 1 f, advance: 70ms, advance: 70ms, TTL h";
+    for seed in 0..40 {
+        let verdict = Noisy { sees_events: true, ..Noisy::new(seed) }.verdict(steps);
+        assert!(!verdict.contains("wrong"), "seed {seed}: {verdict}");
+    }
     always("SET k v, EXPIRE k 0", "wrong at 1: [expired k]", |server| {
         server.sees_events = true;
         server.profile = server.profile.toggled(Behaviour::PastDeadlineExpires);
