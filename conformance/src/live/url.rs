@@ -81,8 +81,8 @@ pub fn is_url(spelling: &str) -> bool {
 
 /// A target, or any other value on the command line, as it may be shown.
 pub fn mask(word: &str) -> String {
-    if word.starts_with("cmd:") {
-        let parts: Vec<_> = word["cmd:".len()..].split(' ').map(mask_part).collect();
+    if let Some(command) = word.strip_prefix("cmd:") {
+        let parts: Vec<_> = command.split(' ').map(mask_part).collect();
         let shown = parts
             .iter()
             .enumerate()

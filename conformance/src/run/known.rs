@@ -66,7 +66,7 @@ pub fn refuse_to_overwrite(path: &Path) -> Result<(), Error> {
 /// Each entry's reason is what was seen, until someone writes a better one.
 pub fn write(path: &Path, outcomes: &[Outcome]) -> Result<(), Error> {
     let add = |entries: &mut Entries, pattern: &str, reason: &str| {
-        if !entries.find(pattern).is_some_and(|entry| entry.pattern == pattern) {
+        if entries.find(pattern).is_none_or(|entry| entry.pattern != pattern) {
             entries.push(Entry { pattern: pattern.to_owned(), reason: reason.to_owned(), line: 0 });
         }
     };
