@@ -64,6 +64,9 @@ pub struct Conditions {
 pub trait Stage {
     fn conditions(&self) -> Conditions;
 
+    /// Why it will not play the scenario, if it will not.
+    fn refusal(&self, scenario: &Scenario) -> Option<String>;
+
     /// Plays the scenario afresh, moved by [`Anchor::rebase`] to when it starts.
     fn attempt(&mut self, scenario: &Scenario) -> Attempt;
 
@@ -82,7 +85,7 @@ pub struct Attempt {
 }
 
 /// Why a scenario cannot be played on real time at all, if it cannot.
-pub fn obstacle(scenario: &Scenario, conditions: &Conditions) -> Option<String> {
+fn obstacle(scenario: &Scenario, conditions: &Conditions) -> Option<String> {
     let any = |is: fn(&Action) -> bool| scenario.steps.iter().any(|step| is(&step.action));
     let why = if scenario.setup.replicas > 0 || any(|action| matches!(action, Action::Change(..))) {
         "replicas and restarts need servers on a held clock"
@@ -115,8 +118,8 @@ pub fn judge(judge: &Judge, case: &Case, stage: &mut impl Stage) -> Verdict {
     let profile = (judge.profile.as_ref().map(|asked| asked.1))
         .or(stored.map(|stored| stored.snapshot.profile))
         .unwrap_or_else(|| Profile::nearest(release));
-    let excluded = judge.exclusion(case, |_| release);
-    if let Some(skip) = excluded.or_else(|| obstacle(scenario, &conditions).map(Skip::Limit)) {
+    let limit = || obstacle(scenario, &conditions).or_else(|| stage.refusal(scenario));
+    if let Some(skip) = judge.exclusion(case, |_| release).or_else(|| limit().map(Skip::Limit)) {
         return Verdict { profile, ..Verdict::skip(skip) };
     }
     let leniency = Leniency { blind: conditions.blind.clone(), error_codes: judge.error_codes };

@@ -9,7 +9,7 @@ use std::sync::{Condvar, Mutex};
 use ttlsim_engine::Bytes;
 use ttlsim_engine::commands::Arg;
 
-use super::guard::{Cleared, NEEDS_DISPOSABLE};
+use super::guard::{Cleared, refused};
 use super::locked;
 use super::pool::MAX_CONNECTIONS;
 
@@ -158,7 +158,7 @@ impl Budget {
 
 fn refusal(bytes: u64) -> String {
     if bytes > MAX_STORED {
-        format!("{NEEDS_DISPOSABLE}more than 1 MiB of data")
+        refused("more than 1 MiB of data")
     } else {
         "the server is too near its maxmemory: more could evict its keys".to_owned()
     }

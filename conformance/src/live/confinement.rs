@@ -8,7 +8,7 @@ use ttlsim_sim::action::Call;
 use ttlsim_sim::scenario::{ActiveExpiry, Scenario};
 
 use super::budget::{Budget, MAX_STORED, PER_CONNECTION, Reservation, Tally};
-use super::guard::{self, NEEDS_DISPOSABLE};
+use super::guard;
 
 /// Room for a saved reply to be larger than its placeholder.
 const PER_SAVED: u64 = 1 << 10;
@@ -83,7 +83,7 @@ impl<'a> Confinement<'a> {
     /// The command as it is to be sent, and a bound on its bytes and its reply's.
     pub fn admit(&mut self, args: &[Bytes]) -> Result<(Vec<Bytes>, u64), String> {
         let cleared = guard::clear(args, |place| self.payloads.contains(&args[place]));
-        let cleared = cleared.map_err(|what| format!("{NEEDS_DISPOSABLE}{what}"))?;
+        let cleared = cleared.map_err(|what| guard::refused(&what))?;
         let bytes = self.tally.add(&cleared);
         self.reservation.cover(self.tally.peak())?;
         Ok((cleared.under(&self.prefix), bytes))

@@ -23,6 +23,10 @@ const ALLOWED: &str = "\
 /// How every reason for a refusal starts.
 pub const NEEDS_DISPOSABLE: &str = "only --disposable allows ";
 
+pub fn refused(what: &str) -> String {
+    format!("{NEEDS_DISPOSABLE}{what}")
+}
+
 /// A command that may be sent.
 pub struct Cleared<'a> {
     pub command: &'static Command,

@@ -13,7 +13,7 @@ use ttlsim_sim::transcript::Transcript;
 
 use super::Live;
 use super::confinement::{Confinement, Needs};
-use super::guard::NEEDS_DISPOSABLE;
+use super::guard::refused;
 use super::interrupt::{self, Obligation};
 use super::pool::Turn;
 use super::session::Session;
@@ -48,12 +48,8 @@ impl<'a> Attempts<'a> {
                 let confinement = confinement.map_err(TargetError::Unsupported)?;
                 (Some(live.whole.read()), None, Some(confinement))
             }
-            Err(_) if live.disposable => {
-                takeover::refusal(scenario)
-                    .map_or(Ok(()), |why| Err(TargetError::Unsupported(why)))?;
-                (None, Some(live.whole.write()), None)
-            }
-            Err(what) => return Err(TargetError::Unsupported(format!("{NEEDS_DISPOSABLE}{what}"))),
+            Err(what) if !live.disposable => return Err(TargetError::Unsupported(refused(what))),
+            Err(_) => (None, Some(live.whole.write()), None),
         };
         live.check()?;
         let _obligation = Obligation::new();
@@ -162,6 +158,11 @@ fn starting_phases(scenario: &Scenario, anchor: Anchor, overlaps: bool) -> Range
 impl Stage for Attempts<'_> {
     fn conditions(&self) -> Conditions {
         self.live.conditions()
+    }
+
+    fn refusal(&self, scenario: &Scenario) -> Option<String> {
+        let what = self.needs.as_ref().err()?;
+        if self.live.disposable { takeover::refusal(scenario) } else { Some(refused(what)) }
     }
 
     fn attempt(&mut self, scenario: &Scenario) -> Attempt {

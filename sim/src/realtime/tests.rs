@@ -86,6 +86,10 @@ impl Stage for Noisy {
         }
     }
 
+    fn refusal(&self, _: &Scenario) -> Option<String> {
+        None
+    }
+
     fn attempt(&mut self, scenario: &Scenario) -> Attempt {
         let rebased = Anchor::of(scenario).rebase(scenario, NOW);
         let (mut instants, mut timings, mut now) = (Vec::new(), Vec::new(), rebased.setup.clock);

@@ -84,7 +84,7 @@ fn what_could_do_harm_is_never_sent() {
         &format!("[RPUSH a {big}, {{repeat: 20, steps: [SORT a ALPHA STORE b$i]}}]"),
         &format!("[PSETEX a 100 {big}, MGET a a a a a a a a a a a a]"),
         // These pass as they are written, and not as they would be sent.
-        "[{cmd: INCRBY n 500000000, save: far}, cmd: [SETRANGE, a, {saved: far}, x]]",
+        "[{cmd: INCRBY n 2000000, save: far}, cmd: [SETRANGE, a, {saved: far}, x]]",
         "[{cmd: ECHO xyz, save: fake}, cmd: [RESTORE, a, 0, {saved: fake}]]",
     ];
     let file = scenarios.map(|steps| format!("errors: allowed\nsteps: {steps}\n")).join("---\n");
