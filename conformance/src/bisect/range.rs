@@ -103,7 +103,7 @@ fn releases(end: &str) -> Option<RangeInclusive<Release>> {
     let (family, version) = end.strip_prefix(ENGINE).unwrap_or(end).split_once('-')?;
     let family = Family::named(family)?;
     let numbers: Vec<u16> =
-        version.splitn(3, '.').map(|n| n.parse().ok()).collect::<Option<_>>()?;
+        version.splitn(3, '.').map(|n| n.parse::<u16>().ok()).collect::<Option<Vec<_>>>()?;
     let filled_with = |rest| {
         let [major, minor, patch] = [0, 1, 2].map(|at| numbers.get(at).copied().unwrap_or(rest));
         Release { family, major, minor, patch }
