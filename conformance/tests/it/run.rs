@@ -221,7 +221,7 @@ fn a_migration_that_changes_behaviour_fails_the_users_snapshot() {
         sandbox.ttlsim(&[&["run", "a.yaml", "--target", server.to_str().unwrap()], more].concat())
     };
     run(&new, &[]).exits(0);
-    run(&new, &["--profile", "redis-6.2"]).exits(1);
+    run(&old, &["--profile", "redis-7.0"]).exits(1);
     run(&old, &["--update"]).exits(0).says("wrote 1 snapshot");
     run(&old, &[]).exits(0);
     run(&new, &[]).exits(1).says("PXAT 1700000100000");

@@ -1,5 +1,6 @@
 //! What the tests share: a scratch folder to run the binary in, and real servers.
-#![allow(dead_code)]
+// Most tests of real servers are compiled on Linux only.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code))]
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -86,8 +87,8 @@ pub fn wanting(what: &str) {
     use std::io::Write;
     assert!(std::env::var("CI").as_deref() != Ok("true"), "this test needs {what}");
     let test = std::thread::current();
-    writeln!(std::io::stderr(), "{} did not run: it needs {what}", test.name().unwrap_or("a test"))
-        .unwrap();
+    let line = format!("{} did not run: it needs {what}\n", test.name().unwrap_or("a test"));
+    std::io::stderr().write_all(line.as_bytes()).unwrap();
 }
 
 /// The binary of a release such as `redis-8.8.0`, installed if need be. Without one, the test
