@@ -2,7 +2,6 @@
 
 use crate::commands::Command;
 use crate::errors::{self, Outcome};
-
 use crate::store::{Keyspace, Kind, Slot};
 use crate::{Behaviour, Bytes, ClientId, Db, Effects, Event, Node, Protocol, Reply, UnixMs, Value};
 
@@ -43,6 +42,8 @@ pub(crate) struct Context<'a> {
     pub echo: Echo,
     /// Its place in the transaction that `EXEC` is running.
     pub place_in_exec: Option<usize>,
+    /// How many keys of this call were reclaimed where a witness may have reclaimed them later.
+    pub perhaps_early: usize,
     /// How many events there were before this call.
     first_event: usize,
 }
@@ -58,7 +59,19 @@ impl<'a> Context<'a> {
     ) -> Self {
         let (db, first_event) = (node.clients[client].db, effects.events.len());
         let (command, echo, place_in_exec) = (None, Echo::Nothing, None);
-        Self { node, effects, now, client, origin, db, command, echo, place_in_exec, first_event }
+        Self {
+            node,
+            effects,
+            now,
+            client,
+            origin,
+            db,
+            command,
+            echo,
+            place_in_exec,
+            perhaps_early: 0,
+            first_event,
+        }
     }
 
     /// For work that no client asked for.
@@ -208,11 +221,6 @@ impl<'a> Context<'a> {
     /// Like [`wrote`](Self::wrote), for a collection that goes with its last element.
     pub fn took_from(&mut self, key: &Bytes, event: &'static str) {
         self.notify(event, key);
-        self.settle(key);
-    }
-
-    /// Records that a collection changed, and deletes it if it is now empty.
-    pub fn settle(&mut self, key: &Bytes) {
         match self.keys().find(key).filter(|&slot| self.keys()[slot].value.is_hollow()) {
             Some(slot) => self.delete(slot),
             None => self.touch(key),

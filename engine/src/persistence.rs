@@ -92,17 +92,25 @@ impl Node {
     /// durations to its replicas still writes deadlines to the file.
     pub fn for_aof(&self, now: UnixMs, command: &Propagated) -> Propagated {
         let deadline = |word: &Bytes, unit: i64| {
-            Bytes::from(parse_int(word).unwrap_or(0).wrapping_mul(unit).wrapping_add(now.0))
+            parse_int(word).unwrap_or(0).wrapping_mul(unit).wrapping_add(now.0)
         };
         let args = match &command.args[..] {
             args if !self.profile.has(Behaviour::RelativeTimeoutsPropagate) => args.to_vec(),
-            _ if self.profile.has(Behaviour::WholeSeconds) => command.args.clone(),
+            [name, key, time] if name.is("EXPIRE") && self.profile.has(Behaviour::WholeSeconds) => {
+                vec!["EXPIREAT".into(), key.clone(), (deadline(time, 1000) / 1000).into()]
+            }
             [name, key, time] if name.is("EXPIRE") || name.is("PEXPIRE") => {
                 let unit = if name.is("EXPIRE") { 1000 } else { 1 };
-                vec!["PEXPIREAT".into(), key.clone(), deadline(time, unit)]
+                vec!["PEXPIREAT".into(), key.clone(), deadline(time, unit).into()]
             }
             [name, key, value, option, time] if name.is("SET") && option.is("PX") => {
-                vec![name.clone(), key.clone(), value.clone(), "PXAT".into(), deadline(time, 1)]
+                vec![
+                    name.clone(),
+                    key.clone(),
+                    value.clone(),
+                    "PXAT".into(),
+                    deadline(time, 1).into(),
+                ]
             }
             args => args.to_vec(),
         };

@@ -13,7 +13,6 @@ const MODE: &[Arg] = &[Optional(&[OneOf(&[Token("SYNC"), Token("ASYNC")])])];
 
 pub const COMMANDS: &[Command] = &[
     read("SELECT", 2, &[Arg::Db], select),
-    read("DBSIZE", 1, &[], |cx, _| Ok(cx.keys().len().into())),
     read("KEYS", 2, &[Pattern], keys).unordered(Order::Items),
     write("SWAPDB", 3, &[Arg::Db, Arg::Db], swapdb).since(4, 0),
     write("FLUSHDB", -1, MODE, flushdb),

@@ -79,6 +79,10 @@ fn hgetex(cx: &mut Context, args: &[Bytes]) -> Outcome {
     let values = values.collect();
     let changed = !(retiming.updated.is_empty() && retiming.deleted.is_empty());
     report(cx, key, slot, reclaimed, changed);
+    if !retiming.updated.is_empty() {
+        // The event is then that of the update alone.
+        retiming.deleted.clear();
+    }
     if changed {
         retiming.finish(cx, key);
     }
@@ -155,8 +159,8 @@ fn hsetex(cx: &mut Context, args: &[Bytes]) -> Outcome {
     }
     cx.wrote(key, "hset");
     retiming.finish(cx, key);
-    if !is_past {
-        propagate_hsetex(cx, args, &parsed);
+    if retiming.deleted.is_empty() {
+        propagate_hsetex(cx, args, &parsed)?;
     }
     Ok(Reply::Int(1))
 }
@@ -182,7 +186,7 @@ fn expire_at_once(cx: &mut Context, key: &Bytes, slot: Slot, pairs: &[[Bytes; 2]
     }
 }
 
-fn propagate_hsetex(cx: &mut Context, args: &[Bytes], parsed: &FieldArgs) {
+fn propagate_hsetex(cx: &mut Context, args: &[Bytes], parsed: &FieldArgs) -> Outcome<()> {
     let mut words = args.to_vec();
     if let (Timeout::Given(unit, _), Some(deadline)) = (parsed.timeout, parsed.deadline)
         && unit != Unit::UnixMillis
@@ -192,12 +196,19 @@ fn propagate_hsetex(cx: &mut Context, args: &[Bytes], parsed: &FieldArgs) {
             words.splice(options.clone(), cx.with_exact_deadline(&args[options], deadline));
         }
     }
+    let knows_key_guards = cx.has(Behaviour::HsetexKeyConditions);
+    let is_guard = |word: &Bytes| {
+        Guard::of_field_option(word).is_some()
+            || (knows_key_guards && Guard::of_option(word).is_some())
+    };
     if parsed.field_guard.or(parsed.key_guard).is_some()
         && cx.meets(Behaviour::HsetexDropsConditions)
     {
-        let is_guard =
-            |word: &mut Bytes| Guard::of_option(word).or(Guard::of_field_option(word)).is_some();
-        words.extract_if(2..parsed.list.start, is_guard).for_each(drop);
+        words.extract_if(2..parsed.list.start, |word| is_guard(word)).for_each(drop);
+    }
+    if is_guard(&args[1]) && words != args {
+        cx.survive(Behaviour::HsetexDropsKey)?;
     }
     cx.propagate_as(words);
+    Ok(())
 }

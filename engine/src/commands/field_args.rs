@@ -12,7 +12,7 @@ use crate::context::{Access, Context};
 use crate::errors::{self, Outcome, err, err_with};
 use crate::numbers::{int, parse_int};
 use crate::store::{Hash, Slot};
-use crate::{Behaviour, Bytes, Reply, UnixMs};
+use crate::{Behaviour, Bytes, Reply, Role, UnixMs};
 
 /// Redis keeps a field's deadline in 46 bits.
 const LATEST: UnixMs = UnixMs((1 << 46) - 1);
@@ -50,7 +50,10 @@ pub fn parse<'a>(cx: &mut Context, args: &'a [Bytes], form: Form) -> Outcome<Fie
     if let Form::Expire(unit) = form {
         parsed.timeout = Timeout::Given(unit, &args[2]);
     }
-    let access = if form == Form::Ttl { Access::Read } else { Access::Write };
+    let on_replica = cx.node.role == Role::Replica;
+    let reads = form == Form::Ttl
+        || (form == Form::GetEx && on_replica && cx.meets(Behaviour::HgetexLooksUpAsRead));
+    let access = if reads { Access::Read } else { Access::Write };
     let look_up = |cx: &mut Context| cx.find_as::<Hash>(&args[1], access);
 
     if cx.has(Behaviour::FieldsComeLast) {

@@ -133,6 +133,9 @@ fn hexpire(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
     retiming.finish(cx, &args[1]);
 
     if !retiming.updated.is_empty() {
+        if !retiming.deleted.is_empty() && cx.meets(Behaviour::HexpireRaisesBothEvents) {
+            cx.notify("hexpire", &args[1]);
+        }
         let mut words = args.to_vec();
         if unit != Unit::UnixMillis {
             (words[0], words[2]) = ("HPEXPIREAT".into(), deadline.0.into());

@@ -179,7 +179,9 @@ fn ltrim(cx: &mut Context, args: &[Bytes]) -> Outcome {
     let kept = index_range(first, last, list.len());
     if kept.len() == list.len() {
         cx.notify("ltrim", &args[1]);
-        cx.touch(&args[1]);
+        if !cx.meets(Behaviour::IdleLtrimSparesWatchers) {
+            cx.touch(&args[1]);
+        }
     } else {
         list.truncate(kept.end);
         list.drain(..kept.start);

@@ -1,4 +1,4 @@
-//! `SCAN` and `RANDOMKEY`, which reclaim the dead keys that they come across.
+//! `SCAN` and `RANDOMKEY`, which reclaim the dead keys that they come across, and `DBSIZE`.
 //!
 //! Which keys those are depends on a server's hash table. With a witness the node comes across the
 //! same keys; without one it walks its own slots.
@@ -24,6 +24,7 @@ const OPTIONS: Arg = Options(&[
 pub const COMMANDS: &[Command] = &[
     read("SCAN", -2, &[Cursor, OPTIONS], scan).unordered(Order::Scan).since(2, 8),
     read("RANDOMKEY", 1, &[], randomkey),
+    read("DBSIZE", 1, &[], dbsize),
 ];
 
 /// Reclaims the dead keys that the witness saw reclaimed at this point, as far as they are `eligible`.
@@ -39,6 +40,17 @@ fn reclaim_as_witnessed(cx: &mut Context, eligible: impl Fn(&Context, Slot) -> b
         slots.filter(|&slot| cx.is_dead(slot) && cx.decides_expiry() && eligible(cx, slot));
     let keys: Vec<Bytes> = doomed.take(ahead).map(|slot| cx.keys()[slot].key.clone()).collect();
     keys.iter().for_each(|key| _ = cx.find(key, Access::Read));
+    cx.perhaps_early += keys.len();
+}
+
+/// A transaction's events do not say whether a scan reclaimed a key or a later command did, so a
+/// count between the two may include it.
+fn dbsize(cx: &mut Context, _: &[Bytes]) -> Outcome {
+    let len = cx.keys().len() as i64;
+    Ok(Reply::Int(match cx.witnessed_reply() {
+        Some(&Reply::Int(seen)) if (len..=len + cx.perhaps_early as i64).contains(&seen) => seen,
+        _ => len,
+    }))
 }
 
 fn randomkey(cx: &mut Context, _: &[Bytes]) -> Outcome {

@@ -143,22 +143,11 @@ fn set_with(cx: &mut Context, args: &[Bytes], value: &Bytes, options: &SetOption
 
     match (options.timeout, deadline) {
         (Timeout::Given(unit, _), Some(deadline)) => {
-            let is_exact =
-                unit == Unit::UnixMillis && cx.meets(Behaviour::SetPxatPropagatesVerbatim);
-            if !is_exact && !cx.node.profile.is_historic() {
-                let (option, time) =
-                    if unit.is_relative() && cx.meets(Behaviour::RelativeTimeoutsPropagate) {
-                        ("PX", (deadline - cx.now).as_millis())
-                    } else {
-                        ("PXAT", deadline.0)
-                    };
-                cx.propagate_as([
-                    "SET".into(),
-                    key.clone(),
-                    value.clone(),
-                    option.into(),
-                    time.into(),
-                ]);
+            if unit != Unit::UnixMillis || !cx.meets(Behaviour::SetPxatPropagatesVerbatim) {
+                let relative = unit.is_relative() && cx.meets(Behaviour::RelativeTimeoutsPropagate);
+                let (option, origin) = if relative { ("PX", cx.now) } else { ("PXAT", UnixMs(0)) };
+                let time = (deadline - origin).as_millis().into();
+                cx.propagate_as(["SET".into(), key.clone(), value.clone(), option.into(), time]);
             }
         }
         _ if options.get => {
@@ -213,19 +202,19 @@ fn msetnx(cx: &mut Context, args: &[Bytes]) -> Outcome {
     mset(cx, args).map(|_| Reply::Int(1))
 }
 
-fn msetex(cx: &mut Context, args: &[Bytes]) -> Outcome {
-    let is_redis = cx.has(Behaviour::MsetexExpiresFirst);
+/// The keys with their values, and the options after them.
+fn split_msetex<'a>(cx: &mut Context, args: &'a [Bytes]) -> Outcome<(&'a [Bytes], &'a [Bytes])> {
+    let mut error =
+        |own, other| err(if cx.meets(Behaviour::MsetexNamesItsErrors) { own } else { other });
     let count = parse_int(&args[1]).filter(|count| (1..=i32::MAX.into()).contains(count));
-    let count = count.ok_or_else(|| {
-        err(if is_redis {
-            "invalid numkeys value"
-        } else {
-            "invalid numkeys value or out of range"
-        })
-    })?;
-    let too_few =
-        || if is_redis { err("wrong number of key-value pairs") } else { errors::syntax() };
-    let (words, options) = args[2..].split_at_checked(2 * count as usize).ok_or_else(too_few)?;
+    let count = count
+        .ok_or_else(|| error("invalid numkeys value", "invalid numkeys value or out of range"))?;
+    let parts = args[2..].split_at_checked(2 * count as usize);
+    parts.ok_or_else(|| error("wrong number of key-value pairs", "syntax error"))
+}
+
+fn msetex(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    let (words, options) = split_msetex(cx, args)?;
     let parsed =
         parse_options(cx, options).filter(|options| !options.get && options.comparison.is_none());
     let SetOptions { guard, timeout, .. } = parsed.ok_or_else(errors::syntax)?;
@@ -248,7 +237,8 @@ fn msetex(cx: &mut Context, args: &[Bytes]) -> Outcome {
         }
     }
     if let (Timeout::Given(unit, _), Some(deadline)) = (timeout, deadline)
-        && (unit.is_relative() || (unit == Unit::UnixSeconds && !is_redis))
+        && (unit.is_relative()
+            || (unit == Unit::UnixSeconds && !cx.meets(Behaviour::MsetexPropagatesExat)))
     {
         let options = cx.with_exact_deadline(options, deadline);
         cx.propagate_as([&args[..2], words, &options].concat());

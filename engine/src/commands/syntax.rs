@@ -26,8 +26,6 @@ pub enum Arg {
     Score,
     /// One end of a range of scores: `1.5`, `(1.5`, `-inf`.
     ScoreBound,
-    /// One end of a range of members: `[a`, `(a`, `-`, `+`.
-    LexBound,
     Seconds,
     Millis,
     UnixSeconds,

@@ -35,7 +35,7 @@ macro_rules! behaviours {
                 self.kind() != Kind::Choice
             }
 
-            /// Whether it is a defect that crashes the server or garbles its replies. The engine does
+            /// Whether it is a defect that crashes the server or garbles what it sends. The engine does
             /// not imitate that: it calls such a step unmodelled, and names the defect.
             pub fn is_fatal(self) -> bool {
                 self.kind() == Kind::Fatal
@@ -126,6 +126,10 @@ behaviours! {
         "`HDEL` of a live and a dead field propagates both, so a replica can lose a key, and its timeout, that the primary keeps";
     Defect DeadFieldRevivesOnReplica "dead-field-revives-on-replica" in VALKEY,
         "`HEXPIRE` or `HPERSIST` on a live and a dead field propagates both, so replicas and the AOF bring the dead one back";
+    Choice HexpireRaisesBothEvents "hexpire-raises-both-events" in redis(8, 8, 0),
+        "An `HEXPIRE` that deletes some fields and keeps others raises `hexpire` as well as `hdel`";
+    Choice HgetexLooksUpAsRead "hgetex-looks-up-as-read" in VALKEY,
+        "`HGETEX` on a writable replica hides a dead key, where others reclaim it";
 
     // The sampled cycle. These change how many dead keys linger, and no single outcome.
     Choice CyclePicksAtRandom "cycle-picks-at-random" in before(6, 0, 0),
@@ -161,7 +165,7 @@ behaviours! {
     Choice HsetexKeyConditions "hsetex-key-conditions" in valkey(9, 1, 0),
         "`HSETEX` takes `NX` and `XX`";
     Choice MsetexExpiresFirst "msetex-expires-first" in redis(8, 4, 0),
-        "`MSETEX` raises `expire` before `set`, and propagates `EXAT` as it is";
+        "`MSETEX` raises `expire` before `set`";
     Choice AggregateCount "aggregate-count" in redis(8, 8, 0),
         "`ZUNIONSTORE` and `ZINTERSTORE` take `AGGREGATE COUNT`";
     Choice ScanChecksTypeFirst "scan-checks-type-first" in VALKEY,
@@ -204,6 +208,8 @@ behaviours! {
         "`SAVE` is allowed in a transaction";
     Choice NestingSpoilsTransaction "nesting-spoils-transaction" in VALKEY,
         "`MULTI` or `WATCH` inside a transaction makes its `EXEC` abort";
+    Choice IdleLtrimSparesWatchers "idle-ltrim-spares-watchers" in VALKEY,
+        "An `LTRIM` that removes nothing does not count as a change for `WATCH`";
 
     // What replicas and the AOF are sent.
     Defect RelativeTimeoutsPropagate "relative-timeouts-propagate" in before(7, 0, 0),
@@ -238,6 +244,8 @@ behaviours! {
         "`MSETEX` or `HSETEX` with a timeout given twice is propagated in a form that replicas and the AOF refuse";
     Defect MsetexReclaimsOwnWrite "msetex-reclaims-own-write" in redis(8, 4, 0).and(valkey(9, 1, 0)),
         "`MSETEX` that names a key twice with a past deadline propagates a `DEL` first, so with `XX` replicas skip it all";
+    Choice MsetexPropagatesExat "msetex-propagates-exat" in redis(8, 4, 0),
+        "`MSETEX` propagates `EXAT` as it is, not as `PXAT`";
 
     // Crashes.
     Fatal RepeatedFieldCrashes "repeated-field-crashes" in redis(8, 6, 0).but(redis(8, 8, 0)),
@@ -254,6 +262,8 @@ behaviours! {
         "`HPERSIST` on a key of another type puts its error in an array, which it finishes only for one field";
     Fatal RenameDanglesHashName "rename-dangles-hash-name" in redis(7, 4, 0).but(redis(7, 4, 7)),
         "A hash that is renamed, moved or copied after an `HEXPIRE`, with no sweep booked, keeps a freed name; a later field expiry can crash the server";
+    Fatal HsetexDropsKey "hsetex-drops-key" in VALKEY,
+        "`HSETEX` on a key named like a condition, such as `FNX`, takes the next word for the key in its events and its stream";
 
     // Wording.
     Choice CapitalSetexError "capital-setex-error" in before(2, 8, 0),
@@ -272,4 +282,6 @@ behaviours! {
         "The error for an unknown command with no arguments ends after its name";
     Choice RefusalNamesCommand "refusal-names-command" in VALKEY,
         "A command that is not allowed inside a transaction is named in the error";
+    Choice MsetexNamesItsErrors "msetex-names-its-errors" in redis(8, 4, 0),
+        "`MSETEX` with too few words answers `wrong number of key-value pairs`, and words a bad count its own way";
 }

@@ -4,9 +4,9 @@ use ttlsim_engine::{Db, Event, Profile, Reply, Witness};
 
 use crate::Session;
 
-/// Runs a command on two live keys and a dead one, after a server has answered `reply` and
+/// Runs commands on two live keys and a dead one, after a server has answered `reply` and
 /// reclaimed `expired`. Says whether the engine did the same.
-fn is_followed(command: &str, reply: Reply, expired: &[&str]) -> bool {
+fn is_followed(commands: &str, reply: Reply, expired: &[&str]) -> bool {
     let mut session = Session::new(Profile::default(), 0);
     session.call("MSET a 1 b 2");
     session.call("SET dead 3 PX 1");
@@ -14,7 +14,8 @@ fn is_followed(command: &str, reply: Reply, expired: &[&str]) -> bool {
     let event = |key: &&str| Event { name: "expired".into(), key: (*key).into(), db: Db(0) };
     let events: Vec<Event> = expired.iter().map(event).collect();
     session.node.witness(Some(Witness { reply: Some(reply.clone()), events: events.clone() }));
-    session.call(command) == reply && session.effects.events == events
+    let last = commands.split(';').fold(Reply::Nil, |_, command| session.call(command));
+    last == reply && session.effects.events == events
 }
 
 fn page(cursor: &str, keys: &[&str]) -> Reply {
@@ -39,6 +40,15 @@ fn a_scan_may_stop_early_but_not_end_early() {
     assert!(!is_followed("SCAN 0 COUNT 1", page("3", &["dead"]), &[]));
     assert!(!is_followed("SCAN 0 COUNT 1 MATCH a", page("3", &[]), &["dead"]));
     assert!(!is_followed("SCAN 0", page("3", &["a"]), &[]));
+}
+
+#[test]
+fn a_count_in_a_transaction_may_precede_the_reclaiming() {
+    let counts = |count| {
+        let replies = vec![Reply::bulk("a"), Reply::Int(count), Reply::Nil];
+        is_followed("MULTI; RANDOMKEY; DBSIZE; GET dead; EXEC", Reply::Array(replies), &["dead"])
+    };
+    assert_eq!([1, 2, 3, 4].map(counts), [false, true, true, false]);
 }
 
 #[test]
