@@ -1,7 +1,7 @@
 //! Why two runs differ.
 //!
 //! A difference is put down to a row of the engine's table of behaviours only on
-//! [evidence](super::evidence). Any other is described by what differs, so that like ones still
+//! evidence. Any other is described by what differs, so that like ones still
 //! fall together.
 
 use std::collections::BTreeSet;
