@@ -5,20 +5,7 @@ mod history;
 
 use std::path::PathBuf;
 
-use crate::support::{Ran, Sandbox, real_server};
-
-const RELEASES: [&str; 10] = [
-    "redis-6.2.6",
-    "redis-7.0.0",
-    "redis-7.0.12",
-    "redis-7.2.11",
-    "redis-7.4.0",
-    "redis-7.4.7",
-    "redis-8.6.0",
-    "redis-8.8.0",
-    "valkey-9.0.3",
-    "valkey-9.1.0",
-];
+use crate::support::{RELEASES, Ran, Sandbox, real_server};
 
 /// Redis 8.6 stores the key, and 8.8 does not.
 pub const DEAD_ON_ARRIVAL: &str = "steps: [SET k v EXAT 1, DBSIZE]";

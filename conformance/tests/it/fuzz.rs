@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use ttlsim_sim::read;
 
-use crate::support::{Ran, Sandbox, real_server};
+use crate::support::{RELEASES, Ran, Sandbox, real_server};
 
 fn fuzz(sandbox: &Sandbox, options: &str) -> Ran {
     sandbox.ttlsim(&Vec::from_iter(["fuzz"].into_iter().chain(options.split_whitespace())))
@@ -126,10 +126,7 @@ fn running_nothing_and_bad_usage_have_their_exit_codes() {
 
 #[test]
 fn the_engine_agrees_with_ten_releases() {
-    let redis = ["6.2.6", "7.0.0", "7.0.12", "7.2.11", "7.4.0", "7.4.7", "8.6.0", "8.8.0"]
-        .map(|version| format!("redis-{version}"));
-    let valkey = ["9.0.3", "9.1.0"].map(|version| format!("valkey-{version}"));
-    for (seed, release) in redis.iter().chain(&valkey).enumerate() {
+    for (seed, release) in RELEASES.iter().enumerate() {
         let Some(_) = real_server(release) else { return };
         for (share, least_steps) in
             [("--scenarios 60", 8000), ("--scenarios 2 --clusters always", 40)]

@@ -3,7 +3,7 @@
 use ttlsim_sim::snapshot::Snapshot;
 use ttlsim_sim::{model, read};
 
-use crate::support::{Sandbox, real_server};
+use crate::support::{RELEASES, Sandbox, real_server};
 
 const UNCHECKED: &str = "steps:\n  - SET k v EX 100\n  - advance: 1s\n  - TTL k\n";
 const PASSING: &str = "steps: [{cmd: TTL k, expect: -2}]\n";
@@ -21,6 +21,18 @@ fn the_built_in_suite_passes_on_the_engine_under_every_profile() {
     sandbox.ttlsim(&["run"]).exits(0).says(" passed, 0 failed, ");
     for profile in ttlsim_engine::Profile::all() {
         sandbox.ttlsim(&["run", "--profile", &profile.to_string()]).exits(0);
+    }
+}
+
+/// Exit code 0 means that nothing but `requires` was skipped, and nothing left uncompared.
+#[test]
+fn the_built_in_suite_passes_on_ten_releases() {
+    for release in RELEASES {
+        let Some(_) = real_server(release) else { return };
+        let ran = Sandbox::new().ttlsim(&["run", "--target", release]);
+        let closing = ran.exits(0).stdout.lines().last().unwrap();
+        let passed: usize = closing.split(' ').next().unwrap().parse().unwrap();
+        assert!(passed > 400, "{release}: {closing}");
     }
 }
 

@@ -6,6 +6,20 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+/// The releases that every change is tested on.
+pub const RELEASES: [&str; 10] = [
+    "redis-6.2.6",
+    "redis-7.0.0",
+    "redis-7.0.12",
+    "redis-7.2.11",
+    "redis-7.4.0",
+    "redis-7.4.7",
+    "redis-8.6.0",
+    "redis-8.8.0",
+    "valkey-9.0.3",
+    "valkey-9.1.0",
+];
+
 /// An empty folder in which `ttlsim` runs.
 pub struct Sandbox(tempfile::TempDir);
 
@@ -95,6 +109,10 @@ pub fn wanting(what: &str) {
 /// should return: `let Some(redis) = real_server("redis-8.8.0") else { return };`.
 #[track_caller]
 pub fn real_server(release: &str) -> Option<PathBuf> {
+    if !cfg!(target_os = "linux") {
+        wanting("Linux, to hold a server's clock");
+        return None;
+    }
     match ttlsim::server::install(release.parse().unwrap()) {
         Ok(binary) => Some(binary),
         Err(error) => {
