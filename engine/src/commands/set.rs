@@ -141,20 +141,16 @@ fn set_with(cx: &mut Context, args: &[Bytes], value: &Bytes, options: &SetOption
     }
     store(cx, key, found, value, options.timeout, deadline);
 
-    match (options.timeout, deadline) {
-        (Timeout::Given(unit, _), Some(deadline)) => {
-            if unit != Unit::UnixMillis || !cx.meets(Behaviour::SetPxatPropagatesVerbatim) {
-                let relative = unit.is_relative() && cx.meets(Behaviour::RelativeTimeoutsPropagate);
-                let (option, origin) = if relative { ("PX", cx.now) } else { ("PXAT", UnixMs(0)) };
-                let time = (deadline - origin).as_millis().into();
-                cx.propagate_as(["SET".into(), key.clone(), value.clone(), option.into(), time]);
-            }
+    if let (Timeout::Given(unit, _), Some(deadline)) = (options.timeout, deadline) {
+        if unit != Unit::UnixMillis || !cx.meets(Behaviour::SetPxatPropagatesVerbatim) {
+            let relative = unit.is_relative() && cx.meets(Behaviour::RelativeTimeoutsPropagate);
+            let (option, origin) = if relative { ("PX", cx.now) } else { ("PXAT", UnixMs(0)) };
+            let time = (deadline - origin).as_millis().into();
+            cx.propagate_as(["SET".into(), key.clone(), value.clone(), option.into(), time]);
         }
-        _ if options.get => {
-            let kept = args[3..].iter().filter(|word| !word.is("GET"));
-            cx.propagate_as(args[..3].iter().chain(kept).cloned());
-        }
-        _ => {}
+    } else if options.get {
+        let kept = args[3..].iter().filter(|word| !word.is("GET"));
+        cx.propagate_as(args[..3].iter().chain(kept).cloned());
     }
     Ok(reply)
 }

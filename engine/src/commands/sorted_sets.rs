@@ -6,7 +6,7 @@ use super::{Command, read, write};
 use crate::context::Context;
 use crate::errors::{self, Outcome, err};
 use crate::numbers::{format_double, is_oddly_spelt, parse_double};
-use crate::store::SortedSet;
+use crate::store::{COMPACT_BYTES, SortedSet};
 use crate::{Behaviour, Bytes, Reply};
 
 const FLAGS: Arg = Options(&[Arg::OneOf(Condition::SYNTAX), Token("CH"), Token("INCR")]);
@@ -47,6 +47,10 @@ fn zadd(cx: &mut Context, args: &[Bytes], mut increments: bool) -> Outcome {
     let (mut added, mut updated, mut last) = (0, 0, None);
     if cx.write::<SortedSet>(key)?.is_some() || !only.xx {
         let slot = cx.find_or_create::<SortedSet>(key)?;
+        let any_long = pairs.iter().any(|[_, member]| member.len() > COMPACT_BYTES);
+        if any_long && cx.meets(Behaviour::ZaddGrowsBeforehand) {
+            cx.at::<SortedSet>(slot)?.outgrown = true;
+        }
         for ([_, member], given) in pairs.iter().zip(scores) {
             let old = cx.at::<SortedSet>(slot)?.score(member);
             let new = old.filter(|_| increments).map_or(given, |old| old + given);

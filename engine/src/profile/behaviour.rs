@@ -200,6 +200,8 @@ behaviours! {
         "A negative `LIMIT` offset selects nothing in a small sorted set, but counts from the end in a large one";
     Choice LastFieldListWins "last-field-list-wins" in redis(8, 4, 0).but(redis(8, 6, 2)),
         "`HSETEX` and `HGETEX` take `FIELDS` twice, and use the last";
+    Choice ZaddGrowsBeforehand "zadd-grows-beforehand" in VALKEY,
+        "`ZADD` makes a sorted set large as soon as it names a long member, even one that it does not add";
 
     // Transactions.
     Defect WatchedDeadKeyAborts "watched-dead-key-aborts" in before(7, 0, 0),

@@ -107,3 +107,37 @@ impl Deadlines {
         self.places[item.1.index()] = place as u32;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn the_heap_agrees_with_a_map() {
+        let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+        let (mut heap, mut map) = (Deadlines::default(), BTreeMap::new());
+        for _ in 0..5000 {
+            let (slot, deadline) =
+                (Slot(rng.random_range(0..200)), UnixMs(rng.random_range(0..999)));
+            match rng.random_range(0..4) {
+                0 => assert_eq!(heap.remove(slot), map.remove(&slot)),
+                1 if let Some((earliest, slot)) = heap.earliest() => {
+                    assert_eq!(
+                        (heap.remove(slot), map.remove(&slot)),
+                        (Some(earliest), Some(earliest))
+                    );
+                }
+                _ => {
+                    heap.set(slot, deadline);
+                    map.insert(slot, deadline);
+                }
+            }
+            assert_eq!(heap.earliest().map(|(deadline, _)| deadline), map.values().min().copied());
+            assert_eq!((heap.len(), heap.get(slot)), (map.len(), map.get(&slot).copied()));
+        }
+    }
+}
