@@ -201,7 +201,9 @@ fn propagate_hsetex(cx: &mut Context, args: &[Bytes], parsed: &FieldArgs) -> Out
         Guard::of_field_option(word).is_some()
             || (knows_key_guards && Guard::of_option(word).is_some())
     };
-    if parsed.field_guard.or(parsed.key_guard).is_some()
+    let is_rewritten = words != args || parsed.field_guard.or(parsed.key_guard).is_some();
+    if is_rewritten
+        && args[2..parsed.list.start].iter().any(is_guard)
         && cx.meets(Behaviour::HsetexDropsConditions)
     {
         words.extract_if(2..parsed.list.start, |word| is_guard(word)).for_each(drop);

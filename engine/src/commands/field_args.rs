@@ -42,6 +42,8 @@ pub struct FieldArgs<'a> {
     pub field_guard: Option<Guard>,
     /// `NX` or `XX`, of `HSETEX`.
     pub key_guard: Option<Guard>,
+    /// `PERSIST` was given to `HSETEX`, or `KEEPTTL` to `HGETEX`.
+    foreign_timeout: bool,
 }
 
 /// Checks the arguments and looks the key up, in the release's order.
@@ -161,15 +163,13 @@ impl<'a> FieldArgs<'a> {
                 at = self.sole_timeout(cx, args, at, form)?;
             }
         }
+        let is_foreign =
+            self.foreign_timeout || (form == Form::GetEx && self.field_guard.is_some());
+        if is_foreign && (!self.list.is_empty() || cx.meets(Behaviour::LastFieldListWins)) {
+            return Err(err("unknown argument"));
+        }
         if self.list.is_empty() {
             return Err(err("missing FIELDS argument"));
-        }
-        let is_foreign = match form {
-            Form::SetEx => self.timeout == Timeout::Persist,
-            _ => self.timeout == Timeout::Keep || self.field_guard.is_some(),
-        };
-        if is_foreign {
-            return Err(err("unknown argument"));
         }
         if self.condition.count() > 1 {
             Err(err("Multiple condition flags specified"))
@@ -217,18 +217,28 @@ impl<'a> FieldArgs<'a> {
         at: usize,
         form: Form,
     ) -> Outcome<usize> {
-        let (word, (bare_name, _)) = (&args[at - 1], form.bare_timeout());
+        let (word, (bare_name, bare)) = (&args[at - 1], form.bare_timeout());
         let unit = Unit::of_option(word);
         if unit.is_none() && !word.is("KEEPTTL") && !word.is("PERSIST") {
             return Err(unknown_argument(word));
         }
-        if self.timeout != Timeout::Unspoken {
+        let is_foreign = form.disowns(word);
+        let clashes = match (unit, is_foreign) {
+            (Some(_), _) => self.timeout != Timeout::Unspoken || self.foreign_timeout,
+            (None, true) => matches!(self.timeout, Timeout::Given(..)) || self.foreign_timeout,
+            (None, false) => self.timeout != Timeout::Unspoken,
+        };
+        if clashes {
             return Err(err(&format!(
                 "Only one of EX, PX, EXAT, PXAT or {bare_name} arguments can be specified"
             )));
         }
         let Some(unit) = unit else {
-            self.timeout = if word.is("KEEPTTL") { Timeout::Keep } else { Timeout::Persist };
+            if is_foreign {
+                self.foreign_timeout = true;
+            } else {
+                self.timeout = bare;
+            }
             return Ok(at);
         };
         let count = args.get(at).ok_or_else(|| err("missing expire time"))?;

@@ -199,7 +199,7 @@ behaviours! {
     Defect NegativeOffsetCountsFromEnd "negative-offset-counts-from-end" in redis(7, 4, 0).but(redis(7, 4, 7)).and(VALKEY),
         "A negative `LIMIT` offset selects nothing in a small sorted set, but counts from the end in a large one";
     Choice LastFieldListWins "last-field-list-wins" in redis(8, 4, 0).but(redis(8, 6, 2)),
-        "`HSETEX` and `HGETEX` take `FIELDS` twice, and use the last";
+        "`HSETEX` and `HGETEX` do not count their `FIELDS` lists: of two they use the last";
     Choice ZaddGrowsBeforehand "zadd-grows-beforehand" in VALKEY,
         "`ZADD` makes a sorted set large as soon as it names a long member, even one that it does not add";
 
