@@ -6,6 +6,7 @@ use super::{Command, read, write};
 use crate::context::{Access, Context};
 use crate::errors::Outcome;
 use crate::numbers::int;
+use crate::store::Slot;
 use crate::{Behaviour, Bytes, Reply, UnixMs};
 
 const WHEN: Arg = Options(Condition::SYNTAX);
@@ -38,6 +39,13 @@ fn expire(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
     let condition = Condition::parse(options)?;
     let count = int(&args[2])?;
     let deadline = match unit.deadline(count, cx.now) {
+        Some(deadline)
+            if deadline.0 < 0
+                && !cx.is_past(deadline)
+                && cx.meets(Behaviour::NegativeDeadlineIsZero) =>
+        {
+            UnixMs(0)
+        }
         Some(deadline) => deadline,
         None => wrapped_deadline(cx, count, unit).ok_or_else(|| cx.invalid_expire_time())?,
     };
@@ -46,7 +54,7 @@ fn expire(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
     let Some(slot) = cx.find(key, if once_only { Access::Read } else { Access::Write }) else {
         return Ok(Reply::Int(0));
     };
-    if !condition.allows(cx.deadline(slot), deadline) {
+    if !condition.allows(known_deadline(cx, slot), deadline) {
         return Ok(Reply::Int(0));
     }
     if cx.is_past(deadline) {
@@ -72,6 +80,11 @@ fn expire(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
     Ok(Reply::Int(1))
 }
 
+/// A server's own sign for no deadline is -1, which a writable replica can be made to store.
+fn known_deadline(cx: &Context, slot: Slot) -> Option<UnixMs> {
+    cx.deadline(slot).filter(|&deadline| deadline != UnixMs(-1))
+}
+
 /// What a release makes of an overflow if it only checks that the sign has survived.
 fn wrapped_deadline(cx: &mut Context, count: i64, unit: Unit) -> Option<UnixMs> {
     let origin = unit.origin(cx.now).0;
@@ -84,7 +97,7 @@ fn ttl(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
     let Some(slot) = cx.find(&args[1], Access::Read) else {
         return Ok(Reply::Int(if cx.meets(Behaviour::MissingKeyTtlIsMinusOne) { -1 } else { -2 }));
     };
-    let Some(deadline) = cx.deadline(slot) else { return Ok(Reply::Int(-1)) };
+    let Some(deadline) = known_deadline(cx, slot) else { return Ok(Reply::Int(-1)) };
     let millis = deadline.0.wrapping_sub(unit.origin(cx.now).0).max(0);
     Ok(Reply::Int(match unit.millis() {
         1 => millis,

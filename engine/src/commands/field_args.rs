@@ -163,13 +163,11 @@ impl<'a> FieldArgs<'a> {
                 at = self.sole_timeout(cx, args, at, form)?;
             }
         }
-        let is_foreign =
-            self.foreign_timeout || (form == Form::GetEx && self.field_guard.is_some());
-        if is_foreign && (!self.list.is_empty() || cx.meets(Behaviour::LastFieldListWins)) {
-            return Err(err("unknown argument"));
-        }
-        if self.list.is_empty() {
+        if self.list.is_empty() && !cx.meets(Behaviour::LastFieldListWins) {
             return Err(err("missing FIELDS argument"));
+        }
+        if self.foreign_timeout || (form == Form::GetEx && self.field_guard.is_some()) {
+            return Err(err("unknown argument"));
         }
         if self.condition.count() > 1 {
             Err(err("Multiple condition flags specified"))

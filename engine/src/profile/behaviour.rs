@@ -82,6 +82,8 @@ behaviours! {
         "A `RESTORE` whose timeout overflows stores a key that no read finds dead, and the next sweep reclaims";
     Defect WritableReplicaLeaksMovedKeys "writable-replica-leaks-moved-keys" in redis(8, 6, 0),
         "A writable replica never reclaims a volatile key that its own client renamed, moved, copied or restored";
+    Choice NegativeDeadlineIsZero "negative-deadline-is-zero" in VALKEY,
+        "On a writable replica, `EXPIRE` to before 1970 kills the key; elsewhere reads find it alive until a sweep";
 
     // Hash fields.
     Choice ReadsReclaimFields "reads-reclaim-fields" in redis(7, 4, 0),
@@ -199,7 +201,7 @@ behaviours! {
     Defect NegativeOffsetCountsFromEnd "negative-offset-counts-from-end" in redis(7, 4, 0).but(redis(7, 4, 7)).and(VALKEY),
         "A negative `LIMIT` offset selects nothing in a small sorted set, but counts from the end in a large one";
     Choice LastFieldListWins "last-field-list-wins" in redis(8, 4, 0).but(redis(8, 6, 2)),
-        "`HSETEX` and `HGETEX` do not count their `FIELDS` lists: of two they use the last";
+        "`HSETEX` and `HGETEX` use the last of two `FIELDS` lists, and `HEXPIRE` can do without one";
     Choice ZaddGrowsBeforehand "zadd-grows-beforehand" in VALKEY,
         "`ZADD` makes a sorted set large as soon as it names a long member, even one that it does not add";
 
