@@ -121,11 +121,9 @@ fn a_common_difference_does_not_hide_a_rare_one() {
 fn a_fault_that_every_command_shows_is_not_reported_for_each() {
     let dies_early: Fault = |engine, call| {
         let jump = |millis| Action::Jump { node: None, by: Span::millis(millis) };
-        let is_due = !call.args[0].is("TIME")
-            && engine
-                .node(call.node)
-                .entries()
-                .any(|entry| entry.deadline == Some(engine.topology().node(call.node).clock));
+        let now = engine.topology().node(call.node).clock;
+        let is_due = (engine.node(call.node).entries())
+            .any(|entry| entry.deadline == Some(now) && call.args[1..].contains(entry.key));
         let early = i64::from(is_due);
         engine.act(&jump(early))?;
         let seen = rightly(engine, call);
