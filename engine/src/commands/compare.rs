@@ -67,7 +67,7 @@ fn delex(cx: &mut Context, args: &[Bytes]) -> Outcome {
         [_, key, option, given] => (key, option, given),
         _ => return Err(errors::arity("DELEX")),
     };
-    let Some(slot) = cx.find(key, Access::Write) else { return Ok(Reply::Int(0)) };
+    let Some(slot) = cx.find(key, Access::Read) else { return Ok(Reply::Int(0)) };
     let value =
         cx.at(slot).map_err(|_| err("Key should be of string type if conditions are specified"))?;
     let comparison = Comparison::of_option(option)
