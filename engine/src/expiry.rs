@@ -124,7 +124,14 @@ impl Context<'_> {
             self.db = db;
             let Some(slot) = self.keys().find(&key) else { continue };
             match self.deadline(slot) {
-                Some(deadline) if self.is_due(deadline) => self.reclaim(slot),
+                Some(deadline) if self.is_due(deadline) => {
+                    if self.node.keeps_aof
+                        && self.survive(Behaviour::OwnExpiryCrashesReplica).is_err()
+                    {
+                        return;
+                    }
+                    self.reclaim(slot);
+                }
                 Some(_) => _ = self.node.own_volatile.insert((db, key)),
                 None => {}
             }

@@ -54,6 +54,7 @@ pub struct Node {
     pub(crate) profile: Profile,
     pub(crate) settings: Settings,
     pub(crate) role: Role,
+    pub(crate) keeps_aof: bool,
     /// Indexed by [`Db`], and only as long as the databases that have been selected need.
     pub(crate) dbs: Vec<Keyspace>,
     pub(crate) clients: Clients,
@@ -73,6 +74,7 @@ impl Node {
             profile,
             settings: Settings::new(profile),
             role: Role::Primary,
+            keeps_aof: false,
             dbs: vec![Keyspace::default()],
             clients: Clients::new(),
             own_volatile: BTreeSet::new(),
@@ -94,6 +96,11 @@ impl Node {
     pub fn set_role(&mut self, role: Role) {
         self.role = role;
         self.clients[ClientId::STREAM].transaction = None;
+    }
+
+    /// Tells the node that its caller appends what it propagates to an AOF.
+    pub fn keep_aof(&mut self) {
+        self.keeps_aof = true;
     }
 
     /// Changes a setting, as a configuration file or `CONFIG SET` would.

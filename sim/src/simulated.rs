@@ -8,7 +8,7 @@ use ttlsim_engine::{Behaviour, ClientId, Effects, Node, Release, Role, Span, Uni
 use self::machine::Machine;
 use crate::action::{Action, Call, Client, NodeId};
 use crate::model::Profiles;
-use crate::scenario::{ActiveExpiry, Scenario, Setup};
+use crate::scenario::{ActiveExpiry, Persistence, Scenario, Setup};
 use crate::target::{Observation, Target, TargetError};
 use crate::topology::Topology;
 use crate::transcript::Transcript;
@@ -21,6 +21,8 @@ pub struct Simulated<'w> {
     topology: Topology,
     machines: Vec<Machine>,
     effects: Effects,
+    /// The first thing in this step that any node, a replica included, could not model.
+    unmodelled: Option<String>,
     step: usize,
     notes: Notes,
 }
@@ -44,6 +46,7 @@ impl<'w> Simulated<'w> {
             setup,
             machines: Vec::new(),
             effects: Effects::default(),
+            unmodelled: None,
             step: 0,
             notes: Notes::default(),
         }
@@ -82,10 +85,13 @@ impl<'w> Simulated<'w> {
         self.topology.apply(action).map_err(TargetError::Unsupported)?;
         let mut seen = Observation::default();
         match (action, before) {
-            (Action::Call(call), _) => self.call(call, &mut seen)?,
+            (Action::Call(call), _) => self.call(call, &mut seen),
             (Action::Advance(span), Some(before)) => self.advance(&before, *span, &mut seen),
             (Action::Change(change, id), _) => self.change(*change, *id)?,
             _ => {}
+        }
+        if let Some(what) = self.unmodelled.take() {
+            return Err(TargetError::Unmodelled(what));
         }
         self.step += 1;
         Ok(seen)
@@ -96,6 +102,9 @@ impl<'w> Simulated<'w> {
         for (name, value) in &self.setup.config {
             node.configure(name, value)
                 .map_err(|what| TargetError::Unmodelled(what.to_string()))?;
+        }
+        if self.setup.persistence == Persistence::Aof {
+            node.keep_aof();
         }
         if self.topology.node(id).follows {
             node.set_role(Role::Replica);
@@ -115,18 +124,14 @@ impl<'w> Simulated<'w> {
         known
     }
 
-    fn call(&mut self, call: &Call, seen: &mut Observation) -> Result<(), TargetError> {
+    fn call(&mut self, call: &Call, seen: &mut Observation) {
         self.brief(call.node);
         let Machine { node, clients, .. } = &mut self.machines[call.node.index()];
         let client = clients.entry(call.client.clone());
         let client = *client.or_insert_with(|| node.connect(self.setup.protocol));
         let now = self.topology.node(call.node).clock;
         seen.reply = Some(node.execute(now, client, &call.args, &mut self.effects));
-        if let Some(what) = self.effects.unmodelled.take() {
-            return Err(TargetError::Unmodelled(what));
-        }
         self.spread(call.node, Span::ZERO, seen);
-        Ok(())
     }
 
     fn advance(&mut self, before: &Topology, span: Span, seen: &mut Observation) {
@@ -169,6 +174,7 @@ impl<'w> Simulated<'w> {
         if self.effects.lucky {
             self.notes.first_lucky.get_or_insert(self.step);
         }
+        self.unmodelled = self.unmodelled.take().or(self.effects.unmodelled.take());
         self.effects.clear();
     }
 }
@@ -203,7 +209,7 @@ impl Target for Simulated<'_> {
     fn begin(&mut self, scenario: &Scenario) -> Result<(), TargetError> {
         self.setup.clone_from(&scenario.setup);
         self.topology = Topology::new(&self.setup);
-        (self.step, self.notes) = Default::default();
+        (self.step, self.notes, self.unmodelled) = Default::default();
         self.effects.clear();
         let nodes = self.topology.ids().map(|id| self.boot(id).map(Machine::new));
         self.machines = nodes.collect::<Result<_, _>>()?;

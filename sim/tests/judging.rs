@@ -171,3 +171,15 @@ fn a_server_may_correct_a_defect_but_not_change_a_choice() {
     assert!(!changed.is_empty());
     assert!(changed.into_iter().all(|other| !judged(file, other, 0, |_| {}).passed()));
 }
+
+#[test]
+fn a_fatal_defect_on_a_replica_stops_the_model() {
+    let file = "{replicas: 1, persistence: aof, config: {replica-read-only: no},
+        steps: [{cmd: SET a v PX 1, node: replica}, advance: 1s]}";
+    let halt = |profile: &str| {
+        let profile: Profile = profile.parse().unwrap();
+        model::predict(&scenario(file), &profile.into()).transcript.halt.map(|why| why.to_string())
+    };
+    assert!(halt("redis-7.0.4").unwrap().contains("own-expiry-crashes-replica"));
+    assert_eq!(halt("redis-7.0.10"), None);
+}

@@ -48,7 +48,7 @@ fn volatile_key(key: usize) -> Vec<Bytes> {
 
 pub fn throughput() {
     const MIX: [&str; 5] = ["SET K 1 PX 600000", "GET K", "PTTL K", "EXPIRE K 900", "INCR K"];
-    for keys in [1000, 100_000] {
+    for keys in [1000, 100_000, MILLION] {
         let mut rng = ChaCha8Rng::seed_from_u64(0);
         let mix = (0..MILLION).map(|n| command(MIX[n % MIX.len()], rng.random_range(0..keys)));
         let commands: Vec<_> = mix.collect();

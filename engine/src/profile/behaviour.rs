@@ -260,6 +260,8 @@ behaviours! {
         "`SETRANGE` at an offset just under 2^63 crashes the server";
     Fatal LongFirstMemberCrashes "long-first-member-crashes" in redis(6, 2, 6).but(redis(7, 0, 4)),
         "`ZRANGESTORE` crashes the server if its first member is over 64 bytes long";
+    Fatal OwnExpiryCrashesReplica "own-expiry-crashes-replica" in redis(7, 0, 0).but(redis(7, 0, 10)),
+        "A writable replica that keeps an AOF crashes when it reclaims a key of its own in the background";
     Fatal BadDigestAnswersTwice "bad-digest-answers-twice" in redis(8, 4, 0),
         "`SET` with `GET` and a digest of the wrong length sends two replies";
     Fatal HpersistNestsError "hpersist-nests-error" in VALKEY.but(valkey(9, 1, 0)),
