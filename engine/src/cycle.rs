@@ -15,6 +15,8 @@ mod shape;
 mod table;
 mod volatile_keys;
 
+use std::collections::BTreeSet;
+
 pub(crate) use mirror::Mirror;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -24,7 +26,7 @@ pub use volatile_keys::VolatileKeys;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::context::Context;
-use crate::{Behaviour, Effects, Node, Profile, Span, UnixMs, Witness};
+use crate::{Behaviour, Effects, Node, Profile, Role, Span, UnixMs, Witness};
 
 /// The keys in a sample, at the least `active-expire-effort`.
 const SAMPLE: usize = 20;
@@ -89,6 +91,15 @@ impl Node {
     /// It costs what it samples and what has changed since the last tick. Ticks before the
     /// [next deadline](Self::next_deadline) reclaim nothing, and may be left out.
     pub fn tick(&mut self, now: UnixMs, effects: &mut Effects) {
+        // A replica samples its own keys too, so it may pass over any of them.
+        let mut passed_over = BTreeSet::new();
+        if let Some(witness) = self.witness.as_ref().filter(|_| self.role == Role::Replica) {
+            let expired: BTreeSet<_> =
+                witness.events.iter().map(|event| (event.db, &event.key)).collect();
+            passed_over.extend(
+                self.own_volatile.extract_if(.., |(db, key)| !expired.contains(&(*db, key))),
+            );
+        }
         self.in_background(now, effects, |cx| {
             let Some((earliest, _)) = cx.keys().deadlines.earliest() else { return };
             cx.effects.lucky |= cx.is_due(earliest);
@@ -100,6 +111,7 @@ impl Node {
                 None => sample(cx),
             }
         });
+        self.own_volatile.append(&mut passed_over);
     }
 }
 

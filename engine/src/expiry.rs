@@ -85,12 +85,22 @@ impl Context<'_> {
         "UNLINK".into()
     }
 
+    /// The command that a deletion on the server's own account is propagated as.
+    pub fn deletion_word(&self) -> Bytes {
+        if self.node.settings.lazy_server_del { "UNLINK" } else { "DEL" }.into()
+    }
+
     /// Removes a key that the running command gave a deadline in the past.
     pub fn expire_at_once(&mut self, slot: Slot) {
+        let word = self.expiry_word();
+        self.expire_at_once_as(word, slot);
+    }
+
+    /// The same, propagated as the given command.
+    pub fn expire_at_once_as(&mut self, word: Bytes, slot: Slot) {
         let key = self.keys_mut().remove(slot).key;
         let event = if self.meets(Behaviour::PastDeadlineExpires) { "expired" } else { "del" };
         self.wrote(&key, event);
-        let word = self.expiry_word();
         self.propagate_as([word, key]);
     }
 

@@ -2,13 +2,14 @@
 
 mod machine;
 mod replication;
+mod time;
 
-use ttlsim_engine::{Behaviour, ClientId, Effects, Node, Release, Role, Span, UnixMs, Witness};
+use ttlsim_engine::{Behaviour, ClientId, Effects, Node, Release, Role, Span, Witness};
 
 use self::machine::Machine;
 use crate::action::{Action, Call, Client, NodeId};
 use crate::model::Profiles;
-use crate::scenario::{ActiveExpiry, Persistence, Scenario, Setup};
+use crate::scenario::{Persistence, Scenario, Setup};
 use crate::target::{Observation, Target, TargetError};
 use crate::topology::Topology;
 use crate::transcript::Transcript;
@@ -112,16 +113,14 @@ impl<'w> Simulated<'w> {
         Ok(node)
     }
 
-    /// Tells a node what its real counterpart did in this step, and whether there is one.
-    fn brief(&mut self, id: NodeId) -> bool {
-        let Some(real) = self.witness else { return false };
+    /// Tells a node what its real counterpart did in this step.
+    fn brief(&mut self, id: NodeId) {
+        let Some(real) = self.witness else { return };
         let witness = real.entries.get(self.step).map(|entry| {
             let own = entry.seen.events.iter().filter(|(node, _)| *node == id);
             Witness { reply: entry.seen.reply.clone(), events: own.map(|e| e.1.clone()).collect() }
         });
-        let known = witness.is_some();
         self.node_mut(id).witness(witness);
-        known
     }
 
     fn call(&mut self, call: &Call, seen: &mut Observation) {
@@ -132,24 +131,6 @@ impl<'w> Simulated<'w> {
         let now = self.topology.node(call.node).clock;
         seen.reply = Some(node.execute(now, client, &call.args, &mut self.effects));
         self.spread(call.node, Span::ZERO, seen);
-    }
-
-    fn advance(&mut self, before: &Topology, span: Span, seen: &mut Observation) {
-        let Some(last_tick) = before.ticks(span).next_back() else { return };
-        // Replicas go first, so that what they reclaim themselves precedes the primary's stream.
-        for id in before.ids().rev().filter(|&id| before.node(id).running) {
-            let witnessed = self.brief(id);
-            let (node, effects) = (&mut self.machines[id.index()].node, &mut self.effects);
-            let start = before.node(id).clock;
-            match self.setup.active_expiry {
-                ActiveExpiry::Off => {}
-                ActiveExpiry::Complete => node.sweep(start + last_tick, effects),
-                // A witness does not say at which tick it reclaimed a key, and need not.
-                ActiveExpiry::Sampled if witnessed => node.tick(start + last_tick, effects),
-                ActiveExpiry::Sampled => tick_while_due(node, before, start, span, effects),
-            }
-            self.spread(id, span - last_tick, seen);
-        }
     }
 
     /// Takes what a node did `ago` to its AOF, to its replicas and into the observation.
@@ -176,28 +157,6 @@ impl<'w> Simulated<'w> {
         }
         self.unmodelled = self.unmodelled.take().or(self.effects.unmodelled.take());
         self.effects.clear();
-    }
-}
-
-/// Runs the ticks of an `advance`, passing over those at which nothing is due.
-fn tick_while_due(
-    node: &mut Node,
-    before: &Topology,
-    start: UnixMs,
-    span: Span,
-    out: &mut Effects,
-) {
-    let mut done = Span::ZERO;
-    while let Some(due) = node.next_deadline() {
-        let idle = (due - start - Span::millis(1)).clamp(done, span);
-        let Some(tick) = before.ticks_between(idle, span).next() else { break };
-        node.tick(start + tick, out);
-        done = tick;
-        // A replica keeps its dead keys for the primary to remove, so they would stay due for ever.
-        if node.role() == Role::Replica {
-            node.tick(start + before.ticks(span).next_back().unwrap_or(tick), out);
-            break;
-        }
     }
 }
 

@@ -6,7 +6,7 @@
 use ttlsim_engine::{Span, UnixMs};
 
 use crate::action::{Action, Change, NodeId};
-use crate::scenario::Setup;
+use crate::scenario::{ActiveExpiry, Setup};
 
 /// The time between two background ticks.
 pub const TICK: Span = Span::millis(100);
@@ -14,6 +14,18 @@ pub const TICK: Span = Span::millis(100);
 /// Ticks fall this long after each multiple of [`TICK`], away from the round deadlines that people
 /// write, so that a scenario meets a tick at exactly a deadline only on purpose.
 const TICK_PHASE: Span = Span::millis(50);
+
+/// With `sampled`, how many of an `advance`'s ticks a server runs one by one: its last minute's.
+const MOST_SAMPLED_TICKS: usize = 600;
+
+/// How much a round of background expiry does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Round {
+    /// It reclaims all that is due.
+    Complete,
+    /// It is one tick of the release's own cycle.
+    Sampled,
+}
 
 /// Clocks stay between 1970 and 2255. Servers count microseconds in a double or nanoseconds in 64
 /// bits here and there, and outside this range it is their clock that is tested, not their expiry.
@@ -65,6 +77,24 @@ impl Topology {
     /// iterator is lazy from both ends, so the last tick of a year costs nothing.
     pub fn ticks(&self, span: Span) -> impl DoubleEndedIterator<Item = Span> + use<> {
         self.ticks_between(Span::ZERO, span)
+    }
+
+    /// The rounds of background expiry that a server runs in an `advance`, each with its time from
+    /// now. One complete round stands for all the ticks that are not run one by one.
+    pub fn rounds(
+        &self,
+        span: Span,
+        mode: ActiveExpiry,
+    ) -> impl Iterator<Item = (Span, Round)> + use<> {
+        let mut ticks = self.ticks(if mode == ActiveExpiry::Off { Span::ZERO } else { span });
+        let one_by_one = if mode == ActiveExpiry::Sampled { MOST_SAMPLED_TICKS } else { 0 };
+        let sampled: Vec<_> =
+            ticks.by_ref().rev().take(one_by_one).map(|at| (at, Round::Sampled)).collect();
+        ticks
+            .next_back()
+            .map(|at| (at, Round::Complete))
+            .into_iter()
+            .chain(sampled.into_iter().rev())
     }
 
     /// The ticks later than `after` from now, and no later than `until`.

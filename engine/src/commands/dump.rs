@@ -141,8 +141,8 @@ fn restore(cx: &mut Context, args: &[Bytes]) -> Outcome {
     if deadline.is_some_and(|deadline| cx.is_past(deadline)) && !wrapped {
         if let Some(slot) = replaced {
             cx.delete(slot);
-            let word = if cx.node.settings.lazy_server_del { "UNLINK" } else { "DEL" };
-            cx.propagate_as([word.into(), key.clone()]);
+            let word = cx.deletion_word();
+            cx.propagate_as([word, key.clone()]);
         }
         return Ok(Reply::ok());
     }

@@ -135,7 +135,12 @@ fn set_with(cx: &mut Context, args: &[Bytes], value: &Bytes, options: &SetOption
     if deadline.is_some_and(|deadline| cx.is_past(deadline)) && cx.meets(Behaviour::SetSkipsDeadKey)
     {
         if let Some(slot) = found {
-            cx.expire_at_once(slot);
+            let word = if cx.has(Behaviour::SetDeletesAsServer) {
+                cx.deletion_word()
+            } else {
+                cx.expiry_word()
+            };
+            cx.expire_at_once_as(word, slot);
         }
         return Ok(reply);
     }

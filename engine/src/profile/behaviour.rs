@@ -222,6 +222,8 @@ behaviours! {
         "`MULTI` and `EXEC` surround what a transaction propagates, even one command, and nothing else";
     Choice ScanIsWrapped "scan-is-wrapped" in redis(7, 0, 0).but(redis(7, 0, 10)),
         "Keys that one `SCAN` or `RANDOMKEY` reclaims are propagated as a transaction";
+    Choice SetDeletesAsServer "set-deletes-as-server" in redis(8, 8, 0),
+        "Whether `SET` with a past deadline propagates `UNLINK` is up to `lazyfree-lazy-server-del`, not `lazyfree-lazy-expire`";
     Choice LazyFreeByDefault "lazy-free-by-default" in VALKEY,
         "The `lazyfree` settings are on by default, so an expiry is propagated as `UNLINK`";
     Choice ExpiredFieldsPropagateTogether "expired-fields-propagate-together" in VALKEY,

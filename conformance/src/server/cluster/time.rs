@@ -2,31 +2,20 @@
 
 use ttlsim_engine::Span;
 use ttlsim_sim::action::Action;
-use ttlsim_sim::scenario::ActiveExpiry;
+use ttlsim_sim::topology::Round;
 
 use super::group::Group;
 use crate::server::Result;
 use crate::server::held::Reclaiming;
 
-/// With `sampled`, the ticks of an `advance` that are run one by one: those of its last minute. One
-/// complete sweep stands for all before them.
-const MOST_SAMPLED_TICKS: usize = 600;
-
 impl Group {
     pub fn advance(&mut self, span: Span, observation: usize) -> Result<()> {
-        let mut ticks = self.topology.ticks(span);
+        let rounds = self.topology.rounds(span, self.plan.setup.active_expiry);
         self.apply(&Action::Advance(span))?;
-        let sampled: Vec<_> = match self.plan.setup.active_expiry {
-            ActiveExpiry::Sampled => ticks.by_ref().rev().take(MOST_SAMPLED_TICKS).collect(),
-            _ => Vec::new(),
-        };
-        let swept =
-            ticks.next_back().filter(|_| self.plan.setup.active_expiry != ActiveExpiry::Off);
-
         let mut passed = Span::ZERO;
-        for at in swept.into_iter().chain(sampled.into_iter().rev()) {
+        for (at, round) in rounds {
             self.pass(at - passed, observation)?;
-            self.reclaim(Some(at) == swept, observation)?;
+            self.reclaim(round == Round::Complete, observation)?;
             passed = at;
         }
         self.pass(span - passed, observation)
