@@ -156,3 +156,14 @@ steps:
     );
     passes(&mut redis, &yaml);
 }
+
+/// Linking the second replica anew ticks the primary, which then finds the first one long silent.
+#[test]
+fn a_link_from_a_scenario_decades_earlier_does_not_drop_in_the_next() {
+    let Some(redis) = real_server("redis-8.8.0") else { return };
+    let sandbox = Sandbox::new();
+    let pair = "{replicas: 2, steps: [promote: replica2]}\n---\n\
+                {replicas: 2, clock: 4294967294000, steps: [{cmd: SAVE, expect: OK}]}\n---\n";
+    sandbox.write("pairs.yaml", pair.repeat(20));
+    sandbox.ttlsim(&["run", ".", "-j", "1", "--target", redis.to_str().unwrap()]).exits(0);
+}

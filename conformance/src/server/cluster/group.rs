@@ -1,5 +1,6 @@
 //! The nodes of one scenario: getting them ready, and taking them through its steps.
 
+use ttlsim_engine::Span;
 use ttlsim_sim::action::{Action, Change, NodeId};
 use ttlsim_sim::target::{Observation, TargetError};
 use ttlsim_sim::topology::Topology;
@@ -10,6 +11,10 @@ use crate::server::Result;
 
 /// How many markers may go unread, with all that lies between them waiting in the server.
 const MOST_BACKLOG: usize = 512;
+
+/// `repl-timeout` ends at 68 years. A link that the next scenario's clock would bring near that is
+/// made afresh, or it would drop at some tick in the middle of the scenario.
+const LONGEST_SILENCE: Span = Span::secs(30 * 365 * 86_400);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pace {
@@ -47,6 +52,9 @@ impl Group {
         self.pace = if plan.changes_rights { Pace::Stepwise } else { pace };
         self.topology = Topology::new(&plan.setup);
         self.collect(&mut [])?;
+        if self.running().any(|running| plan.setup.clock - running.server.now() > LONGEST_SILENCE) {
+            self.cut_links();
+        }
         self.plan = plan;
         for index in 0..self.nodes.len() {
             let is_new = self.nodes[index].prepare(&self.plan)?;

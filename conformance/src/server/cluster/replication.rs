@@ -100,10 +100,7 @@ fn link(primary: &mut Server, replica: &mut Node) -> Result<()> {
     replica.up().recorder.untap();
     replica.up().server.require(&["REPLICAOF", &host, &port])?;
     replica.relay = Some(relay);
-    await_offset(primary, replica, 0)?;
-    primary.await_saves()?;
-    // A replica rewrites its AOF from the copy.
-    replica.up().server.await_saves()
+    await_offset(primary, replica, 0)
 }
 
 fn await_offset(primary: &mut Server, replica: &mut Node, wanted: i64) -> Result<()> {
@@ -134,6 +131,11 @@ fn await_offset(primary: &mut Server, replica: &mut Node, wanted: i64) -> Result
             primary.tick()?;
             server.tick()?;
         }
+    }
+    // A new connection may have brought a full copy, from which a replica also rewrites its AOF.
+    if relay.connections() > connections {
+        primary.await_saves()?;
+        server.await_saves()?;
     }
     Ok(())
 }
