@@ -53,12 +53,19 @@ pub fn throughput() {
         let mix = (0..MILLION).map(|n| command(MIX[n % MIX.len()], rng.random_range(0..keys)));
         let commands: Vec<_> = mix.collect();
 
+        // Every key is there from the start, or most commands would only miss.
+        let fill: Vec<_> = (0..keys).map(|key| command(MIX[0], key)).collect();
+
         let mut fake = Fake::new();
+        fill.iter().for_each(|args| fake.call(args));
         let ours = time(|| commands.iter().for_each(|args| fake.call(args)));
         let mut redis = start_redis();
         let mut client = redis.connect().unwrap();
-        let theirs =
-            time(|| commands.chunks(64).for_each(|all| drop(client.pipeline(all).unwrap())));
+        let mut send = |all: &[Vec<Bytes>]| {
+            all.chunks(64).for_each(|some| drop(client.pipeline(some).unwrap()))
+        };
+        send(&fill);
+        let theirs = time(|| send(&commands));
         let [ours, theirs] = [ours, theirs].map(|took| 1.0 / took.as_secs_f64());
         compare(
             &format!("a mix of commands over {keys} keys"),
