@@ -193,6 +193,14 @@ fn what_turns_on_an_instant_is_never_decided() {
 }
 
 #[test]
+fn a_field_whose_sweep_was_booked_late_may_be_gone_all_the_same() {
+    let steps =
+        "HSET h f 1 g 2, HPEXPIRE h 20 FIELDS 1 f, HPEXPIRE h 1000 FIELDS 1 f, advance: 40ms,
+        HPEXPIRE h 20 FIELDS 1 f, advance: 40ms, HSET h f 3";
+    always(steps, "inconclusive: a reply turns on when the background cycle", |_| {});
+}
+
+#[test]
 fn a_late_run_proves_neither_life_nor_death() {
     let late = |server: &mut Noisy| server.lateness = 200..=200;
     always(

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use ttlsim_engine::{ClientId, Effects, Node, Profile, Protocol, Release, UnixMs, Witness};
+use ttlsim_engine::{
+    Behaviour, ClientId, Effects, Node, Profile, Protocol, Release, UnixMs, Witness,
+};
 
 use crate::action::{Action, Client, NodeId};
 use crate::scenario::Scenario;
@@ -37,6 +39,12 @@ impl<'a> World<'a> {
         instants: &'a [UnixMs],
         witness: Option<&'a Transcript>,
     ) -> Self {
+        // How late a release sweeps fields depends on when its cycle last came round, so a cycle
+        // that is sometimes idle can reclaim them sooner than one that never is.
+        let profile = match background {
+            Background::Eager => profile.without(Behaviour::FieldSweepIsLate),
+            Background::Idle => profile,
+        };
         let (node, protocol, clients) = (Node::new(profile, 0), Protocol::Resp2, HashMap::new());
         Self { node, protocol, clients, background, instants, witness, step: 0 }
     }
