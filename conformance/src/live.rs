@@ -23,7 +23,7 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::AtomicU64;
 use std::sync::{Mutex, MutexGuard, OnceLock, RwLock};
 
-pub use guard::{NEEDS_DISPOSABLE, permits};
+pub use guard::permits;
 use ttlsim_engine::{Bytes, Release, Reply, Span};
 use ttlsim_sim::realtime::{self, Conditions};
 use ttlsim_sim::suite::Case;

@@ -33,7 +33,7 @@ use crate::compare::Leniency;
 use crate::model;
 use crate::scenario::{ActiveExpiry, Scenario};
 use crate::suite::Case;
-use crate::target::{BlindSpots, Observation, Target, TargetError};
+use crate::target::{BlindSpots, Limit, Observation, Target, TargetError};
 use crate::transcript::{Entry, Transcript};
 use crate::verdict::{Failure, Judge, Skip, Verdict};
 
@@ -65,7 +65,7 @@ pub trait Stage {
     fn conditions(&self) -> Conditions;
 
     /// Why it will not play the scenario, if it will not.
-    fn refusal(&self, scenario: &Scenario) -> Option<String>;
+    fn refusal(&self, scenario: &Scenario) -> Option<Limit>;
 
     /// Plays the scenario afresh, moved by [`Anchor::rebase`] to when it starts.
     fn attempt(&mut self, scenario: &Scenario) -> Attempt;
@@ -118,7 +118,8 @@ pub fn judge(judge: &Judge, case: &Case, stage: &mut impl Stage) -> Verdict {
     let profile = (judge.profile.as_ref().map(|asked| asked.1))
         .or(stored.map(|stored| stored.snapshot.profile))
         .unwrap_or_else(|| Profile::nearest(release));
-    let limit = || obstacle(scenario, &conditions).or_else(|| stage.refusal(scenario));
+    let limit =
+        || obstacle(scenario, &conditions).or_else(|| Some(stage.refusal(scenario)?.to_string()));
     if let Some(skip) = judge.exclusion(case, |_| release).or_else(|| limit().map(Skip::Limit)) {
         return Verdict { profile, ..Verdict::skip(skip) };
     }
@@ -149,7 +150,7 @@ pub fn judge(judge: &Judge, case: &Case, stage: &mut impl Stage) -> Verdict {
     let blocks = stored.map(|stored| stored.snapshot.blocks()).unwrap_or_default();
     let differing = leniency.differences_from_text(scenario, &blocks, &seen);
     wrong.retain(|one| differing.iter().any(|difference| difference.step == one.step));
-    let doubt = doubt.map(|why| TargetError::Unsupported(format!("{INCONCLUSIVE}{why}")));
+    let doubt = doubt.map(|why| Limit::Inconclusive(why).into());
     let halt = seen.halt.clone().or_else(|| unseen_checks(scenario, &leniency.blind)).or(doubt);
     let mut verdict = replay(&decided, halt);
     verdict.skipped = verdict.skipped.filter(|_| wrong.is_empty());
@@ -170,7 +171,7 @@ fn unseen_checks(scenario: &Scenario, blind: &BlindSpots) -> Option<TargetError>
         (Some(why), _) if checks.events.is_some() => Some(format!("events: {why}")),
         _ => None,
     })?;
-    Some(TargetError::Unsupported(format!("it checks {why}")))
+    Some(TargetError::unsupported(format!("it checks {why}")))
 }
 
 /// How many of a scenario's steps the most punctual run could decide, and why no more.

@@ -83,7 +83,7 @@ impl<'w> Simulated<'w> {
     /// Does one action, after [`begin`](Target::begin). The observation is not normalised.
     pub fn act(&mut self, action: &Action) -> Result<Observation, TargetError> {
         let before = matches!(action, Action::Advance(_)).then(|| self.topology.clone());
-        self.topology.apply(action).map_err(TargetError::Unsupported)?;
+        self.topology.apply(action).map_err(TargetError::unsupported)?;
         let mut seen = Observation::default();
         match (action, before) {
             (Action::Call(call), _) => self.call(call, &mut seen),

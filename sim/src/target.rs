@@ -47,6 +47,8 @@ pub struct Observation {
     pub reply: Option<Reply>,
     pub events: Vec<(NodeId, Event)>,
     pub propagated: Vec<(NodeId, Propagated)>,
+    /// The RESP3 messages that the command's client was sent since its last reply, up to this one.
+    pub pushes: Vec<Reply>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -62,8 +64,39 @@ pub enum TargetError {
     Hung { cause: String, log: String },
     /// The scenario needs something that this target lacks.
     #[error("{0}")]
-    Unsupported(String),
+    Unsupported(Limit),
     /// The scenario needs something that the engine does not model: it is server-only.
     #[error("the engine does not model {0}")]
     Unmodelled(String),
+}
+
+impl TargetError {
+    /// A limit that has no variant of its own.
+    pub fn unsupported(why: impl Into<String>) -> Self {
+        Self::Unsupported(Limit::Other(why.into()))
+    }
+}
+
+/// Why a target cannot run or decide a scenario. Reports group these by variant.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+pub enum Limit {
+    /// The server has no such command or feature.
+    #[error("the server lacks {0}")]
+    Lacks(String),
+    /// The scenario relies on the default of a setting, and the server has another value.
+    #[error("the server is configured with `{name} {value}`")]
+    Setting { name: String, value: String },
+    /// The scenario does something that is not safe on a server that holds data.
+    #[error("only --disposable allows {0}")]
+    NeedsDisposable(String),
+    #[error("inconclusive on real time: {0}")]
+    Inconclusive(&'static str),
+    #[error("{0}")]
+    Other(String),
+}
+
+impl From<Limit> for TargetError {
+    fn from(limit: Limit) -> Self {
+        Self::Unsupported(limit)
+    }
 }

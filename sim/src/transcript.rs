@@ -23,6 +23,7 @@ use crate::target::{Observation, TargetError};
 
 /// How the lines beneath a step start.
 pub const EVENT_LINE: &str = "                      event ";
+pub const PUSH_LINE: &str = "                      push ";
 pub const PROPAGATED_LINE: &str = "                      propagates ";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -83,6 +84,9 @@ impl Entry {
             write!(out, " -> {reply}")?;
         }
         out.push('\n');
+        for push in &self.seen.pushes {
+            writeln!(out, "{PUSH_LINE}{push}")?;
+        }
         let own = action.node().unwrap_or_default();
         let on = |node: NodeId| if node == own { String::new() } else { format!("  (on {node})") };
         for (node, event) in &self.seen.events {

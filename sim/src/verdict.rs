@@ -100,7 +100,9 @@ impl Verdict {
             Some(what @ TargetError::Unmodelled(_)) => {
                 return Self::skip(Skip::ServerOnly(what.to_string()));
             }
-            Some(TargetError::Unsupported(why)) => verdict.skipped = Some(Skip::Limit(why)),
+            Some(TargetError::Unsupported(why)) => {
+                verdict.skipped = Some(Skip::Limit(why.to_string()))
+            }
             Some(error) => verdict.failures.push(Failure::Halted(error)),
         }
         Self { transcript, ..verdict }

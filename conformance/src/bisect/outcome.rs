@@ -160,7 +160,7 @@ impl Gap {
 impl From<TargetError> for Gap {
     fn from(error: TargetError) -> Self {
         match error {
-            TargetError::Unsupported(why) => Self::Limit(why),
+            TargetError::Unsupported(why) => Self::Limit(why.to_string()),
             TargetError::Unmodelled(_) => Self::Unmodelled(error.to_string()),
             _ => Error::from(error).into(),
         }

@@ -8,8 +8,9 @@ use std::sync::{Condvar, Mutex};
 
 use ttlsim_engine::Bytes;
 use ttlsim_engine::commands::Arg;
+use ttlsim_sim::target::Limit;
 
-use super::guard::{Cleared, refused};
+use super::guard::Cleared;
 use super::locked;
 use super::pool::MAX_CONNECTIONS;
 
@@ -144,7 +145,7 @@ impl Budget {
     }
 
     /// Waits until so many bytes are free, for a scenario with these commands.
-    pub fn reserve(&self, bytes: u64, commands: &[&str]) -> Result<Reservation<'_>, String> {
+    pub fn reserve(&self, bytes: u64, commands: &[&str]) -> Result<Reservation<'_>, Limit> {
         let mut ledger = locked(&self.ledger);
         let new: HashSet<_> = commands.iter().filter(|name| !ledger.met.contains(**name)).collect();
         let room = ledger.room_for_commands.checked_sub(new.len() as u64 * PER_COMMAND);
@@ -156,18 +157,18 @@ impl Budget {
     }
 }
 
-fn refusal(bytes: u64) -> String {
+fn refusal(bytes: u64) -> Limit {
     if bytes > MAX_STORED {
-        refused("more than 1 MiB of data")
+        Limit::NeedsDisposable("more than 1 MiB of data".to_owned())
     } else {
-        "the server is too near its maxmemory: more could evict its keys".to_owned()
+        Limit::Other("the server is too near its maxmemory: more could evict its keys".to_owned())
     }
 }
 
 impl Reservation<'_> {
     /// Grows to so many bytes, for a saved reply that is larger than its placeholder. It cannot
     /// wait, since two that did would wait on each other.
-    pub fn cover(&mut self, bytes: u64) -> Result<(), String> {
+    pub fn cover(&mut self, bytes: u64) -> Result<(), Limit> {
         if let Some(more) = bytes.checked_sub(self.bytes) {
             let mut ledger = locked(&self.budget.ledger);
             ledger.free = ledger.free.checked_sub(more).ok_or_else(|| refusal(u64::MAX))?;

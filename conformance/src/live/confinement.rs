@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use ttlsim_engine::{Bytes, Protocol, Reply};
 use ttlsim_sim::action::Call;
 use ttlsim_sim::scenario::{ActiveExpiry, Scenario};
+use ttlsim_sim::target::Limit;
 
 use super::budget::{Budget, MAX_STORED, PER_CONNECTION, Reservation, Tally};
 use super::guard;
@@ -68,7 +69,7 @@ pub struct Confinement<'a> {
 
 impl<'a> Confinement<'a> {
     /// Waits until the budget has room for what the scenario needs.
-    pub fn new(prefix: String, needs: &Needs, budget: &'a Budget) -> Result<Self, String> {
+    pub fn new(prefix: String, needs: &Needs, budget: &'a Budget) -> Result<Self, Limit> {
         let reservation = budget.reserve(needs.bytes, &needs.commands)?;
         Ok(Self { prefix, reservation, tally: Tally::default(), payloads: HashSet::new() })
     }
@@ -81,9 +82,9 @@ impl<'a> Confinement<'a> {
     }
 
     /// The command as it is to be sent, and a bound on its bytes and its reply's.
-    pub fn admit(&mut self, args: &[Bytes]) -> Result<(Vec<Bytes>, u64), String> {
+    pub fn admit(&mut self, args: &[Bytes]) -> Result<(Vec<Bytes>, u64), Limit> {
         let cleared = guard::clear(args, |place| self.payloads.contains(&args[place]));
-        let cleared = cleared.map_err(|what| guard::refused(&what))?;
+        let cleared = cleared.map_err(Limit::NeedsDisposable)?;
         let bytes = self.tally.add(&cleared);
         self.reservation.cover(self.tally.peak())?;
         Ok((cleared.under(&self.prefix), bytes))

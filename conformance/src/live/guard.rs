@@ -20,13 +20,6 @@ const ALLOWED: &str = "\
     TYPE UNLINK UNWATCH WATCH ZADD ZCARD ZCOUNT ZDIFFSTORE ZINCRBY ZINTERSTORE ZRANGE ZRANGEBYSCORE \
     ZRANGESTORE ZREM ZREMRANGEBYRANK ZREMRANGEBYSCORE ZREVRANGE ZSCORE ZUNIONSTORE";
 
-/// How every reason for a refusal starts.
-pub const NEEDS_DISPOSABLE: &str = "only --disposable allows ";
-
-pub fn refused(what: &str) -> String {
-    format!("{NEEDS_DISPOSABLE}{what}")
-}
-
 /// A command that may be sent.
 pub struct Cleared<'a> {
     pub command: &'static Command,

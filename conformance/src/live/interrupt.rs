@@ -61,6 +61,6 @@ fn wind_up() {
 pub fn sleep(duration: Duration) -> Result<(), TargetError> {
     match INTERRUPTION.wait_timeout_while(locked(&STATE), duration, |state| !state.interrupted) {
         Ok((state, _)) if !state.interrupted => Ok(()),
-        _ => Err(TargetError::Unsupported("interrupted".into())),
+        _ => Err(TargetError::unsupported("interrupted")),
     }
 }

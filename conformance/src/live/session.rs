@@ -8,7 +8,7 @@ use ttlsim_engine::{Protocol, Release, Reply, Span, UnixMs};
 use ttlsim_sim::action::{Action, Call, Client, NodeId};
 use ttlsim_sim::realtime::{Timing, Window, told_time};
 use ttlsim_sim::scenario::Scenario;
-use ttlsim_sim::target::{Observation, Target, TargetError};
+use ttlsim_sim::target::{Limit, Observation, Target, TargetError};
 
 use super::clock::Trip;
 use super::confinement::{Confinement, pins_connection};
@@ -129,7 +129,7 @@ impl<'a> Session<'a> {
         let failure = |error: io::Error| self.live.failure(&error);
         let mut link = seat.take(&self.live.dialler).map_err(failure)?;
         let mut need = |command: [&str; 2], what: &str| match link.call(command).map_err(failure)? {
-            Reply::Error(_) => Err(TargetError::Unsupported(format!("the server lacks {what}"))),
+            Reply::Error(_) => Err(TargetError::from(Limit::Lacks(what.to_owned()))),
             _ => Ok(()),
         };
         if self.protocol == Protocol::Resp3 {
@@ -143,11 +143,7 @@ impl<'a> Session<'a> {
 
     /// Queues commands with a `TIME` on either side of each, except within a transaction, where it
     /// would be queued too. Stops at one that may not be sent, and says why.
-    fn queue<'c>(
-        &mut self,
-        calls: &[&'c Call],
-        link: &mut Link,
-    ) -> (Vec<Sent<'c>>, Option<String>) {
+    fn queue<'c>(&mut self, calls: &[&'c Call], link: &mut Link) -> (Vec<Sent<'c>>, Option<Limit>) {
         let (mut sent, mut pipelined, client) = (Vec::new(), 0, &calls[0].client);
         let tells_time = self.live.tells_time;
         if tells_time && !self.in_transaction.contains(client) {

@@ -8,12 +8,11 @@ use ttlsim_engine::{Span, UnixMs};
 use ttlsim_sim::realtime::{self, Anchor, Attempt, Conditions, Stage};
 use ttlsim_sim::runner;
 use ttlsim_sim::scenario::Scenario;
-use ttlsim_sim::target::TargetError;
+use ttlsim_sim::target::{Limit, TargetError};
 use ttlsim_sim::transcript::Transcript;
 
 use super::Live;
 use super::confinement::{Confinement, Needs};
-use super::guard::refused;
 use super::interrupt::{self, Obligation};
 use super::pool::Turn;
 use super::session::Session;
@@ -48,7 +47,9 @@ impl<'a> Attempts<'a> {
                 let confinement = confinement.map_err(TargetError::Unsupported)?;
                 (Some(live.whole.read()), None, Some(confinement))
             }
-            Err(what) if !live.disposable => return Err(TargetError::Unsupported(refused(what))),
+            Err(what) if !live.disposable => {
+                return Err(Limit::NeedsDisposable(what.clone()).into());
+            }
             Err(_) => (None, Some(live.whole.write()), None),
         };
         live.check()?;
@@ -83,7 +84,7 @@ impl<'a> Attempts<'a> {
             let mut link = live.dialler.dial().map_err(failure)?;
             let refusal =
                 undo.prepare(&mut link, scenario, live.stops_background).map_err(failure)?;
-            refusal.map_or(Ok(()), |why| Err(TargetError::Unsupported(why)))?;
+            refusal.map_or(Ok(()), |why| Err(TargetError::unsupported(why)))?;
         }
         if let Ok(subscriber) = &live.subscriber {
             let listener = subscriber.listen(prefix.as_deref().unwrap_or_default(), &name);
@@ -160,9 +161,13 @@ impl Stage for Attempts<'_> {
         self.live.conditions()
     }
 
-    fn refusal(&self, scenario: &Scenario) -> Option<String> {
+    fn refusal(&self, scenario: &Scenario) -> Option<Limit> {
         let what = self.needs.as_ref().err()?;
-        if self.live.disposable { takeover::refusal(scenario) } else { Some(refused(what)) }
+        if self.live.disposable {
+            takeover::refusal(scenario).map(Limit::Other)
+        } else {
+            Some(Limit::NeedsDisposable(what.clone()))
+        }
     }
 
     fn attempt(&mut self, scenario: &Scenario) -> Attempt {

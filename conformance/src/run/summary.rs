@@ -6,12 +6,11 @@ use std::fmt;
 
 use super::outcome::{Outcome, Status, exit_for};
 use crate::exit::Exit;
-use crate::live::NEEDS_DISPOSABLE;
 use crate::terminal::{BAD, GOOD, NOTE, count, inert};
 
 /// Reasons that start with one of these share a line, on which their endings are listed.
 const FOLDED: [&str; 4] =
-    ["requires ", "the engine does not model ", "the server lacks ", NEEDS_DISPOSABLE];
+    ["requires ", "the engine does not model ", "the server lacks ", "only --disposable allows "];
 
 /// How many endings a line lists, and how many lines a label has.
 const MAX_ENDINGS: usize = 8;

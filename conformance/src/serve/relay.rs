@@ -104,7 +104,7 @@ impl Relay {
             TargetError::Hung { .. } if server.reconnect().is_ok() => {
                 Fault::Busy(error.to_string())
             }
-            TargetError::Unsupported(refusal) => Fault::Busy(refusal),
+            TargetError::Unsupported(refusal) => Fault::Busy(refusal.to_string()),
             _ => Fault::Fatal(lost(error)),
         })
     }

@@ -22,7 +22,7 @@ use std::collections::BTreeMap;
 use ttlsim_engine::Release;
 use ttlsim_sim::action::{Action, NodeId};
 use ttlsim_sim::scenario::{Scenario, Setup};
-use ttlsim_sim::target::{BlindSpots, Observation, Target, TargetError};
+use ttlsim_sim::target::{BlindSpots, Limit, Observation, Target, TargetError};
 
 pub use self::commands::{refusal, setting_refusal};
 use self::group::{Group, Pace};
@@ -158,7 +158,7 @@ impl Target for Cluster {
             && let Some((index, name)) = unruled::first_lack(actions, &seen[before..], kind.release)
         {
             seen.truncate(before + index);
-            return Err(TargetError::Unsupported(format!("the server lacks {name}")));
+            return Err(Limit::Lacks(name.to_owned()).into());
         }
         self.steps_to_come = self.steps_to_come.saturating_sub(actions.len());
         if self.steps_to_come > 0 {

@@ -206,7 +206,7 @@ impl Server {
             Reclaiming::AtEveryTick if on => Ok(()),
             // The short cycle runs only while the statistics say that many keys are dead.
             Reclaiming::AtEveryTick => self.require(&RESET_STATS).map(drop),
-            Reclaiming::Unruled => Err(TargetError::Unsupported(
+            Reclaiming::Unruled => Err(TargetError::unsupported(
                 "the server's background expiry cannot be driven".to_owned(),
             )),
         }
@@ -227,7 +227,7 @@ impl Server {
     /// Sends a command that we cannot do without.
     pub(super) fn require(&mut self, args: &[&str]) -> Result<Reply> {
         match self.call(args)? {
-            Reply::Error(error) => Err(TargetError::Unsupported(format!(
+            Reply::Error(error) => Err(TargetError::unsupported(format!(
                 "{} refuses `{}`: {}",
                 self.process.name,
                 args.join(" "),

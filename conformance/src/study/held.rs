@@ -84,14 +84,14 @@ impl Subject for HeldSubject {
             }
         }
         let stored = resp::number(&replies[0]).and_then(|stored| stored.try_into().ok());
-        stored.ok_or_else(|| TargetError::Unsupported(format!("`DBSIZE` gives {}", replies[0])))
+        stored.ok_or_else(|| TargetError::unsupported(format!("`DBSIZE` gives {}", replies[0])))
     }
 }
 
 fn accept(reply: Reply) -> Result<(), TargetError> {
     match reply {
         Reply::Error(_) => {
-            Err(TargetError::Unsupported(format!("the server refuses the workload: {reply}")))
+            Err(TargetError::unsupported(format!("the server refuses the workload: {reply}")))
         }
         _ => Ok(()),
     }

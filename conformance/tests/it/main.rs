@@ -15,3 +15,4 @@ mod serve;
 mod servers;
 mod study;
 mod support;
+mod verdicts;

@@ -213,7 +213,7 @@ impl Mismatch {
     /// What each side did in the respect that differs.
     pub fn sides(&self) -> [Option<Observation>; 2] {
         [&self.expected, &self.actual].map(|side| {
-            let Observation { reply, events, propagated } = side.as_ref()?.seen.clone();
+            let Observation { reply, events, propagated, .. } = side.as_ref()?.seen.clone();
             Some(match self.symptom.sign {
                 Sign::Differs(Aspect::Events) => Observation { events, ..Observation::default() },
                 Sign::Differs(Aspect::Propagated) => {

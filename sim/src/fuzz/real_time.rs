@@ -23,7 +23,7 @@ impl Comparison {
             (None, None) => return Ok(Self { steps: scenario.steps.len(), ..Self::default() }),
             (None, Some(Skip::Limit(why) | Skip::Requires(why) | Skip::ServerOnly(why))) => {
                 return Ok(Self {
-                    cut_short: Some(TargetError::Unsupported(why)),
+                    cut_short: Some(TargetError::unsupported(why)),
                     ..Self::default()
                 });
             }

@@ -65,7 +65,7 @@ impl Guide {
     /// Does the step. After an error the guide is of no further use.
     pub fn step(&mut self, step: &Step) -> Result<Met, TargetError> {
         let node = step.action.node().unwrap_or_default();
-        self.topology().find(node).map_err(TargetError::Unsupported)?;
+        self.topology().find(node).map_err(TargetError::unsupported)?;
         let met = self.about_to_meet(&step.action);
         self.cluster.act(&step.action)?;
         Ok(met)

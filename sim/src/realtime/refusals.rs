@@ -25,7 +25,7 @@ pub fn cut_at_first(attempt: &mut Attempt, predicted: &Transcript) {
     });
     if let Some((step, why)) = found {
         attempt.transcript.entries.truncate(step);
-        attempt.transcript.halt = Some(TargetError::Unsupported(why));
+        attempt.transcript.halt = Some(TargetError::unsupported(why));
     }
     let done = attempt.transcript.entries.len();
     attempt.rebased.steps.truncate(done);

@@ -86,7 +86,7 @@ impl Stage for Noisy {
         }
     }
 
-    fn refusal(&self, _: &Scenario) -> Option<String> {
+    fn refusal(&self, _: &Scenario) -> Option<Limit> {
         None
     }
 

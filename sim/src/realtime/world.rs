@@ -88,7 +88,7 @@ impl Target for World<'_> {
                 return Err(TargetError::Unmodelled(what));
             }
             let events = effects.events.drain(..).map(|event| (NodeId::PRIMARY, event)).collect();
-            seen.push(Observation { reply, events, propagated: Vec::new() });
+            seen.push(Observation { reply, events, ..Observation::default() });
             effects.clear();
             self.step += 1;
         }

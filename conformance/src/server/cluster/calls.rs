@@ -152,7 +152,7 @@ impl Session {
             seen.push(self.observe(running, care)?);
             if marked {
                 let Reply::Int(_) = self.receive(&mut running.server)? else {
-                    return Err(TargetError::Unsupported("a marker was refused".to_owned()));
+                    return Err(TargetError::unsupported("a marker was refused".to_owned()));
                 };
                 running.recorder.expect(Some(seen.len() - 1));
             }
@@ -202,7 +202,7 @@ impl Session {
                     return Err(server.failure(&error));
                 }
                 server.wake()?;
-                return Err(TargetError::Unsupported(
+                return Err(TargetError::unsupported(
                     "a command is still blocked when its reply is needed: `advance` past its \
                      timeout, or serve it from another `client`"
                         .to_owned(),

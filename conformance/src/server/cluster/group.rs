@@ -121,7 +121,7 @@ impl Group {
     }
 
     pub fn apply(&mut self, action: &Action) -> Result<()> {
-        self.topology.apply(action).map_err(TargetError::Unsupported)
+        self.topology.apply(action).map_err(TargetError::unsupported)
     }
 
     pub fn collect(&mut self, seen: &mut [Observation]) -> Result<()> {

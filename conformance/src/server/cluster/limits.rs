@@ -60,7 +60,7 @@ impl Kind {
 
     /// Refuses a scenario that servers of this kind cannot be judged on.
     pub fn admit(&self, scenario: &Scenario) -> Result<()> {
-        self.obstacle(scenario).map_or(Ok(()), |why| Err(TargetError::Unsupported(why)))
+        self.obstacle(scenario).map_or(Ok(()), |why| Err(TargetError::unsupported(why)))
     }
 
     fn obstacle(&self, scenario: &Scenario) -> Option<String> {
@@ -107,7 +107,7 @@ impl Kind {
 fn lack(attempt: Result<()>, server: &mut Server) -> Result<Option<String>> {
     match attempt {
         Ok(()) => Ok(None),
-        Err(TargetError::Unsupported(why)) => Ok(Some(why)),
+        Err(TargetError::Unsupported(why)) => Ok(Some(why.to_string())),
         // A server that still answers merely does this in some other way than Redis.
         Err(error) => server.wake().map(|()| Some(format!("on being asked for them, {error}"))),
     }

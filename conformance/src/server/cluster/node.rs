@@ -237,7 +237,7 @@ impl Running {
     fn restore_settings(&mut self) -> Result<()> {
         while let Some((name, value)) = self.changed.pop() {
             if self.server.call([b"CONFIG", &b"SET"[..], &name, &value])? != Reply::ok() {
-                return Err(TargetError::Unsupported(format!("{name} cannot be set back")));
+                return Err(TargetError::unsupported(format!("{name} cannot be set back")));
             }
         }
         Ok(())

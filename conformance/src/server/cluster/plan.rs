@@ -69,5 +69,5 @@ impl Plan {
 }
 
 fn refuse(reason: Option<String>) -> Result<()> {
-    reason.map_or(Ok(()), |why| Err(TargetError::Unsupported(why)))
+    reason.map_or(Ok(()), |why| Err(TargetError::unsupported(why)))
 }

@@ -169,7 +169,7 @@ impl Recorder {
 }
 
 fn refusal(command: &str, reply: &Reply) -> TargetError {
-    TargetError::Unsupported(format!("the server answers {command} with {reply}"))
+    TargetError::unsupported(format!("the server answers {command} with {reply}"))
 }
 
 fn unexpected(what: &impl std::fmt::Display) -> io::Error {

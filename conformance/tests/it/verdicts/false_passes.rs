@@ -1,0 +1,1 @@
+//! Wrong servers and false checks, which must never pass.

@@ -1,0 +1,1 @@
+//! What default settings must never do to files, data, secrets, processes or memory.

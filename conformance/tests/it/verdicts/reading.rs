@@ -1,0 +1,1 @@
+//! Files are read as their authors meant them, or refused with their place.

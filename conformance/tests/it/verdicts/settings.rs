@@ -1,0 +1,1 @@
+//! A sound server is not blamed for how it is configured or reached.
