@@ -8,4 +8,4 @@ steps:
   - PEXPIRE k 100
   - {repeat: 8, steps: [SET other$i v PX 300]}
   - advance: 10s
-  - {cmd: EXISTS k, expect: 0}
+  - {cmd: EXISTS k, expect: 0, events: []}

@@ -5,6 +5,6 @@ steps:
   - {cmd: DBSIZE, expect: {between: [0, 1]}}
   - {cmd: GET k, expect: null}
   - {cmd: DBSIZE, expect: 0}
-  - SET k old
+  - {cmd: SET k old, events: [set k]}
   - {cmd: SET k new EXAT 1, expect: OK}
   - {cmd: GET k, expect: null}

@@ -5,7 +5,7 @@ description: >-
 tags: [msetex, defect]
 requires: [redis >= 8.4, valkey >= 9.1]
 steps:
-  - SET k old
+  - {cmd: SET k old, propagates: [SET k old]}
   - {cmd: MSETEX 2 k 1 k 2 XX PXAT 1, expect: 1}
   - {cmd: GET k, expect: null}
   - {cmd: DBSIZE, expect: 0}

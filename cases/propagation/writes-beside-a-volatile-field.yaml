@@ -8,4 +8,4 @@ steps:
   - HPEXPIRE h 60000 FIELDS 1 f
   - {cmd: HINCRBY h g 1, expect: 3}
   - {cmd: HSETNX h new 1, expect: 1}
-  - {cmd: HPTTL h FIELDS 2 f g, expect: [60000, -1]}
+  - {cmd: HPTTL h FIELDS 2 f g, expect: [60000, -1], propagates: []}

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use ttlsim_sim::compare::Leniency;
+use ttlsim_sim::judge::diff::Leniency;
 use ttlsim_sim::snapshot::Snapshot;
 use ttlsim_sim::suite::{self, Case};
 use ttlsim_sim::target::TargetError;
@@ -19,6 +19,13 @@ fn main() {
 fn replay(case: &Case) -> Result<(), Failed> {
     let scenario = &case.scenario;
     assert!(scenario.has_checks(), "a case needs checks of its own");
+    // A server that hides these effects must not score for the topics that are about them.
+    let mut checks = scenario.steps.iter().filter_map(|step| step.checks.as_deref());
+    if case.path.starts_with("cases/events") {
+        assert!(checks.any(|checks| checks.events.is_some()), "no step checks `events`");
+    } else if case.path.starts_with("cases/propagation") {
+        assert!(checks.any(|checks| checks.propagates.is_some()), "no step checks `propagates`");
+    }
     if case.snapshots.is_empty() {
         return match model::predict(scenario, &model::Profiles::default()).transcript.halt {
             Some(TargetError::Unmodelled(_)) => Ok(()),

@@ -25,10 +25,10 @@ use std::sync::{Mutex, MutexGuard, OnceLock, RwLock};
 
 pub use guard::permits;
 use ttlsim_engine::{Bytes, Release, Reply, Span};
+use ttlsim_sim::judge::{Judge, Verdict};
 use ttlsim_sim::realtime::{self, Conditions};
 use ttlsim_sim::suite::Case;
 use ttlsim_sim::target::{BlindSpots, TargetError};
-use ttlsim_sim::verdict::{Judge, Verdict};
 
 use self::budget::Budget;
 use self::clock::Clock;
@@ -166,7 +166,7 @@ impl Live {
         self.lost.get().cloned().map_or(Ok(()), Err)
     }
 
-    fn conditions(&self) -> Conditions {
+    pub fn conditions(&self) -> Conditions {
         let Self { release, tells_time, stops_background, max_wait, .. } = *self;
         let events = self.subscriber.as_ref().err().cloned();
         let blind = BlindSpots { events, propagated: Some("they need a held clock".into()) };

@@ -13,9 +13,9 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use ttlsim_sim::action::NodeId;
+use ttlsim_sim::judge::Judge;
 use ttlsim_sim::parallel;
 use ttlsim_sim::suite::{self, Case};
-use ttlsim_sim::verdict::Judge;
 
 use self::bench::Bench;
 use self::outcome::Outcome;
@@ -99,7 +99,10 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     let bench = Bench::new(&args)?;
     bench.arrange(&mut cases);
     let Args { update, error_codes, .. } = args;
-    let judge = Judge { profile: bench.expected_profile(&args)?, update, error_codes };
+    let (judge, named) = (
+        Judge { profile: args.profile.clone(), update, error_codes },
+        bench.expected_profile(&args)?,
+    );
 
     let work = |lease: &mut Lease, case| {
         let began = Instant::now();
@@ -135,7 +138,10 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     bar.finish_and_clear();
     stopped?;
 
-    let expected = judge.profile.map(|(name, _)| name).or(claimed.map(|one| one.to_string()));
+    if summary.rests_on_acceptance() {
+        summary.untried = bench.untried(&judge)?;
+    }
+    let expected = named.map(|(name, _)| name).or(claimed.map(|one| one.to_string()));
     summary.note(expected.as_deref().and_then(target::nearest_profile_note));
     outcomes.sort_by(|a, b| a.case.path.cmp(&b.case.path));
     let (target, real_time, took) = (args.target.to_string(), bench.is_live(), began.elapsed());

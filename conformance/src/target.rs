@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use ttlsim_engine::{Family, Profile, Release};
 use ttlsim_sim::action::NodeId;
+pub use ttlsim_sim::judge::NamedProfile;
 use ttlsim_sim::model::Profiles;
 use ttlsim_sim::simulated::Simulated;
 use ttlsim_sim::target::{Target, TargetError};
@@ -14,9 +15,6 @@ use crate::exit::Error;
 use crate::live::{self, ClockKind, Live, url};
 pub use crate::server::Program;
 use crate::server::{self, Cluster};
-
-/// A profile with its name as the user spelled it.
-pub type NamedProfile = (String, Profile);
 
 pub fn named_profile(name: &str) -> Result<NamedProfile, String> {
     name.parse::<Profile>().map(|profile| (name.to_owned(), profile)).map_err(|why| why.to_string())

@@ -1,11 +1,14 @@
 //! A scenario's own checks, held against its transcript.
+//!
+//! A check is [`unmet`], [`unobserved`], or else it held.
 
 use ttlsim_engine::{Db, Event, Propagated, Reply};
 
 use crate::action::NodeId;
-use crate::compare::{Leniency, error_code};
 use crate::expect::{Expect, items, scalar_text};
+use crate::judge::diff::{Leniency, error_code};
 use crate::scenario::{Scenario, Step};
+use crate::target::{Aspect, BlindSpots, Limit};
 use crate::transcript::{Entry, Transcript};
 use crate::write;
 
@@ -33,23 +36,6 @@ impl Checks {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Aspect {
-    Reply,
-    Events,
-    Propagated,
-}
-
-impl Aspect {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Reply => "reply",
-            Self::Events => "events",
-            Self::Propagated => "propagated commands",
-        }
-    }
-}
-
 /// A check that did not hold.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unmet {
@@ -65,7 +51,27 @@ pub fn unmet(scenario: &Scenario, transcript: &Transcript, leniency: &Leniency) 
     entries.flat_map(|(step, entry)| unmet_at(scenario, step, entry, leniency)).collect()
 }
 
-/// The same for one step.
+/// Why some check, or the reply to some command, could not be observed, if that is so.
+pub fn unobserved(
+    scenario: &Scenario,
+    transcript: &Transcript,
+    blind: &BlindSpots,
+) -> Option<Limit> {
+    let is_checked = |aspect| {
+        scenario.steps.iter().filter_map(|step| step.checks.as_deref()).any(|checks| match aspect {
+            Aspect::Events => checks.events.is_some(),
+            Aspect::Propagated => checks.propagates.is_some(),
+            Aspect::Reply | Aspect::Pushes => false,
+        })
+    };
+    let mut steps = scenario.steps.iter().zip(&transcript.entries);
+    let unanswered =
+        steps.any(|(step, done)| step.action.call().is_some() && done.seen.reply.is_none());
+    let unanswered = unanswered.then(|| Limit::Other("a command was never answered".to_owned()));
+    blind.all().find(|spot| is_checked(spot.aspect)).map(Limit::Unobserved).or(unanswered)
+}
+
+/// [`unmet`] for one step.
 pub fn unmet_at(
     scenario: &Scenario,
     step: usize,
@@ -93,12 +99,15 @@ pub fn unmet_at(
 type Sides = Option<(String, String)>;
 
 fn reply(scenario: &Scenario, step: &Step, entry: &Entry, leniency: &Leniency) -> Sides {
-    let reply = entry.seen.reply.as_ref()?;
+    let expect = step.checks.as_ref().and_then(|checks| checks.reply.as_ref());
+    let Some(reply) = &entry.seen.reply else {
+        return expect.map(|expect| (write::expect(expect), "no reply".to_owned()));
+    };
     let holds = |expect: &Expect| match leniency.error_codes {
         true => codes_only(expect).matches(reply, &entry.layout),
         false => expect.matches(reply, &entry.layout),
     };
-    let expected = match step.checks.as_ref().and_then(|checks| checks.reply.as_ref()) {
+    let expected = match expect {
         Some(expect) if !holds(expect) => write::expect(expect),
         None if !scenario.errors_allowed && has_error(reply) => "no error".to_owned(),
         _ if step.save.is_some() && scalar_text(reply).is_none() => "a value to save".to_owned(),

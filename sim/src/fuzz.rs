@@ -29,7 +29,7 @@ pub use self::symptom::{Sign, Symptom};
 pub use self::triage::{Outcome, Triage};
 use crate::generate::{Generator, Met};
 use crate::scenario::Scenario;
-use crate::target::TargetError;
+use crate::target::{Limit, TargetError};
 
 /// How many times a scenario is run again without a step that sent the two sides apart.
 const MAX_EXCISIONS: usize = 4;
@@ -57,7 +57,7 @@ pub struct Exploration {
     /// What was left out because the engine does not model it.
     pub unmodelled: Vec<String>,
     /// The limits of the target that were met, each once.
-    pub skipped: BTreeSet<String>,
+    pub skipped: BTreeSet<Limit>,
 }
 
 /// Generates one scenario and compares it.
@@ -81,7 +81,10 @@ pub fn explore(
         match comparison.cut_short {
             Some(TargetError::Unmodelled(what)) => found.unmodelled.push(what),
             Some(limit) => {
-                found.skipped.insert(limit.to_string());
+                found.skipped.insert(match limit {
+                    TargetError::Unsupported(limit) => limit,
+                    other => Limit::Other(other.to_string()),
+                });
                 lacking = Some(comparison.steps)
                     .filter(|&step| step > 0 && generator.plan().real_time.is_none());
             }

@@ -29,7 +29,7 @@ impl From<Profile> for Profiles {
 impl Profiles {
     /// The nearest to what each of the scenario's nodes on this target says it is.
     pub fn claimed_by(target: &(impl Target + ?Sized), scenario: &Scenario) -> Self {
-        let of = |id| Profile::nearest(target.release(id));
+        let of = |id| target.profile(id);
         let default = of(NodeId::PRIMARY);
         let replicas = (1..=scenario.setup.replicas).map(|n| (NodeId(n), of(NodeId(n))));
         Self { default, nodes: replicas.filter(|&(_, profile)| profile != default).collect() }
@@ -41,8 +41,16 @@ impl Profiles {
 
     /// These profiles with one defect corrected.
     pub fn without(&self, defect: Behaviour) -> Self {
-        let nodes = self.nodes.iter().map(|&(id, profile)| (id, profile.without(defect)));
-        Self { default: self.default.without(defect), nodes: nodes.collect() }
+        self.map(|profile| profile.without(defect))
+    }
+
+    pub fn toggled(&self, behaviour: Behaviour) -> Self {
+        self.map(|profile| profile.toggled(behaviour))
+    }
+
+    fn map(&self, change: impl Fn(Profile) -> Profile) -> Self {
+        let nodes = self.nodes.iter().map(|&(id, profile)| (id, change(profile)));
+        Self { default: change(self.default), nodes: nodes.collect() }
     }
 }
 

@@ -17,28 +17,25 @@ mod readings;
 mod refusals;
 mod survey;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod unmodelled;
 mod windows;
 mod world;
 
-use ttlsim_engine::{Profile, Release, Span, UnixMs};
+use ttlsim_engine::{Release, Span, UnixMs};
 
-use self::assess::{Finding, Oracle};
+use self::assess::{Finding, ON_THE_BACKGROUND, Oracle};
 pub use self::readings::{Anchor, told_time};
 pub use self::windows::{Timing, Window};
 use crate::action::{Action, NodeId};
-use crate::check::Unmet;
-use crate::compare::Leniency;
+use crate::check;
+use crate::judge::diff::Leniency;
+use crate::judge::{Failure, Judge, Skip, Verdict};
 use crate::model;
 use crate::scenario::{ActiveExpiry, Scenario};
 use crate::suite::Case;
-use crate::target::{BlindSpots, Limit, Observation, Target, TargetError};
+use crate::target::{Aspect, BlindSpots, Limit, Observation, Target, TargetError, profile_for};
 use crate::transcript::{Entry, Transcript};
-use crate::verdict::{Failure, Judge, Skip, Verdict};
-
-/// How every reason for an inconclusive verdict starts.
-pub const INCONCLUSIVE: &str = "inconclusive on real time: ";
 
 const MAX_ATTEMPTS: usize = 8;
 
@@ -84,6 +81,17 @@ pub struct Attempt {
     pub timings: Vec<Timing>,
 }
 
+impl Attempt {
+    /// Its first steps, as an attempt at those alone.
+    fn prefix(&self, steps: usize) -> Self {
+        let mut prefix = self.clone();
+        prefix.rebased.steps.truncate(steps);
+        prefix.transcript.entries.truncate(steps);
+        prefix.timings.truncate(steps);
+        prefix
+    }
+}
+
 /// Why a scenario cannot be played on real time at all, if it cannot.
 fn obstacle(scenario: &Scenario, conditions: &Conditions) -> Option<String> {
     let any = |is: fn(&Action) -> bool| scenario.steps.iter().any(|step| is(&step.action));
@@ -113,65 +121,69 @@ pub fn total_wait(scenario: &Scenario) -> Span {
 /// Judges a case on real time. The transcript of one that is skipped has its decided steps.
 pub fn judge(judge: &Judge, case: &Case, stage: &mut impl Stage) -> Verdict {
     let (scenario, conditions) = (&case.scenario, stage.conditions());
-    let release = judge.profile.as_ref().map_or(conditions.release, |asked| asked.1.release());
-    let stored = case.snapshot(None).filter(|_| !case.built_in && judge.profile.is_none());
-    let profile = (judge.profile.as_ref().map(|asked| asked.1))
-        .or(stored.map(|stored| stored.snapshot.profile))
-        .unwrap_or_else(|| Profile::nearest(release));
+    let own = judge.profile.as_ref().map_or(profile_for(conditions.release), |asked| asked.1);
+    let snapshot = judge.server_snapshot(case, own).map(|stored| &stored.snapshot);
+    let profile = snapshot.map_or(own, |snapshot| snapshot.profile);
     let limit =
-        || obstacle(scenario, &conditions).or_else(|| Some(stage.refusal(scenario)?.to_string()));
-    if let Some(skip) = judge.exclusion(case, |_| release).or_else(|| limit().map(Skip::Limit)) {
-        return Verdict { profile, ..Verdict::skip(skip) };
+        || obstacle(scenario, &conditions).map(Limit::Other).or_else(|| stage.refusal(scenario));
+    let exclusion = judge.server_exclusion(case, |_| conditions.release);
+    if let Some(skip) = exclusion.or_else(|| limit().map(Skip::Limit)) {
+        return Verdict::skip(skip, profile);
     }
-    let leniency = Leniency { blind: conditions.blind.clone(), error_codes: judge.error_codes };
-    let predicted = model::predict(scenario, &profile.into());
-    let modelled = predicted.transcript.halt.is_none();
     let replay = |entries: &[Entry], halt| {
         judge.on_server(case, &mut Replay { conditions: &conditions, entries, halt })
     };
-    if !modelled && !scenario.has_checks() {
+    let mut predicted = model::predict(scenario, &profile.into());
+    if predicted.transcript.halt.is_some() && !scenario.has_checks() && snapshot.is_none() {
         return replay(&[], predicted.transcript.halt);
     }
+
+    // The engine judges the steps that it models, and the scenario's own checks judge the rest.
+    let modelled = predicted.transcript.entries.len();
+    let up_to = |steps| Scenario { steps: scenario.steps[..steps].to_vec(), ..scenario.clone() };
+    let rest = predicted.transcript.halt.take().and_then(|_| unmodelled::reach(scenario, modelled));
+    // What cannot be judged is not sent, because it may block.
+    let sent = up_to(rest.as_ref().map_or(scenario.steps.len(), |reach| reach.steps));
+    let leniency = Leniency { blind: conditions.blind.clone(), error_codes: judge.error_codes };
     let background =
         !(conditions.stops_background && scenario.setup.active_expiry == ActiveExpiry::Off);
-    let oracle = Oracle { scenario, profile, predicted, leniency: &leniency, background };
-    let (finding, mut seen) = if modelled {
-        persist(stage, &oracle, oracle.reach(conditions.now), |attempt| oracle.assess(attempt))
-    } else {
-        // What cannot be judged is not sent: it may block.
-        let (reach, mut sent) = (unmodelled::reach(scenario), scenario.clone());
-        sent.steps.truncate(reach.as_ref().map_or(usize::MAX, |reach| reach.steps));
-        let oracle = Oracle { scenario: &sent, ..oracle };
-        persist(stage, &oracle, reach, |attempt| unmodelled::assess(&oracle, attempt))
+    let oracle =
+        Oracle { scenario: &up_to(modelled), profile, predicted, leniency: &leniency, background };
+    let assess = |attempt: &Attempt| {
+        let mut finding = oracle.assess(&attempt.prefix(modelled));
+        let from_snapshot = |entries: Vec<Entry>| {
+            let seen = Transcript { entries, halt: None };
+            snapshot.map(|stored| leniency.differences_from_text(scenario, &stored.blocks(), &seen))
+        };
+        // The user's snapshot outranks the engine.
+        if let Some(differing) =
+            from_snapshot(readings::in_scenario_time(scenario, attempt).entries)
+        {
+            finding.wrong.retain(|one| differing.iter().any(|other| other.spot.step == one.step));
+        }
+        unmodelled::assess(&sent, &leniency, attempt, modelled, &mut finding);
+        // Without the engine, nothing says at which step the background cycle may raise an event.
+        let mut spots =
+            from_snapshot(finding.decided.clone()).into_iter().flatten().map(|one| one.spot);
+        let unmodelled = modelled..finding.decided.len();
+        if let Some(spot) =
+            spots.find(|at| at.aspect == Aspect::Events && unmodelled.contains(&at.step))
+        {
+            finding.decided.truncate(spot.step);
+            finding.doubt = Some(Limit::Inconclusive(ON_THE_BACKGROUND));
+        }
+        finding
     };
+    let reach = oracle.reach(conditions.now).or(rest);
+    let (Finding { decided, doubt, wrong }, mut seen) =
+        persist(stage, &sent, &oracle, reach, assess);
 
-    let Finding { decided, doubt, mut wrong } = finding;
-    // The user's snapshot outranks the engine.
-    let blocks = stored.map(|stored| stored.snapshot.blocks()).unwrap_or_default();
-    let differing = leniency.differences_from_text(scenario, &blocks, &seen);
-    wrong.retain(|one| differing.iter().any(|difference| difference.step == one.step));
-    let doubt = doubt.map(|why| Limit::Inconclusive(why).into());
-    let halt = seen.halt.clone().or_else(|| unseen_checks(scenario, &leniency.blind)).or(doubt);
-    let mut verdict = replay(&decided, halt);
-    verdict.skipped = verdict.skipped.filter(|_| wrong.is_empty());
-    verdict.failures.extend(wrong.into_iter().map(Failure::Check));
+    let mut verdict = replay(&decided, seen.halt.clone().or(doubt.map(TargetError::from)));
+    wrong.into_iter().for_each(|unmet| verdict.fail(Failure::Check(unmet)));
     if verdict.skipped.is_some() {
-        verdict.uncompared.clear();
-        verdict.defects.clear();
         seen.entries.truncate(decided.len());
     }
     Verdict { transcript: seen, ..verdict }
-}
-
-/// A scenario that is about events or propagation has not passed if they went unseen.
-fn unseen_checks(scenario: &Scenario, blind: &BlindSpots) -> Option<TargetError> {
-    let mut checks = scenario.steps.iter().filter_map(|step| step.checks.as_deref());
-    let why = checks.find_map(|checks| match (&blind.events, &blind.propagated) {
-        (_, Some(why)) if checks.propagates.is_some() => Some(format!("propagation: {why}")),
-        (Some(why), _) if checks.events.is_some() => Some(format!("events: {why}")),
-        _ => None,
-    })?;
-    Some(TargetError::unsupported(format!("it checks {why}")))
 }
 
 /// How many of a scenario's steps the most punctual run could decide, and why no more.
@@ -180,40 +192,45 @@ struct Reach {
     doubt: &'static str,
 }
 
-/// Makes attempts until one decides all that can be decided, or two find the same step wrong. One
-/// wrong reply is not enough: the server may have evicted the key, or had its clock set.
+/// Makes attempts until one decides all that can be decided, or two find a wrong step. One is not
+/// enough, because the server may have evicted the key or had its clock set.
 fn persist(
     stage: &mut impl Stage,
+    scenario: &Scenario,
     oracle: &Oracle,
     reach: Option<Reach>,
     assess: impl Fn(&Attempt) -> Finding,
 ) -> (Finding, Transcript) {
-    let decidable = reach.as_ref().map_or(oracle.scenario.steps.len(), |reach| reach.steps);
-    let can_pass =
-        reach.is_none() && unseen_checks(oracle.scenario, &oracle.leniency.blind).is_none();
+    let decidable = reach.as_ref().map_or(scenario.steps.len(), |reach| reach.steps);
+    let unobserved = check::unobserved(scenario, &Transcript::default(), &oracle.leniency.blind);
+    let can_pass = reach.is_none() && unobserved.is_none();
     let most = if can_pass { MAX_ATTEMPTS } else { MAX_HOPELESS_ATTEMPTS };
-    let mut suspected: Vec<Unmet> = Vec::new();
+    let (mut decided, mut was_wrong) = (Vec::new(), false);
     for attempts in 1.. {
-        let mut attempt = stage.attempt(oracle.scenario);
+        let mut attempt = stage.attempt(scenario);
         refusals::cut_at_first(&mut attempt, &oracle.predicted.transcript);
-        let mut finding = assess(&attempt);
-        let seen = readings::in_scenario_time(oracle.scenario, &attempt);
+        let (mut finding, seen) =
+            (assess(&attempt), readings::in_scenario_time(scenario, &attempt));
         if let Some(reach) = &reach {
             finding.decided.truncate(reach.steps);
-            finding.doubt = Some(reach.doubt);
+            finding.doubt = Some(Limit::Inconclusive(reach.doubt));
         }
-        let again = |one: &Unmet| suspected.iter().any(|earlier| earlier.step == one.step);
-        let (confirmed, new): (Vec<_>, Vec<_>) = finding.wrong.drain(..).partition(again);
-        let first_suspicion = suspected.is_empty() && !new.is_empty();
-        suspected.extend(new);
         let is_whole = finding.decided.len() >= decidable.min(seen.entries.len());
         let is_fatal = !matches!(seen.halt, None | Some(TargetError::Unsupported(_)));
-        let may_go_on = first_suspicion || (attempts < most && stage.has_time());
-        if !confirmed.is_empty() || is_fatal || (is_whole && suspected.is_empty()) || !may_go_on {
-            if confirmed.is_empty() && !suspected.is_empty() {
-                finding.doubt = Some("a reply was wrong once, and not again");
-            }
-            return (Finding { wrong: confirmed, ..finding }, seen);
+        let is_wrong = !finding.wrong.is_empty();
+        if (is_wrong && was_wrong) || is_fatal || (is_whole && !is_wrong && !was_wrong) {
+            return (finding, seen);
+        }
+        // A step that an earlier attempt decided stays decided, and so does a false check on it.
+        if finding.decided.len() >= decided.len() {
+            decided = finding.decided;
+        }
+        was_wrong |= is_wrong;
+        if !is_wrong && (attempts >= most || !stage.has_time()) {
+            decided.truncate(seen.entries.len());
+            let doubt = if was_wrong { Some(Limit::Intermittent) } else { finding.doubt };
+            let seen = Transcript { halt: seen.halt.filter(|_| !was_wrong), ..seen };
+            return (Finding { decided, doubt, wrong: Vec::new() }, seen);
         }
     }
     unreachable!("the attempts are bounded")

@@ -4,7 +4,7 @@ mod machine;
 mod replication;
 mod time;
 
-use ttlsim_engine::{Behaviour, ClientId, Effects, Node, Release, Role, Span, Witness};
+use ttlsim_engine::{Behaviour, ClientId, Effects, Node, Profile, Release, Role, Span, Witness};
 
 use self::machine::Machine;
 use crate::action::{Action, Call, Client, NodeId};
@@ -163,6 +163,10 @@ impl<'w> Simulated<'w> {
 impl Target for Simulated<'_> {
     fn release(&self, node: NodeId) -> Release {
         self.profiles.of(node).release()
+    }
+
+    fn profile(&self, node: NodeId) -> Profile {
+        self.profiles.of(node)
     }
 
     fn begin(&mut self, scenario: &Scenario) -> Result<(), TargetError> {

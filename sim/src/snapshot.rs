@@ -4,23 +4,25 @@
 //! ---
 //! source: ttlsim
 //! ---
-//! # ttlsim transcript, format 1, profile redis-8.8.0
+//! # ttlsim transcript, format 2, profile redis-8.8.0
 //! +0.000s    primary  GET a -> (nil)
 //! ```
 //!
 //! The front matter belongs to whichever tool wrote the file, and is not read. The format and the
-//! profile stand in the body, which both tools keep as it is.
+//! profile stand in the body, which both tools keep as it is. Format 1 is the same without pushes.
 
 use ttlsim_engine::Profile;
 
 use crate::scenario::{Line, Scenario};
+use crate::target::Aspect;
 use crate::transcript::Transcript;
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const TITLE: &str = "# ttlsim transcript, format ";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Snapshot {
+    format: u32,
     pub profile: Profile,
     /// The transcript's text.
     pub text: String,
@@ -35,7 +37,7 @@ pub struct SnapshotError {
 
 impl Snapshot {
     pub fn of(scenario: &Scenario, transcript: &Transcript, profile: Profile) -> Self {
-        Self { profile, text: transcript.text(scenario) }
+        Self { format: FORMAT, profile, text: transcript.text(scenario) }
     }
 
     pub fn parse(file: &[u8]) -> Result<Self, SnapshotError> {
@@ -50,16 +52,21 @@ impl Snapshot {
         let (format, profile) = (title.strip_prefix(TITLE))
             .and_then(|rest| rest.split_once(", profile "))
             .ok_or_else(|| fault(at, "not a snapshot of ttlsim: it names no format and profile"))?;
-        if format != FORMAT.to_string() {
-            return Err(fault(at, &format!("snapshot format {format} needs a newer ttlsim")));
-        }
+        let known = (1..=FORMAT).find(|known| known.to_string() == format);
+        let format = known
+            .ok_or_else(|| fault(at, &format!("snapshot format {format} needs a newer ttlsim")))?;
         let profile = profile.parse::<Profile>().map_err(|why| fault(at, &why.to_string()))?;
-        Ok(Self { profile, text: lines.flat_map(|(line, _)| [line, "\n"]).collect() })
+        Ok(Self { format, profile, text: lines.flat_map(|(line, _)| [line, "\n"]).collect() })
+    }
+
+    /// Whether this snapshot's format records the aspect. What it does not record is not compared.
+    pub fn records(&self, aspect: Aspect) -> bool {
+        self.format > 1 || aspect != Aspect::Pushes
     }
 
     /// What `insta` compares: everything after the front matter.
     pub fn body(&self) -> String {
-        format!("{TITLE}{FORMAT}, profile {}\n{}", self.profile, self.text)
+        format!("{TITLE}{}, profile {}\n{}", self.format, self.profile, self.text)
     }
 
     pub fn file(&self) -> String {

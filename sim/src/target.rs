@@ -1,6 +1,6 @@
 //! What the runner needs from anything that a scenario runs on.
 
-use ttlsim_engine::{Event, Propagated, Release, Reply};
+use ttlsim_engine::{Event, Profile, Propagated, Release, Reply};
 
 use crate::action::{Action, NodeId};
 use crate::scenario::Scenario;
@@ -10,6 +10,11 @@ use crate::scenario::Scenario;
 pub trait Target {
     /// What the given node says it is.
     fn release(&self, node: NodeId) -> Release;
+
+    /// The profile that describes the node best.
+    fn profile(&self, node: NodeId) -> Profile {
+        profile_for(self.release(node))
+    }
 
     /// What cannot be observed on this target, and is therefore left uncompared.
     fn blind_spots(&self) -> BlindSpots {
@@ -29,11 +34,74 @@ pub trait Target {
     ) -> Result<(), TargetError>;
 }
 
+/// Releases before this cannot be installed and measured, and other products claim to be them.
+pub const OLDEST_CURRENT: Release = Release::redis(6, 2, 0);
+
+/// The profile for a server that claims to be this release. It is never a historic one.
+pub fn profile_for(claim: Release) -> Profile {
+    Profile::nearest(claim.max(OLDEST_CURRENT))
+}
+
+/// The parts of an [`Observation`], in the order in which a difference matters to a client.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Aspect {
+    Reply,
+    Pushes,
+    Events,
+    Propagated,
+}
+
+impl Aspect {
+    pub const ALL: [Self; 4] = [Self::Reply, Self::Pushes, Self::Events, Self::Propagated];
+
+    /// Files of known differences and JSON reports store these names.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Reply => "reply",
+            Self::Pushes => "pushes",
+            Self::Events => "events",
+            Self::Propagated => "propagated commands",
+        }
+    }
+}
+
+/// An aspect that a target does not show, and why.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+#[error("{}: {why}", aspect.name())]
+pub struct BlindSpot {
+    pub aspect: Aspect,
+    pub why: String,
+}
+
 /// For each kind of effect that a target does not show, the reason.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct BlindSpots {
     pub events: Option<String>,
     pub propagated: Option<String>,
+}
+
+impl BlindSpots {
+    pub fn reason(&self, aspect: Aspect) -> Option<&str> {
+        match aspect {
+            Aspect::Events => self.events.as_deref(),
+            Aspect::Propagated => self.propagated.as_deref(),
+            Aspect::Reply | Aspect::Pushes => None,
+        }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = BlindSpot> {
+        let spot = |aspect| Some(BlindSpot { aspect, why: self.reason(aspect)?.to_owned() });
+        Aspect::ALL.into_iter().filter_map(spot)
+    }
+
+    /// What cannot be seen on this target or on the other.
+    pub fn or(&self, other: &Self) -> Self {
+        let Self { events, propagated } = self.clone();
+        Self {
+            events: events.or_else(|| other.events.clone()),
+            propagated: propagated.or_else(|| other.propagated.clone()),
+        }
+    }
 }
 
 /// What one action brought about, in the order that it happened on each node.
@@ -43,7 +111,7 @@ pub struct BlindSpots {
 /// stream, and what a node does in loading its files, is left out.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Observation {
-    /// Present for commands, and only for them.
+    /// Absent for a step that is no command, and for a command that was never answered.
     pub reply: Option<Reply>,
     pub events: Vec<(NodeId, Event)>,
     pub propagated: Vec<(NodeId, Propagated)>,
@@ -91,6 +159,16 @@ pub enum Limit {
     NeedsDisposable(String),
     #[error("inconclusive on real time: {0}")]
     Inconclusive(&'static str),
+    /// A wrong result was seen once, and not when the scenario was run again.
+    #[error("a reply was wrong once, and not again")]
+    Intermittent,
+    /// A check is about something that the target does not show.
+    #[error("it checks {0}")]
+    Unobserved(BlindSpot),
+    #[error(
+        "the server claims to be {0}, and the case is for later releases; --profile overrides that"
+    )]
+    OldClaim(Release),
     #[error("{0}")]
     Other(String),
 }

@@ -19,12 +19,12 @@ use ttlsim_engine::{Db, Span, UnixMs};
 use crate::action::{Action, NodeId};
 use crate::normalise::Layout;
 use crate::scenario::Scenario;
-use crate::target::{Observation, TargetError};
+use crate::target::{Aspect, Observation, TargetError};
 
 /// How the lines beneath a step start.
-pub const EVENT_LINE: &str = "                      event ";
-pub const PUSH_LINE: &str = "                      push ";
-pub const PROPAGATED_LINE: &str = "                      propagates ";
+const EVENT_LINE: &str = "                      event ";
+const PUSH_LINE: &str = "                      push ";
+const PROPAGATED_LINE: &str = "                      propagates ";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Transcript {
@@ -60,6 +60,21 @@ impl Transcript {
     pub fn text(&self, scenario: &Scenario) -> String {
         self.blocks(scenario).collect()
     }
+}
+
+/// What a line of a transcript shows. A step's own line has its reply.
+pub fn aspect_of(line: &str) -> Aspect {
+    let starts = [
+        (PUSH_LINE, Aspect::Pushes),
+        (EVENT_LINE, Aspect::Events),
+        (PROPAGATED_LINE, Aspect::Propagated),
+    ];
+    starts.iter().find(|(start, _)| line.starts_with(start)).map_or(Aspect::Reply, |found| found.1)
+}
+
+/// Whether the start of a line ends inside a quoted key or value.
+pub fn ends_in_quotes(start: &str) -> bool {
+    start.replace("\\\\", "").replace("\\\"", "").matches('"').count() % 2 == 1
 }
 
 /// A time since the start, in seconds to the millisecond: `+10.001s`.

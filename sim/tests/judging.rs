@@ -2,13 +2,13 @@
 
 use ttlsim_engine::{Behaviour, Profile, Reply};
 use ttlsim_sim::action::{Action, NodeId};
-use ttlsim_sim::compare::Leniency;
+use ttlsim_sim::judge::diff::Leniency;
+use ttlsim_sim::judge::{Judge, Verdict};
 use ttlsim_sim::model::{self, Profiles};
 use ttlsim_sim::scenario::Scenario;
 use ttlsim_sim::simulated::Simulated;
 use ttlsim_sim::suite::Case;
 use ttlsim_sim::target::{Observation, Target, TargetError};
-use ttlsim_sim::verdict::{Judge, Verdict};
 use ttlsim_sim::{check, read, runner};
 
 fn scenario(file: &str) -> Scenario {

@@ -8,10 +8,11 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use ttlsim_engine::{Behaviour, Reply};
-use ttlsim_sim::check::Aspect;
+use ttlsim_sim::judge::diff::Spot;
+use ttlsim_sim::target::Aspect;
 use ttlsim_sim::target::Observation;
 
-use super::contrast::{Contrast, Spot};
+use super::contrast::Contrast;
 use super::evidence::Evidence;
 use super::outcome::{Kind, verb};
 
@@ -108,7 +109,10 @@ fn describe(contrast: &Contrast, spot: Spot) -> String {
         let name = |name: &[u8]| format!("`{}`", name.escape_ascii());
         match spot.aspect {
             Aspect::Events => seen.events.iter().map(|(_, event)| name(&event.name)).collect(),
-            _ => seen.propagated.iter().map(|(_, command)| name(&command.args[0])).collect(),
+            Aspect::Reply | Aspect::Pushes => BTreeSet::new(),
+            Aspect::Propagated => {
+                seen.propagated.iter().map(|(_, command)| name(&command.args[0])).collect()
+            }
         }
     };
     if spot.aspect == Aspect::Reply {

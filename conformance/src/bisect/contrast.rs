@@ -2,39 +2,12 @@
 
 use std::borrow::Cow;
 
-use ttlsim_sim::check::Aspect;
+use ttlsim_sim::judge::diff::{Leniency, Spot};
 use ttlsim_sim::model;
 use ttlsim_sim::scenario::Scenario;
-use ttlsim_sim::target::BlindSpots;
-use ttlsim_sim::transcript::{Entry, Transcript};
+use ttlsim_sim::transcript::Transcript;
 
 use super::outcome::Run;
-
-/// One thing that can differ: a step's reply, its events, or what it propagates.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Spot {
-    pub step: usize,
-    pub aspect: Aspect,
-}
-
-/// Where two transcripts differ, in the steps that both have and as far as every target shows.
-pub fn spots(a: &Transcript, b: &Transcript, blind: &[&BlindSpots]) -> Vec<Spot> {
-    let aspects = [
-        Some(Aspect::Reply),
-        blind.iter().all(|one| one.events.is_none()).then_some(Aspect::Events),
-        blind.iter().all(|one| one.propagated.is_none()).then_some(Aspect::Propagated),
-    ];
-    let steps = a.entries.iter().zip(&b.entries).enumerate();
-    let differing = steps.flat_map(|(step, (Entry { seen: a, .. }, Entry { seen: b, .. }))| {
-        let differs = move |aspect: &Aspect| match aspect {
-            Aspect::Reply => a.reply != b.reply,
-            Aspect::Events => a.events != b.events,
-            Aspect::Propagated => a.propagated != b.propagated,
-        };
-        aspects.into_iter().flatten().filter(differs).map(move |aspect| Spot { step, aspect })
-    });
-    differing.collect()
-}
 
 /// How much of two transcripts to show.
 #[derive(Clone, Copy)]
@@ -91,7 +64,8 @@ impl<'a> Contrast<'a> {
         runs: [&'a Run; 2],
         settled: [Cow<'a, Transcript>; 2],
     ) -> Self {
-        let mut spots = spots(&settled[0], &settled[1], &runs.map(|run| &run.leniency.blind));
+        let leniency = Leniency::from(runs[0].leniency.blind.or(&runs[1].leniency.blind));
+        let mut spots: Vec<_> = leniency.spots(&settled[0], &settled[1]).collect();
         // Two targets that lack a command behave alike, however they word it.
         spots.retain(|spot| {
             runs.iter().any(|run| run.unknown_command(scenario, spot.step).is_none())

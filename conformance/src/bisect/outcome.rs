@@ -5,15 +5,14 @@ use std::sync::OnceLock;
 
 use ttlsim_engine::Reply;
 use ttlsim_sim::action::Action;
-use ttlsim_sim::check::{self, Aspect, Unmet};
-use ttlsim_sim::compare::Leniency;
+use ttlsim_sim::check::{self, Unmet};
+use ttlsim_sim::judge::diff::Leniency;
 use ttlsim_sim::model::{self, Profiles};
 use ttlsim_sim::runner;
 use ttlsim_sim::scenario::Scenario;
-use ttlsim_sim::target::{Target, TargetError};
+use ttlsim_sim::target::{Aspect, Limit, Target, TargetError};
 use ttlsim_sim::transcript::Transcript;
 
-use super::contrast::spots;
 use crate::exit::{Error, Exit};
 
 pub type Outcome = Result<Run, Gap>;
@@ -75,7 +74,7 @@ impl Run {
             None | Some(TargetError::Crashed { .. } | TargetError::Hung { .. }) => Ok(Self {
                 transcript,
                 profiles: Profiles::claimed_by(target, scenario),
-                leniency: Leniency { blind: target.blind_spots(), ..Leniency::default() },
+                leniency: target.blind_spots().into(),
                 foresight: OnceLock::new(),
             }),
             Some(error) => Err(error.into()),
@@ -86,8 +85,8 @@ impl Run {
         *self.foresight.get_or_init(|| {
             let modelled = model::explain(scenario, &self.profiles, &self.transcript);
             let is_modelled = modelled.transcript.halt.is_none();
-            let misses = spots(&modelled.transcript, &self.transcript, &[&self.leniency.blind]);
-            let is_exact = is_modelled && self.halt().is_none() && misses.is_empty();
+            let misses = self.leniency.spots(&modelled.transcript, &self.transcript).count();
+            let is_exact = is_modelled && self.halt().is_none() && misses == 0;
             Foresight { is_modelled, is_lucky: modelled.is_lucky(), is_exact }
         })
     }
@@ -120,6 +119,11 @@ impl Run {
             None if self.failed_check(scenario).is_some() => Kind::Failed,
             None => Kind::Erred,
         }
+    }
+
+    /// Why some check could not be made, if that is so.
+    pub fn unobserved(&self, scenario: &Scenario) -> Option<Limit> {
+        check::unobserved(scenario, &self.transcript, &self.leniency.blind)
     }
 
     /// The first check that does not hold. An error that no check is about does not count.

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use ttlsim_sim::scenario::Scenario;
-use ttlsim_sim::verdict;
 
 use super::contrast::Contrast;
 use super::outcome::{Foresight, Gap, Kind, Outcome, Run};
@@ -24,7 +23,11 @@ pub struct Question<'a> {
 impl Question<'_> {
     /// Plays the scenario on servers that have played nothing else.
     pub fn put_to(self, backend: &Backend) -> Outcome {
-        Run::on(&mut *backend.open()?, self.scenario)
+        let run = Run::on(&mut *backend.open()?, self.scenario)?;
+        match run.unobserved(self.scenario) {
+            Some(limit) if self.kind(&run) == Kind::Passed => Err(Gap::Limit(limit.to_string())),
+            _ => Ok(run),
+        }
     }
 
     pub fn kind(self, run: &Run) -> Kind {
@@ -65,7 +68,7 @@ impl Question<'_> {
 
     /// What matters to the question and does not show in this run.
     pub fn unseen(self, run: &Run) -> Vec<String> {
-        verdict::uncompared(&run.leniency, self.scenario, !self.by_checks)
+        run.leniency.blind.all().filter(|_| !self.by_checks).map(|spot| spot.to_string()).collect()
     }
 }
 

@@ -4,16 +4,15 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use ttlsim_engine::Profile;
 use ttlsim_sim::action::NodeId;
-use ttlsim_sim::check::Aspect;
 use ttlsim_sim::fuzz::{Comparer, Comparison, Law, Oracle, Rig};
 use ttlsim_sim::generate::Plan;
+use ttlsim_sim::judge::Judge;
+use ttlsim_sim::judge::basics::{self, Untried};
 use ttlsim_sim::parallel;
 use ttlsim_sim::scenario::{ActiveExpiry, Scenario};
 use ttlsim_sim::suite::Case;
-use ttlsim_sim::target::{Target, TargetError};
-use ttlsim_sim::verdict::Judge;
+use ttlsim_sim::target::{BlindSpot, Target, TargetError, profile_for};
 
 use super::Args;
 use crate::exit::Error;
@@ -28,7 +27,7 @@ pub struct Setting {
     pub plan: Plan,
     pub oracle: Oracle,
     /// What the targets do not show, and why.
-    pub uncompared: Vec<String>,
+    pub uncompared: Vec<BlindSpot>,
     servers: Servers,
 }
 
@@ -73,7 +72,7 @@ impl Setting {
         let backend = args.target.resolve()?;
         let peer = args.against.as_ref().map(|peer| peer.resolve()).transpose()?;
         let (target, second) = (backend.open()?, peer.as_ref().map(Backend::open).transpose()?);
-        let claimed = |target: &dyn Target| Profile::nearest(target.release(NodeId::PRIMARY));
+        let claimed = |target: &dyn Target| target.profile(NodeId::PRIMARY);
         let profile = args.profile.as_ref().map_or_else(|| claimed(&*target), |named| named.1);
         let peer_profile = second.as_deref().map(|peer| claimed(peer));
         let oracle = (args.law.map(Oracle::Law).or(peer_profile.map(Oracle::Peer)))
@@ -92,12 +91,7 @@ impl Setting {
             x87_floats: cfg!(target_arch = "x86_64"),
             ..Plan::new(profile)
         };
-        let blind = Rig { oracle, profile, target, second }.blind_spots();
-        let aspects = [(Aspect::Events, blind.events), (Aspect::Propagated, blind.propagated)];
-        let uncompared = aspects
-            .into_iter()
-            .filter_map(|(aspect, why)| Some(format!("{}: {}", aspect.name(), why?)))
-            .collect();
+        let uncompared = Rig { oracle, profile, target, second }.blind_spots().all().collect();
         let control = args.law.filter(|law| law.has_control()).map(|_| backend.clone());
         Ok(Self {
             plan,
@@ -120,16 +114,27 @@ impl Setting {
                 args.target
             )));
         }
-        let profile =
-            args.profile.as_ref().map_or(Profile::nearest(live.release()), |named| named.1);
+        let profile = args.profile.as_ref().map_or(profile_for(live.release()), |named| named.1);
         let judge = Judge { profile: args.profile.clone(), ..Judge::default() };
         Ok(Self {
             plan: Plan { real_time: Some(live::permits), x87_floats: false, ..Plan::new(profile) },
             oracle: Oracle::Engine(profile),
-            // A scenario without steps leaves out just what every scenario does.
-            uncompared: live.judge(&judge, &Case::default()).uncompared,
+            uncompared: live.conditions().blind.all().collect(),
             servers: Servers::RealTime(RealTime { live: Arc::new(live), judge }),
         })
+    }
+
+    /// What cannot be tried on the target.
+    pub fn untried(&self) -> Result<Option<Untried>, TargetError> {
+        match &self.servers {
+            Servers::RealTime(RealTime { live, judge }) => {
+                basics::untried(|case| Ok(live.judge(judge, case)))
+            }
+            Servers::Held { target, .. } => {
+                let mut server = target.open()?;
+                basics::untried(|case| Ok(Judge::default().on_server(case, &mut *server)))
+            }
+        }
     }
 
     pub fn default_jobs(&self) -> NonZeroUsize {

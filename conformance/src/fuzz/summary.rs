@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanCount, ProgressBar};
 use ttlsim_engine::commands;
 use ttlsim_sim::fuzz::{Coverage, Encounters, Exploration};
+use ttlsim_sim::judge::basics::Untried;
+use ttlsim_sim::target::{Limit, TargetError};
 
 use super::Args;
 use super::setting::Setting;
@@ -27,7 +29,8 @@ pub struct Summary<'a> {
     unconfirmed: usize,
     /// Each by its reason.
     unmodelled: BTreeMap<String, usize>,
-    skipped: BTreeMap<String, usize>,
+    skipped: BTreeMap<Limit, usize>,
+    untried: Option<Untried>,
 }
 
 impl<'a> Summary<'a> {
@@ -50,6 +53,7 @@ impl<'a> Summary<'a> {
             unconfirmed: 0,
             unmodelled: BTreeMap::new(),
             skipped: BTreeMap::new(),
+            untried: None,
         }
     }
 
@@ -99,13 +103,26 @@ impl<'a> Summary<'a> {
         HumanCount((self.coverage.steps as f64 / self.started.elapsed().as_secs_f64()) as u64)
     }
 
+    fn is_limited(&self) -> bool {
+        !self.skipped.is_empty() || !self.setting.uncompared.is_empty()
+    }
+
+    /// If only `--allow-skips` makes the run green, sees that the basics of expiry can be tried.
+    pub fn try_basics(&mut self) -> Result<(), TargetError> {
+        if self.is_limited() && self.exit() == Exit::Ok {
+            self.untried = self.setting.untried()?;
+        }
+        Ok(())
+    }
+
     pub fn exit(&self) -> Exit {
-        let incomplete =
-            self.unconfirmed > 0 || !self.skipped.is_empty() || !self.setting.uncompared.is_empty();
+        let went_wrong_once =
+            self.unconfirmed > 0 || self.skipped.contains_key(&Limit::Intermittent);
         match () {
             () if self.differences > 0 => Exit::Difference,
             () if self.coverage.steps == 0 => Exit::Nothing,
-            () if incomplete && !self.args.allow_skips => Exit::Incomplete,
+            () if went_wrong_once || self.untried.is_some() => Exit::Incomplete,
+            () if self.is_limited() && !self.args.allow_skips => Exit::Incomplete,
             () => Exit::Ok,
         }
     }
@@ -182,11 +199,11 @@ impl fmt::Display for Summary<'_> {
                 f,
                 "{NOTE}{} not fully compared{NOTE:#}: {}",
                 count(times, "scenario"),
-                terminal::inert(why)
+                terminal::inert(&why.to_string())
             )?;
         }
         for what in &self.setting.uncompared {
-            writeln!(f, "{NOTE}Not compared{NOTE:#}: {}", terminal::inert(what))?;
+            writeln!(f, "{NOTE}Not compared{NOTE:#}: {}", terminal::inert(&what.to_string()))?;
         }
         if self.unconfirmed > 0 {
             writeln!(
@@ -194,6 +211,9 @@ impl fmt::Display for Summary<'_> {
                 "{NOTE}{} did not happen again{NOTE:#}",
                 count(self.unconfirmed, "difference")
             )?;
+        }
+        if let Some(untried) = self.untried {
+            writeln!(f, "{untried}, which no flag accepts")?;
         }
         writeln!(f, "{} scenarios, {steps} steps, {} differences", self.scenarios, self.differences)
     }

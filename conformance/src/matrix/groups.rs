@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use similar::{Algorithm, DiffOp, DiffTag};
-use ttlsim_sim::check::Aspect;
+use ttlsim_sim::judge::diff::{Spot, Value};
 use ttlsim_sim::parallel;
+use ttlsim_sim::target::Aspect;
 
 use super::survey::{Row, Survey};
 use crate::bisect::cause::{self, Cause, Finding};
-use crate::bisect::contrast::{Contrast, Spot};
+use crate::bisect::contrast::Contrast;
 
 /// How many characters of a step or a value an example has room for.
 pub const BRIEF: usize = 56;
@@ -112,11 +113,7 @@ fn values(contrast: &Contrast, spot: Spot) -> [String; 2] {
         let Some(seen) = side.entries.get(spot.step).map(|entry| &entry.seen) else {
             return side.halt.iter().map(ToString::to_string).collect();
         };
-        match spot.aspect {
-            Aspect::Reply => seen.reply.iter().map(ToString::to_string).collect(),
-            Aspect::Events => seen.events.iter().map(|(_, event)| event.to_string()).collect(),
-            Aspect::Propagated => seen.propagated.iter().map(|(_, one)| one.to_string()).collect(),
-        }
+        Value::of(seen, spot.aspect).items()
     });
     let diff = similar::capture_diff_slices(Algorithm::Myers, &a, &b);
     let tell = |items: &[String], range: fn(&DiffOp) -> Range<usize>| match items.join(", ") {
@@ -140,6 +137,7 @@ impl Example {
     pub fn verb(&self) -> &'static str {
         match self.aspect {
             Aspect::Reply => "gives",
+            Aspect::Pushes => "pushes",
             Aspect::Events => "raises",
             Aspect::Propagated => "propagates",
         }

@@ -8,7 +8,7 @@ use ttlsim_sim::suite::Case;
 
 use super::players::{Play, Players};
 use crate::bisect::contrast::Contrast;
-use crate::bisect::outcome::{Gap, Outcome};
+use crate::bisect::outcome::{Gap, Outcome, Run};
 use crate::bisect::range::name_some;
 use crate::bisect::trials::Question;
 use crate::exit::{Error, Exit};
@@ -60,9 +60,13 @@ impl<'a> Survey<'a> {
         self.rows.iter().filter(|row| row.variants.len() > 1)
     }
 
-    /// How many scenarios every target ran, alike.
+    /// How many scenarios every target ran, alike, showing all that their checks are about.
     pub fn agreeing(&self) -> usize {
-        let unanimous = |row: &&Row| row.variants.first().map(Vec::len) == Some(self.targets.len());
+        let unanimous = |row: &&Row| {
+            let shows_all = |run: &Run| run.unobserved(&row.case.scenario).is_none();
+            row.variants.first().map(Vec::len) == Some(self.targets.len())
+                && row.outcomes.iter().flatten().all(shows_all)
+        };
         self.rows.iter().filter(unanimous).count()
     }
 

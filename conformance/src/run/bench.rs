@@ -4,9 +4,10 @@ use std::num::NonZeroUsize;
 
 use ttlsim_engine::Release;
 use ttlsim_sim::action::NodeId;
+use ttlsim_sim::judge::basics::{self, Untried};
+use ttlsim_sim::judge::{Judge, Verdict};
 use ttlsim_sim::parallel;
 use ttlsim_sim::suite::Case;
-use ttlsim_sim::verdict::{Judge, Verdict};
 
 use super::Args;
 use crate::exit::Error;
@@ -54,7 +55,7 @@ impl Bench {
         }
     }
 
-    /// `engine:P` and `--profile P` mean the same.
+    /// The profile that `--profile` or `engine:P` names. They must agree.
     pub fn expected_profile(&self, args: &Args) -> Result<Option<NamedProfile>, Error> {
         let Self::Exact(Backend::Engine { profile: Some(own), .. }) = self else {
             return Ok(args.profile.clone());
@@ -67,6 +68,15 @@ impl Bench {
         }
     }
 
+    /// What cannot be tried on the server, if the target is one.
+    pub fn untried(&self, judge: &Judge) -> Result<Option<Untried>, Error> {
+        if let Self::Exact(Backend::Engine { .. }) = self {
+            return Ok(None);
+        }
+        let (judge, mut lease) = (Judge { update: false, ..judge.clone() }, Lease::default());
+        basics::untried(|case| Ok(self.judge(&judge, case, &mut lease)?.0))
+    }
+
     /// The verdict, and on a server, the release that it says it is.
     pub fn judge(
         &self,
@@ -76,7 +86,9 @@ impl Bench {
     ) -> Result<(Verdict, Option<Release>), Error> {
         Ok(match self {
             Self::Live(live) => (live.judge(judge, case), Some(live.release())),
-            Self::Exact(Backend::Engine { nodes, .. }) => (judge.on_engine(case, nodes), None),
+            Self::Exact(Backend::Engine { profile, nodes }) => {
+                (judge.on_engine(case, profile.as_ref(), nodes), None)
+            }
             Self::Exact(backend) => {
                 let server = lease.of(backend)?;
                 (judge.on_server(case, server), Some(server.release(NodeId::PRIMARY)))

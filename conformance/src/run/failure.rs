@@ -2,11 +2,10 @@
 
 use std::fmt::{self, Write};
 
-use ttlsim_sim::compare::Difference;
+use ttlsim_sim::judge::{Excerpt, Failure, Standard, Verdict};
 use ttlsim_sim::suite::Case;
 use ttlsim_sim::target::TargetError;
 use ttlsim_sim::transcript::{self, Transcript};
-use ttlsim_sim::verdict::{Failure, Standard, Verdict};
 
 use super::outcome::{Outcome, Status};
 use crate::terminal::{self, BAD, BOLD, DIM, GOOD, NOTE};
@@ -20,7 +19,7 @@ pub(super) fn report(outcome: &Outcome, verbose: bool, with_transcript: bool) ->
     let Outcome { case, verdict, status, .. } = outcome;
     let mut out = String::new();
     let (name, path) = (&case.scenario.name, case.path.display());
-    let reason = terminal::inert(outcome.reason().unwrap_or_default());
+    let reason = terminal::inert(&outcome.reason().unwrap_or_default());
     let _ = match status {
         Status::Failed | Status::Fixed(_) => writeln!(out, "{BAD}FAIL{BAD:#} {BOLD}{name}{BOLD:#}"),
         _ if !verbose && !with_transcript => Ok(()),
@@ -66,8 +65,8 @@ impl Run<'_> {
                 writeln!(f, "    step:     {action}{node}")?;
                 writeln!(f, "    expected: {}\n    actual:   {}", unmet.expected, unmet.actual)
             }
-            Failure::Transcript { standard, differences } => {
-                let runs = differences.chunk_by(|a, b| a.step + 1 == b.step);
+            Failure::Transcript { standard, excerpts, .. } => {
+                let runs = excerpts.chunk_by(|a, b| a.step + 1 == b.step);
                 runs.flat_map(|run| run.chunks(HUNK))
                     .try_for_each(|hunk| self.hunk(f, standard, hunk))
             }
@@ -110,12 +109,7 @@ impl Run<'_> {
         writeln!(f, "  {path}:{line}: {what}, at {offset} {DIM}(clock {clock}){DIM:#}")
     }
 
-    fn hunk(
-        &self,
-        f: &mut fmt::Formatter,
-        standard: &Standard,
-        hunk: &[Difference],
-    ) -> fmt::Result {
+    fn hunk(&self, f: &mut fmt::Formatter, standard: &Standard, hunk: &[Excerpt]) -> fmt::Result {
         let standard = match standard {
             Standard::Snapshot(path) => path.display().to_string(),
             Standard::Engine(profile) => format!("the engine as {profile}"),

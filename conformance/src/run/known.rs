@@ -4,12 +4,13 @@ use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use ttlsim_sim::judge::Skip;
 use ttlsim_sim::read::MAX_FILE_BYTES;
 use ttlsim_sim::read::known::{Entries, Entry, Known};
 use ttlsim_sim::suite::Case;
-use ttlsim_sim::verdict::Skip;
+use ttlsim_sim::target::Limit;
 
-use super::outcome::{Outcome, Status, blind_spot};
+use super::outcome::{Outcome, Status};
 use crate::exit::{Error, write_file};
 use crate::terminal::count;
 
@@ -76,11 +77,14 @@ pub fn write(path: &Path, outcomes: &[Outcome]) -> Result<(), Error> {
         match (&outcome.status, &outcome.verdict.skipped) {
             (Status::Failed, _) => add(&mut known.fails, &id, &outcome.headline()),
             (Status::Known(reason), _) => add(&mut known.fails, &id, reason),
-            (_, Some(Skip::Limit(reason))) => add(&mut known.skips, &id, reason),
+            (_, Some(Skip::Limit(Limit::Unobserved(spot)))) => {
+                add(&mut known.uncompared, spot.aspect.name(), &spot.why)
+            }
+            (_, Some(Skip::Limit(limit))) => add(&mut known.skips, &id, &limit.to_string()),
             _ => {}
         }
-        for (what, why) in outcome.verdict.uncompared.iter().map(|remark| blind_spot(remark)) {
-            add(&mut known.uncompared, what, why);
+        for spot in &outcome.verdict.uncompared {
+            add(&mut known.uncompared, spot.aspect.name(), &spot.why);
         }
     }
     write_file(path, known.to_string())

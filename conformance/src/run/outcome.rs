@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
+use ttlsim_sim::judge::{Failure, Skip, Verdict};
 use ttlsim_sim::scenario::Line;
 use ttlsim_sim::suite::Case;
-use ttlsim_sim::target::TargetError;
-use ttlsim_sim::verdict::{Failure, Skip, Verdict};
+use ttlsim_sim::target::{BlindSpot, Limit, TargetError};
 
 use super::known;
 use crate::exit::Exit;
@@ -14,11 +14,22 @@ pub struct Outcome<'a> {
     pub case: &'a Case,
     pub verdict: Verdict,
     pub status: Status,
-    /// Whether the target's limits left something out that the known differences do not accept.
-    pub incomplete: bool,
+    pub completeness: Completeness,
     /// Whether no later case can be judged.
     pub fatal: bool,
     pub took: Duration,
+}
+
+/// Whether the target's limits left something out of a case, and what may accept that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Completeness {
+    Whole,
+    /// The known differences accept it.
+    Accepted,
+    /// `--allow-skips` accepts it.
+    Limited,
+    /// Something was wrong once, which only naming the case as a known difference accepts.
+    Suspect,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,11 +63,6 @@ pub fn exit_for(failure: &Failure) -> Exit {
     }
 }
 
-/// What a remark of [`Verdict::uncompared`] is about, and why.
-pub fn blind_spot(remark: &str) -> (&str, &str) {
-    remark.split_once(": ").unwrap_or((remark, remark))
-}
-
 impl<'a> Outcome<'a> {
     /// `lost` says that the server which all cases share is gone.
     pub fn new(
@@ -84,19 +90,24 @@ impl<'a> Outcome<'a> {
             _ if failures.is_empty() => Status::Passed,
             _ => Status::Failed,
         };
-        let unseen = |remark: &String| known.uncompared.find(blind_spot(remark).0).is_none();
-        let limited = matches!(verdict.skipped, Some(Skip::Limit(_)))
-            || verdict.uncompared.iter().any(unseen);
-        let incomplete = limited && listed.or(known.skips.find(&id)).is_none();
-        Self { case, verdict, status, incomplete, fatal, took }
+        let is_known = |spot: &BlindSpot| known.uncompared.find(spot.aspect.name()).is_some();
+        let completeness = match &verdict.skipped {
+            Some(Skip::Requires(_) | Skip::ServerOnly(_)) => Completeness::Whole,
+            None if verdict.uncompared.is_empty() => Completeness::Whole,
+            _ if listed.or(known.skips.find(&id)).is_some() => Completeness::Accepted,
+            None if verdict.uncompared.iter().all(is_known) => Completeness::Accepted,
+            Some(Skip::Limit(Limit::Unobserved(spot))) if is_known(spot) => Completeness::Accepted,
+            Some(Skip::Limit(Limit::Intermittent)) => Completeness::Suspect,
+            _ => Completeness::Limited,
+        };
+        Self { case, verdict, status, completeness, fatal, took }
     }
 
     /// Why it neither simply passed nor simply failed.
-    pub fn reason(&self) -> Option<&str> {
-        match (&self.status, &self.verdict.skipped) {
-            (Status::Known(why) | Status::Fixed(why), _) => Some(why),
-            (_, Some(Skip::Requires(why) | Skip::ServerOnly(why) | Skip::Limit(why))) => Some(why),
-            _ => None,
+    pub fn reason(&self) -> Option<String> {
+        match &self.status {
+            Status::Known(why) | Status::Fixed(why) => Some(why.clone()),
+            _ => self.verdict.skipped.as_ref().map(Skip::to_string),
         }
     }
 
@@ -120,7 +131,7 @@ impl<'a> Outcome<'a> {
                 let what = format!("wrong {}", unmet.aspect.name());
                 vec![at(unmet.step, &what, Some([&unmet.expected, &unmet.actual]))]
             }
-            Failure::Transcript { differences, .. } => (differences.iter())
+            Failure::Transcript { excerpts, .. } => (excerpts.iter())
                 .map(|one| {
                     at(one.step, "the transcript differs", Some([&one.expected, &one.actual]))
                 })
@@ -139,7 +150,7 @@ impl<'a> Outcome<'a> {
     pub fn headline(&self) -> String {
         let Some(Detail { message, expected, actual, .. }) = self.details().into_iter().next()
         else {
-            return self.reason().unwrap_or_default().to_owned();
+            return self.reason().unwrap_or_default();
         };
         match expected
             .zip(actual)

@@ -4,13 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::outcome::{Outcome, Status, exit_for};
+use ttlsim_sim::judge::Skip;
+use ttlsim_sim::judge::basics::Untried;
+
+use super::outcome::{Completeness, Outcome, Status, exit_for};
 use crate::exit::Exit;
 use crate::terminal::{BAD, GOOD, NOTE, count, inert};
-
-/// Reasons that start with one of these share a line, on which their endings are listed.
-const FOLDED: [&str; 4] =
-    ["requires ", "the engine does not model ", "the server lacks ", "only --disposable allows "];
 
 /// How many endings a line lists, and how many lines a label has.
 const MAX_ENDINGS: usize = 8;
@@ -27,6 +26,11 @@ pub struct Summary {
     allow_skips: bool,
     written: usize,
     hopeless: bool,
+    /// Whether a flag or a file has accepted a skip or a difference.
+    accepted: bool,
+    /// How many scenarios gave a wrong result once.
+    suspect: usize,
+    pub untried: Option<Untried>,
     worst: Option<Exit>,
     pub notes: Vec<String>,
     /// By label and by start, how many scenarios each ending of a remark is about.
@@ -50,10 +54,10 @@ impl Summary {
     }
 
     pub fn add(&mut self, outcome: &Outcome) {
-        let (verdict, reason) = (&outcome.verdict, outcome.reason().unwrap_or_default());
+        let verdict = &outcome.verdict;
         self.written += usize::from(verdict.snapshot.is_some());
         self.hopeless |= outcome.fatal;
-        match outcome.status {
+        match &outcome.status {
             Status::Passed => self.passed += 1,
             Status::Failed | Status::Fixed(_) => {
                 self.failed += 1;
@@ -61,29 +65,48 @@ impl Summary {
             }
             Status::Skipped => {
                 self.skipped += 1;
-                self.remark("skipped", reason);
+                if let Some((heading, item)) = verdict.skipped.as_ref().map(Skip::heading_and_item)
+                {
+                    self.remark("skipped", heading, item);
+                }
             }
-            Status::Known(_) => {
+            Status::Known(reason) => {
                 (self.skipped, self.known) = (self.skipped + 1, self.known + 1);
-                self.remark("known difference", reason);
+                self.accepted = true;
+                self.remark("known difference", reason, "");
             }
         }
         for what in &verdict.uncompared {
-            self.remark("not compared", what);
+            self.remark("not compared", what, "");
+        }
+        if verdict.snapshot_set_aside {
+            self.remark("note", "--profile sets aside a snapshot that was taken under another", "");
         }
         for defect in &verdict.defects {
             let (profile, name, summary) = (verdict.profile, defect.name(), defect.summary());
-            self.remark("known defect", &format!("{profile} has {name}: {summary}"));
+            self.remark("known defect", format!("{profile} has {name}: {summary}"), "");
         }
-        if outcome.incomplete && !self.allow_skips {
-            self.worsen(Exit::Incomplete);
+        match outcome.completeness {
+            Completeness::Whole => {}
+            Completeness::Accepted => self.accepted = true,
+            Completeness::Limited if self.allow_skips => self.accepted = true,
+            Completeness::Limited => self.worsen(Exit::Incomplete),
+            Completeness::Suspect => {
+                self.suspect += 1;
+                self.worsen(Exit::Incomplete);
+            }
         }
     }
 
-    fn remark(&mut self, label: &'static str, text: &str) {
-        let start = FOLDED.into_iter().find(|start| text.starts_with(start)).unwrap_or(text);
-        let endings = self.remarks.entry(label).or_default().entry(start.to_owned()).or_default();
-        *endings.entry(text[start.len()..].to_owned()).or_default() += 1;
+    /// Remarks with the same start share a line, on which their endings are listed.
+    fn remark(&mut self, label: &'static str, start: impl ToString, ending: &str) {
+        let endings = self.remarks.entry(label).or_default().entry(start.to_string()).or_default();
+        *endings.entry(ending.to_owned()).or_default() += 1;
+    }
+
+    /// Whether the run is green only because of a flag or a file.
+    pub fn rests_on_acceptance(&self) -> bool {
+        self.accepted && self.exit() == Exit::Ok
     }
 
     fn worsen(&mut self, exit: Exit) {
@@ -101,9 +124,9 @@ impl Summary {
     }
 
     pub fn exit(&self) -> Exit {
-        let ran =
-            if self.passed + self.failed + self.known == 0 { Exit::Nothing } else { Exit::Ok };
-        ran.or(self.worst.unwrap_or(Exit::Ok))
+        let ran = if self.passed + self.failed == 0 { Exit::Nothing } else { Exit::Ok };
+        let tried = self.untried.map_or(Exit::Ok, |_| Exit::Incomplete);
+        ran.or(tried).or(self.worst.unwrap_or(Exit::Ok))
     }
 
     /// Label by label, those about the most scenarios first.
@@ -135,8 +158,16 @@ impl Summary {
                 format!("stopped early, before {}", count(self.not_run(), "scenario"))
             }
             Exit::Nothing if self.selected == 0 => "nothing ran: no scenario was found".into(),
+            Exit::Nothing if self.known > 0 => "nothing passed, which no file accepts".into(),
             Exit::Nothing => "nothing ran: every scenario was skipped".into(),
-            Exit::Incomplete => "the run is incomplete; --allow-skips accepts that".into(),
+            _ if let Some(untried) = self.untried => format!("{untried}, which no flag or file accepts"),
+            Exit::Incomplete if self.suspect > 0 => format!(
+                "{} went wrong once, which --allow-skips does not accept; --verbose names each",
+                count(self.suspect, "scenario")
+            ),
+            Exit::Incomplete => {
+                "the target's limits left out what is listed above; --allow-skips or --known accepts that".into()
+            }
             _ => return None,
         })
     }

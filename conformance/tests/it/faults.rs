@@ -10,11 +10,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ttlsim_engine::{Behaviour, Profile};
 use ttlsim_sim::action::NodeId;
-use ttlsim_sim::compare::Leniency;
 use ttlsim_sim::generate::{Clusters, Generator, Plan};
+use ttlsim_sim::judge::Judge;
+use ttlsim_sim::judge::diff::Leniency;
 use ttlsim_sim::scenario::Scenario;
 use ttlsim_sim::suite::{self, Case};
-use ttlsim_sim::verdict::Judge;
 use ttlsim_sim::{check, model, runner};
 
 use self::planted::{Fault, Faulty};

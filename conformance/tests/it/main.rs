@@ -13,6 +13,7 @@ mod reports;
 mod run;
 mod serve;
 mod servers;
+mod stored;
 mod study;
 mod support;
 mod verdicts;

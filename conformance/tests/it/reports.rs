@@ -41,7 +41,7 @@ fn a_known_difference_passes_the_run_until_it_is_fixed() {
         .exits(0)
         .says("known difference (1 scenario)")
         .closes_with("1 passed, 0 failed, 2 skipped");
-    run(&sandbox, "./s/a/wrong.yaml --known k.yaml").exits(0);
+    run(&sandbox, "./s/a/wrong.yaml s/a/right.yaml --known k.yaml").exits(0);
 
     sandbox.write("s/a/right.yaml", WRONG);
     run(&sandbox, "s --known k.yaml").exits(1).closes_with("0 passed, 1 failed, 2 skipped");

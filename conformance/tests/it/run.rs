@@ -111,9 +111,9 @@ source: ttlsim
             .ttlsim(&["run", "."])
             .exits(0);
     }
-    let newer = stored.replace("format 1", "format 2");
+    let newer = stored.replace("format 1", "format 3");
     let ran = with(&[("a.yaml", UNCHECKED), ("snapshots/a.snap", &newer)]).ttlsim(&["run", "."]);
-    ran.exits(2).says("a.snap:4: snapshot format 2 needs a newer ttlsim");
+    ran.exits(2).says("a.snap:4: snapshot format 3 needs a newer ttlsim");
 }
 
 #[test]

@@ -5,9 +5,10 @@ use ttlsim_engine::{Behaviour, Db, Reply};
 use super::oracle::Mismatch;
 use super::symptom::Sign;
 use crate::action::{Action, Call, Change, Client};
-use crate::check::{Aspect, Checks, Stream};
+use crate::check::{Checks, Stream};
 use crate::expect::{Expect, items, scalar_text};
 use crate::scenario::{Scenario, Step};
+use crate::target::Aspect;
 use crate::transcript::Entry;
 
 #[derive(Clone, Debug)]

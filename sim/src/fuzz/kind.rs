@@ -11,9 +11,11 @@ use super::law::Law;
 use super::oracle::{Comparer, Mismatch, Oracle, Rig};
 use super::runs::only_reads;
 use super::symptom::{Sign, Symptom};
-use crate::check::Aspect;
 use crate::generate::is_stand_in;
+use crate::judge::explain::{self, Fit, Misfit, Switches};
+use crate::model::Profiles;
 use crate::scenario::Scenario;
+use crate::target::Aspect;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -122,30 +124,30 @@ fn causes(
     scenario: &Scenario,
     mismatch: &Mismatch,
 ) -> Vec<Behaviour> {
+    // A misfit with the mismatch's spot, or with none.
+    let misfit = |misses: bool| Misfit {
+        spots: Vec::from_iter(misses.then(|| mismatch.spot())),
+        steps: scenario.steps.len(),
+        ..Misfit::default()
+    };
+    let unreproduced =
+        |under: &Profiles| misfit(!is_reproduced(oracle, under.default, scenario, mismatch));
     let all = Behaviour::ALL.iter().copied();
     let suspects: Vec<_> = match oracle {
         Oracle::Engine(expected) => {
-            // The target may act as some other current release does.
-            let current = || Profile::all().filter(|other| !other.is_historic());
-            let varying =
-                all.filter(|&one| current().any(|other| other.has(one) != expected.has(one)));
-            let explains =
-                |&one: &Behaviour| is_reproduced(oracle, expected.toggled(one), scenario, mismatch);
-            return varying.filter(explains).take(1).collect();
+            let start = Fit { profiles: expected.into(), misfit: misfit(true) };
+            let fitted = explain::closest(start, Switches::Current, unreproduced).profiles.default;
+            return all.filter(|&one| fitted.has(one) != expected.has(one)).collect();
         }
         _ if !is_reproduced(oracle, profile, scenario, mismatch) => return Vec::new(),
         Oracle::Peer(peer) => all.filter(|&one| profile.has(one) != peer.has(one)).collect(),
         Oracle::Law(_) => all.filter(|&one| one.is_defect() && profile.has(one)).collect(),
     };
-    let after = |one| modelled(oracle, profile.toggled(one), scenario, mismatch);
-    let outcomes: Vec<_> = suspects.into_iter().map(|one| (one, after(one))).collect();
-    match outcomes.iter().find(|(_, left)| left.is_none()) {
-        Some((cure, _)) => vec![*cure],
-        None => {
-            let changes = |left: &Option<Mismatch>| {
-                left.as_ref().is_some_and(|left| left.actual != mismatch.actual)
-            };
-            outcomes.iter().filter(|(_, left)| changes(left)).map(|(one, _)| *one).collect()
-        }
-    }
+    let deciding: Vec<_> = explain::deciding(&profile.into(), suspects, unreproduced)
+        .filter_map(|(one, misfit)| misfit.contains(mismatch.spot()).then_some(one))
+        .collect();
+    // One behaviour that removes the mismatch is a better name than several that only change it.
+    let cures =
+        |&one: &Behaviour| modelled(oracle, profile.toggled(one), scenario, mismatch).is_none();
+    deciding.iter().copied().find(cures).map_or(deciding.clone(), |cure| vec![cure])
 }

@@ -10,7 +10,7 @@ use ttlsim_engine::commands::{self, Command, Order};
 use ttlsim_engine::{Profile, Span};
 
 use crate::action::{Action, Call, Change, Client, NodeId};
-use crate::generate::{Guide, Life};
+use crate::generate::{Guide, Life, Met};
 use crate::scenario::{ActiveExpiry, Choice, Persistence, Scenario, Step};
 use crate::target::TargetError;
 
@@ -27,12 +27,26 @@ impl Choice for Law {
 }
 
 /// What a law says of one step's reply.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Claim {
-    Nothing,
-    Equal,
-    /// Reclaiming a field trips `WATCH`. If that sends the runs apart, the law says no more.
-    EqualUnlessAborted,
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Claim {
+    /// Whether the two runs must give the same reply.
+    pub is_equal: bool,
+    /// Reclaiming a field trips `WATCH`. If that aborts only one run's `EXEC`, the law says no more.
+    pub may_abort: bool,
+    /// Whether the step can count a dead key, or a dead field, in either run.
+    dead_key: bool,
+    dead_field: bool,
+}
+
+impl Claim {
+    /// Whether the command's reply is a count that dead entries are allowed to be in, and some are.
+    pub fn excuses(self, command: &str) -> bool {
+        match command {
+            "DBSIZE" => self.dead_key,
+            "HLEN" | "HSET" | "HDEL" => self.dead_field,
+            _ => false,
+        }
+    }
 }
 
 impl Law {
@@ -51,11 +65,6 @@ impl Law {
     /// Two runs are compared, so nothing may be left to chance.
     pub fn admits(self, command: &Command) -> bool {
         command.order != Order::Scan && !command.name.contains("RAND") && command.name != "SPOP"
-    }
-
-    /// Whether the command's reply is a count that dead entries are allowed to be in.
-    pub fn excuses(self, command: &str) -> bool {
-        matches!(command, "DBSIZE" | "HLEN" | "HSET" | "HDEL")
     }
 
     /// Whether a second server runs the [`control`](Self::control).
@@ -98,7 +107,10 @@ impl Law {
             (Guide::new(profile, scenario)?, Guide::new(profile, control)?);
         let (mut claims, mut restarted, mut had_fields) = (Vec::new(), false, false);
         for (step, control_step) in scenario.steps.iter().zip(&control.steps) {
-            let (Ok(_), Ok(met)) = (tried.step(step), standard.step(control_step)) else { break };
+            // A transaction can reach any key, in any database.
+            let is_exec = step.action.call().is_some_and(|call| call.args[0].is("EXEC"));
+            let has_dead = is_exec && (tried.has_dead() || standard.has_dead());
+            let (Ok(own), Ok(met)) = (tried.step(step), standard.step(control_step)) else { break };
             let ticks_at_deadline =
                 matches!(step.action, Action::Advance(_)) && met.key == Life::Due;
             let lapsed = match (self, &step.action) {
@@ -120,7 +132,7 @@ impl Law {
                 .entries(NodeId::PRIMARY)
                 .any(|entry| entry.field_deadlines().next().is_some());
             let Some(call) = step.action.call() else {
-                claims.push(Claim::Nothing);
+                claims.push(Claim::default());
                 continue;
             };
             // A hash whose fields are all dead may or may not exist; its fields do not.
@@ -128,12 +140,16 @@ impl Law {
                 !command.writes && (!met.hollow || command.name.starts_with('H'))
             });
             let state = tried.topology().node(call.node);
-            claims.push(match self {
-                Self::Sweep if had_fields && call.args[0].is("EXEC") => Claim::EqualUnlessAborted,
-                Self::Sweep => Claim::Equal,
-                Self::Replica if reads_live_data && state.follows && !state.held => Claim::Equal,
-                Self::Restart if reads_live_data && restarted => Claim::Equal,
-                _ => Claim::Nothing,
+            let met_any = |is: fn(&Met) -> bool| has_dead || is(&own) || is(&met);
+            claims.push(Claim {
+                is_equal: match self {
+                    Self::Sweep => true,
+                    Self::Replica => reads_live_data && state.follows && !state.held,
+                    Self::Restart => reads_live_data && restarted,
+                },
+                may_abort: self == Self::Sweep && had_fields && is_exec,
+                dead_key: met_any(|met| met.key == Life::Dead || met.hollow),
+                dead_field: met_any(|met| met.field == Life::Dead),
             });
         }
         Ok(claims)

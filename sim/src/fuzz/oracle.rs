@@ -9,12 +9,13 @@ use super::law::{self, Law};
 use super::runs::Runs;
 use super::symptom::{Sign, Symptom};
 use crate::action::NodeId;
-use crate::check::Aspect;
+use crate::judge::diff::{Spot, Value};
 use crate::model::{self, Profiles};
 use crate::runner;
 use crate::scenario::Scenario;
 use crate::simulated::Simulated;
-use crate::target::{BlindSpots, Observation, Target, TargetError};
+use crate::target::Aspect;
+use crate::target::{BlindSpots, Target, TargetError};
 use crate::transcript::{Entry, Transcript};
 
 /// Where the expected behaviour comes from.
@@ -82,12 +83,8 @@ impl Rig {
         if let Oracle::Law(_) = self.oracle {
             return BlindSpots::default();
         }
-        let own = self.target.blind_spots();
         let other = self.second.as_ref().map(|peer| peer.blind_spots()).unwrap_or_default();
-        BlindSpots {
-            events: own.events.or(other.events),
-            propagated: own.propagated.or(other.propagated),
-        }
+        self.target.blind_spots().or(&other)
     }
 
     fn run_second(&mut self, scenario: &Scenario) -> Transcript {
@@ -160,9 +157,9 @@ impl Rig {
         };
         // A law is about replies alone.
         for Entry { seen, .. } in expected.entries.iter_mut().chain(&mut actual.entries) {
-            (seen.events, seen.propagated) = Default::default();
+            (seen.events, seen.propagated, seen.pushes) = Default::default();
         }
-        Runs { scenario, expected, actual }.compare(&BlindSpots::default(), Some((law, &claims)))
+        Runs { scenario, expected, actual }.compare(&BlindSpots::default(), Some(&claims))
     }
 }
 
@@ -211,17 +208,15 @@ impl Mismatch {
     }
 
     /// What each side did in the respect that differs.
-    pub fn sides(&self) -> [Option<Observation>; 2] {
-        [&self.expected, &self.actual].map(|side| {
-            let Observation { reply, events, propagated, .. } = side.as_ref()?.seen.clone();
-            Some(match self.symptom.sign {
-                Sign::Differs(Aspect::Events) => Observation { events, ..Observation::default() },
-                Sign::Differs(Aspect::Propagated) => {
-                    Observation { propagated, ..Observation::default() }
-                }
-                _ => Observation { reply, ..Observation::default() },
-            })
-        })
+    pub fn sides(&self) -> [Option<Value>; 2] {
+        [&self.expected, &self.actual]
+            .map(|side| Some(Value::of(&side.as_ref()?.seen, self.spot().aspect)))
+    }
+
+    pub fn spot(&self) -> Spot {
+        let aspect =
+            if let Sign::Differs(aspect) = self.symptom.sign { aspect } else { Aspect::Reply };
+        Spot { step: self.step, aspect }
     }
 
     /// The first node whose events or stream differ.

@@ -5,11 +5,11 @@ use super::coverage::name_of;
 use super::oracle::{Comparison, Mismatch};
 use super::runs::Runs;
 use super::symptom::Symptom;
-use crate::check::Aspect;
+use crate::judge::{Failure, Skip, Verdict};
 use crate::model;
 use crate::scenario::Scenario;
-use crate::target::TargetError;
-use crate::verdict::{Failure, Skip, Verdict};
+use crate::target::Aspect;
+use crate::target::{Limit, TargetError};
 
 impl Comparison {
     /// A server that crashes or hangs is an error here: other scenarios were under way, so nothing
@@ -21,14 +21,16 @@ impl Comparison {
             (Some(Failure::Check(wrong)), _) => (wrong.step, wrong.aspect),
             (Some(Failure::Halted(error)), _) => return Err(error),
             (None, None) => return Ok(Self { steps: scenario.steps.len(), ..Self::default() }),
-            (None, Some(Skip::Limit(why) | Skip::Requires(why) | Skip::ServerOnly(why))) => {
-                return Ok(Self {
-                    cut_short: Some(TargetError::unsupported(why)),
-                    ..Self::default()
-                });
+            (None, Some(skip)) => {
+                let limit = if let Skip::Limit(limit) = skip {
+                    limit
+                } else {
+                    Limit::Other(skip.to_string())
+                };
+                return Ok(Self { cut_short: Some(limit.into()), ..Self::default() });
             }
             (Some(Failure::Transcript { differences, .. }), _) => {
-                (differences[0].step, Aspect::Reply)
+                (differences[0].spot.step, differences[0].spot.aspect)
             }
             (Some(_), _) => {
                 return Ok(Self { cut_short: runs.expected.halt, ..Self::default() });

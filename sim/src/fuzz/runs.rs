@@ -3,12 +3,13 @@
 use ttlsim_engine::{Reply, commands};
 
 use super::coverage::name_of;
-use super::law::{Claim, Law};
+use super::law::Claim;
 use super::oracle::{Comparison, Mismatch};
 use super::symptom::Symptom;
 use crate::action::Action;
+use crate::judge::diff::{Difference, Leniency};
 use crate::scenario::{Persistence, Scenario};
-use crate::target::{BlindSpots, TargetError};
+use crate::target::{Aspect, BlindSpots, TargetError};
 use crate::transcript::Transcript;
 
 pub struct Runs<'s> {
@@ -18,27 +19,29 @@ pub struct Runs<'s> {
 }
 
 impl Runs<'_> {
+    /// `claims` has what a law says of each step, if the oracle is a law.
     pub fn compare(
         &self,
         blind: &BlindSpots,
-        law: Option<(Law, &[Claim])>,
+        claims: Option<&[Claim]>,
     ) -> Result<Comparison, TargetError> {
         let mut found = Comparison::default();
-        for (step, (expected, actual)) in
-            self.expected.entries.iter().zip(&self.actual.entries).enumerate()
-        {
-            found.steps += 1;
-            if expected.seen == actual.seen {
-                continue;
-            }
+        let differences = Leniency::from(blind.clone()).differences(&self.expected, &self.actual);
+        for same_step in differences.chunk_by(|a, b| a.spot.step == b.spot.step) {
+            let step = same_step[0].spot.step;
+            found.steps = step + 1;
+            let [expected, actual] = [&self.expected, &self.actual].map(|run| &run.entries[step]);
             let aborted = [expected, actual]
                 .map(|side| matches!(side.seen.reply, Some(Reply::Nil | Reply::NilArray)));
-            match law.map(|(_, claims)| claims[step]) {
-                Some(Claim::Nothing) => continue,
-                Some(Claim::EqualUnlessAborted) if aborted[0] != aborted[1] => return Ok(found),
+            let claim = claims.map(|claims| claims[step]);
+            match claim {
+                Some(Claim { is_equal: false, .. }) => continue,
+                Some(Claim { may_abort: true, .. }) if aborted[0] != aborted[1] => {
+                    return Ok(found);
+                }
                 _ => {}
             }
-            if let Some((symptom, derails)) = self.symptom(step, blind, law.map(|(law, _)| law)) {
+            if let Some((symptom, derails)) = self.symptom(same_step, claim) {
                 let (expected, actual) = (Some(expected.clone()), Some(actual.clone()));
                 found.mismatches.push(Mismatch {
                     step,
@@ -53,6 +56,7 @@ impl Runs<'_> {
                 }
             }
         }
+        found.steps = self.expected.entries.len().min(self.actual.entries.len());
         for (run, side) in [(&self.actual, "the target"), (&self.expected, "the oracle")] {
             // A server that did start, and after this history will not again, has been found out.
             let next = self.scenario.steps.get(run.entries.len()).map(|step| &step.action);
@@ -81,39 +85,37 @@ impl Runs<'_> {
         Ok(found)
     }
 
-    /// The gravest way in which the step differs, and whether it derails.
-    fn symptom(
-        &self,
-        step: usize,
-        blind: &BlindSpots,
-        law: Option<Law>,
-    ) -> Option<(Symptom, bool)> {
-        let (expected, actual) =
-            (&self.expected.entries[step].seen, &self.actual.entries[step].seen);
-        let subject = name_of(&self.scenario.steps[step].action);
-        let of_reply = self.reply_symptom(step, law);
-        let of_events = (blind.events.is_none() && expected.events != actual.events)
-            .then(|| Symptom::of_events(subject, &expected.events, &actual.events));
-        let of_stream = (blind.propagated.is_none() && expected.propagated != actual.propagated)
-            .then(|| Symptom::of_streams(subject, &expected.propagated, &actual.propagated));
-        let setup = &self.scenario.setup;
-        let derails =
-            of_reply.as_ref().is_some_and(|symptom| !symptom.is_cosmetic && !only_reads(subject))
-                || of_events.is_some()
-                || (of_stream.is_some()
-                    && (setup.replicas > 0 || setup.persistence == Persistence::Aof));
-        Some((Symptom::gravest([of_reply, of_events, of_stream].into_iter().flatten())?, derails))
+    /// The gravest of one step's differences, and whether any of them derails.
+    fn symptom(&self, differences: &[Difference], claim: Option<Claim>) -> Option<(Symptom, bool)> {
+        let (step, setup) = (differences[0].spot.step, &self.scenario.setup);
+        let (subject, mut derails) = (name_of(&self.scenario.steps[step].action), false);
+        let symptoms = differences.iter().filter_map(|difference| {
+            let symptom = match difference.spot.aspect {
+                Aspect::Reply => self.reply_symptom(step, claim)?,
+                _ => Symptom::of_effects(subject, difference),
+            };
+            derails |= match difference.spot.aspect {
+                Aspect::Reply => !symptom.is_cosmetic && !only_reads(subject),
+                Aspect::Events => true,
+                Aspect::Propagated => setup.replicas > 0 || setup.persistence == Persistence::Aof,
+                Aspect::Pushes => false,
+            };
+            Some(symptom)
+        });
+        Some((Symptom::gravest(symptoms)?, derails))
     }
 
-    pub fn reply_symptom(&self, step: usize, law: Option<Law>) -> Option<Symptom> {
+    pub fn reply_symptom(&self, step: usize, claim: Option<Claim>) -> Option<Symptom> {
         let subject = name_of(&self.scenario.steps[step].action);
-        let reply = |run: &'_ Transcript| run.entries[step].seen.reply.clone();
+        let unanswered = || Reply::error("(no reply)");
+        let reply =
+            |run: &'_ Transcript| run.entries[step].seen.reply.clone().unwrap_or_else(unanswered);
         let differ = |subject, expected: &Reply, actual: &Reply| {
             let are_counts = matches!((expected, actual), (Reply::Int(_), Reply::Int(_)));
-            let excused = are_counts && law.is_some_and(|law| law.excuses(subject));
+            let excused = are_counts && claim.is_some_and(|claim| claim.excuses(subject));
             (expected != actual && !excused).then(|| Symptom::of_replies(subject, expected, actual))
         };
-        match (reply(&self.expected)?, reply(&self.actual)?) {
+        match (reply(&self.expected), reply(&self.actual)) {
             (Reply::Array(expected), Reply::Array(actual))
                 if subject == "EXEC" && expected.len() == actual.len() =>
             {

@@ -6,8 +6,9 @@ use super::oracle::{Comparer, Mismatch};
 use super::symptom::Sign;
 use crate::action::{Action, Call};
 use crate::generate::{Plan, Shrinker, probes};
+use crate::judge::diff::Value;
 use crate::scenario::Scenario;
-use crate::target::{Observation, TargetError};
+use crate::target::TargetError;
 
 /// How many smaller scenarios are tried. One that hangs or will not start costs a timeout, and
 /// counts for many.
@@ -48,11 +49,7 @@ impl Specimen {
         else {
             return Ok(None);
         };
-        let is_answer = |side: &Option<Observation>| {
-            side.as_ref()
-                .and_then(|seen| seen.reply.as_ref())
-                .is_some_and(|reply| !matches!(reply, Reply::Error(_)))
-        };
+        let is_answer = |side: &Option<Value>| matches!(side, Some(Value::Reply(Some(reply))) if !matches!(reply, Reply::Error(_)));
         for args in probes(&self.scenario).into_iter().filter(|args| plan.allows(args)) {
             scenario.steps[step].action = Action::Call(Call { args, ..witness.clone() });
             let mut mismatches = comparer.compare(&scenario)?.mismatches.into_iter();

@@ -8,8 +8,9 @@ use std::fmt;
 use ttlsim_engine::{Bytes, Event, Propagated, Reply};
 
 use crate::action::NodeId;
-use crate::check::Aspect;
 use crate::expect::{items, scalar_text};
+use crate::judge::diff::{Difference, Value};
+use crate::target::Aspect;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sign {
@@ -55,6 +56,18 @@ impl Symptom {
         all.into_iter().min_by_key(|symptom| symptom.is_cosmetic)
     }
 
+    /// A difference in effects. One in replies needs [`of_replies`](Self::of_replies).
+    pub fn of_effects(subject: &'static str, difference: &Difference) -> Self {
+        match (&difference.expected, &difference.actual) {
+            (Value::Events(a), Value::Events(b)) => Self::of_events(subject, a, b),
+            (Value::Propagated(a), Value::Propagated(b)) => Self::of_streams(subject, a, b),
+            (a, b) => {
+                let [a, b] = [a, b].map(|side| vec!["a message".to_owned(); side.items().len()]);
+                Self::of_lists(subject, difference.spot.aspect, a, b)
+            }
+        }
+    }
+
     pub fn of_events(
         subject: &'static str,
         expected: &[(NodeId, Event)],
@@ -66,7 +79,7 @@ impl Symptom {
         Self::of_lists(subject, Aspect::Events, names(expected), names(actual))
     }
 
-    pub fn of_streams(
+    fn of_streams(
         subject: &'static str,
         expected: &[(NodeId, Propagated)],
         actual: &[(NodeId, Propagated)],
@@ -157,6 +170,7 @@ impl fmt::Display for Symptom {
             Sign::Differs(Aspect::Reply) => {
                 return write!(f, "{subject} answers with {actual}, not {expected}");
             }
+            Sign::Differs(Aspect::Pushes) => ("pushes", "messages"),
             Sign::Differs(Aspect::Events) => ("raises", "events"),
             Sign::Differs(Aspect::Propagated) => ("propagates", "commands"),
         };

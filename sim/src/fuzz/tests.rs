@@ -6,8 +6,8 @@ use ttlsim_engine::{Profile, Release, Reply, Span};
 
 use super::*;
 use crate::action::{Action, Call, NodeId};
-use crate::compare::Leniency;
 use crate::generate::Plan;
+use crate::judge::diff::Leniency;
 use crate::simulated::Simulated;
 use crate::target::{BlindSpots, Observation, Target};
 use crate::{check, read, runner, write};

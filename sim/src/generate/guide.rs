@@ -100,6 +100,11 @@ impl Guide {
         })
     }
 
+    /// Whether any node holds a dead key or field.
+    pub fn has_dead(&self) -> bool {
+        self.topology().ids().any(|id| self.deadlines(id).any(|deadline| deadline < self.now(id)))
+    }
+
     /// Whether the node holds a hash whose fields are all dead.
     pub fn has_hollow_hash(&self, node: NodeId) -> bool {
         self.entries(node).any(|entry| is_hollow(&entry, self.now(node)))

@@ -9,12 +9,14 @@ use super::survey::{Outline, agreed};
 use super::windows::{self, Window};
 use super::world::{Background, World};
 use super::{Anchor, Attempt, Reach};
-use crate::check::{Aspect, Unmet};
-use crate::compare::Leniency;
+use crate::check::Unmet;
+use crate::judge::diff::{Leniency, Spot};
+use crate::judge::explain::{self, Fit, Misfit, Switches};
 use crate::model::{self, Modelled};
+use crate::runner;
 use crate::scenario::Scenario;
+use crate::target::{Aspect, Limit, Observation};
 use crate::transcript::{Entry, Transcript};
-use crate::{runner, write};
 
 /// The lateness that any run must be allowed. A step that it could change is never decided.
 pub const JITTER: Span = Span::millis(5);
@@ -33,8 +35,16 @@ pub struct Finding {
     /// The first steps, as far as they are decided, as a held clock would have shown them.
     pub decided: Vec<Entry>,
     /// Why the next step is not decided, if the attempt went further.
-    pub doubt: Option<&'static str>,
+    pub doubt: Option<Limit>,
     pub wrong: Vec<Unmet>,
+}
+
+impl Finding {
+    fn misfit(&self, predicted: &Modelled) -> Misfit {
+        let spots = self.wrong.iter().map(|one| Spot { step: one.step, aspect: one.aspect });
+        let steps = predicted.transcript.entries.len();
+        Misfit { spots: spots.collect(), steps, defects: predicted.defects() }
+    }
 }
 
 pub struct Oracle<'a> {
@@ -91,7 +101,7 @@ impl Oracle<'_> {
             Vec::from_iter(self.backgrounds().iter().map(|&background| exact(background)));
         let needs_tick = |&step: &usize| {
             self.checks_events(step)
-                && extremes.iter().all(|run| run[step].events != expected[step].events)
+                && extremes.iter().all(|run| run[step].seen.events != expected[step].seen.events)
         };
         if let Some(steps) = (0..steps.min(on_time(Background::Idle))).find(needs_tick) {
             return Some(Reach { steps, doubt: ON_THE_BACKGROUND });
@@ -108,16 +118,16 @@ impl Oracle<'_> {
     /// A server that has corrected a defect of its profile is right too.
     pub fn assess(&self, attempt: &Attempt) -> Finding {
         let finding = self.assess_as(self.profile, self.predicted.clone(), attempt);
-        if finding.wrong.is_empty() {
-            return finding;
-        }
-        let defects = self.predicted.defects();
-        let all = defects.iter().fold(self.profile, |profile, &defect| profile.without(defect));
-        let each = defects.iter().map(|&defect| self.profile.without(defect));
-        let mut findings = each.chain((defects.len() > 1).then_some(all)).map(|profile| {
-            self.assess_as(profile, model::predict(self.scenario, &profile.into()), attempt)
+        let start = Fit { profiles: self.profile.into(), misfit: finding.misfit(&self.predicted) };
+        let mut right = None;
+        explain::closest(start, Switches::Corrections, |corrected| {
+            let predicted = model::predict(self.scenario, corrected);
+            let finding = self.assess_as(corrected.default, predicted.clone(), attempt);
+            let misfit = finding.misfit(&predicted);
+            right = finding.wrong.is_empty().then_some(finding);
+            misfit
         });
-        findings.find(|corrected| corrected.wrong.is_empty()).unwrap_or(finding)
+        right.unwrap_or(finding)
     }
 
     fn assess_as(&self, profile: Profile, predicted: Modelled, attempt: &Attempt) -> Finding {
@@ -142,20 +152,22 @@ impl Oracle<'_> {
         let idle = trial.run(Background::Idle, &windows::nominal(&attempt.rebased));
         let awaits_cycle =
             self.background && (alike(&expected, &idle) <= decided || self.checks_events(decided));
-        let doubt = Some(if awaits_cycle { ON_THE_BACKGROUND } else { UNPUNCTUAL });
+        let doubt =
+            Some(Limit::Inconclusive(if awaits_cycle { ON_THE_BACKGROUND } else { UNPUNCTUAL }));
         Finding { decided: held.entries, doubt, wrong }
     }
 }
 
 impl Outline {
-    fn replies_only(self) -> Self {
-        Self { events: Vec::new(), ..self }
+    fn replies_only(mut self) -> Self {
+        self.seen.events.clear();
+        self
     }
 }
 
 /// For how many steps two runs have the same replies, milliseconds aside.
 fn alike(one: &[Outline], other: &[Outline]) -> usize {
-    one.iter().zip(other).take_while(|(one, other)| one.reply == other.reply).count()
+    one.iter().zip(other).take_while(|(one, other)| one.seen.reply == other.seen.reply).count()
 }
 
 impl Trial<'_> {
@@ -163,11 +175,12 @@ impl Trial<'_> {
     fn outlines(&self, transcript: &Transcript, start: UnixMs) -> Vec<Outline> {
         let sees_events = self.oracle.leniency.blind.events.is_none();
         let outlines = transcript.entries.iter().zip(&self.shapes).map(|(entry, shape)| {
-            let mut reply = entry.seen.reply.clone();
-            if let Some(reply) = &mut reply {
+            let mut seen = Observation { propagated: Vec::new(), ..entry.seen.clone() };
+            seen.events.retain(|_| sees_events);
+            if let Some(reply) = &mut seen.reply {
                 shape.translate(reply, start, self.oracle.scenario.setup.clock);
             }
-            Outline::of(shape, reply, if sees_events { &entry.seen.events } else { &[] })
+            Outline::of(shape, seen)
         });
         outlines.collect()
     }
@@ -212,9 +225,9 @@ impl Trial<'_> {
         let holds = |&step: &usize| {
             let (allowed, seen) = (&allowed[step], &seen[step]);
             allowed.spread() <= MAX_SPREAD
-                && allowed.allows_reply(seen, self.oracle.leniency)
-                && allowed.events == seen.events
-                && (!self.oracle.checks_events(step) || seen.events == expected[step].events)
+                && allowed.differing(seen, self.oracle.leniency).is_empty()
+                && (!self.oracle.checks_events(step)
+                    || seen.seen.events == expected[step].seen.events)
         };
         (0..alike(expected, &allowed).min(alike(expected, &early))).take_while(holds).count()
     }
@@ -226,26 +239,27 @@ impl Trial<'_> {
         let mut announced = HashSet::new();
         let mut wrong = Vec::new();
         for (step, (allowed, seen)) in allowed.iter().zip(seen).enumerate() {
-            if !allowed.allows_reply(seen, self.oracle.leniency) {
-                let shape = &self.shapes[step];
-                let (expected, mut actual) = (allowed.replies(shape), seen.replies(shape));
-                if let (Some(Reply::Bulk(_)), Some(Reply::Status(_))) =
-                    (&allowed.reply, &seen.reply)
+            let mut differing =
+                allowed.differing(&seen.clone().without_reclaiming(), self.oracle.leniency);
+            // A key that an access finds dead has been announced by then, at the latest, unless the
+            // cycle took its last field first.
+            let reclaimed = seen.events().filter(|event| event.name.ends_with(b"expired"));
+            announced.extend(reclaimed.map(|event| &event.key));
+            let due = lazy.get(step).unwrap_or(allowed);
+            if due.events().any(|one| one.name.is("expired") && !announced.contains(&one.key)) {
+                differing.push(Aspect::Events);
+                differing.dedup();
+            }
+            for aspect in differing {
+                let expected = if aspect == Aspect::Events { due } else { allowed };
+                let [expected, mut actual] =
+                    [expected, seen].map(|side| side.text(aspect, &self.shapes[step]));
+                if let (Aspect::Reply, Some(Reply::Bulk(_)), Some(Reply::Status(_))) =
+                    (aspect, &allowed.seen.reply, &seen.seen.reply)
                 {
                     actual = format!("(status) {}", actual.trim_start_matches("(status) "));
                 }
-                wrong.push(Unmet { step, aspect: Aspect::Reply, expected, actual });
-            }
-            // A key that an access finds dead has been announced by then, at the latest, unless the
-            // cycle took its last field first.
-            let reclaimed = seen.events.iter().filter(|event| event.name.ends_with(b"expired"));
-            announced.extend(reclaimed.map(|event| &event.key));
-            let due = lazy.get(step).map_or(&allowed.events, |lazy| &lazy.events);
-            let unannounced =
-                due.iter().any(|one| one.name.is("expired") && !announced.contains(&one.key));
-            if unannounced || allowed.events != seen.clone().without_reclaiming().events {
-                let (expected, actual) = (write::events(due), write::events(&seen.events));
-                wrong.push(Unmet { step, aspect: Aspect::Events, expected, actual });
+                wrong.push(Unmet { step, aspect, expected, actual });
             }
         }
         wrong

@@ -145,6 +145,18 @@ pub fn shapes(scenario: &Scenario) -> Vec<Shape> {
 }
 
 impl Shape {
+    /// Whether the reply may hold a time in this unit. An answer to `TIME` is in Unix milliseconds.
+    pub fn counts(&self, unit: Arg) -> bool {
+        let is_it = |own: &Option<Arg>| match own {
+            Some(Arg::Token(_)) => unit == Arg::UnixMillis,
+            own => *own == Some(unit),
+        };
+        match self {
+            Self::Whole(own) => is_it(own),
+            Self::Each(all) => all.iter().any(is_it),
+        }
+    }
+
     /// Calls `visit` with each time in the reply and its unit. The two halves of an answer to `TIME`
     /// count as one.
     pub fn visit(&self, reply: &mut Reply, visit: &mut impl FnMut(&mut i64, Arg)) {

@@ -3,10 +3,10 @@
 use ttlsim_engine::{Reply, commands};
 
 use super::Attempt;
-use crate::compare::error_code;
 use crate::expect::items;
+use crate::judge::diff::error_code;
 use crate::scenario::Step;
-use crate::target::TargetError;
+use crate::target::Limit;
 use crate::transcript::{Entry, Transcript};
 
 /// The codes of errors that are about the server's circumstances, not about the command.
@@ -25,7 +25,7 @@ pub fn cut_at_first(attempt: &mut Attempt, predicted: &Transcript) {
     });
     if let Some((step, why)) = found {
         attempt.transcript.entries.truncate(step);
-        attempt.transcript.halt = Some(TargetError::unsupported(why));
+        attempt.transcript.halt = Some(why.into());
     }
     let done = attempt.transcript.entries.len();
     attempt.rebased.steps.truncate(done);
@@ -36,7 +36,7 @@ fn lacks(error: &[u8]) -> bool {
     LACKING.iter().any(|start| error.to_ascii_lowercase().starts_with(start.as_bytes()))
 }
 
-fn refusal(step: &Step, reply: &Reply, predicted: Option<&Entry>) -> Option<String> {
+fn refusal(step: &Step, reply: &Reply, predicted: Option<&Entry>) -> Option<Limit> {
     let word = &step.action.call()?.args[0];
     let error = match reply {
         Reply::Error(error) => error,
@@ -53,10 +53,10 @@ fn refusal(step: &Step, reply: &Reply, predicted: Option<&Entry>) -> Option<Stri
         {
             None
         }
-        _ if lacks(error) && name == "EXEC" => Some("the server lacks a queued command".to_owned()),
-        _ if lacks(error) => Some(format!("the server lacks {name}")),
-        _ if name == "DEBUG" => Some("the server refuses DEBUG".to_owned()),
+        _ if lacks(error) && name == "EXEC" => Some(Limit::Lacks("a queued command".to_owned())),
+        _ if lacks(error) => Some(Limit::Lacks(name.to_owned())),
+        _ if name == "DEBUG" => Some(Limit::Other("the server refuses DEBUG".to_owned())),
         _ => (CIRCUMSTANCES.split(' ').any(|known| code.is(known)))
-            .then(|| format!("the server refuses commands with {code}")),
+            .then(|| Limit::Other(format!("the server refuses commands with {code}"))),
     }
 }

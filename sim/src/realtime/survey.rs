@@ -6,8 +6,9 @@ use ttlsim_engine::commands::Arg;
 use ttlsim_engine::{Event, Reply, Span};
 
 use super::readings::{Shape, scale};
-use crate::action::NodeId;
-use crate::compare::Leniency;
+use crate::judge::diff::{Leniency, Value};
+use crate::target::{Aspect, Observation};
+use crate::write;
 
 /// From this length on, an error for an unknown command is cut off at a point that depends on how
 /// long the keys in it are, and a server may have been sent longer ones.
@@ -16,44 +17,45 @@ const CLIPPED_ERROR: usize = 64;
 /// A step's outcome, with the counts of milliseconds, which no two runs share, set apart.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Outline {
-    /// With 0 for each count of milliseconds.
-    pub reply: Option<Reply>,
+    /// With 0 in the reply for each count of milliseconds.
+    pub seen: Observation,
     pub millis: Vec<RangeInclusive<i64>>,
-    pub events: Vec<Event>,
 }
 
 impl Outline {
-    pub fn of(shape: &Shape, mut reply: Option<Reply>, events: &[(NodeId, Event)]) -> Self {
+    pub fn of(shape: &Shape, mut seen: Observation) -> Self {
         let mut millis = Vec::new();
-        if let Some(reply) = &mut reply {
+        if let Some(reply) = &mut seen.reply {
             shape.visit(reply, &mut |count, unit: Arg| {
                 if scale(unit) == Some(1) {
                     millis.push(*count..=std::mem::take(count));
                 }
             });
         }
-        Self { reply, millis, events: events.iter().map(|(_, event)| event.clone()).collect() }
+        Self { seen, millis }
+    }
+
+    pub fn events(&self) -> impl Iterator<Item = &Event> {
+        self.seen.events.iter().map(|(_, event)| event)
     }
 
     /// Leaves out the events that the background cycle may have raised at any earlier moment.
     pub fn without_reclaiming(mut self) -> Self {
-        let all = std::mem::take(&mut self.events);
-        let lost_field = |event: &Event| {
-            all.iter().any(|other| other.name.is("hexpired") && other.key == event.key)
-        };
-        let kept = all.iter().filter(|event| {
-            !(event.name.ends_with(b"expired") || (event.name.is("del") && lost_field(event)))
+        let lost_fields = self.events().filter(|event| event.name.is("hexpired"));
+        let lost_fields: Vec<_> = lost_fields.map(|event| event.key.clone()).collect();
+        self.seen.events.retain(|(_, event)| {
+            let emptied = event.name.is("del") && lost_fields.contains(&event.key);
+            !(event.name.ends_with(b"expired") || emptied)
         });
-        Self { events: kept.cloned().collect(), ..self }
+        self
     }
 
     /// Takes in another run's outline of the same step, unless more than milliseconds differ.
     pub fn absorb(&mut self, other: &Self) -> bool {
-        let alike = self.reply == other.reply && self.events == other.events;
         for (own, other) in self.millis.iter_mut().zip(&other.millis) {
             *own = *own.start().min(other.start())..=*own.end().max(other.end());
         }
-        alike
+        self.seen == other.seen
     }
 
     pub fn widen(&mut self, by: Span) {
@@ -68,23 +70,36 @@ impl Outline {
         Span::millis(self.millis.iter().map(|one| one.end() - one.start()).max().unwrap_or(0))
     }
 
-    pub fn allows_reply(&self, seen: &Self, leniency: &Leniency) -> bool {
-        let alike = match (&self.reply, &seen.reply) {
-            (Some(Reply::Error(own)), Some(Reply::Error(seen)))
-                if own.starts_with(b"ERR unknown command") && seen.len() > CLIPPED_ERROR =>
-            {
-                leniency.error_codes || own.starts_with(&seen[..CLIPPED_ERROR])
-            }
-            (Some(own), Some(seen)) => leniency.same_reply(own, seen),
-            (own, seen) => own == seen,
-        };
-        alike && self.millis.iter().zip(&seen.millis).all(|(own, seen)| own.contains(seen.start()))
+    /// The aspects in which a real run's outline is not one that this allows.
+    pub fn differing(&self, real: &Self, leniency: &Leniency) -> Vec<Aspect> {
+        let mut aspects: Vec<_> = leniency.differing(&self.seen, &real.seen).collect();
+        if let (Some(Reply::Error(own)), Some(Reply::Error(real))) =
+            (&self.seen.reply, &real.seen.reply)
+            && own.starts_with(b"ERR unknown command")
+            && real.get(..CLIPPED_ERROR).is_some_and(|start| own.starts_with(start))
+        {
+            aspects.retain(|&aspect| aspect != Aspect::Reply);
+        }
+        if self.millis.iter().zip(&real.millis).any(|(own, real)| !own.contains(real.start())) {
+            aspects.insert(0, Aspect::Reply);
+            aspects.dedup();
+        }
+        aspects
+    }
+
+    /// What it allows of an aspect, for a message.
+    pub fn text(&self, aspect: Aspect, shape: &Shape) -> String {
+        match aspect {
+            Aspect::Reply => self.replies(shape),
+            Aspect::Events => write::events(&Vec::from_iter(self.events().cloned())),
+            _ => format!("[{}]", Value::of(&self.seen, aspect).items().join(", ")),
+        }
     }
 
     /// The replies that it allows, as `59990 to 59993`.
-    pub fn replies(&self, shape: &Shape) -> String {
+    fn replies(&self, shape: &Shape) -> String {
         let with = |end: fn(&RangeInclusive<i64>) -> &i64| {
-            let (mut reply, mut ranges) = (self.reply.clone()?, self.millis.iter());
+            let (mut reply, mut ranges) = (self.seen.reply.clone()?, self.millis.iter());
             shape.visit(&mut reply, &mut |count, unit| {
                 if scale(unit) == Some(1) {
                     *count = ranges.next().map_or(0, |range| *end(range));

@@ -2,24 +2,28 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use ttlsim_engine::{Behaviour, Reply};
+use ttlsim_engine::{Behaviour, Profile, Reply};
 
 use super::world::{Background, World};
 use super::*;
+use crate::check::Unmet;
 use crate::generate::{Generator, Plan};
+use crate::judge::tests::{spoil, with_stand_ins};
 use crate::{read, runner};
 
 /// The server's clock is years from the scenario's, and at no round number.
 const NOW: UnixMs = UnixMs(1_893_456_000_437);
 
-struct Noisy {
+pub struct Noisy {
     /// What it is, whatever it claims.
     profile: Profile,
     /// The most that a wait overruns, in milliseconds, and the least.
     lateness: std::ops::RangeInclusive<i64>,
     /// Changes a reply, given the number of the attempt and the step.
     tamper: fn(usize, usize, &mut Reply),
-    sees_events: bool,
+    pub sees_events: bool,
+    /// A step that is answered wrongly in every attempt.
+    pub wrong_at: Option<usize>,
     rng: ChaCha8Rng,
     attempts: usize,
 }
@@ -46,13 +50,14 @@ impl Target for Fitful<'_> {
 }
 
 impl Noisy {
-    fn new(seed: u64) -> Self {
+    pub fn new(seed: u64) -> Self {
         let (profile, rng) = (Profile::default(), ChaCha8Rng::seed_from_u64(seed));
         Self {
             profile,
             lateness: 0..=3,
             tamper: |_, _, _| {},
             sees_events: false,
+            wrong_at: None,
             rng,
             attempts: 0,
         }
@@ -66,7 +71,7 @@ impl Noisy {
             (Some(Failure::Check(Unmet { step, actual, .. })), None) => {
                 format!("wrong at {step}: {actual}")
             }
-            (None, Some(Skip::Limit(why))) => why.replace(INCONCLUSIVE, "inconclusive: "),
+            (None, Some(Skip::Limit(why))) => why.to_string().replace(" on real time:", ":"),
             (None, None) => "passed".to_owned(),
             other => panic!("{other:?}"),
         }
@@ -109,7 +114,15 @@ impl Stage for Noisy {
             timings.push(Timing { measured, stated });
         }
         let world = World::new(self.profile, Background::Idle, &instants, None);
-        let mut transcript = runner::run(&rebased, &mut Fitful(world, &mut self.rng));
+        let mut transcript =
+            runner::run(&with_stand_ins(&rebased), &mut Fitful(world, &mut self.rng));
+        if let Some(step) = self.wrong_at {
+            transcript
+                .entries
+                .get_mut(step)
+                .into_iter()
+                .for_each(|entry| spoil(&mut entry.seen, 20));
+        }
         for (step, entry) in transcript.entries.iter_mut().enumerate() {
             entry.seen.reply.iter_mut().for_each(|reply| (self.tamper)(self.attempts, step, reply));
         }
@@ -226,7 +239,7 @@ fn a_key_that_outlives_its_window_fails_even_on_an_edge() {
 
 #[test]
 fn one_wrong_reply_is_neither_a_failure_nor_a_pass() {
-    always("SET k v, {cmd: GET k, expect: v}", "inconclusive: a reply was wrong once", |server| {
+    always("SET k v, {cmd: GET k, expect: v}", "a reply was wrong once", |server| {
         server.tamper = |attempt, step, reply| {
             if (attempt, step) == (0, 1) {
                 *reply = Reply::Nil;
@@ -262,4 +275,23 @@ fn events_are_judged_whenever_the_cycle_comes() {
         server.sees_events = true;
         server.profile = server.profile.toggled(Behaviour::PastDeadlineExpires);
     });
+}
+
+#[test]
+fn past_the_model_a_reading_is_placed_by_its_deadline_and_not_by_its_check() {
+    let steps = |left| {
+        format!("PFCOUNT h, SET k v PX 9000, advance: 20ms, {{cmd: PTTL k, expect: {left}}}")
+    };
+    always(&steps(8980), "passed", |server| server.lateness = 2..=2);
+    always(&steps(8979), "wrong at 3: 8980", |server| server.lateness = 1..=1);
+    always(&steps(8980), "wrong at 3", |server| server.wrong_at = Some(3));
+    let rounding = "PFCOUNT h, SET k v PX 1500, {cmd: TTL k, expect: 2}";
+    always(rounding, "inconclusive: a reply turns on a few milliseconds", |_| {});
+}
+
+#[test]
+fn the_steps_before_an_unmodelled_one_are_held_to_the_engine() {
+    let steps = "SET k v PX 9000, GET k, {cmd: PFCOUNT h, expect: h}";
+    always(steps, "passed", |_| {});
+    always(steps, "wrong at 1", |server| server.wrong_at = Some(1));
 }

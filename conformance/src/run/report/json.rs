@@ -42,7 +42,7 @@ fn scenario(outcome: &Outcome) -> Value {
         "status": outcome.status.word(),
         "reason": outcome.reason(),
         "failures": outcome.details(),
-        "uncompared": verdict.uncompared,
+        "uncompared": Vec::from_iter(verdict.uncompared.iter().map(ToString::to_string)),
         "defects": Vec::from_iter(verdict.defects.iter().map(|defect| defect.name())),
         "seconds": outcome.took.as_secs_f64(),
     })

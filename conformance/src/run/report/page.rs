@@ -47,7 +47,7 @@ pub fn render(report: &Report) -> String {
                 table { @for outcome in skipped {
                     tr {
                         td { (outcome.case.scenario.name) " " code.dim { (outcome.case.id()) } }
-                        td { (prose(outcome.reason().unwrap_or_default())) }
+                        td { (prose(&outcome.reason().unwrap_or_default())) }
                     }
                 } }
             }
