@@ -13,6 +13,9 @@ use crate::server::Program;
 
 const LOG_TAIL_LINES: usize = 12;
 
+/// Part of every recipe. A cached build without it may have come from an incomplete checkout.
+const RECIPE_VERSION: u32 = 2;
+
 pub struct Builds<'a> {
     repository: &'a Repository,
     command: &'a str,
@@ -37,7 +40,8 @@ impl<'a> Builds<'a> {
             Some(line) => Program::Command(line.to_owned()),
             None => Program::Binary(within(repository, binary.as_ref()).ok_or_else(outside)?),
         };
-        let recipe = format!("{command}\0{}\0{server}", repository.prefix.display());
+        let prefix = repository.prefix.display();
+        let recipe = format!("{RECIPE_VERSION}\0{command}\0{prefix}\0{server}");
         Ok(Self { repository, command, server, recipe: repository.digest(&recipe)? })
     }
 

@@ -22,6 +22,11 @@ const REDIRECTIONS: [&str; 6] = [
     "GIT_PREFIX",
 ];
 
+/// Lists the commit's files that the working tree lacks, and fails if there are any. `git checkout`
+/// leaves out a file whose content it cannot read, and still exits with 0.
+const NO_FILE_IS_MISSING: [&str; 6] =
+    ["diff-index", "--exit-code", "--name-status", "--diff-filter=D", "HEAD", "--"];
+
 /// Runs a program in a folder, in a process group that ends with it or with us.
 pub fn run(
     folder: &Path,
@@ -122,7 +127,7 @@ impl Repository {
         ask(&self.folder, &["hash-object", "--no-filters", &path.to_string_lossy()])
     }
 
-    /// Makes `tree` a clone at this commit, submodules included. If git fails, `log` says why.
+    /// Makes `tree` a clone at this commit, submodules included. If it is not whole, `log` says why.
     pub fn check_out(&self, commit: &str, tree: &Path, log: &File) -> Result<bool, Error> {
         check_out(&self.store, commit, tree, log)
     }
@@ -139,15 +144,17 @@ fn check_out(store: &Path, commit: &str, tree: &Path, log: &File) -> Result<bool
     if !git(&["clone", "-q", "--shared", "--no-checkout", "--origin=origin", &source, "."])? {
         return Ok(false);
     }
-    // Relative submodule URLs, and what a partial clone lacks, are found by way of their origin.
-    for (key, value) in settings(store, "config", r"^remote\.origin\.(url|promisor)$") {
+    // Relative submodule URLs, and what a partial clone lacks, are found by way of their remotes.
+    for (key, value) in settings(store, "config", r"^remote\..*\.(url|promisor)$") {
         git(&["config", &key, &value])?;
     }
     // A shallow repository is cloned by its branches alone.
     if !has(tree, commit) {
         git(&["fetch", "-q", "--update-shallow", &source, commit])?;
     }
-    if !git(&["checkout", "-q", "--detach", "--no-recurse-submodules", commit])? {
+    if !git(&["checkout", "-q", "--detach", "--no-recurse-submodules", commit])?
+        || !git(&NO_FILE_IS_MISSING)?
+    {
         return Ok(false);
     }
     for (key, path) in settings(tree, ".gitmodules", r"^submodule\..*\.path$") {
@@ -156,7 +163,11 @@ fn check_out(store: &Path, commit: &str, tree: &Path, log: &File) -> Result<bool
         let local = store.join("modules").join(name);
         let done = match has(&local, &pinned) {
             true => check_out(&local, &pinned, &tree.join(&path), log)?,
-            false => git(&["submodule", "update", "--init", "--recursive", "--", &path])?,
+            false => {
+                let each = ["submodule", "foreach", "-q", "--recursive", "git"];
+                git(&["submodule", "update", "--init", "--recursive", "--", &path])?
+                    && git(&[&each[..], &NO_FILE_IS_MISSING].concat())?
+            }
         };
         if !done {
             return Ok(false);

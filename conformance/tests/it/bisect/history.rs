@@ -206,6 +206,29 @@ fn a_change_in_a_submodule_is_found_without_its_origin() {
 }
 
 #[test]
+fn a_partial_clone_is_checked_out_whole_or_not_built() {
+    let Some(project) = Project::new() else { return };
+    // The build takes the old server unless a file of the commit names another.
+    let build = "if test -e newer; then cp newer server; else cp source server; fi";
+    let newer = serving(&project.releases[1], "");
+    let [planted, ..] = [1, 2, 3].map(|edit| {
+        script(&project.sandbox, "repo/newer", &format!("# edit {edit}\n{newer}"));
+        project.commit()
+    });
+    let [repo, remote] = ["repo", "remote"].map(|name| project.sandbox.path().join(name));
+    project.git("config uploadpack.allowFilter true");
+    fs::rename(&repo, &remote).unwrap();
+    fs::create_dir(&repo).unwrap();
+    project.git(&format!("clone -q --filter=blob:none -o upstream file://{} .", remote.display()));
+    let bisect = || Ran::of(project.command(["start", "main"], build, "server").arg("--rebuild"));
+    bisect().blames(&[&planted]);
+
+    // Without a promisor remote, git leaves out the files that it lacks.
+    project.git("config --unset remote.upstream.promisor");
+    bisect().blames(&[]).says("cannot be checked out").says("one of 3 commits");
+}
+
+#[test]
 fn the_binary_is_each_commits_own_however_it_is_named() {
     let Some(project) = Project::new() else { return };
     let planted = project.plant();
