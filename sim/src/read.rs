@@ -7,6 +7,9 @@ mod checks;
 mod duration;
 mod header;
 pub mod known;
+mod line;
+mod names;
+pub mod real;
 mod steps;
 mod tree;
 mod words;
@@ -15,9 +18,10 @@ mod yaml;
 use std::fmt;
 
 pub use duration::duration;
+pub(crate) use names::extensions;
 pub use words::words;
 
-use self::tree::{Fault, Place, Source};
+use self::tree::{Fault, Source};
 use crate::scenario::{Line, Scenario};
 
 pub const MAX_FILE_BYTES: usize = 16 << 20;
@@ -46,10 +50,10 @@ pub struct ReadError {
 
 /// Reads each document of a file as a scenario.
 pub fn scenarios(file: &[u8]) -> Result<Vec<Scenario>, ReadError> {
-    with_text(file, |text, source| {
-        let documents = yaml::documents(text)?;
+    with_text(file, |source| {
+        let documents = yaml::documents(source)?;
         if documents.is_empty() {
-            return Err(Fault::new(Place::Offset(0), "the file holds no scenario"));
+            return Err(Fault::new(0, "the file holds no scenario"));
         }
         steps::check_size(&documents)?;
         documents.iter().map(|document| header::scenario(document, source)).collect()
@@ -59,7 +63,7 @@ pub fn scenarios(file: &[u8]) -> Result<Vec<Scenario>, ReadError> {
 /// Decodes a file for `read`, and gives any fault its line and column.
 fn with_text<T>(
     file: &[u8],
-    read: impl FnOnce(&str, &Source) -> Result<T, Fault>,
+    read: impl FnOnce(&Source) -> Result<T, Fault>,
 ) -> Result<T, ReadError> {
     if file.len() > MAX_FILE_BYTES {
         let cause = "the file is larger than the limit of 16 MiB".to_owned();
@@ -70,9 +74,9 @@ fn with_text<T>(
     if malformed {
         let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
         let cause = "this is not UTF-8: save the file as UTF-8, and write raw bytes as \"\\xff\"";
-        return Err(source.explain(Fault::new(Place::Offset(offset), cause)));
+        return Err(source.explain(Fault::new(offset, cause)));
     }
-    read(&text, &source).map_err(|fault| source.explain(fault))
+    read(&source).map_err(|fault| source.explain(fault))
 }
 
 /// "; did you mean `x`?" if one of the known words is close to the given one, else nothing.

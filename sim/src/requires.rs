@@ -3,8 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
-use semver::{Version, VersionReq};
+use semver::{Op, Version, VersionReq};
 use ttlsim_engine::{Family, Release};
+
+/// A range needs two. The limit keeps the check of a range quick.
+const MAX_COMPARATORS: usize = 16;
 
 /// Any of these, or every release if there are none.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -25,6 +28,45 @@ impl Requires {
         self.0.is_empty()
             || self.0.iter().any(|r| r.family == release.family && r.versions.matches(&version))
     }
+
+    /// Refuses a range's two ends given as two alternatives, which together exclude nothing.
+    pub fn check_ranges(&self) -> Result<(), String> {
+        let ends = |operators: [Op; 2], family| {
+            self.0.iter().filter(move |one| {
+                one.family == family
+                    && matches!(&one.versions.comparators[..], [end] if operators.contains(&end.op))
+            })
+        };
+        for family in [Family::Redis, Family::Valkey] {
+            let lower = ends([Op::Greater, Op::GreaterEq], family).next();
+            let upper = ends([Op::Less, Op::LessEq], family).next();
+            if let Some((lower, upper)) = lower.zip(upper) {
+                let both = [lower, upper].map(|end| end.versions.comparators[0].clone());
+                if is_satisfiable(&both.clone().into_iter().collect()) {
+                    let [from, to] = both;
+                    return Err(format!(
+                        "a list means any of its items, and every version is `{from}` or `{to}`: \
+                         write the range as one item, `{lower} {to}`"
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether any version is in the range. The lowest one would be at or just above one of its ends.
+fn is_satisfiable(range: &VersionReq) -> bool {
+    let near_ends = range.comparators.iter().flat_map(|end| {
+        let (major, minor, patch) = (end.major, end.minor.unwrap_or(0), end.patch.unwrap_or(0));
+        [
+            Version::new(major, minor, patch),
+            Version::new(major, minor, patch.saturating_add(1)),
+            Version::new(major, minor.saturating_add(1), 0),
+            Version::new(major.saturating_add(1), 0, 0),
+        ]
+    });
+    near_ends.chain([Version::new(0, 0, 0)]).any(|version| range.matches(&version))
 }
 
 impl fmt::Display for Requires {
@@ -65,7 +107,17 @@ impl FromStr for Requirement {
             };
             comparators.push(format!("{operator}{version}").parse().map_err(|_| bad())?);
         }
-        Ok(Self { text: text.to_owned(), family, versions: VersionReq { comparators } })
+        if comparators.len() > MAX_COMPARATORS {
+            return Err(bad());
+        }
+        let versions = VersionReq { comparators };
+        if !is_satisfiable(&versions) {
+            return Err(format!(
+                "no version is `{text}`, so the scenario would never run: put the lower bound \
+                 after `>=`, and write alternatives as a list"
+            ));
+        }
+        Ok(Self { text: text.to_owned(), family, versions })
     }
 }
 
@@ -90,6 +142,27 @@ mod tests {
             let requires = Requires(vec![requirement.parse().unwrap()]);
             let mark = |r: &str| if requires.admits(r.parse().unwrap()) { 'x' } else { '-' };
             assert_eq!(String::from_iter(releases.map(mark)), admitted, "{requirement}");
+        }
+    }
+
+    #[test]
+    fn only_an_empty_range_is_refused() {
+        for (range, is_empty) in [
+            (">= 8 < 7", true),
+            ("> 7.4 < 7.5", true),
+            ("> 7 < 8", true),
+            ("7.2 7.4", true),
+            ("< 0", true),
+            ("> 7.4.1 < 7.4.3", false),
+            ("> 7.4 < 7.6", false),
+            ("> 7 <= 8", false),
+            (">= 99", false),
+        ] {
+            assert_eq!(
+                format!("redis {range}").parse::<Requirement>().is_err(),
+                is_empty,
+                "{range}"
+            );
         }
     }
 

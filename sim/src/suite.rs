@@ -1,6 +1,7 @@
 //! Finding scenario files and the snapshots that belong to them.
 
 mod files;
+mod orphans;
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
@@ -8,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use ttlsim_engine::Profile;
 
-use self::files::{Files, is_scenario};
+use self::files::{Files, Found, is_scenario};
 use crate::scenario::Scenario;
 use crate::snapshot::Snapshot;
 use crate::{parallel, read};
@@ -102,12 +103,12 @@ pub fn load(paths: &[impl AsRef<Path>]) -> Result<Vec<Case>, Vec<LoadError>> {
 /// The scenarios among files that are built into the program, given by path and content.
 pub fn load_built_in(all: &'static [(&str, &[u8])]) -> Result<Vec<Case>, Vec<LoadError>> {
     let paths = all.iter().map(|(path, _)| PathBuf::from(path));
-    let found: Vec<_> = paths.filter(|path| is_scenario(path)).collect();
-    load_from(&Files::built_in(all), &found)
+    let (scenarios, snapshots) = paths.partition(|path| is_scenario(path));
+    load_from(&Files::built_in(all), &Found { scenarios, snapshots })
 }
 
-fn load_from(files: &Files, paths: &[PathBuf]) -> Result<Vec<Case>, Vec<LoadError>> {
-    let mut folders = HashMap::new();
+fn load_from(files: &Files, found: &Found) -> Result<Vec<Case>, Vec<LoadError>> {
+    let (paths, mut folders) = (&found.scenarios, HashMap::new());
     for folder in paths.iter().map(|path| path.with_file_name(SNAPSHOTS)) {
         folders.entry(folder).or_insert_with_key(|folder| snapshot_names(files, folder));
     }
@@ -118,6 +119,10 @@ fn load_from(files: &Files, paths: &[PathBuf]) -> Result<Vec<Case>, Vec<LoadErro
     let (mut cases, mut errors) = (Vec::new(), Vec::new());
     for file in loaded {
         file.map_or_else(|error| errors.push(error), |all| cases.extend(all));
+    }
+    // The snapshots of a file that could not be read would all seem to be orphans.
+    if errors.is_empty() {
+        errors = orphans::find(files, found, &cases).unwrap_or_else(|error| vec![error]);
     }
     errors.extend(collisions(&cases));
     errors.dedup();
@@ -164,38 +169,7 @@ fn load_file(files: &Files, path: &Path, names: &SnapshotNames) -> Result<Vec<Ca
         }
         cases.push(case);
     }
-    refuse_orphans(files, path, &file_stem, &cases, names)?;
     Ok(cases)
-}
-
-/// Renaming a document, or adding a second to a file, changes where its snapshot is looked for.
-/// The old one must not stop counting unnoticed.
-fn refuse_orphans(
-    files: &Files,
-    path: &Path,
-    file_stem: &str,
-    cases: &[Case],
-    names: &SnapshotNames,
-) -> Result<(), LoadError> {
-    let claimed: std::collections::HashSet<_> = cases.iter().map(|case| &case.stem).collect();
-    let slugged = names.range(format!("{file_stem}.")..format!("{file_stem}/"));
-    for (stem, labels) in names.get_key_value(file_stem).into_iter().chain(slugged) {
-        let slug = stem[file_stem.len()..].strip_prefix('.');
-        let own_file =
-            |extension| files.exists(&path.with_file_name(format!("{stem}.{extension}")));
-        let anothers =
-            || slug.is_some_and(|slug| slug.contains('.') || own_file("yaml") || own_file("yml"));
-        if !claimed.contains(stem) && !anothers() {
-            let orphan = Case { path: path.into(), stem: stem.clone(), ..Case::default() };
-            let cause = format!(
-                "this snapshot belongs to no document in {} (was one renamed, added or removed?): \
-                 rename it or delete it",
-                path.display()
-            );
-            return Err(LoadError::new(&orphan.snapshot_path(labels[0].as_deref()), cause));
-        }
-    }
-    Ok(())
 }
 
 fn slug(name: &str) -> Option<String> {

@@ -7,6 +7,7 @@ use ttlsim_engine::{Bytes, Db, Event};
 use crate::action::{Action, NodeId};
 use crate::check::Stream;
 use crate::expect::Expect;
+use crate::read;
 use crate::scenario::{Choice, Scenario, Setup, Step};
 
 /// A file that reads back as the same scenario.
@@ -20,6 +21,7 @@ pub fn scenario(scenario: &Scenario) -> String {
 pub fn header(scenario: &Scenario) -> String {
     let (setup, default) = (&scenario.setup, Setup::default());
     let config = setup.config.iter().map(|(name, value)| format!("{name}: {}", scalar(value)));
+    let extensions = read::extensions(scenario);
     let fields = [
         ("name", !scenario.name.is_empty(), scalar(&scenario.name)),
         ("description", !scenario.description.is_empty(), scalar(&scenario.description)),
@@ -36,6 +38,7 @@ pub fn header(scenario: &Scenario) -> String {
         ("persistence", setup.persistence != default.persistence, setup.persistence.word().into()),
         ("protocol", setup.protocol != default.protocol, setup.protocol.word().into()),
         ("config", !setup.config.is_empty(), format!("{{{}}}", joined(config))),
+        ("extensions", !extensions.is_empty(), list(&extensions)),
         ("errors", scenario.errors_allowed, "allowed".into()),
     ];
     let given = fields.into_iter().filter(|(_, given, _)| *given);
@@ -74,7 +77,7 @@ pub fn step(step: &Step) -> String {
     }
 }
 
-/// The list form, which only a command with kept replies needs, holds text but not raw bytes.
+/// Only a command with kept replies needs the list form.
 fn command(args: &[Bytes], saved: &[(usize, String)]) -> String {
     if saved.is_empty() {
         return scalar(&Bytes::line(args).to_string());
@@ -126,7 +129,7 @@ fn list(items: &[impl ToString]) -> String {
 }
 
 fn bytes(text: &Bytes) -> String {
-    scalar(&String::from_utf8_lossy(text))
+    str::from_utf8(text).map_or_else(|_| double_quoted(text), scalar)
 }
 
 /// Text as a one-line YAML scalar that is safe inside brackets, quoted only if it has to be.
@@ -140,18 +143,29 @@ pub fn scalar(text: &str) -> String {
     if word || text.parse().is_ok_and(|number: i64| number.to_string() == text) {
         return text.to_owned();
     }
-    let printable = |c: char| c == ' ' || c.is_ascii_graphic() || c.is_alphanumeric();
-    if text.chars().all(printable) {
+    if text.chars().all(is_printable) {
         return format!("'{}'", text.replace('\'', "''"));
     }
+    double_quoted(text.as_bytes())
+}
+
+fn is_printable(c: char) -> bool {
+    c == ' ' || c.is_ascii_graphic() || c.is_alphanumeric()
+}
+
+fn double_quoted(text: &[u8]) -> String {
     let mut quoted = String::from('"');
-    for c in text.chars() {
-        let _ = match c {
-            '"' | '\\' => write!(quoted, "\\{c}"),
-            '\n' => write!(quoted, "\\n"),
-            _ if printable(c) => write!(quoted, "{c}"),
-            _ => write!(quoted, "\\U{:08x}", u32::from(c)),
-        };
+    for chunk in text.utf8_chunks() {
+        for c in chunk.valid().chars() {
+            let _ = match c {
+                '"' | '\\' => write!(quoted, "\\{c}"),
+                '\n' => write!(quoted, "\\n"),
+                _ if is_printable(c) => write!(quoted, "{c}"),
+                _ if c.is_ascii() => write!(quoted, "\\x{:02x}", u32::from(c)),
+                _ => write!(quoted, "\\U{:08x}", u32::from(c)),
+            };
+        }
+        quoted.extend(chunk.invalid().iter().map(|byte| format!("\\x{byte:02x}")));
     }
     quoted + "\""
 }

@@ -2,7 +2,10 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use ttlsim_engine::{Bytes, Span};
+use ttlsim_engine::{Bytes, Db, Event, Propagated, Span};
+use ttlsim_sim::action::{Action, Client};
+use ttlsim_sim::check::{Checks, Stream};
+use ttlsim_sim::expect::Expect;
 use ttlsim_sim::scenario::Scenario;
 use ttlsim_sim::snapshot::Snapshot;
 use ttlsim_sim::{read, write};
@@ -17,7 +20,8 @@ seed: 7
 replicas: 2
 persistence: aof
 protocol: 3
-config: {hz: 20}
+config: {hz: 20, hzz: 1}
+extensions: [hzz]
 errors: allowed
 steps:
   - set ключ "a b\xff" EX 10      # a comment
@@ -75,15 +79,53 @@ fn what_is_written_reads_back() {
 #[test]
 fn each_step_knows_its_line_however_it_is_spelled() {
     let file = "# GET a\nsteps:\n  - \"GET\\ta\"\n  # GET b\n  - &b GET b\n  - >\n    GET\n    c\n  - *b\n  - 'GET ''d'''\n";
-    assert_eq!(actions(file), ["3: GET a", "5: GET b", "6: GET c", "5: GET b", "10: GET d"]);
+    assert_eq!(actions(file), ["3: GET a", "5: GET b", "7: GET c", "5: GET b", "10: GET d"]);
 }
 
 #[test]
 fn repeat_counts_with_the_innermost_counter() {
-    let file =
-        "steps: [{repeat: 2, steps: [GET a$i, {repeat: 2, steps: [{advance: $ims}]}]}, GET $i]";
-    let expected = "GET a0,advance 0ms,advance 1ms,GET a1,advance 0ms,advance 1ms,GET $i";
+    let file = "steps: [{repeat: 2, steps: [GET a$i, {repeat: 2, steps: [{advance: $ims}]}]}]";
+    let expected = "GET a0,advance 0ms,advance 1ms,GET a1,advance 0ms,advance 1ms";
+    assert_eq!(actions("steps: [GET $i]"), ["1: GET $i"]);
+    assert_eq!(actions(r#"steps: [{repeat: 1, steps: [PING]}, GET "\x24i"]"#)[1], "1: GET $i");
     assert_eq!(actions(file).join(",").replace("1: ", ""), expected);
+}
+
+#[test]
+fn a_quoted_argument_or_a_folded_command_may_span_lines() {
+    for (step, action) in [
+        ("SET k \"a\n    b\" EX 1", r#"SET k "a b" EX 1"#),
+        ("|\n    EVAL \"\n    GET\n    \" 0", r#"EVAL "\nGET\n" 0"#),
+        (">\n    SET k v\n    EX 1", "SET k v EX 1"),
+        ("'SET k v\n    EX 1'", "SET k v EX 1"),
+    ] {
+        assert_eq!(one(format!("steps:\n  - {step}\n")).steps[0].action.to_string(), action);
+    }
+}
+
+#[test]
+fn an_argument_is_the_bytes_that_were_written() {
+    for (written, bytes) in [
+        (r#""\xff\u00ffÿ""#, &b"\xff\xc3\xbf\xc3\xbf"[..]),
+        (r#""\\xff\xFF\x0a""#, b"\\xff\xff\n"),
+        ("\"\\xff\n  $i\"", b"\xff 0"),
+        (r"'\xff'", b"\\xff"),
+        ("no", b"no"),
+        ("on", b"on"),
+        ("007", b"007"),
+        ("1_000", b"1_000"),
+        ("12:30", b"12:30"),
+        ("2024-01-02", b"2024-01-02"),
+        ("!!str 1.10", b"1.10"),
+    ] {
+        let scenario = one(format!("steps: [{{repeat: 1, steps: [cmd: [ECHO, {written}]]}}]"));
+        assert_eq!(*scenario.steps[0].action.call().unwrap().args[1], *bytes, "{written}");
+    }
+}
+
+#[test]
+fn brackets_may_be_laid_out_freely() {
+    assert_eq!(actions("steps: [\nPING,\n  {cmd: TIME\n},\n]\n"), ["2: PING", "3: TIME"]);
 }
 
 #[test]
@@ -101,7 +143,14 @@ fn quoting_is_that_of_redis_cli() {
 
 #[test]
 fn durations_are_read_as_people_write_them() {
-    let forms = [("1.5s", 1500), ("1m 30s", 90_000), ("-2h", -7_200_000), ("+10 ms", 10)];
+    let forms = [
+        ("1.5s", 1500),
+        ("1m 30s", 90_000),
+        ("-2h", -7_200_000),
+        ("+10 ms", 10),
+        ("1 month", 2_630_016_000),
+        ("1y", 31_557_600_000),
+    ];
     for (text, millis) in forms {
         assert_eq!(read::duration(text), Ok(Span::millis(millis)), "{text}");
     }
@@ -136,6 +185,25 @@ proptest! {
         let line = Bytes::line(&words).to_string();
         let scenario = one(format!("steps: [{}]", write::scalar(&line)));
         prop_assert_eq!(&scenario.steps[0].action.call().unwrap().args, &words);
+    }
+
+    #[test]
+    fn any_bytes_survive_in_every_part_of_a_step(
+        bytes in prop_oneof![any::<Vec<u8>>(), prop::string::bytes_regex(r#"([\\x"'$if0 ÿ]|(?-u:\xff)){0,8}"#).unwrap()],
+    ) {
+        let bytes = Bytes::from(bytes);
+        let mut scenario = one("steps: [{cmd: PING, save: it}, cmd: [SET, k, {saved: it}]]");
+        let Action::Call(call) = &mut scenario.steps[1].action else { unreachable!() };
+        (call.args[1], call.client) = (bytes.clone(), Client(bytes.clone()));
+        let forms = [Expect::Scalar, Expect::Text, Expect::Error].map(|form| form(bytes.clone()));
+        let command = Propagated { db: Db(0), args: vec!["DEL".into(), bytes.clone()] };
+        scenario.steps[1].checks = Some(Box::new(Checks {
+            reply: Some(Expect::List(forms.into())),
+            events: Some(vec![Event { name: "del".into(), key: bytes, db: Db(0) }]),
+            propagates: Some(Stream { commands: vec![command], pins_databases: false }),
+            ..Checks::default()
+        }));
+        prop_assert_eq!(without_lines(one(write::scenario(&scenario))), without_lines(scenario));
     }
 
     #[test]

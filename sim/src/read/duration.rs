@@ -11,6 +11,11 @@ pub fn duration(text: &str) -> Result<Span, String> {
     if unsigned.parse::<f64>().is_ok_and(f64::is_finite) {
         return Err(format!("the duration `{shown}` needs a unit: `{shown}ms` or `{shown}s`"));
     }
+    if unsigned.split(|c: char| !c.is_alphabetic()).any(|unit| unit == "M") {
+        return Err(format!(
+            "the `M` of `{shown}` could be minutes or months: write `m` or `months`"
+        ));
+    }
     let length = humantime::parse_duration(unsigned)
         .map_err(|why| format!("`{shown}` is not a duration such as `1500ms` or `2h`: {why}"))?;
     if length.subsec_nanos() % 1_000_000 != 0 {

@@ -1,8 +1,11 @@
 //! The top level of a scenario.
 
+use std::collections::HashSet;
+
 use ttlsim_engine::UnixMs;
 
-use super::tree::{Fault, Node, Source};
+use super::names::{self, Extensions};
+use super::tree::{Fault, Node, Source, brief};
 use super::{MAX_REPLICAS, steps};
 use crate::requires::Requires;
 use crate::scenario::{Choice, Scenario};
@@ -20,6 +23,7 @@ pub const KEYS: &[&str] = &[
     "persistence",
     "protocol",
     "config",
+    "extensions",
     "errors",
     "steps",
 ];
@@ -37,6 +41,7 @@ impl Choice for Errors {
 pub fn scenario(document: &Node, source: &Source) -> Result<Scenario, Fault> {
     let fields = document.fields("a scenario (a map with `steps`)", KEYS)?;
     let mut scenario = Scenario { line: source.line_of(document.place), ..Scenario::default() };
+    let extensions = fields.get("extensions").map(extensions).transpose()?.unwrap_or_default();
     let setup = &mut scenario.setup;
     for (key, _, value) in fields.iter() {
         match key {
@@ -56,12 +61,12 @@ pub fn scenario(document: &Node, source: &Source) -> Result<Scenario, Fault> {
             "replicas" => setup.replicas = replicas(value)?,
             "persistence" => setup.persistence = value.choice()?,
             "protocol" => setup.protocol = value.choice()?,
-            "config" => setup.config = config(value)?,
+            "config" => setup.config = config(value, &extensions)?,
             _ => {}
         }
     }
     let list = fields.get("steps").ok_or_else(|| document.fault("the scenario has no `steps`"))?;
-    scenario.steps = steps::steps(list, &scenario.setup, source)?;
+    scenario.steps = steps::steps(list, &scenario.setup, &extensions, source)?;
     Ok(scenario)
 }
 
@@ -72,7 +77,15 @@ fn one_line(text: &str) -> String {
 
 fn requires(value: &Node) -> Result<Requires, Fault> {
     let read = |item: &Node| item.spelling("a requirement")?.parse().map_err(|why| item.fault(why));
-    value.one_or_more().iter().map(read).collect::<Result<_, Fault>>().map(Requires)
+    let requires = Requires(value.one_or_more().iter().map(read).collect::<Result<_, Fault>>()?);
+    requires.check_ranges().map_err(|why| value.fault(why))?;
+    Ok(requires)
+}
+
+fn extensions(value: &Node) -> Result<Extensions, Fault> {
+    let names =
+        value.one_or_more().iter().map(|name| name.spelling("a name").map(str::to_lowercase));
+    names.collect::<Result<_, _>>().map(Extensions)
 }
 
 fn clock(value: &Node) -> Result<UnixMs, Fault> {
@@ -87,14 +100,21 @@ fn replicas(value: &Node) -> Result<u8, Fault> {
     if count <= MAX_REPLICAS { Ok(count) } else { Err(value.unexpected(&wanted)) }
 }
 
-fn config(value: &Node) -> Result<Vec<(String, String)>, Fault> {
+fn config(value: &Node, extensions: &Extensions) -> Result<Vec<(String, String)>, Fault> {
+    let mut seen = HashSet::new();
     let setting = |(name, key, value): (&str, &Node, &Node)| {
         if name.is_empty()
             || !name.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_.".contains(&b))
         {
             return Err(key.unexpected("the name of a server setting"));
         }
-        Ok((name.to_ascii_lowercase(), value.literal("a setting's value")?.to_owned()))
+        let (name, value) = (name.to_ascii_lowercase(), &value.literal("a setting's value")?.text);
+        if !seen.insert(name.clone()) {
+            return Err(key.fault(format!("duplicate key `{}`", brief(&name))));
+        }
+        let typo = names::in_setting(name.as_bytes(), value.as_bytes());
+        extensions.refuse(typo).map_err(|why| key.fault(why))?;
+        Ok((name, value.to_string()))
     };
     value.map("a map of server settings")?.iter().map(setting).collect()
 }

@@ -15,12 +15,15 @@ use std::fmt;
 
 use ttlsim_engine::glob_matches;
 
-use super::tree::{Fault, Node, Place, Source, Value};
+use super::tree::{Fault, Node, Source, Value, brief, listed};
 use super::{ReadError, yaml};
 use crate::scenario::Line;
 use crate::write;
 
 const VERSION: u32 = 1;
+
+/// The keys of `uncompared`.
+const UNCOMPARED: &[&str] = &["events", "propagated commands"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Known {
@@ -78,10 +81,10 @@ impl Entries {
 
 impl Known {
     pub fn read(file: &[u8]) -> Result<Self, ReadError> {
-        super::with_text(file, |text, source| match &yaml::documents(text)?[..] {
+        super::with_text(file, |source| match &yaml::documents(source)?[..] {
             [document] => known(document, source),
             [_, second, ..] => Err(second.fault("a file of known differences has one document")),
-            [] => Err(Fault::new(Place::Offset(0), "the file is empty")),
+            [] => Err(Fault::new(0, "the file is empty")),
         })
     }
 }
@@ -95,19 +98,21 @@ fn known(document: &Node, source: &Source) -> Result<Known, Fault> {
         _ => {}
     }
     let fields = document.fields(WANTED, &["version", "fails", "skips", "uncompared"])?;
-    let section =
-        |name| fields.get(name).map_or(Ok(Entries::default()), |map| entries(map, source));
+    let section = |name, keys| {
+        fields.get(name).map_or(Ok(Entries::default()), |map| entries(map, keys, source))
+    };
     Ok(Known {
-        fails: section("fails")?,
-        skips: section("skips")?,
-        uncompared: section("uncompared")?,
+        fails: section("fails", None)?,
+        skips: section("skips", None)?,
+        uncompared: section("uncompared", Some(UNCOMPARED))?,
     })
 }
 
-fn entries(map: &Node, source: &Source) -> Result<Entries, Fault> {
+/// If there are `keys`, each entry must match one of them.
+fn entries(map: &Node, keys: Option<&[&str]>, source: &Source) -> Result<Entries, Fault> {
     let mut entries = Entries::default();
     // This is what is left when the last entry has been deleted.
-    if matches!(&map.value, Value::Scalar(_, text) if text.is_empty()) {
+    if matches!(&map.value, Value::Scalar(scalar) if scalar.text.is_empty()) {
         return Ok(entries);
     }
     for (pattern, key, value) in map.map("a map from scenarios to reasons")?.iter() {
@@ -116,7 +121,12 @@ fn entries(map: &Node, source: &Source) -> Result<Entries, Fault> {
             return Err(key.fault("every entry needs a reason, as in `strings/setex: why`"));
         }
         let (pattern, reason) = (pattern.to_owned(), reason.trim().to_owned());
-        entries.push(Entry { pattern, reason, line: source.line_of(key.place) });
+        let entry = Entry { pattern, reason, line: source.line_of(key.place) };
+        if let Some(keys) = keys.filter(|keys| !keys.iter().any(|key| entry.matches(key))) {
+            let (name, keys) = (brief(&entry.pattern), listed(keys.iter().copied()));
+            return Err(key.fault(format!("unknown key `{name}`; the keys here are {keys}")));
+        }
+        entries.push(entry);
     }
     Ok(entries)
 }
@@ -164,6 +174,10 @@ mod tests {
             ("fails:\n  a: x\n  a: y\n", "3:3: duplicate key `a`"),
             ("fails: [a]", "1:9: expected a map from scenarios to reasons, found a list"),
             ("fail:\n  a: x\n", "1:1: unknown key `fail`; did you mean `fails`?"),
+            (
+                "uncompared:\n  event: x\n",
+                "2:3: unknown key `event`; the keys here are `events`, `propagated commands`",
+            ),
             ("version: 2\nnew: 1", "1:10: this version of the format needs a newer ttlsim"),
         ] {
             assert_eq!(Known::read(file.as_bytes()).unwrap_err().to_string(), error);

@@ -5,8 +5,9 @@ use std::collections::HashSet;
 
 use ttlsim_engine::{Bytes, commands};
 
-use super::tree::{Fault, Fields, Node, Place, Source, Value, brief, listed};
-use super::{MAX_STEPS, MAX_UNROLLED_BYTES, checks, duration, suggestion, words};
+use super::names::{self, Extensions};
+use super::tree::{Fault, Fields, Node, Scalar, Source, Value, brief, listed};
+use super::{MAX_STEPS, MAX_UNROLLED_BYTES, checks, duration, line, suggestion, yaml};
 use crate::action::{Action, Call, Change, Client, NodeId};
 use crate::scenario::{Setup, Step, placeholder};
 use crate::topology::Topology;
@@ -58,11 +59,35 @@ impl Counter {
             _ => text.into(),
         }
     }
+
+    /// The same for a scalar that is data, and so may hold any bytes.
+    pub fn bytes<'s>(self, scalar: &'s Scalar) -> Cow<'s, [u8]> {
+        let bytes = yaml::bytes(scalar);
+        if self.0.is_none() || !scalar.text.contains("$i") {
+            return bytes;
+        }
+        let mut filled = Vec::with_capacity(bytes.len());
+        for chunk in bytes.utf8_chunks() {
+            filled.extend_from_slice(self.fill(chunk.valid()).as_bytes());
+            filled.extend_from_slice(chunk.invalid());
+        }
+        filled.into()
+    }
+
+    /// An argument or a reply.
+    pub fn data(self, node: &Node, wanted: &str) -> Result<Bytes, Fault> {
+        Ok(self.bytes(node.literal(wanted)?).as_ref().into())
+    }
 }
 
-pub fn steps(list: &Node, setup: &Setup, source: &Source) -> Result<Vec<Step>, Fault> {
-    let (steps, saved) = Default::default();
-    let mut reader = Reader { source, topology: Topology::new(setup), saved, steps };
+pub fn steps(
+    list: &Node,
+    setup: &Setup,
+    extensions: &Extensions,
+    source: &Source,
+) -> Result<Vec<Step>, Fault> {
+    let (topology, (steps, saved)) = (Topology::new(setup), Default::default());
+    let mut reader = Reader { source, extensions, topology, saved, has_repeated: false, steps };
     reader.list(list, Counter::default())?;
     Ok(reader.steps)
 }
@@ -106,7 +131,7 @@ impl Unrolled {
 
 fn weight(node: &Node) -> u64 {
     1 + match &node.value {
-        Value::Scalar(_, text) => text.len() as u64,
+        Value::Scalar(scalar) => scalar.text.len() as u64,
         Value::List(items) => items.iter().map(weight).sum(),
         Value::Map(pairs) => pairs.iter().map(|(_, value)| weight(value)).sum(),
     }
@@ -114,9 +139,12 @@ fn weight(node: &Node) -> u64 {
 
 struct Reader<'s> {
     source: &'s Source<'s>,
+    extensions: &'s Extensions,
     topology: Topology,
     /// The names that earlier steps have saved replies under.
     saved: HashSet<String>,
+    /// Whether a `repeat` has been read, after which a stray `$i` is a slip in the indentation.
+    has_repeated: bool,
     steps: Vec<Step>,
 }
 
@@ -139,6 +167,14 @@ impl Reader<'_> {
                 (key, value) => self.other(key, value, fields, i)?,
             }
         };
+        if self.has_repeated
+            && i.0.is_none()
+            && let Some(place) = item.find("$i")
+        {
+            let cause = "this `$i` is outside the `repeat`: indent the step, or for the text \
+                         itself, write \"\\x24i\"";
+            return Err(Fault::new(place, cause));
+        }
         self.topology.apply(&step.action).map_err(|why| item.fault(why))?;
         step.line = self.source.line_of(item.place);
         self.steps.push(step);
@@ -148,6 +184,10 @@ impl Reader<'_> {
     fn repeat(&mut self, count: &Node, fields: Fields) -> Result<(), Fault> {
         let list = fields.get("steps").ok_or_else(|| count.fault("`repeat` needs `steps`"))?;
         let count: std::num::NonZeroU64 = count.parse("a count of 1 or more")?;
+        if let Some(place) = list.find("${i}") {
+            return Err(Fault::new(place, "the counter of a `repeat` is written `$i`"));
+        }
+        self.has_repeated = true;
         (0..count.get()).try_for_each(|i| self.list(list, Counter(Some(i))))
     }
 
@@ -161,7 +201,7 @@ impl Reader<'_> {
         if key == "jump" {
             return Ok(Action::Jump { node, by: span }.into());
         }
-        let mut checks = checks::checks(fields, i)?;
+        let mut checks = checks::checks(fields, self.source, i)?;
         match &mut checks {
             Some(checks) => checks.node = node,
             None if node.is_some() => {
@@ -188,20 +228,20 @@ impl Reader<'_> {
                 let args = items.iter().enumerate();
                 args.map(|(at, item)| self.argument(item, at, &mut saved, i)).collect()
             }
-            _ => command_line(command, self.source, i),
+            _ => line::words(command, "a command", self.source, i),
         }?;
-        let checks = checks::checks(fields, i)?;
+        let checks = checks::checks(fields, self.source, i)?;
         let name = args.first().ok_or_else(|| command.fault("the command is empty"))?;
         if !checks.as_ref().is_some_and(|checks| checks.expects_error()) {
             check_name(name).map_err(|why| command.fault(why))?;
         }
-        let text = |key, wanted| {
-            let value = fields.get(key).map(|value| value.spelling(wanted)).transpose()?;
-            Ok(value.map(|text| i.fill(text).into_owned()))
-        };
+        let typos = names::in_call(&args, checks.as_deref());
+        self.extensions.refuse(typos).map_err(|why| command.fault(why))?;
         let node = fields.get("node").map(|name| self.node(name, i)).transpose()?;
-        let client = Client(text("client", "a client's name")?.unwrap_or_default().into());
-        let save = text("save", "a name for the reply")?;
+        let client = fields.get("client").map(|name| name.scalar("a client's name")).transpose()?;
+        let client = Client(client.map(|name| i.bytes(name).as_ref().into()).unwrap_or_default());
+        let save = fields.get("save").map(|name| name.spelling("a name for the reply"));
+        let save = save.transpose()?.map(|name| i.fill(name).into_owned());
         self.saved.extend(save.clone());
         let call = Call { node: node.unwrap_or_default(), client, args };
         Ok(Step { checks, save, saved, ..Action::Call(call).into() })
@@ -216,7 +256,7 @@ impl Reader<'_> {
     ) -> Result<Bytes, Fault> {
         const WANTED: &str = "an argument (text, or `{saved: NAME}`)";
         if position == 0 || !matches!(item.value, Value::Map(_)) {
-            return Ok(i.fill(item.literal(WANTED)?).as_ref().into());
+            return i.data(item, WANTED);
         }
         let name = item.fields(WANTED, &["saved"])?.get("saved");
         let name = i.fill(name.ok_or_else(|| item.unexpected(WANTED))?.spelling("a name")?);
@@ -247,40 +287,8 @@ fn main_field<'n, 'a>(
     }
 }
 
-/// The words of a command on one line, unless YAML has quietly made it shorter or longer.
-fn command_line(command: &Node, source: &Source, i: Counter) -> Result<Vec<Bytes>, Fault> {
-    let text = command.spelling("a command")?;
-    let hash = match command.place {
-        Place::Offset(start) => {
-            let after = source.text[start + text.len()..].trim_start_matches([' ', '\t']);
-            after.starts_with('#').then_some(after)
-        }
-        Place::LineColumn(line, _) => {
-            let next = source.line(line + 1).trim();
-            if next.starts_with("- ") && text.contains(&format!(" {next}")) {
-                return Err(command.fault(
-                    "YAML joins the next line to this command, because it is indented further",
-                ));
-            }
-            None
-        }
-    };
-    let words = words(&i.fill(text));
-    // People put a space after the `#` of a comment. Without one it was meant as an argument.
-    if let Some(hash) = hash
-        && (words.is_err() || !hash.trim_start_matches('#').starts_with([' ', '\t']))
-    {
-        return Err(Fault::new(
-            Place::Offset(source.text.len() - hash.len()),
-            "YAML cuts the command short at this `#`: quote the whole command, or if this is a \
-             comment, put a space after the `#`",
-        ));
-    }
-    words.map_err(|why| command.fault(why))
-}
-
 fn check_name(name: &Bytes) -> Result<(), String> {
-    if commands::find(name).is_some() || commands::real_names().any(|real| name.is(real)) {
+    if names::is_command(name) {
         return Ok(());
     }
     let name = String::from_utf8_lossy(name);

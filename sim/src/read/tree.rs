@@ -2,17 +2,15 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::rc::Rc;
 use std::str::FromStr;
 
+use super::yaml::Style;
 use super::{ReadError, suggestion};
 use crate::scenario::{Choice, Line};
 
-#[derive(Clone, Copy, Debug)]
-pub enum Place {
-    /// In bytes from the start of the text.
-    Offset(usize),
-    LineColumn(Line, u32),
-}
+/// In bytes from the start of the text.
+pub type Place = usize;
 
 /// What is wrong and where, before the place has been turned into a line and a column.
 #[derive(Debug)]
@@ -44,10 +42,7 @@ impl<'a> Source<'a> {
     }
 
     pub fn line_of(&self, place: Place) -> Line {
-        match place {
-            Place::Offset(offset) => self.line_starts.partition_point(|&s| s <= offset) as Line,
-            Place::LineColumn(line, _) => line,
-        }
+        self.line_starts.partition_point(|&start| start <= place) as Line
     }
 
     /// The text of a line, or nothing past the end.
@@ -58,38 +53,66 @@ impl<'a> Source<'a> {
 
     pub fn explain(&self, Fault { place, cause }: Fault) -> ReadError {
         let line = self.line_of(place);
-        let column = match place {
-            Place::LineColumn(_, column) => column,
-            Place::Offset(offset) => {
-                self.text[self.line_starts[line as usize - 1]..offset].chars().count() as u32 + 1
-            }
-        };
-        ReadError { line, column, cause }
+        let before = &self.text[self.line_starts[line as usize - 1]..place];
+        ReadError { line, column: before.chars().count() as u32 + 1, cause }
     }
 }
 
-/// What YAML takes a value for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Null,
-    Bool,
-    Int,
-    Float,
-    Text,
-    List,
-    Map,
+#[derive(Clone, Debug)]
+pub struct Scalar<'a> {
+    pub text: Cow<'a, str>,
+    /// As it stands in the file, with its quotes, escapes and line breaks.
+    pub written: &'a str,
+    pub style: Style,
+    /// Whether quotes or a tag keep YAML from taking it for null, a boolean or a number.
+    pub is_text: bool,
 }
 
-#[derive(Debug)]
+impl Scalar<'_> {
+    fn is_null(&self) -> bool {
+        !self.is_text && matches!(&*self.text, "" | "~" | "null" | "Null" | "NULL")
+    }
+
+    /// What YAML takes the scalar for, if it would write that value in another way.
+    fn respelled_as(&self) -> Option<&'static str> {
+        let text = &*self.text;
+        if self.is_text || self.is_null() {
+            return self.is_null().then_some("null");
+        } else if matches!(text, "True" | "TRUE" | "False" | "FALSE") {
+            return Some("a boolean");
+        }
+        let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+        let in_radix = |(prefix, radix)| {
+            unsigned.strip_prefix(prefix).is_some_and(|n| u128::from_str_radix(n, radix).is_ok())
+        };
+        let respelled = match text.parse::<f64>() {
+            Ok(number) if number.is_finite() => {
+                let padded = unsigned.starts_with('0') && unsigned.parse::<u128>().is_ok();
+                !((padded && unsigned != "0")
+                    || text.parse().is_ok_and(|whole: i128| whole.to_string() == text)
+                    || number.to_string() == text
+                    || format!("{number:?}") == text)
+            }
+            _ => {
+                [("0x", 16), ("0o", 8), ("0b", 2)].into_iter().any(in_radix)
+                    || matches!(unsigned, ".inf" | ".Inf" | ".INF" | ".nan" | ".NaN" | ".NAN")
+            }
+        };
+        respelled.then_some("a number")
+    }
+}
+
+/// An alias shares the items of the list or map that it names.
+#[derive(Clone, Debug)]
 pub enum Value<'a> {
-    Scalar(Kind, Cow<'a, str>),
-    List(Vec<Node<'a>>),
-    Map(Vec<(Node<'a>, Node<'a>)>),
+    Scalar(Scalar<'a>),
+    List(Rc<[Node<'a>]>),
+    Map(Rc<[(Node<'a>, Node<'a>)]>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Node<'a> {
-    /// A list or a map has the place of its first scalar, or if it is empty, of the one before it.
+    /// A list or a map has the place of its first item, if it has one.
     pub place: Place,
     pub value: Value<'a>,
 }
@@ -101,46 +124,49 @@ impl<'a> Node<'a> {
 
     pub fn unexpected(&self, wanted: &str) -> Fault {
         let found = match &self.value {
-            Value::Scalar(_, text) if text.is_empty() => "nothing".to_owned(),
-            Value::Scalar(_, text) => format!("`{}`", brief(text)),
+            Value::Scalar(scalar) if scalar.text.is_empty() => "nothing".to_owned(),
+            Value::Scalar(scalar) => format!("`{}`", brief(&scalar.text)),
             Value::List(_) => "a list".to_owned(),
             Value::Map(_) => "a map".to_owned(),
         };
         self.fault(format!("expected {wanted}, found {found}"))
     }
 
-    /// Whether nothing at all was written, as after `name:`.
-    pub fn is_blank(&self) -> bool {
-        matches!(&self.value, Value::Scalar(Kind::Null, text) if text.is_empty())
+    pub fn is_null(&self) -> bool {
+        matches!(&self.value, Value::Scalar(scalar) if scalar.is_null())
     }
 
-    /// A scalar as it was written, whatever YAML takes it for.
-    pub fn spelling(&self, wanted: &str) -> Result<&str, Fault> {
+    /// Whether nothing at all was written, as after `name:`.
+    pub fn is_blank(&self) -> bool {
+        matches!(&self.value, Value::Scalar(scalar) if !scalar.is_text && scalar.text.is_empty())
+    }
+
+    /// Where this text is first written in a value of this node.
+    pub fn find(&self, text: &str) -> Option<Place> {
         match &self.value {
-            Value::Scalar(_, text) if !self.is_blank() => Ok(text),
+            Value::Scalar(scalar) => scalar.written.find(text).map(|at| self.place + at),
+            Value::List(items) => items.iter().find_map(|item| item.find(text)),
+            Value::Map(pairs) => pairs.iter().find_map(|(_, value)| value.find(text)),
+        }
+    }
+
+    pub fn scalar(&self, wanted: &str) -> Result<&Scalar<'a>, Fault> {
+        match &self.value {
+            Value::Scalar(scalar) if !self.is_blank() => Ok(scalar),
             _ => Err(self.unexpected(wanted)),
         }
     }
 
+    /// A scalar's text, whatever YAML takes it for.
+    pub fn spelling(&self, wanted: &str) -> Result<&str, Fault> {
+        Ok(&self.scalar(wanted)?.text)
+    }
+
     /// A scalar that is data, where `0x10` could mean those four bytes or `16`.
-    pub fn literal(&self, wanted: &str) -> Result<&str, Fault> {
-        let text = self.spelling(wanted)?;
-        let (unchanged, meaning) = match self.value {
-            Value::Scalar(Kind::Null, _) => (false, "null"),
-            Value::Scalar(Kind::Bool, _) => (matches!(text, "true" | "false"), "a boolean"),
-            Value::Scalar(Kind::Int, _) => {
-                (text.parse().is_ok_and(|n: i128| n.to_string() == text), "a number")
-            }
-            Value::Scalar(Kind::Float, _) => {
-                let same = |n: f64| n.to_string() == text || format!("{n:?}") == text;
-                (text.parse().is_ok_and(same), "a number")
-            }
-            _ => return Ok(text),
-        };
-        if unchanged {
-            return Ok(text);
-        }
-        let text = brief(text);
+    pub fn literal(&self, wanted: &str) -> Result<&Scalar<'a>, Fault> {
+        let scalar = self.scalar(wanted)?;
+        let Some(meaning) = scalar.respelled_as() else { return Ok(scalar) };
+        let text = brief(&scalar.text);
         Err(self.fault(format!(
             "YAML reads `{text}` as {meaning} and would change its spelling: quote it, as \"{text}\""
         )))
@@ -176,9 +202,11 @@ impl<'a> Node<'a> {
     pub fn map(&self, wanted: &str) -> Result<Fields<'_, 'a>, Fault> {
         let Value::Map(pairs) = &self.value else { return Err(self.unexpected(wanted)) };
         let mut seen = HashSet::with_capacity(pairs.len());
-        for (key, _) in pairs {
+        for (key, _) in pairs.iter() {
             let name = key.spelling("a key")?;
-            if !seen.insert(name) {
+            if name == "<<" {
+                return Err(key.fault("YAML 1.2 has no merge key `<<`: write the keys out"));
+            } else if !seen.insert(name) {
                 return Err(key.fault(format!("duplicate key `{}`", brief(name))));
             }
         }
@@ -214,7 +242,7 @@ impl<'n, 'a> Fields<'n, 'a> {
     /// Each key's name, the key, and its value.
     pub fn iter(self) -> impl Iterator<Item = (&'n str, &'n Node<'a>, &'n Node<'a>)> {
         self.0.iter().filter_map(|(key, value)| match &key.value {
-            Value::Scalar(_, name) => Some((&**name, key, value)),
+            Value::Scalar(name) => Some((&*name.text, key, value)),
             _ => None,
         })
     }

@@ -1,6 +1,6 @@
 //! Splitting a command into words, by the quoting rules of `redis-cli`.
 
-use std::str::Chars;
+use std::slice::Iter;
 
 use ttlsim_engine::Bytes;
 
@@ -8,25 +8,33 @@ use ttlsim_engine::Bytes;
 /// backslash protects any other character; in single quotes only `\'` is special.
 pub fn words(line: &str) -> Result<Vec<Bytes>, String> {
     let mut words = Vec::new();
+    split(line.as_bytes(), |_, word| words.push(word.into()))?;
+    Ok(words)
+}
+
+/// Gives `each` every word of a line, and the offset at which it starts.
+pub fn split(line: &[u8], mut each: impl FnMut(usize, &[u8])) -> Result<(), String> {
     let mut word = Vec::new();
     let mut rest = line.trim_ascii_start();
     while !rest.is_empty() {
-        let bare = rest.find(|c: char| c.is_ascii_whitespace() || c == '"' || c == '\'');
+        let bare = rest.iter().position(|&b| b.is_ascii_whitespace() || b == b'"' || b == b'\'');
         let (bare, after) = rest.split_at(bare.unwrap_or(rest.len()));
-        refuse_lookalikes(bare)?;
-        word.extend(bare.bytes());
-        let mut chars = after.chars();
-        if let Some(quote @ ('"' | '\'')) = chars.next() {
-            read_quoted(&mut chars, quote, &mut word)?;
-            if chars.next().is_some_and(|c| !c.is_ascii_whitespace()) {
-                return Err(format!("a closing {quote} must be followed by a space"));
+        if !bare.is_ascii() {
+            refuse_lookalikes(&String::from_utf8_lossy(bare))?;
+        }
+        word.extend_from_slice(bare);
+        let mut bytes = after.iter();
+        if let Some(&quote @ (b'"' | b'\'')) = bytes.next() {
+            read_quoted(&mut bytes, quote, &mut word)?;
+            if bytes.next().is_some_and(|b| !b.is_ascii_whitespace()) {
+                return Err(format!("a closing {} must be followed by a space", char::from(quote)));
             }
         }
-        words.push(word.as_slice().into());
+        each(line.len() - rest.len(), &word);
         word.clear();
-        rest = chars.as_str().trim_ascii_start();
+        rest = bytes.as_slice().trim_ascii_start();
     }
-    Ok(words)
+    Ok(())
 }
 
 /// Text pasted from a page has characters that look like spaces and quotes but would become data.
@@ -43,36 +51,31 @@ fn refuse_lookalikes(bare: &str) -> Result<(), String> {
     }
 }
 
-fn read_quoted(chars: &mut Chars, quote: char, word: &mut Vec<u8>) -> Result<(), String> {
-    let unclosed = || format!("the command has an unclosed quote ({quote})");
+fn read_quoted(bytes: &mut Iter<u8>, quote: u8, word: &mut Vec<u8>) -> Result<(), String> {
+    let unclosed = || format!("the command has an unclosed quote ({})", char::from(quote));
     loop {
-        let c = match chars.next().ok_or_else(unclosed)? {
-            c if c == quote => return Ok(()),
-            '\\' if quote == '"' => {
-                if let Some(byte) = hex_escape(chars) {
-                    word.push(byte);
-                    continue;
-                }
-                match chars.next().ok_or_else(unclosed)? {
-                    'n' => '\n',
-                    'r' => '\r',
-                    't' => '\t',
-                    'b' => '\x08',
-                    'a' => '\x07',
-                    other => other,
-                }
-            }
-            '\\' if chars.as_str().starts_with('\'') => chars.next().ok_or_else(unclosed)?,
-            c => c,
-        };
-        word.extend(c.encode_utf8(&mut [0; 4]).bytes());
+        word.push(match *bytes.next().ok_or_else(unclosed)? {
+            byte if byte == quote => return Ok(()),
+            b'\\' if quote == b'"' => match *bytes.next().ok_or_else(unclosed)? {
+                b'x' => hex_digits(bytes).unwrap_or(b'x'),
+                b'n' => b'\n',
+                b'r' => b'\r',
+                b't' => b'\t',
+                b'b' => b'\x08',
+                b'a' => b'\x07',
+                other => other,
+            },
+            b'\\' if bytes.as_slice().starts_with(b"'") => *bytes.next().ok_or_else(unclosed)?,
+            byte => byte,
+        });
     }
 }
 
-/// Takes `xHH`, if that is what comes next.
-fn hex_escape(chars: &mut Chars) -> Option<u8> {
-    let mut ahead = chars.as_str().strip_prefix('x')?.chars();
-    let byte = ahead.next()?.to_digit(16)? * 16 + ahead.next()?.to_digit(16)?;
-    *chars = ahead;
+/// Takes two hexadecimal digits, if that is what comes next.
+fn hex_digits(bytes: &mut Iter<u8>) -> Option<u8> {
+    let mut ahead = bytes.clone();
+    let mut digit = || char::from(*ahead.next()?).to_digit(16);
+    let byte = digit()? * 16 + digit()?;
+    *bytes = ahead;
     Some(byte as u8)
 }

@@ -1,90 +1,179 @@
-//! The only module that knows `serde_yaml`.
-//!
-//! That library tells either what a value is or how a scalar was spelled, never both. So the text
-//! is read twice: a survey notes the kind of each value and enforces the limits, aliases included;
-//! then, knowing what comes next, the second reading asks for every scalar as a string.
+//! From YAML text to a tree, within the limits. This is the only module that knows the parser.
 
 use std::borrow::Cow;
-use std::fmt;
+use std::collections::HashMap;
 
-use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+pub use granit_parser::ScalarKind as Style;
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, Span, StrInput, options};
 
-use super::tree::{Fault, Kind, Node, Place, Source, Value};
+use super::tree::{Fault, Node, Scalar, Source, Value};
 use super::{MAX_DEPTH, MAX_FILE_BYTES};
 
 const TOO_DEEP: &str = "values are nested deeper than the limit of 32";
 const TOO_LARGE: &str = "with its aliases written out, the file is larger than the limit of 16 MiB";
 
 /// The documents of a file, without the empty ones.
-pub fn documents(text: &str) -> Result<Vec<Node<'_>>, Fault> {
-    refuse_bracket_runs(text)?;
-    let kinds = survey(text)?;
-    let mut builder = Builder { text, kinds: kinds.into_iter(), last: Place::Offset(0) };
+pub fn documents<'a>(source: &Source<'a>) -> Result<Vec<Node<'a>>, Fault> {
+    let text = source.text;
+    if let Some(place) = text.find(|c: char| c.is_control() && !"\t\n\r\u{85}".contains(c)) {
+        let cause = "a control character: save the file as UTF-8, and write raw bytes as \"\\x00\"";
+        return Err(Fault::new(place, cause));
+    }
+    let options = options! { block_scalar_eof_without_line_feed: true };
+    let parser = Parser::new_from_str_with_options(text, options);
+    let mut builder = Builder { source, parser, anchors: HashMap::new(), size: 0, deepest: 0 };
     let mut documents = Vec::new();
-    for document in serde_yaml::Deserializer::from_str(text) {
-        let node = (&mut builder).deserialize(document).map_err(|error| fault(&error, text))?;
-        if !matches!(node.value, Value::Scalar(Kind::Null, _)) {
-            documents.push(node);
-        }
-    }
-    Ok(documents)
-}
-
-/// The parser takes quadratic time over nested brackets, and reads a whole document before the
-/// survey sees any of it. So where very many seem open, the text up to there is surveyed first.
-fn refuse_bracket_runs(text: &str) -> Result<(), Fault> {
-    let (mut open, mut suspicious) = (0_usize, 2048);
-    for (offset, byte) in text.bytes().enumerate() {
-        match byte {
-            b'[' | b'{' => open += 1,
-            b']' | b'}' => open = open.saturating_sub(1),
-            _ => continue,
-        }
-        if open == suspicious {
-            suspicious *= 2;
-            match survey(&text[..offset]) {
-                Err(fault) if fault.cause == TOO_DEEP => return Err(fault),
-                _ => {}
+    loop {
+        match builder.event()?.0 {
+            Event::DocumentStart { .. } => {
+                documents.extend(builder.node(0)?.filter(|node| !node.is_null()));
             }
+            Event::StreamEnd { .. } => return Ok(documents),
+            _ => {}
         }
     }
-    Ok(())
 }
 
-fn survey(text: &str) -> Result<Vec<Kind>, Fault> {
-    let mut survey = Survey { kinds: Vec::new(), depth: 0, size: 0 };
-    for document in serde_yaml::Deserializer::from_str(text) {
-        (&mut survey).deserialize(document).map_err(|error| fault(&error, text))?;
+struct Builder<'s, 'a> {
+    source: &'s Source<'a>,
+    parser: Parser<'a, StrInput<'a>>,
+    anchors: HashMap<usize, Anchored<'a>>,
+    /// The fewest bytes that could spell what has been read, without aliases.
+    size: usize,
+    /// The greatest depth reached so far within the current node.
+    deepest: usize,
+}
+
+/// A node that aliases may name, and what each use of it counts towards the limits.
+#[derive(Clone)]
+struct Anchored<'a> {
+    node: Node<'a>,
+    size: usize,
+    height: usize,
+}
+
+impl<'a> Builder<'_, 'a> {
+    fn event(&mut self) -> Result<(Event<'a>, Span), Fault> {
+        let next = self.parser.next_event().expect("reading stops at the end of the stream");
+        next.map_err(|error| explain(&error, self.source))
     }
-    Ok(survey.kinds)
+
+    /// The next node, inside `depth` lists and maps, or nothing at the end of the innermost.
+    fn node(&mut self, depth: usize) -> Result<Option<Node<'a>>, Fault> {
+        let (event, span) = self.event()?;
+        let place = span.start.byte_offset().unwrap_or_default();
+        let tag = event.tag().map(|tag| tag.core_suffix());
+        if !matches!(
+            tag,
+            None | Some(Some("str" | "int" | "float" | "bool" | "null" | "seq" | "map"))
+        ) {
+            let place = span.tag_start().and_then(|tag| tag.byte_offset()).unwrap_or(place);
+            let cause = "YAML takes this for a tag, which has no meaning here: quote text that \
+                         starts with `!`, and write raw bytes as \"\\xff\"";
+            return Err(Fault::new(place, cause));
+        }
+        let tagged_as_text = tag.map(|tag| tag == Some("str"));
+        let (anchor, size_before) = (event.anchor_id(), self.size);
+        let deepest_before = std::mem::replace(&mut self.deepest, depth);
+        let node = match event {
+            Event::Scalar { value, style, .. } => {
+                let written = span.slice(self.source.text).unwrap_or_default();
+                let omitted = matches!(style, ScalarStyle::Plain { implicit: true, .. });
+                let style = style.kind();
+                let (text, written) = if omitted { ("".into(), "") } else { (value, written) };
+                self.count(text.len() + 1, depth, place)?;
+                let is_text = tagged_as_text.unwrap_or(style != Style::Plain);
+                Some(Node { place, value: Value::Scalar(Scalar { text, written, style, is_text }) })
+            }
+            Event::SequenceStart { .. } => {
+                self.count(1, depth + 1, place)?;
+                let mut items = Vec::new();
+                while let Some(item) = self.node(depth + 1)? {
+                    items.push(item);
+                }
+                let place = items.first().map_or(place, |item| item.place);
+                Some(Node { place, value: Value::List(items.into()) })
+            }
+            Event::MappingStart { .. } => {
+                self.count(1, depth + 1, place)?;
+                let mut pairs = Vec::new();
+                while let Some(key) = self.node(depth + 1)? {
+                    pairs.extend(self.node(depth + 1)?.map(|value| (key, value)));
+                }
+                let place = pairs.first().map_or(place, |(key, _)| key.place);
+                Some(Node { place, value: Value::Map(pairs.into()) })
+            }
+            Event::Alias { anchor_id, .. } => {
+                let circular = || Fault::new(place, "this alias stands inside what it names");
+                let named = self.anchors.get(&anchor_id).cloned().ok_or_else(circular)?;
+                self.count(named.size, depth + named.height, place)?;
+                Some(named.node)
+            }
+            _ => None,
+        };
+        if let (Some(anchor), Some(node)) = (anchor, &node) {
+            let (size, height) = (self.size - size_before, self.deepest - depth);
+            self.anchors.insert(anchor, Anchored { node: node.clone(), size, height });
+        }
+        self.deepest = self.deepest.max(deepest_before);
+        Ok(node)
+    }
+
+    fn count(&mut self, size: usize, depth: usize, place: usize) -> Result<(), Fault> {
+        self.size += size;
+        self.deepest = depth;
+        if depth > MAX_DEPTH {
+            Err(Fault::new(place, TOO_DEEP))
+        } else if self.size > MAX_FILE_BYTES {
+            Err(Fault::new(place, TOO_LARGE))
+        } else {
+            Ok(())
+        }
+    }
 }
 
-fn fault(error: &serde_yaml::Error, text: &str) -> Fault {
-    let message = error.to_string();
-    let mut place = match error.location() {
-        Some(at) => Place::LineColumn(at.line() as u32, at.column() as u32),
-        None => Place::Offset(0),
-    };
-    let cause = if message.contains(TOO_DEEP) {
-        TOO_DEEP.to_owned()
-    } else if message.contains(TOO_LARGE) || message == "repetition limit exceeded" {
-        TOO_LARGE.to_owned()
-    } else if let Some((_, start)) = message.split_once("while scanning a quoted scalar")
-        && message.starts_with("found unexpected")
-    {
-        place = place_in(start).unwrap_or(place);
-        "this quote is never closed".to_owned()
-    } else if let Some(offset) = text.find(|c: char| c.is_control() && !c.is_whitespace())
-        && message.starts_with("control characters")
-    {
-        place = Place::Offset(offset);
-        "a control character: save the file as UTF-8, and write raw bytes as \"\\x00\"".to_owned()
-    } else {
-        let source = Source::new(text);
-        let line = source.line_of(place);
-        // A slip often shows only once the next line is read.
-        let slip = [line, line.max(2) - 1].into_iter().find_map(|n| likely_slip(source.line(n)));
-        format!("not valid YAML{}: {message}", slip.unwrap_or_default())
+/// The bytes of a scalar. In double quotes `\xff` is one byte, as it is in a command.
+///
+/// The parser takes that escape for the character U+00FF. To tell which characters were written
+/// so, the scalar is parsed again with the first digit of each such escape changed.
+pub fn bytes<'s>(scalar: &'s Scalar) -> Cow<'s, [u8]> {
+    let Scalar { text, written, style, .. } = scalar;
+    if *style != Style::DoubleQuoted || text.is_ascii() || !written.contains("\\x") {
+        return text.as_bytes().into();
+    }
+    let mut changed = (*written).to_owned();
+    for (at, _) in written.match_indices("\\x") {
+        if written[at + 2..].starts_with(|digit: char| digit.is_ascii_hexdigit()) {
+            changed.replace_range(at + 2..at + 3, "0");
+        }
+    }
+    let mut events = Parser::new_from_str(&changed).map_while(Result::ok);
+    let other = events.find_map(|(event, _)| Some(event.scalar()?.0.to_owned()));
+    let mut bytes = Vec::with_capacity(text.len());
+    for (c, other) in text.chars().zip(other.as_deref().unwrap_or(text).chars()) {
+        if c == other {
+            bytes.extend(c.encode_utf8(&mut [0; 4]).bytes())
+        } else {
+            bytes.push(c as u8)
+        }
+    }
+    bytes.into()
+}
+
+fn explain(error: &ScanError, source: &Source) -> Fault {
+    let place = error.marker().byte_offset().unwrap_or_default();
+    let cause = match error.kind() {
+        ErrorKind::RecursionLimitExceeded => TOO_DEEP.to_owned(),
+        ErrorKind::UnclosedQuotedScalar | ErrorKind::DocumentIndicatorInQuotedScalar => {
+            "this quote is never closed".to_owned()
+        }
+        _ => {
+            let line = source.line_of(place);
+            // A slip often shows only once the next line is read.
+            let slip =
+                [line, line.max(2) - 1].into_iter().find_map(|n| likely_slip(source.line(n)));
+            format!("not valid YAML{}: {}", slip.unwrap_or_default(), error.info())
+        }
     };
     Fault::new(place, cause)
 }
@@ -99,172 +188,5 @@ fn likely_slip(line: &str) -> Option<&'static str> {
         Some(" (remove the Markdown fence)")
     } else {
         None
-    }
-}
-
-/// The place that ends one of the library's messages: `... at line 3 column 5`.
-fn place_in(message: &str) -> Option<Place> {
-    let (line, column) = message.rsplit_once(" at line ")?.1.split_once(" column ")?;
-    Some(Place::LineColumn(line.parse().ok()?, column.parse().ok()?))
-}
-
-/// The first reading.
-struct Survey {
-    /// Of every value, in the order written.
-    kinds: Vec<Kind>,
-    depth: usize,
-    /// The fewest bytes that could spell what has been read, without aliases.
-    size: usize,
-}
-
-impl Survey {
-    fn note<E: de::Error>(&mut self, kind: Kind, size: usize) -> Result<(), E> {
-        self.kinds.push(kind);
-        self.size += size;
-        if self.size > MAX_FILE_BYTES { Err(E::custom(TOO_LARGE)) } else { Ok(()) }
-    }
-
-    fn enter<E: de::Error>(&mut self, kind: Kind) -> Result<(), E> {
-        self.depth += 1;
-        if self.depth > MAX_DEPTH { Err(E::custom(TOO_DEEP)) } else { self.note(kind, 1) }
-    }
-}
-
-impl<'de> DeserializeSeed<'de> for &mut Survey {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
-
-macro_rules! note_scalars {
-    ($($method:ident($($type:ty)?) => $kind:ident,)*) => {$(
-        fn $method<E: de::Error>(self $(, _: $type)?) -> Result<(), E> {
-            self.note(Kind::$kind, 1)
-        }
-    )*};
-}
-
-impl<'de> Visitor<'de> for &mut Survey {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a value without a tag (quote text that starts with `!`)")
-    }
-
-    note_scalars! {
-        visit_unit() => Null,
-        visit_bool(bool) => Bool,
-        visit_i64(i64) => Int,
-        visit_u64(u64) => Int,
-        visit_i128(i128) => Int,
-        visit_u128(u128) => Int,
-        visit_f64(f64) => Float,
-    }
-
-    /// A file with no document at all, for which the second reading will find no kind.
-    fn visit_none<E: de::Error>(self) -> Result<(), E> {
-        Ok(())
-    }
-
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
-        self.note(Kind::Text, text.len() + 1)
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        self.enter(Kind::List)?;
-        while items.next_element_seed(&mut *self)?.is_some() {}
-        self.depth -= 1;
-        Ok(())
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut pairs: A) -> Result<(), A::Error> {
-        self.enter(Kind::Map)?;
-        while pairs.next_key_seed(&mut *self)?.is_some() {
-            pairs.next_value_seed(&mut *self)?;
-        }
-        self.depth -= 1;
-        Ok(())
-    }
-}
-
-/// The second reading.
-struct Builder<'a> {
-    text: &'a str,
-    kinds: std::vec::IntoIter<Kind>,
-    last: Place,
-}
-
-impl<'a> DeserializeSeed<'a> for &mut Builder<'a> {
-    type Value = Node<'a>;
-
-    fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<Node<'a>, D::Error> {
-        let kind = match self.kinds.next() {
-            Some(Kind::List | Kind::Map) => return deserializer.deserialize_any(self),
-            Some(kind) => kind,
-            None => {
-                return Ok(Node { place: self.last, value: Value::Scalar(Kind::Null, "".into()) });
-            }
-        };
-        let mut copied = None;
-        let text = match deserializer.deserialize_str(Spelling(&mut copied)) {
-            Ok(slice) => {
-                self.last = Place::Offset(slice.as_ptr().addr() - self.text.as_ptr().addr());
-                Cow::Borrowed(slice)
-            }
-            Err(error) => {
-                self.last = place_in(&error.to_string()).unwrap_or(self.last);
-                Cow::Owned(copied.ok_or(error)?)
-            }
-        };
-        Ok(Node { place: self.last, value: Value::Scalar(kind, text) })
-    }
-}
-
-impl<'a> Visitor<'a> for &mut Builder<'a> {
-    type Value = Node<'a>;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a list or a map")
-    }
-
-    fn visit_seq<A: SeqAccess<'a>>(self, mut access: A) -> Result<Node<'a>, A::Error> {
-        let mut items = Vec::new();
-        while let Some(item) = access.next_element_seed(&mut *self)? {
-            items.push(item);
-        }
-        let place = items.first().map_or(self.last, |item| item.place);
-        Ok(Node { place, value: Value::List(items) })
-    }
-
-    fn visit_map<A: MapAccess<'a>>(self, mut access: A) -> Result<Node<'a>, A::Error> {
-        let mut pairs = Vec::with_capacity(2);
-        while let Some(key) = access.next_key_seed(&mut *self)? {
-            pairs.push((key, access.next_value_seed(&mut *self)?));
-        }
-        let place = pairs.first().map_or(self.last, |(key, _)| key.place);
-        Ok(Node { place, value: Value::Map(pairs) })
-    }
-}
-
-/// Takes a scalar. Most are slices of the file, which gives their place. One with escapes or line
-/// breaks is copied out and then refused, because only an error carries a place.
-struct Spelling<'c>(&'c mut Option<String>);
-
-impl<'a> Visitor<'a> for Spelling<'_> {
-    type Value = &'a str;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a scalar")
-    }
-
-    fn visit_borrowed_str<E: de::Error>(self, slice: &'a str) -> Result<&'a str, E> {
-        Ok(slice)
-    }
-
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<&'a str, E> {
-        *self.0 = Some(text.to_owned());
-        Err(E::custom(""))
     }
 }

@@ -8,7 +8,10 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::{LoadError, SNAPSHOTS};
+use super::LoadError;
+
+/// How the name of a scenario file ends after a typo, or after a text editor has saved it.
+const MISNAMED: &[&str] = &[".yaml.txt", ".yml.txt", ".yaml ", ".yml ", ".yam", ".yalm", ".ymal"];
 
 pub enum Files {
     Disk,
@@ -64,27 +67,51 @@ pub fn is_scenario(path: &Path) -> bool {
         .is_some_and(|x| x.eq_ignore_ascii_case("yaml") || x.eq_ignore_ascii_case("yml"))
 }
 
-/// The files named and the scenario files under the folders named, each once. Hidden files, which
-/// editors and archivers leave behind, are passed over.
-pub fn find(paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>, LoadError> {
-    let (mut found, mut seen) = (Vec::new(), HashSet::new());
+pub fn is_snapshot(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("snap"))
+}
+
+/// What is the same for `a/b` and `./a/b`.
+pub fn identity(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.into())
+}
+
+#[derive(Default)]
+pub struct Found {
+    pub scenarios: Vec<PathBuf>,
+    /// The `.snap` files under the folders that were searched.
+    pub snapshots: Vec<PathBuf>,
+}
+
+/// The files named and the files under the folders named, each once. Hidden files, which editors
+/// and archivers leave behind, are passed over.
+pub fn find(paths: &[impl AsRef<Path>]) -> Result<Found, LoadError> {
+    let (mut found, mut seen) = (Found::default(), HashSet::new());
     for root in paths.iter().map(AsRef::as_ref) {
         let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
         let wanted = |entry: &walkdir::DirEntry| {
-            let name = entry.file_name().to_string_lossy();
-            entry.depth() == 0 || !(name.starts_with('.') || name == SNAPSHOTS)
+            entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
         };
         for entry in walk.filter_entry(wanted) {
             let entry = entry.map_err(|error| {
                 let cause = error.io_error().map_or(error.to_string(), ToString::to_string);
                 LoadError::new(error.path().unwrap_or(root), cause)
             })?;
-            let path = entry.path();
-            if !entry.file_type().is_dir()
-                && (entry.depth() == 0 || is_scenario(path))
-                && seen.insert(std::path::absolute(path).unwrap_or_else(|_| path.into()))
-            {
-                found.push(entry.into_path());
+            let (path, name) = (entry.path(), entry.file_name().to_string_lossy().to_lowercase());
+            let list = if entry.file_type().is_dir() {
+                continue;
+            } else if entry.depth() == 0 || is_scenario(path) {
+                &mut found.scenarios
+            } else if is_snapshot(path) {
+                &mut found.snapshots
+            } else if MISNAMED.iter().any(|end| name.ends_with(end)) {
+                let cause = "this would not be run: end a scenario's name in `.yaml` or `.yml`";
+                return Err(LoadError::new(path, cause));
+            } else {
+                continue;
+            };
+            if seen.insert(identity(path)) {
+                list.push(entry.into_path());
             }
         }
     }
