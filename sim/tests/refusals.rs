@@ -31,6 +31,7 @@ const FILES: &[&str] = &[
     "replicas: 1\nsteps: [{release: replica}]\n",
     "replicas: 1\nsteps: [{promote: replica}, {hold: replica}]\n",
     "steps: [PING\u{1}]\n",
+    "steps:\n  - PING\n\t- PING\n",
     "steps: &all [*all]\n",
     "requires: redis >= 8 < 7\nsteps: [PING]\n",
     "requires: [redis >= 7.0, redis < 8]\nsteps: [PING]\n",

@@ -167,6 +167,9 @@ fn explain(error: &ScanError, source: &Source) -> Fault {
         ErrorKind::UnclosedQuotedScalar | ErrorKind::DocumentIndicatorInQuotedScalar => {
             "this quote is never closed".to_owned()
         }
+        ErrorKind::TabInPlainScalar => {
+            "the line after this has a tab in its indent: indent with spaces".to_owned()
+        }
         _ => {
             let line = source.line_of(place);
             // A slip often shows only once the next line is read.

@@ -10,7 +10,8 @@ use walkdir::WalkDir;
 
 use super::LoadError;
 
-/// How the name of a scenario file ends after a typo, or after a text editor has saved it.
+/// How the name of a scenario file ends after a typo, or after a text editor has saved it. If
+/// `a.yaml` is there too, `a.yaml.txt` is a note or some output.
 const MISNAMED: &[&str] = &[".yaml.txt", ".yml.txt", ".yaml ", ".yml ", ".yam", ".yalm", ".ymal"];
 
 pub enum Files {
@@ -104,7 +105,9 @@ pub fn find(paths: &[impl AsRef<Path>]) -> Result<Found, LoadError> {
                 &mut found.scenarios
             } else if is_snapshot(path) {
                 &mut found.snapshots
-            } else if MISNAMED.iter().any(|end| name.ends_with(end)) {
+            } else if MISNAMED.iter().any(|end| name.ends_with(end))
+                && !path.with_extension("").is_file()
+            {
                 let cause = "this would not be run: end a scenario's name in `.yaml` or `.yml`";
                 return Err(LoadError::new(path, cause));
             } else {

@@ -229,6 +229,23 @@ fn a_partial_clone_is_checked_out_whole_or_not_built() {
 }
 
 #[test]
+fn a_submodule_that_the_repository_lacks_is_fetched() {
+    let Some(project) = Project::new() else { return };
+    project.plant();
+    project.git("clone -q . ../library");
+    let library = project.sandbox.path().join("library");
+    project.git(&format!("submodule add -q {} library", library.display()));
+    project.git("-C library checkout -q start");
+    let good = project.commit();
+    project.git("-C library checkout -q main");
+    let bumped = project.commit();
+    project.git("submodule deinit -q -f library");
+    fs::remove_dir_all(project.sandbox.path().join("repo/.git/modules")).unwrap();
+    let mut command = project.command([&good, "main"], "true", "library/source");
+    Ran::of(command.env("GIT_ALLOW_PROTOCOL", "file")).blames(&[&bumped]);
+}
+
+#[test]
 fn the_binary_is_each_commits_own_however_it_is_named() {
     let Some(project) = Project::new() else { return };
     let planted = project.plant();

@@ -141,6 +141,7 @@ fn the_snapshots_of_other_files_and_tools_are_left_alone() {
 fn no_scenario_file_is_passed_over_in_silence() {
     let sandbox = with_snapshot();
     sandbox.write("c/snapshots/rdb.yaml", PASSING);
+    sandbox.write("c/a.yaml.txt", "what a run printed");
     sandbox.ttlsim(&["run", "c"]).exits(0).says("2 passed");
     sandbox.write("c/b.yaml.txt", PASSING);
     sandbox.ttlsim(&["run", "c"]).exits(2).says("c/b.yaml.txt: this would not be run");
