@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use clap::{CommandFactory, Parser};
 
 use crate::exit::Exit;
-use crate::live::url::hide_passwords;
+use crate::output::passwords;
 use crate::{bisect, fuzz, matrix, profiles, run, schema, serve, study, terminal};
 
 const EXIT_CODES: &str = "\
@@ -47,7 +47,8 @@ pub fn main() -> Exit {
     match Cli::try_parse() {
         Ok(cli) => cli.execute(),
         Err(error) if error.use_stderr() => {
-            anstream::eprint!("{}", hide_passwords(&error.render().ansi().to_string()));
+            let message = passwords::hide_in_message(&error.render().ansi().to_string());
+            terminal::eprint_line(message.trim_end());
             Exit::Usage
         }
         Err(help) => help.exit(),
@@ -68,14 +69,20 @@ impl Cli {
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Self::command(), "ttlsim", &mut script);
-                anstream::print!("{}", String::from_utf8_lossy(&script));
+                terminal::print_verbatim(&String::from_utf8_lossy(&script));
                 Ok(Exit::Ok)
             }
         };
-        result.unwrap_or_else(|error| {
+        let exit = result.unwrap_or_else(|error| {
             terminal::error(&error);
             error.exit
-        })
+        });
+        let Some(error) = terminal::take_print_error() else { return exit };
+        // A reader such as `head` has closed the pipe on purpose.
+        if error.kind() != std::io::ErrorKind::BrokenPipe {
+            terminal::error(format_args!("cannot write to standard output: {error}"));
+        }
+        exit.or(Exit::Usage)
     }
 }
 

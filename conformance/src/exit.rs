@@ -1,10 +1,11 @@
 //! How a command ends. The codes are an interface: CI scripts act on them.
 
 use std::fmt;
-use std::path::Path;
 
 use ttlsim_sim::suite::LoadError;
 use ttlsim_sim::target::TargetError;
+
+pub use crate::output::files::write_file;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -56,6 +57,7 @@ impl From<TargetError> for Error {
             TargetError::Crashed { log, .. } | TargetError::Hung { log, .. } => {
                 Self::unavailable(format!("{error}\n{log}").trim_end())
             }
+            TargetError::TooLarge(_) => Self::usage(error),
             _ => Self::unavailable(error),
         }
     }
@@ -65,11 +67,4 @@ impl From<Vec<LoadError>> for Error {
     fn from(errors: Vec<LoadError>) -> Self {
         Self::usage(errors.iter().map(ToString::to_string).collect::<Vec<_>>().join("\nerror: "))
     }
-}
-
-/// Writes a file that the user asked for, and the folders above it.
-pub fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Error> {
-    let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-    (folder.and_then(|()| std::fs::write(path, content)))
-        .map_err(|error| Error::usage(format!("cannot write {}: {error}", path.display())))
 }

@@ -6,6 +6,8 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use similar::{DiffTag, TextDiff};
 
+use crate::output::text::{cut, cut_beside, inert};
+
 const STYLE: &str = include_str!("html/page.css");
 
 /// A whole page. `style` is the page's own CSS, which follows the shared sheet.
@@ -28,7 +30,7 @@ pub fn page(title: &str, style: &'static str, body: Markup) -> String {
             }
         }
     };
-    page.into_string()
+    inert(&page.into_string())
 }
 
 /// Two texts under their headings, with common lines level and the others marked.
@@ -49,17 +51,17 @@ pub fn side_by_side_in_parts(headings: [&str; 2], parts: &[[impl AsRef<str>; 2]]
 fn rows(old: &str, new: &str) -> Markup {
     let [old, new] = [old, new].map(|text| text.lines().collect::<Vec<_>>());
     let diff = TextDiff::from_slices(&old, &new);
-    let cell = |lines: &[&str], row: usize, mark: Option<&str>| {
+    let cell = |lines: &[&str], others: &[&str], row: usize, mark: Option<&str>| {
         let line = lines.get(row);
-        html! { td class=[line.and(mark)] { (line.unwrap_or(&"")) } }
+        html! { td class=[line.and(mark)] { (cut_beside(line.unwrap_or(&""), others.get(row).unwrap_or(&""))) } }
     };
     html! {
         @for (tag, left, right) in diff.ops().iter().map(|op| op.as_tag_tuple()) {
             @let changed = tag != DiffTag::Equal;
             @for row in 0..left.len().max(right.len()) {
                 tr {
-                    (cell(&old[left.clone()], row, changed.then_some("removed")))
-                    (cell(&new[right.clone()], row, changed.then_some("added")))
+                    (cell(&old[left.clone()], &new[right.clone()], row, changed.then_some("removed")))
+                    (cell(&new[right.clone()], &old[left.clone()], row, changed.then_some("added")))
                 }
             }
         }
@@ -69,7 +71,7 @@ fn rows(old: &str, new: &str) -> Markup {
 /// A sentence in which backquotes mark code, as in the summaries of behaviours.
 pub fn prose(text: &str) -> Markup {
     html! {
-        @for (index, part) in text.split('`').enumerate() {
+        @for (index, part) in cut(text).split('`').enumerate() {
             @if index % 2 == 1 { code { (part) } } @else { (part) }
         }
     }

@@ -9,6 +9,7 @@ pub mod fuzz;
 pub mod html;
 pub mod live;
 pub mod matrix;
+pub mod output;
 pub mod profiles;
 pub mod resp;
 pub mod run;

@@ -30,7 +30,7 @@ use self::relay::Relay;
 use crate::exit::{Error, Exit};
 use crate::live::ClockKind;
 use crate::target::{Kind, NamedProfile, Spec, named_profile, nearest_profile_note};
-use crate::terminal::NOTE;
+use crate::terminal::{self, NOTE};
 
 const AFTER_HELP: &str = "\
 On the control port, with any Redis client:
@@ -123,6 +123,7 @@ fn serve(
     what: String,
     [data, control]: [SocketAddr; 2],
 ) -> Result<Exit, Error> {
+    let what = terminal::inert(&what);
     // Whoever started us waits for these lines, and may have stopped reading after the first.
     let _ = write!(
         std::io::stdout(),
@@ -132,5 +133,5 @@ fn serve(
 }
 
 fn note(message: String) {
-    let _ = writeln!(anstream::stderr(), "{NOTE}note{NOTE:#}: {message}");
+    terminal::eprintln!("{NOTE}note{NOTE:#}: {message}");
 }

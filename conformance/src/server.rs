@@ -18,6 +18,7 @@ mod program;
 mod scratch;
 mod socket;
 mod sweep;
+mod user_data;
 
 pub use cluster::{Cluster, refusal, setting_refusal};
 pub use held::{Server, claimed_release};

@@ -19,6 +19,7 @@ use ttlsim_sim::target::TargetError;
 use ttlsim_sim::workload::{EngineSubject, Failure, Findings, Subject, Workload, play};
 
 use crate::exit::{Error, Exit, write_file};
+use crate::output::files;
 use crate::target::{Kind, nearest_profile_note};
 use crate::terminal;
 
@@ -46,12 +47,12 @@ impl Study {
 }
 
 pub fn main(args: Args) -> Result<Exit, Error> {
+    files::claim(&[("--json", &args.json), ("--svg", &args.svg)], args.target.files())?;
     let workload = args.workload();
     workload.check().map_err(Error::usage)?;
     let named = match &args.target.kind {
         Kind::Engine(own) => args.profile.as_ref().or(own.as_ref()),
-        Kind::Command(_) => args.profile.as_ref(),
-        _ if args.target.to_string().contains("://") => {
+        Kind::Url(_) => {
             return Err(Error::usage(
                 "a study floods its target and moves its clock, so the target cannot be a URL; \
                  give the server's release, such as `redis-8.8.0`, or the path of its binary",
@@ -59,9 +60,6 @@ pub fn main(args: Args) -> Result<Exit, Error> {
         }
         _ => args.profile.as_ref(),
     };
-    if args.json.is_some() && args.json == args.svg {
-        return Err(Error::usage("--json and --svg name the same file"));
-    }
     args.json.iter().chain(&args.svg).try_for_each(|path| try_writing(path))?;
 
     let program = args.target.program()?;
@@ -72,7 +70,7 @@ pub fn main(args: Args) -> Result<Exit, Error> {
         (release.to_string(), Profile::nearest(release))
     });
     if let Some(note) = nearest_profile_note(&name) {
-        anstream::eprintln!("{note}");
+        terminal::eprintln!("{note}");
     }
 
     let (name, profile) = match args.cycle {
@@ -86,7 +84,7 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     let server = server.map(|server| run(server.release().to_string(), &workload, server));
     let study = Study { server: server.transpose()?, workload, model };
 
-    anstream::print!("{}", report::table(&study));
+    terminal::print!("{}", report::table(&study));
     if let Some(path) = &args.json {
         write_file(path, report::json(&study))?;
     }
@@ -96,7 +94,7 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     Ok(Exit::Ok)
 }
 
-/// A mistaken path should not be found out after an hour's work. What is there is left as it is.
+/// A mistaken path should not be found out after an hour's work.
 fn try_writing(path: &Path) -> Result<(), Error> {
     if path.is_dir() || path.symlink_metadata().is_err() {
         write_file(path, "")?;

@@ -12,6 +12,7 @@ use ttlsim_sim::target::{Target, TargetError};
 
 use crate::exit::Error;
 use crate::live::{self, ClockKind, Live, url};
+use crate::output::passwords;
 pub use crate::server::Program;
 use crate::server::{self, Cluster};
 
@@ -52,7 +53,11 @@ impl FromStr for Spec {
             _ if names_a_release(spelling) => Kind::Release(release(spelling)?),
             _ => Kind::Binary(spelling.into()),
         };
-        Ok(Self { spelling: url::mask(spelling), kind })
+        let spelling = match &kind {
+            Kind::Binary(path) if !path.exists() => passwords::mask_unknown(spelling),
+            _ => passwords::mask(spelling),
+        };
+        Ok(Self { spelling, kind })
     }
 }
 
@@ -80,6 +85,18 @@ impl fmt::Display for Spec {
 }
 
 impl Spec {
+    /// The files that this target may be started from, which no report may overwrite.
+    pub fn files(&self) -> Vec<PathBuf> {
+        match &self.kind {
+            Kind::Binary(path) => vec![path.clone()],
+            Kind::Command(command) => {
+                let words = shell_words::split(command).unwrap_or_default().into_iter();
+                words.map(PathBuf::from).filter(|path| path.is_file()).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// What to start for this target, installed if need be. The engine has none.
     pub fn program(&self) -> Result<Option<Program>, Error> {
         Ok(Some(match &self.kind {

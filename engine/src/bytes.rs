@@ -45,6 +45,13 @@ impl Bytes {
         })
     }
 
+    /// Pads it with zeros to at least this length.
+    pub(crate) fn grow_to(&mut self, len: usize) {
+        let zeros = vec![0; len.saturating_sub(self.len())];
+        // Fresh zeroed memory costs nothing until it is written to.
+        if self.is_empty() { *self = zeros.into() } else { self.0.extend_from_slice(&zeros) }
+    }
+
     /// Whether this is the given command name or option, in any case.
     #[inline]
     pub fn is(&self, word: &str) -> bool {
@@ -57,7 +64,13 @@ fn is_plain(c: char) -> bool {
 }
 
 fn write_hex(f: &mut fmt::Formatter<'_>, bytes: &[u8]) -> fmt::Result {
-    bytes.iter().try_for_each(|byte| write!(f, "\\x{byte:02x}"))
+    let digit = |nibble: u8| char::from(b"0123456789abcdef"[usize::from(nibble)]);
+    for byte in bytes {
+        f.write_str("\\x")?;
+        f.write_char(digit(byte >> 4))?;
+        f.write_char(digit(byte & 15))?;
+    }
+    Ok(())
 }
 
 /// One word of a command: bare if it can be, else [quoted](Bytes::quoted).

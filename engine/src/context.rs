@@ -44,6 +44,8 @@ pub(crate) struct Context<'a> {
     pub place_in_exec: Option<usize>,
     /// How many keys of this call were reclaimed where a witness may have reclaimed them later.
     pub perhaps_early: usize,
+    /// How many bytes of values the running command has copied.
+    pub copied: usize,
     /// How many events there were before this call.
     first_event: usize,
 }
@@ -70,6 +72,7 @@ impl<'a> Context<'a> {
             echo,
             place_in_exec,
             perhaps_early: 0,
+            copied: 0,
             first_event,
         }
     }
@@ -195,6 +198,7 @@ impl<'a> Context<'a> {
         event: &'static str,
     ) -> Outcome {
         if len > 0 {
+            self.reserve(result.size())?;
             self.overwrite(key, result);
             self.wrote(key, event);
         } else if let Some(slot) = self.keys().find(key) {

@@ -115,12 +115,18 @@ impl Context<'_> {
     #[inline]
     pub fn run(&mut self, command: &'static Command, args: &[Bytes]) -> Reply {
         (self.command, self.echo) = (Some(command), Echo::Nothing);
+        self.copied = 0;
+        if command.writes
+            && let Err(refusal) = self.reserve_for(args)
+        {
+            return refusal;
+        }
         let (Ok(reply) | Err(reply)) = (command.handler)(self, args);
         if self.echo == Echo::Verbatim {
             self.effects.propagate(self.db, args.iter().cloned());
         }
         (self.command, self.echo) = (Some(command), Echo::Nothing);
-        reply
+        self.within_limit(reply)
     }
 
     /// Makes one transaction of what was propagated from `first` on, where the release does.

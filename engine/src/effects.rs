@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Behaviour, Bytes};
+use crate::{Behaviour, Bytes, Excess};
 
 /// Everything that calls to a [`Node`](crate::Node) brought about. Calls append; a value that is
 /// [cleared](Self::clear) and used again does not allocate.
@@ -17,6 +17,8 @@ pub struct Effects {
     pub lucky: bool,
     /// A real command, option or setting that was needed and is not modelled.
     pub unmodelled: Option<String>,
+    /// The size limit that a command was refused for.
+    pub excess: Option<Excess>,
     /// Emptied argument lists, kept for their memory.
     spare: Vec<Vec<Bytes>>,
 }
@@ -27,6 +29,7 @@ impl Effects {
         self.met.clear();
         self.lucky = false;
         self.unmodelled = None;
+        self.excess = None;
         while let Some(Propagated { mut args, .. }) = self.propagated.pop() {
             args.clear();
             self.spare.push(args);

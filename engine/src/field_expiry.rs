@@ -43,6 +43,7 @@ impl Context<'_> {
     /// Reads a field by name, and adds to `expired` if the release then takes it for expired. A
     /// primary reclaims it. The events, and the removal of an emptied hash, are the caller's.
     pub fn fetch_field(&mut self, slot: Slot, name: &Bytes, expired: &mut usize) -> Option<Field> {
+        self.copy_out(self.hash(slot).get(name).map_or(0, |field| field.value.len())).ok()?;
         let field = self.live_field(slot, name);
         let is_dead = field.is_none() && self.hash(slot).get(name).is_some();
         if is_dead && self.meets(Behaviour::ReadsReclaimFields) {

@@ -44,6 +44,7 @@ mod profile;
 mod release;
 mod reply;
 mod settings;
+mod size;
 mod store;
 mod time;
 
@@ -57,5 +58,6 @@ pub use profile::{Behaviour, ParseProfileError, Profile};
 pub use release::{Family, ParseReleaseError, Release};
 pub use reply::{Protocol, Reply};
 pub use settings::Unmodelled;
+pub use size::{Excess, ITEM_SIZE, MAX_DATA, MAX_REPLY};
 pub use store::{Field, Hash, List, Set, SortedSet, Value};
 pub use time::{Span, UnixMs};

@@ -8,6 +8,7 @@ use rand_chacha::ChaCha8Rng;
 use crate::clients::Clients;
 use crate::context::{Context, Origin};
 use crate::settings::Settings;
+use crate::size::Quota;
 use crate::store::Keyspace;
 use crate::{
     Bytes, ClientId, Db, Effects, Event, Image, Profile, Propagated, Protocol, Reply, UnixMs,
@@ -58,6 +59,7 @@ pub struct Node {
     /// Indexed by [`Db`], and only as long as the databases that have been selected need.
     pub(crate) dbs: Vec<Keyspace>,
     pub(crate) clients: Clients,
+    pub(crate) quota: Quota,
     /// The keys that clients of this writable replica gave a timeout, which it reclaims itself.
     pub(crate) own_volatile: BTreeSet<(Db, Bytes)>,
     pub(crate) saved: Option<Image>,
@@ -77,6 +79,7 @@ impl Node {
             keeps_aof: false,
             dbs: vec![Keyspace::default()],
             clients: Clients::new(),
+            quota: Quota::of(usize::MAX),
             own_volatile: BTreeSet::new(),
             saved: None,
             witness: None,

@@ -21,6 +21,7 @@ pub mod runner;
 pub mod scenario;
 pub mod search;
 pub mod simulated;
+pub mod size;
 pub mod snapshot;
 pub mod suite;
 pub mod target;

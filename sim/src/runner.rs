@@ -9,6 +9,7 @@ use crate::action::Action;
 use crate::expect::scalar_text;
 use crate::normalise::Normaliser;
 use crate::scenario::{Scenario, Step};
+use crate::size::TranscriptSize;
 use crate::target::{Target, TargetError};
 use crate::topology::Topology;
 use crate::transcript::{Entry, Transcript};
@@ -33,6 +34,7 @@ fn play(
     let mut topology = Topology::new(&scenario.setup);
     let mut normaliser = Normaliser::default();
     let mut kept = HashMap::new();
+    let mut size = TranscriptSize::default();
     // The target gets as many steps at once as it can have: up to one that needs an earlier reply.
     for batch in scenario.steps.chunk_by(|_, next| next.saved.is_empty()) {
         let first = with_kept_replies(&batch[0], &kept);
@@ -42,6 +44,7 @@ fn play(
         let result = target.perform(&actions, &mut observations);
         assert!(result.is_err() || observations.len() == batch.len(), "a target skipped a step");
         for (step, mut seen) in batch.iter().zip(observations) {
+            size.add(&seen)?;
             topology.apply(&step.action).expect("every step of a scenario can happen");
             if let (Some(name), Some(reply)) = (&step.save, &seen.reply) {
                 // Saving anything but a scalar fails that step's checks.

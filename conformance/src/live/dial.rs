@@ -2,6 +2,7 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::ToSocketAddrs;
+use std::path::Path;
 use std::sync::Arc;
 
 use rustls::pki_types::ServerName;
@@ -32,6 +33,19 @@ impl Dialler {
 
     /// Settles on one of the host's addresses, so that every connection reaches the same server.
     pub fn of(url: &Url) -> io::Result<Self> {
+        let mut dialler = Self::locate(url)?;
+        // A password from the environment is not sent to a server that answers without one.
+        if url.password.is_some() && url.password_is_ambient {
+            dialler.login = Some(Url { password: None, ..url.clone() });
+            let answer = dialler.dial().and_then(|mut link| link.call(["PING"]));
+            if !matches!(answer, Ok(Reply::Status(_))) {
+                dialler.login = Some(url.clone());
+            }
+        }
+        Ok(dialler)
+    }
+
+    fn locate(url: &Url) -> io::Result<Self> {
         let login = Some(url.clone());
         let (host, port, tls) = match &url.place {
             Place::Unix(path) => {
@@ -44,7 +58,7 @@ impl Dialler {
             found = found.or_else(|_| address.connect().map(|_| address));
         }
         let name = || ServerName::try_from(host.to_owned()).map_err(io::Error::other);
-        let tls = if tls { Some((trusting_the_system()?, name()?)) } else { None };
+        let tls = if tls { Some((trusting(url.authorities.as_deref())?, name()?)) } else { None };
         Ok(Self { address: found?, tls, login })
     }
 
@@ -117,8 +131,13 @@ impl Dialler {
     }
 }
 
-fn trusting_the_system() -> io::Result<Arc<ClientConfig>> {
-    let (found, mut roots) = (rustls_native_certs::load_native_certs(), RootCertStore::empty());
+/// Trusts the authorities in a file, or else those that the system trusts.
+fn trusting(file: Option<&Path>) -> io::Result<Arc<ClientConfig>> {
+    let found = match file {
+        Some(_) => rustls_native_certs::load_certs_from_paths(file, None),
+        None => rustls_native_certs::load_native_certs(),
+    };
+    let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(found.certs);
     if let Some(error) = found.errors.into_iter().next().filter(|_| roots.is_empty()) {
         return Err(io::Error::other(format!("cannot read the trusted certificates: {error}")));

@@ -1,11 +1,35 @@
-//! A server's URL, and keeping its password out of every message.
+//! A server's URL, in the forms that redis-cli and redis-py take.
+//!
+//! These are not quite the URLs of the `url` crate: redis-cli takes a `/` or a `#` in a password, and
+//! redis-py takes a login before the path of a socket.
 
-use std::fmt;
 use std::path::PathBuf;
+use std::{env, fmt};
 
-use redis::{ConnectionAddr, IntoConnectionInfo};
+use percent_encoding::percent_decode_str;
+use url::form_urlencoded;
 
-const HIDDEN: &str = "***";
+use crate::output::passwords::HIDDEN;
+
+const DEFAULT_PORT: u16 = 6379;
+
+const OPTIONS: [&str; 6] = ["db", "user", "username", "pass", "password", "ssl_ca_certs"];
+
+/// How the names of redis-py's options start that tune the client, and say nothing of the server.
+const CLIENT_OPTIONS: [&str; 12] = [
+    "client_name",
+    "decode_responses",
+    "encoding",
+    "health_check_interval",
+    "legacy_responses",
+    "max_connections",
+    "protocol",
+    "retry_on_",
+    "socket_",
+    "ssl_cert_reqs",
+    "ssl_check_hostname",
+    "timeout",
+];
 
 /// Where a server is and how to log in to it.
 #[derive(Clone, PartialEq, Eq)]
@@ -14,6 +38,10 @@ pub struct Url {
     pub db: i64,
     pub user: Option<String>,
     pub password: Option<String>,
+    /// Whether the password came from the environment, and so may be meant for another server.
+    pub password_is_ambient: bool,
+    /// A file of the authorities to trust, in place of the system's.
+    pub authorities: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,39 +56,116 @@ impl fmt::Debug for Url {
     }
 }
 
+/// `SCHEME://LOGIN@PLACE?QUERY`, still percent-encoded.
+struct Parts<'a> {
+    scheme: &'a str,
+    login: Option<&'a str>,
+    place: &'a str,
+    query: &'a str,
+}
+
+impl<'a> Parts<'a> {
+    fn of(text: &'a str) -> Option<Self> {
+        let (scheme, rest) = text.split_once("://").filter(|(scheme, _)| is_scheme(scheme))?;
+        // A password may have a `?`, and an option's value an `@`.
+        let starts_query = |&at: &usize| {
+            let name = rest[at + 1..].split_once('=').map(|(name, _)| name);
+            !rest[at..].contains('@') || name.is_some_and(is_option)
+        };
+        let end = rest.match_indices('?').map(|(at, _)| at).find(starts_query);
+        let (rest, query) = end.map_or((rest, ""), |end| (&rest[..end], &rest[end + 1..]));
+        let split = rest.rsplit_once('@').filter(|_| !rest.starts_with('/'));
+        let place = split.map_or(rest, |(_, place)| place);
+        Some(Self { scheme, login: split.map(|(login, _)| login), place, query })
+    }
+}
+
+fn is_scheme(text: &str) -> bool {
+    text.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
+}
+
+fn is_option(name: &str) -> bool {
+    OPTIONS.contains(&name) || CLIENT_OPTIONS.iter().any(|start| name.starts_with(start))
+}
+
+fn decode(text: &str) -> Result<String, &'static str> {
+    let decoded = percent_decode_str(text).decode_utf8();
+    decoded.map(Into::into).map_err(|_| "it has a `%` escape that is not UTF-8 (write `%` as %25)")
+}
+
+/// The host, the port and the database of `HOST:PORT/DB`.
+fn tcp_place(text: &str, tls: bool) -> Option<(Place, &str)> {
+    let (address, db) = text.split_once('/').unwrap_or((text, ""));
+    let address = url::Url::parse(&match address.chars().next() {
+        None | Some(':') => format!("redis://localhost{address}"),
+        Some(_) => format!("redis://{address}"),
+    });
+    let address = address.ok().filter(|address| address.fragment().is_none())?;
+    let host = address.host_str()?.trim_matches(['[', ']']).to_owned();
+    let is_host = host.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:".contains(c));
+    let port = address.port().unwrap_or(DEFAULT_PORT);
+    is_host.then_some((Place::Tcp { host, port, tls }, db.trim_matches('/')))
+}
+
+/// The password that redis-cli or valkey-cli would take from the environment.
+pub fn password_from_environment() -> Option<String> {
+    let mut values = ["REDISCLI_AUTH", "VALKEYCLI_AUTH"].into_iter().flat_map(env::var);
+    values.find(|password| !password.is_empty())
+}
+
 impl Url {
     /// No error repeats any of the text: in a malformed URL, any part may be the password.
     pub fn parse(text: &str) -> Result<Self, String> {
-        const ESCAPE: &str = "in a password, write `/` as %2F, `?` as %3F and `#` as %23";
-        let mut url = url::Url::parse(text).map_err(|why| format!("{why} ({ESCAPE})"))?;
-        let tls = matches!(url.scheme(), "rediss" | "valkeys");
-        let is_unix = url.scheme().ends_with("unix");
-        let known = |name: &str| is_unix && matches!(name, "db" | "user" | "pass");
-        if !is_unix && url[url::Position::BeforePath..].contains('@') {
-            return Err(format!("it has an `@` after the host ({ESCAPE})"));
-        } else if is_unix && url.has_host() {
-            return Err("a socket is written as unix:///PATH?db=N&user=NAME&pass=PASSWORD".into());
-        } else if url.fragment().is_some() || !url.query_pairs().all(|(name, _)| known(&name)) {
-            return Err("it has an option; only unix:// takes any: `db`, `user` and `pass`".into());
+        Ok(Self::parse_with(text, password_from_environment())?)
+    }
+
+    fn parse_with(text: &str, ambient: Option<String>) -> Result<Self, &'static str> {
+        const SCHEME: &str = "it is not a redis://, rediss:// or unix:// URL";
+        const FORM: &str = "write it as redis://[[USER]:PASSWORD@]HOST[:PORT][/DB]";
+        let Parts { scheme, login, place, query } = Parts::of(text).ok_or(SCHEME)?;
+        let (place, db) = match &*scheme.to_ascii_lowercase() {
+            // In `HOST,password=A@B`, the end of the password is not a host.
+            _ if login.is_some_and(|login| login.to_lowercase().contains("password=")) => None,
+            "redis" | "valkey" => tcp_place(place, false),
+            "rediss" | "valkeys" => tcp_place(place, true),
+            "unix" | "redis+unix" | "valkey+unix" if place.starts_with('/') => {
+                Some((Place::Unix(decode(place)?.into()), ""))
+            }
+            "unix" => return Err("a socket is written as unix:///PATH?db=N&password=PASSWORD"),
+            _ => return Err(SCHEME),
         }
-        // The client library is built without TLS, and would refuse the scheme.
-        if tls {
-            url.set_scheme("redis").expect("neither scheme is special");
+        .ok_or(FORM)?;
+
+        let options: Vec<_> = form_urlencoded::parse(query.as_bytes()).collect();
+        if !options.iter().all(|(name, _)| is_option(name)) {
+            return Err("it has an option that ttlsim does not take; it takes `db`, `username`, \
+                        `password` and `ssl_ca_certs`");
         }
-        let info = url.into_connection_info().map_err(|error| error.to_string())?;
-        let place = match info.addr() {
-            ConnectionAddr::Tcp(host, port) => Place::Tcp { host: host.clone(), port: *port, tls },
-            ConnectionAddr::Unix(path) => Place::Unix(path.clone()),
-            _ => return Err("it is not a redis://, rediss:// or unix:// URL".into()),
+        let option = |names: &[&str]| {
+            let found = options.iter().find(|(name, _)| names.contains(&&**name));
+            found.map(|(_, value)| value.to_string()).filter(|value| !value.is_empty())
         };
-        let login = info.redis_settings();
-        let [user, password] = [login.username(), login.password()].map(|one| one.map(Into::into));
-        if user.is_some() && password.is_none() {
-            return Err("it has no password after its user: write `:PASSWORD@` or \
-                        `USER:PASSWORD@`"
-                .into());
-        }
-        Ok(Self { place, db: login.db(), user, password })
+        let db = match option(&["db"]).as_deref().unwrap_or(db) {
+            "" => 0,
+            number => number.parse::<u32>().map_err(|_| "its database is not a number")?.into(),
+        };
+
+        let stated = option(&["password", "pass"]);
+        let (user, password) = match login.map(|login| (login, login.split_once(':'))) {
+            None => ("", ""),
+            Some((_, Some(both))) => both,
+            // One word is a user to redis-py, and a password to redis-cli.
+            Some((word, None)) if stated.is_some() || ambient.is_some() => (word, ""),
+            Some((word, None)) => ("", word),
+        };
+        let given = |text| decode(text).map(|text| Some(text).filter(|text| !text.is_empty()));
+        let user = given(user)?.or(option(&["username", "user"]));
+        let stated = given(password)?.or(stated);
+        let password_is_ambient = stated.is_none() && user.is_none();
+        // A user who needs no password still has to log in.
+        let password = stated.or(ambient).or(user.as_ref().map(|_| String::new()));
+        let authorities = option(&["ssl_ca_certs"]).map(PathBuf::from);
+        Ok(Self { place, db, user, password, password_is_ambient, authorities })
     }
 
     /// Text from the server, which may quote what it was sent, or the start of it.
@@ -79,56 +184,20 @@ pub fn is_url(spelling: &str) -> bool {
     })
 }
 
-/// A target, or any other value on the command line, as it may be shown.
-pub fn mask(word: &str) -> String {
-    if let Some(command) = word.strip_prefix("cmd:") {
-        let parts: Vec<_> = command.split(' ').map(mask_part).collect();
-        let shown = parts
-            .iter()
-            .enumerate()
-            .map(|(at, part)| if at > 0 && names_password(&parts[at - 1]) { HIDDEN } else { part });
-        return format!("cmd:{}", Vec::from_iter(shown).join(" "));
-    } else if !is_url(word) {
-        return word.to_owned();
+/// A URL, well formed or not, as it may be shown.
+pub fn mask(text: &str) -> String {
+    let Some(Parts { scheme, login, place, query }) = Parts::of(text) else {
+        return HIDDEN.to_owned();
+    };
+    if Url::parse(text).is_err() {
+        return format!("{scheme}://{HIDDEN}");
     }
-    let (scheme, rest) = word
-        .split_once("://")
-        .map_or(("", word), |(scheme, rest)| (&word[..scheme.len() + "://".len()], rest));
-    let Ok(url) = Url::parse(word) else { return format!("{scheme}{HIDDEN}") };
-    match (&url.place, &url.password, rest.rsplit_once('@')) {
-        (_, None, _) => word.to_owned(),
-        (Place::Tcp { .. }, _, Some((_, host))) => {
-            format!("{scheme}{}:{HIDDEN}@{host}", url.user.unwrap_or_default())
-        }
-        _ => format!("{scheme}{}?{HIDDEN}", rest.split('?').next().unwrap_or_default()),
-    }
-}
-
-/// Whether this is an option such as `--requirepass` or `--password`.
-fn names_password(option: &str) -> bool {
-    option.starts_with("--") && ["pass", "password", "auth"].iter().any(|end| option.ends_with(end))
-}
-
-/// One of a shell command's words.
-fn mask_part(part: &str) -> String {
-    match part.split_once('=').filter(|(name, _)| !name.contains(':')) {
-        Some((name, _)) if names_password(name) => format!("{name}={HIDDEN}"),
-        Some((name, value)) => format!("{name}={}", mask(value)),
-        None => mask(part),
-    }
-}
-
-/// A message with every password of the command line masked, wherever on it that was put.
-pub fn hide_passwords(message: &str) -> String {
-    let words = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
-    words.fold(message.to_owned(), |message, word| {
-        let is_short_option = word.starts_with('-') && !word.starts_with("--");
-        let mut value = word.get(if is_short_option { 2 } else { 0 }..).unwrap_or_default();
-        while let Some((_, rest)) = value.split_once('=').filter(|(name, _)| !name.contains(':')) {
-            value = rest;
-        }
-        message.replace(value, &mask(value))
-    })
+    let login = login.map_or(String::new(), |login| {
+        format!("{}{HIDDEN}@", &login[..login.find(':').map_or(0, |colon| colon + 1)])
+    });
+    let mut names = form_urlencoded::parse(query.as_bytes()).map(|(name, _)| name);
+    let query = if names.any(|name| name.starts_with("pass")) { HIDDEN } else { query };
+    format!("{scheme}://{login}{place}{}{query}", if query.is_empty() { "" } else { "?" })
 }
 
 #[cfg(test)]
@@ -143,25 +212,15 @@ mod tests {
     }
 
     #[test]
-    fn no_spelling_shows_its_password() {
-        for (word, shown) in [
-            ("redis://host:1/2", "redis://host:1/2"),
-            ("redis://me:hunter2@host:1/2", "redis://me:***@host:1/2"),
-            ("rediss://:hun@ter2@host", "rediss://:***@host"),
-            ("unix:///a.sock?db=1&pass=hunter2", "unix:///a.sock?***"),
-            ("redis://hunter2@host", "redis://***"),
-            ("redis://me:12#hunter2@host", "redis://***"),
-            ("redis://me:12/hunter2@host", "redis://***"),
-            ("redis://:hunter2", "redis://***"),
-            ("redis://host?password=hunter2", "redis://***"),
-            ("reddis://:hunter2@host", "reddis://***"),
-            ("redis:/:hunter2@host", "***"),
-            (":hunter2@host:6379", "***"),
-            ("cmd:p {port} --to=redis://:hunter2@h", "cmd:p {port} --to=redis://:***@h"),
-            ("cmd:p --masterauth hunter2 --pass=hunter2", "cmd:p --masterauth *** --pass=***"),
+    fn a_password_in_the_url_comes_before_that_of_the_environment() {
+        for (text, user, password) in [
+            ("redis://host", None, "ambient"),
+            ("redis://me@host", Some("me"), "ambient"),
+            ("redis://me:own@host", Some("me"), "own"),
+            ("redis://host?password=own", None, "own"),
         ] {
-            assert_eq!(mask(word), shown);
-            assert!(!format!("{:?}", Url::parse(word)).contains("ter2"), "{word}");
+            let url = Url::parse_with(text, Some("ambient".into())).unwrap();
+            assert_eq!((url.user.as_deref(), url.password.as_deref()), (user, Some(password)));
         }
     }
 }

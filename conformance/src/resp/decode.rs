@@ -6,13 +6,16 @@
 
 use redis_protocol::resp2::{self, types::RangeFrame as Resp2};
 use redis_protocol::resp3::{self, types::RangeFrame as Resp3};
-use ttlsim_engine::{Bytes, Reply};
+use ttlsim_engine::{Bytes, ITEM_SIZE, MAX_REPLY, Reply};
 
 /// Replies are compared, printed and dropped by recursion, which this keeps within the stack.
 const MAX_DEPTH: usize = 128;
 
 /// The longest line that announces an aggregate: a type, a 64-bit count and CRLF.
 const MAX_HEADER: usize = 24;
+
+/// The longest status, error or number. A line is searched again each time that more of it arrives.
+const MAX_LINE: usize = 1 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Frame {
@@ -21,14 +24,21 @@ pub enum Frame {
     Push(Vec<Reply>),
 }
 
-/// Bytes that are not RESP. Holds the first few.
+/// Bytes that cannot be read as a reply.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0:?} is not RESP")]
-pub struct Malformed(Bytes);
+pub enum Malformed {
+    /// Holds the first few bytes.
+    #[error("{0:?} is not RESP")]
+    Syntax(Bytes),
+    #[error("its reply passes the limit of {} MiB", MAX_REPLY >> 20)]
+    LongReply,
+    #[error("a line of its reply passes the limit of {} MiB", MAX_LINE >> 20)]
+    LongLine,
+}
 
 impl Malformed {
     fn at(input: &[u8]) -> Self {
-        Self(input[..input.len().min(40)].into())
+        Self::Syntax(input[..input.len().min(40)].into())
     }
 }
 
@@ -37,6 +47,8 @@ impl Malformed {
 pub struct Decoder {
     /// The aggregates that have begun and not ended, outermost first.
     open: Vec<Aggregate>,
+    /// The size of all that has come or been announced since the last reply, pushes included.
+    size: usize,
 }
 
 #[derive(Debug)]
@@ -63,7 +75,7 @@ impl Decoder {
                 // Attributes are remarks on the value that follows.
                 Some(Aggregate { kind: b'|', .. }) => continue,
                 Some(complete) => complete.into_reply(),
-                None => match token(input)? {
+                None => match self.next_token(input)? {
                     None => return Ok(None),
                     Some(Token::Scalar(reply)) => reply,
                     Some(Token::Begin(_)) if self.open.len() == MAX_DEPTH => {
@@ -77,8 +89,34 @@ impl Decoder {
             };
             match self.open.last_mut() {
                 Some(parent) => parent.items.push(value),
-                None => return Ok(Some(Frame::Reply(value))),
+                None => {
+                    self.size = 0;
+                    return Ok(Some(Frame::Reply(value)));
+                }
             }
+        }
+    }
+
+    /// Refuses a reply as soon as its announced lengths show that it will pass the limit.
+    fn next_token(&mut self, input: &mut &[u8]) -> Result<Option<Token>, Malformed> {
+        let (token, mut awaited) = (token(input)?, 0);
+        let added = match &token {
+            Some(Token::Scalar(reply)) => reply.size() - ITEM_SIZE,
+            Some(Token::Begin(aggregate)) => aggregate.wanted.max(1).saturating_mul(ITEM_SIZE),
+            None => {
+                match announced_length(input) {
+                    Some(length) => awaited = length,
+                    None if input.len() > MAX_LINE => return Err(Malformed::LongLine),
+                    None => {}
+                }
+                0
+            }
+        };
+        self.size = self.size.saturating_add(added);
+        if self.size.saturating_add(awaited) > MAX_REPLY {
+            Err(Malformed::LongReply)
+        } else {
+            Ok(token)
         }
     }
 }
@@ -94,6 +132,13 @@ impl Aggregate {
             _ => Reply::Array(self.items),
         }
     }
+}
+
+/// The length of the bulk string that the input starts with.
+fn announced_length(input: &[u8]) -> Option<usize> {
+    let [b'$' | b'=' | b'!', rest @ ..] = input else { return None };
+    let end = rest.iter().take(MAX_HEADER).position(|&byte| byte == b'\r')?;
+    str::from_utf8(&rest[..end]).ok()?.parse().ok()
 }
 
 fn token(input: &mut &[u8]) -> Result<Option<Token>, Malformed> {

@@ -9,9 +9,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::Args;
 use super::outcome::{Outcome, Status};
 use super::summary::Summary;
 use crate::exit::{Error, write_file};
+use crate::output::{files, text};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reports")]
@@ -45,6 +47,15 @@ struct Score {
     failed: usize,
     known: usize,
     skipped: usize,
+}
+
+/// Refuses reports that would overwrite what the run uses, and removes those of an earlier run.
+pub fn claim(args: &Args) -> Result<(), Error> {
+    let Files { junit, json, html } = &args.reports;
+    let targets = args.node.iter().map(|(_, target)| target).chain([&args.target]);
+    let named = args.paths.iter().chain(&args.known).chain(&args.write_known).cloned();
+    let inputs = named.chain(targets.flat_map(|target| target.files()));
+    files::claim(&[("--junit", junit), ("--json", json), ("--html", html)], inputs)
 }
 
 impl Files {
@@ -103,5 +114,5 @@ impl Status {
 /// The failures as the terminal shows them, without colours.
 fn plain_failures(outcome: &Outcome) -> String {
     let styled = super::failure::failures(outcome.case, &outcome.verdict).to_string();
-    anstream::adapter::strip_str(&styled).to_string()
+    text::cut(anstream::adapter::strip_str(&styled))
 }

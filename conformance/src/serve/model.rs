@@ -17,7 +17,9 @@ use std::net::SocketAddr;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use ttlsim_engine::{Bytes, Effects, Node, Profile, Protocol, Release, Reply, UnixMs, commands};
+use ttlsim_engine::{
+    Bytes, Effects, MAX_DATA, Node, Profile, Protocol, Release, Reply, UnixMs, commands,
+};
 
 use self::hosted::{Answer, Hosted};
 use self::session::{Session, Sessions};
@@ -60,8 +62,10 @@ impl Model {
         now: UnixMs,
         recorder: Option<Recorder>,
     ) -> Self {
+        let mut node = Node::new(profile, 0);
+        node.limit_data(MAX_DATA);
         Self {
-            node: Node::new(profile, 0),
+            node,
             effects: Effects::default(),
             now,
             hosted: hosted::Table::new(profile),

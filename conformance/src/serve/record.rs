@@ -180,6 +180,7 @@ impl Recorder {
         self.flush();
         let (path, steps) = (self.path.display().to_string(), count(self.steps as usize, "step"));
         let replay = format!("ttlsim run {} --profile {}", shell_words::quote(&path), self.profile);
+        let replay = crate::terminal::inert(&replay);
         let _ = writeln!(io::stdout(), "recorded {steps}: `{replay}` replays them");
         if self.stopped { Exit::Incomplete } else { Exit::Ok }
     }

@@ -5,13 +5,13 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::{env, io};
 
 use ttlsim_engine::Release;
 use ttlsim_sim::target::TargetError;
 
-use super::Result;
+use super::{Result, Scratch};
 
 const INSTALLERS: [&str; 3] = ["micromamba", "mamba", "conda"];
 const COMPLETE: &str = ".complete";
@@ -58,14 +58,18 @@ fn create(installer: &Path, release: Release) -> io::Result<()> {
     }
 
     let Release { major, minor, patch, .. } = release;
-    let output = Command::new(installer)
+    let scratch = Scratch::new().map_err(io::Error::other)?;
+    let mut command = Command::new(installer);
+    command
         .args(["create", "--yes", "--override-channels", "--channel", "conda-forge"])
         .arg("--prefix")
         .arg(&prefix)
         .arg(format!("{}=={major}.{minor}.{patch}", package(release)))
-        // An installer that outlives us keeps the lock this way.
+        // If we are killed, the installer keeps the lock until it has ended too.
         .stdin(lock.try_clone()?)
-        .output()?;
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped());
+    let output = scratch.spawn(&mut command)?.wait_with_output()?;
     if !output.status.success() || !binary(release).exists() {
         let _ = fs::remove_dir_all(&prefix);
         let said = String::from_utf8_lossy(&output.stderr);

@@ -58,6 +58,7 @@ pub use unix::*;
 #[cfg(unix)]
 mod unix {
     use std::os::unix::fs::FileExt;
+    pub use std::os::unix::fs::symlink;
     pub use std::os::unix::net::UnixStream;
     use std::os::unix::process::CommandExt;
 
@@ -106,9 +107,29 @@ mod other {
         Err(needs("Unix"))
     }
 
+    pub fn symlink(_: &Path, _: &Path) -> io::Result<()> {
+        Err(needs("Unix"))
+    }
+
     pub fn overwrite(_: &File, _: &[u8]) -> io::Result<()> {
         Err(needs("Unix"))
     }
+}
+
+/// Gives a process a number that all its descendants inherit, and that `/proc/PID/limits` shows.
+///
+/// The number is its soft limit on file locks, which Linux does not enforce. A variable would not do,
+/// because Redis overwrites its environment with its process title.
+#[cfg(target_os = "linux")]
+pub fn mark(process: &Child, number: u64) -> io::Result<()> {
+    use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit};
+    let limit = Rlimit { current: Some(number), ..getrlimit(Resource::Locks) };
+    Ok(prlimit(Some(Pid::from_child(process)), Resource::Locks, limit).map(drop)?)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn mark(_: &Child, _: u64) -> io::Result<()> {
+    Err(needs("Linux"))
 }
 
 /// Acknowledges what arrives at once. A server that leaves Nagle's algorithm on and writes its

@@ -11,7 +11,8 @@ use ttlsim_sim::target::TargetError;
 use super::clock::Clock;
 use super::patience::{Patience, STARTUP};
 use super::scratch::Scratch;
-use super::{Address, Program, Result, Setting, Socket};
+use super::{Address, Program, Result, Setting, Socket, user_data};
+use crate::output::passwords;
 use crate::resp::Connection;
 
 const LOG: &str = "log";
@@ -37,19 +38,23 @@ impl Process {
     }
 
     pub(super) fn start_in(
-        scratch: Scratch,
+        mut scratch: Scratch,
         program: &Program,
         settings: &[Setting],
         clock: Option<&Clock>,
     ) -> Result<Self> {
-        let spawn = |scratch: &Scratch, settings: &[Setting]| {
+        let spawn = |scratch: &mut Scratch, settings: &[Setting]| {
             let (mut command, address) = program.command(scratch, settings)?;
             if let Some(clock) = clock {
                 clock.preload_into(&mut command);
             }
             let log = File::create(scratch.join(LOG))?;
             command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
-            Ok((scratch.spawn(&mut command)?, address))
+            let child = match program.may_detach() {
+                true => scratch.spawn_marked(&mut command)?,
+                false => scratch.spawn(&mut command)?,
+            };
+            Ok((child, address))
         };
         let cannot_start = |error: io::Error| {
             TargetError::Unavailable(format!("cannot start `{program}`: {error}"))
@@ -57,13 +62,16 @@ impl Process {
 
         // From 7.0 `DEBUG` has to be enabled, by a setting that earlier releases refuse to start with.
         let with_debug = [settings, &[("enable-debug-command".into(), "yes".into())]].concat();
-        let (child, address) = spawn(&scratch, &with_debug).map_err(cannot_start)?;
+        let (child, address) = spawn(&mut scratch, &with_debug).map_err(cannot_start)?;
         let mut process = Self { child, address, scratch, name: "the server".to_owned() };
         let mut ready = process.await_answer();
         if ready.is_err() && program.takes_settings() && process.exit_status().is_some() {
             (process.child, process.address) =
-                spawn(&process.scratch, settings).map_err(cannot_start)?;
+                spawn(&mut process.scratch, settings).map_err(cannot_start)?;
             ready = process.await_answer();
+        }
+        if ready.is_ok() && !process.scratch.is_restored {
+            ready = user_data::protect(&process.address, &process.scratch);
         }
         match ready {
             Ok(()) => Ok(process),
@@ -164,7 +172,7 @@ impl Process {
             log.read_to_end(&mut bytes).map(|_| bytes)
         };
         let log = read().unwrap_or_default();
-        let log = String::from_utf8_lossy(&log);
+        let log = passwords::hide_in_log(&String::from_utf8_lossy(&log));
         let lines: Vec<_> = log.lines().filter(|line| !line.trim().is_empty()).collect();
         let last = |count: usize| lines[lines.len().saturating_sub(count)..].join("\n");
         let report = lines.iter().position(|line| line.contains("BUG REPORT START"));
@@ -176,7 +184,8 @@ impl Process {
 
     /// Moves what the server has persisted to where it outlives this process.
     pub(super) fn take_files(&self) -> Result<Scratch> {
-        let next = Scratch::new()?;
+        let mut next = Scratch::new()?;
+        next.is_restored = true;
         fs::rename(self.scratch.data(), next.data()).map_err(|error| {
             TargetError::Unavailable(format!("cannot keep the files of {}: {error}", self.name))
         })?;

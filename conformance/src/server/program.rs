@@ -6,7 +6,8 @@ use std::process::Command;
 use std::{fmt, io};
 
 use super::scratch::Scratch;
-use super::{Address, Setting};
+use super::{Address, Setting, cache_dir, user_data};
+use crate::output::passwords;
 
 /// A server that we can start.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,7 +33,14 @@ impl Program {
         }
     }
 
-    /// The command that starts it, and where it will then listen.
+    /// Whether it might start a process outside its process group. An installed release does not,
+    /// which spares it the search for such processes at every stop.
+    pub(super) fn may_detach(&self) -> bool {
+        !matches!(self, Self::Binary(path) if path.starts_with(cache_dir()))
+    }
+
+    /// The command that starts it, gated if it [may detach](Self::may_detach), and where it will
+    /// then listen.
     pub(super) fn command(
         &self,
         scratch: &Scratch,
@@ -41,7 +49,8 @@ impl Program {
         match self {
             Self::Binary(path) => {
                 let socket = scratch.join("socket");
-                let mut command = Command::new(path);
+                let mut command =
+                    if self.may_detach() { Scratch::gated(path) } else { Command::new(path) };
                 command.args(["--port", "0", "--unixsocket"]).arg(&socket);
                 command.arg("--dir").arg(scratch.data());
                 for (name, value) in settings {
@@ -59,8 +68,13 @@ impl Program {
                 let line = template
                     .replace("{port}", &address.port().to_string())
                     .replace("{dir}", &shell_words::quote(&scratch.data().to_string_lossy()));
-                let mut command = Command::new("/bin/sh");
+                let mut command = Scratch::gated("/bin/sh");
                 command.arg("-c").arg(line);
+                if !self.takes_folder()
+                    && let Some(folder) = user_data::stand_in(template, scratch)?
+                {
+                    command.current_dir(folder);
+                }
                 Ok((command, Address::Tcp(address)))
             }
         }
@@ -72,7 +86,7 @@ impl fmt::Display for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Binary(path) => path.display().fmt(f),
-            Self::Command(template) => write!(f, "cmd:{template}"),
+            Self::Command(template) => passwords::mask(&format!("cmd:{template}")).fmt(f),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Strings as bit arrays.
 
 use super::Arg::{Bit, Key, Offset, OneOf, Repeat, Token};
-use super::strings::LONGEST;
+use super::strings::{LONGEST, count_copy};
 use super::{Command, read, write};
 use crate::context::Context;
 use crate::errors::{self, Outcome, err};
@@ -34,14 +34,14 @@ fn setbit(cx: &mut Context, args: &[Bytes]) -> Outcome {
     if !on && !args[3].is("0") {
         return Err(err("bit is not an integer or out of range"));
     }
-    let string = &mut cx.write_or_create::<Bytes>(&args[1])?.0;
-    let grows = place >= string.len();
-    if grows {
-        string.resize(place + 1, 0);
-    }
+    let len = cx.write::<Bytes>(&args[1])?.map_or(0, |string| string.len());
+    let grows = place >= len;
+    cx.reserve((place + 1).saturating_sub(len))?;
+    let string = cx.write_or_create::<Bytes>(&args[1])?;
+    string.grow_to(place + 1);
     let was_on = string[place] & mask != 0;
     if on != was_on {
-        string[place] ^= mask;
+        string.0[place] ^= mask;
     }
     if grows || on != was_on || cx.meets(Behaviour::IdleSetbitIsAWrite) {
         cx.wrote(&args[1], "setbit");
@@ -68,6 +68,7 @@ fn bitop(cx: &mut Context, args: &[Bytes]) -> Outcome {
         }
         _ => return Err(errors::syntax()),
     };
+    sources.iter().try_for_each(|key| count_copy(cx, key))?;
     let strings = sources.iter().map(|key| Ok(cx.read(key)?.cloned().unwrap_or_default()));
     let strings = strings.collect::<Outcome<Vec<Bytes>>>()?;
     let len = strings.iter().map(|string| string.len()).max().unwrap_or(0);

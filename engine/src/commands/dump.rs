@@ -132,6 +132,7 @@ fn restore(cx: &mut Context, args: &[Bytes]) -> Outcome {
         return Err(err("Invalid TTL value, must be >= 0"));
     }
     let string = decode(cx, &args[3])?;
+    cx.reserve(string.len())?;
     let deadline =
         (time > 0).then(|| UnixMs(time.wrapping_add(if absolute { 0 } else { cx.now.0 })));
 

@@ -132,6 +132,7 @@ fn copy(cx: &mut Context, args: &[Bytes]) -> Outcome {
     if target.is_some() && !replace {
         return Ok(Reply::Int(0));
     }
+    cx.reserve(cx.keys()[source].value.size())?;
     let cargo = Cargo::copy(cx, source);
     cx.in_db(db, |cx| {
         cargo.land(cx, to, target);

@@ -1,6 +1,7 @@
 //! `SORT`, whose patterns read other keys and so can find them dead.
 
 use super::Arg::{self, Count, Index, Key, KeyPattern, OneOf, Options, Seq, Token};
+use super::strings::count_copy;
 use super::{Command, write};
 use crate::context::{Access, Context};
 use crate::errors::{self, Outcome, err, until_nul};
@@ -69,12 +70,13 @@ fn parse(mut words: &[Bytes]) -> Outcome<Request<'_>> {
 /// The string, or after `->` the field, that a pattern names when `*` stands for the element.
 fn look_up(cx: &mut Context, pattern: &Bytes, element: &Bytes) -> Option<Bytes> {
     if pattern.is("#") {
-        return Some(element.clone());
+        return cx.copy_out(element.len()).ok().map(|()| element.clone());
     }
     let star = until_nul(pattern).iter().position(|&byte| byte == b'*')?;
     let (prefix, rest) = (&pattern[..star], &pattern[star + 1..]);
     let arrow = rest.windows(2).position(|pair| pair == b"->").filter(|at| at + 2 < rest.len());
     let key = [prefix, element, &rest[..arrow.unwrap_or(rest.len())]].concat().into();
+    count_copy(cx, &key).ok()?;
     let Some(arrow) = arrow else { return cx.read::<Bytes>(&key).ok()?.cloned() };
     let slot = cx.find_as::<Hash>(&key, Access::Read).ok()??;
     cx.fetch_one_field(slot, &rest[arrow + 2..].into()).map(|field| field.value)
@@ -169,6 +171,7 @@ fn sort(cx: &mut Context, args: &[Bytes]) -> Outcome {
             results.push(Some(element.clone()));
         }
         results.extend(request.get.iter().map(|pattern| look_up(cx, pattern, element)));
+        cx.copy_out(0)?;
     }
     let Some(destination) = request.store else { return Ok(results.into_iter().collect()) };
     let list: List = results.into_iter().map(Option::unwrap_or_default).collect();

@@ -22,7 +22,15 @@ pub const COMMANDS: &[Command] = &[
     write("SETRANGE", 4, &[Key, Offset, Value], setrange).since(2, 2),
 ];
 
+/// Counts the key's string against the limit on a reply, before anything is copied.
+pub fn count_copy(cx: &mut Context, key: &Bytes) -> Outcome<()> {
+    let string = cx.keys().find(key).and_then(|slot| cx.at::<Bytes>(slot).ok());
+    let len = string.map_or(0, |string| string.len());
+    cx.copy_out(len)
+}
+
 fn mget(cx: &mut Context, args: &[Bytes]) -> Outcome {
+    args[1..].iter().try_for_each(|key| count_copy(cx, key))?;
     Ok(args[1..].iter().map(|key| Reply::from(cx.read::<Bytes>(key).unwrap_or(None))).collect())
 }
 
@@ -110,8 +118,9 @@ fn setrange(cx: &mut Context, args: &[Bytes]) -> Outcome {
         cx.survive(Behaviour::HugeOffsetCrashes)?;
     }
     let end = check_length(start, patch.len())?;
+    cx.reserve(end.saturating_sub(len))?;
     let string = cx.write_or_create::<Bytes>(key)?;
-    string.0.resize(len.max(end), 0);
+    string.grow_to(end);
     string.0[start..end].copy_from_slice(patch);
     cx.wrote(key, "setrange");
     Ok(len.max(end).into())

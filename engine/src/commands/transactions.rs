@@ -5,7 +5,7 @@ use super::{Command, Timing, read};
 use crate::clients::{Presence, Transaction};
 use crate::context::Context;
 use crate::errors::{Outcome, err};
-use crate::{Behaviour, Bytes, Reply};
+use crate::{Behaviour, Bytes, MAX_REPLY, Reply};
 
 pub const COMMANDS: &[Command] = &[
     read("MULTI", 1, &[], multi).timing(Timing::NotNested),
@@ -53,11 +53,18 @@ fn exec(cx: &mut Context, args: &[Bytes]) -> Outcome {
     if disturbed {
         return Ok(cx.nil_array());
     }
-    let replies = transaction.queued.iter().enumerate().map(|(place, (command, args))| {
+    let (mut replies, mut size) = (Vec::with_capacity(transaction.queued.len()), 0);
+    for (place, (command, args)) in transaction.queued.iter().enumerate() {
         cx.place_in_exec = Some(place);
-        cx.run(command, args)
-    });
-    Ok(replies.collect())
+        if size <= MAX_REPLY {
+            replies.push(cx.run(command, args));
+            size += replies[place].size();
+        } else if command.writes {
+            // The reply will be refused, but a transaction is never half done.
+            cx.run(command, args);
+        }
+    }
+    Ok(Reply::Array(replies))
 }
 
 /// A watched key that has died has changed, even if nothing has reclaimed it.

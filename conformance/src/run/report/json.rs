@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::{Outcome, Report, Score};
+use crate::output::text::cut_json;
 
 const VERSION: u32 = 1;
 
 pub fn render(report: &Report) -> String {
     let summary = report.summary;
     let topics = report.topics().into_iter().map(|(topic, all)| (topic, Score::of(&all)));
-    let report = json!({
+    let mut report = json!({
         "version": VERSION,
         "target": report.target,
         "expected": report.expected,
@@ -27,6 +28,7 @@ pub fn render(report: &Report) -> String {
         "topics": BTreeMap::from_iter(topics),
         "scenarios": Vec::from_iter(report.outcomes.iter().map(scenario)),
     });
+    cut_json(&mut report);
     format!("{report:#}\n")
 }
 

@@ -3,6 +3,7 @@
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::{Outcome, Report, Status, plain_failures};
+use crate::output::text::{cut, inert};
 
 pub fn render(report: &Report) -> String {
     let mut junit = quick_junit::Report::new(format!("ttlsim on {}", report.target));
@@ -12,7 +13,7 @@ pub fn render(report: &Report) -> String {
         suite.add_test_cases(outcomes.into_iter().map(test));
         junit.add_test_suite(suite);
     }
-    junit.to_string().expect("a string takes any text")
+    inert(&junit.to_string().expect("a string takes any text"))
 }
 
 fn test(outcome: &Outcome) -> TestCase {
@@ -23,13 +24,13 @@ fn test(outcome: &Outcome) -> TestCase {
     };
     match &outcome.status {
         Status::Known(reason) => status.set_message(format!("known difference: {reason}")),
-        _ => status.set_message(outcome.headline()),
+        _ => status.set_message(cut(outcome.headline())),
     };
     if !outcome.verdict.failures.is_empty() {
         status.set_description(plain_failures(outcome));
     }
     // Names need not be unique, and ids are.
-    let mut test = TestCase::new(outcome.case.scenario.name.as_str(), status);
+    let mut test = TestCase::new(cut(&outcome.case.scenario.name), status);
     test.set_classname(outcome.case.id()).set_time(outcome.took);
     let remarks = outcome.verdict.uncompared.iter().map(|what| format!("not compared: {what}\n"));
     if let Some(remarks) = remarks.reduce(|all, one| all + &one) {

@@ -4,6 +4,7 @@ use maud::{Markup, html};
 
 use super::{Outcome, Report, Score, Status, plain_failures, timeline};
 use crate::html::{page, prose};
+use crate::output::text::cut;
 use crate::terminal::count;
 
 /// With more failures than this, each starts folded.
@@ -46,7 +47,7 @@ pub fn render(report: &Report) -> String {
                 summary { (count(skipped.len(), "scenario")) }
                 table { @for outcome in skipped {
                     tr {
-                        td { (outcome.case.scenario.name) " " code.dim { (outcome.case.id()) } }
+                        td { (cut(&outcome.case.scenario.name)) " " code.dim { (outcome.case.id()) } }
                         td { (prose(outcome.reason().unwrap_or_default())) }
                     }
                 } }
@@ -83,8 +84,8 @@ fn failure(outcome: &Outcome, unfolded: bool) -> Markup {
     let scenario = &outcome.case.scenario;
     html! { details.failure open[unfolded] {
         summary {
-            strong { (scenario.name) } " " code.dim { (outcome.case.id()) }
-            div.headline { code { (outcome.headline()) } }
+            strong { (cut(&scenario.name)) } " " code.dim { (outcome.case.id()) }
+            div.headline { code { (cut(outcome.headline())) } }
         }
         @if !scenario.description.is_empty() { p { (prose(&scenario.description)) } }
         @if let Status::Known(reason) = &outcome.status { p.note { (prose(reason)) } }

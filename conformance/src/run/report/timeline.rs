@@ -15,6 +15,7 @@ use ttlsim_sim::target::{Observation, Target, TargetError};
 use ttlsim_sim::transcript::offset;
 
 use super::Outcome;
+use crate::output::text::cut;
 
 /// How many steps are shown before the first that failed, and from it on.
 const BEFORE: usize = 30;
@@ -173,8 +174,8 @@ fn heading(Lane { node, db, key, field }: &Lane, scenario: &Scenario) -> String 
     [key.to_string()].into_iter().chain(field).chain(db).chain(node).collect()
 }
 
-fn clipped(text: impl ToString) -> String {
-    let text = text.to_string();
+fn clipped(text: impl std::fmt::Display) -> String {
+    let text = cut(text);
     match text.char_indices().nth(MAX_TEXT) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text,

@@ -4,7 +4,7 @@
 //! queued too, it is asked only for that verdict, and all of them are then run from here in their
 //! order. Nothing can come between them, and the clock is not read again.
 
-use ttlsim_engine::{Bytes, Reply};
+use ttlsim_engine::{Bytes, Excess, MAX_REPLY, Reply};
 
 use super::Model;
 use super::hosted::{Answer, Hosted, Outcome, command, error};
@@ -82,9 +82,15 @@ impl Model {
             Reply::Array(_) if is_mixed => {
                 let mut out = format!("*{}\r\n", queued.len()).into_bytes();
                 for (hosted, args) in queued {
-                    self.run(link, hosted, &args).encode(self.sessions[link].protocol, &mut out);
+                    let answer = self.run(link, hosted, &args);
+                    if out.len() <= MAX_REPLY {
+                        answer.encode(self.sessions[link].protocol, &mut out);
+                    }
                 }
                 self.end_transaction(link, &verdict);
+                if out.len() > MAX_REPLY {
+                    return Reply::error(format!("ERR {}", Excess::Reply(MAX_REPLY))).into();
+                }
                 return Answer::Encoded(out);
             }
             Reply::Array(replies) => {

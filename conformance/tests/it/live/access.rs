@@ -42,8 +42,8 @@ fn a_password_is_used_and_never_shown() {
         ("", 3, "it needs a password"),
         (":wrong-secret@", 3, "it refuses the password: WRONGPASS"),
         ("narrow:app-secret@", 3, "it would not let us remove our own keys"),
-        (":se/cret@", 2, "bad URL `redis://***`"),
-        ("secret@", 2, "no password after its user"),
+        (":%ffsecret@", 2, "bad URL `redis://***`"),
+        ("secret@", 3, "it refuses the password"),
     ] {
         keeps_the_secret(&run(SIMPLE, &format!("redis://{login}{at}"), &[]))
             .exits(exit)
@@ -113,6 +113,8 @@ fn tls_needs_a_trusted_certificate_for_the_host() {
     };
     run("rediss://127.0.0.1", "own.pem").exits(0);
     run("rediss://127.0.0.1", "other.pem").exits(3).says("its certificate is not trusted");
+    let url = format!("rediss://127.0.0.1:{port}?ssl_ca_certs=own.pem");
+    sandbox.ttlsim(&["run", "s.yaml", "--allow-skips", "-t", &url]).exits(0);
     run("rediss://localhost", "own.pem").exits(3).says("not valid for name");
     run("redis://127.0.0.1", "own.pem").exits(3).says("write rediss://");
 }

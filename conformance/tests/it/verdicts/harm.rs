@@ -1,1 +1,36 @@
-//! What default settings must never do to files, data, secrets, processes or memory.
+//! Under default settings ttlsim loses no file, leaves no process, shows no password, keeps within
+//! its size limits and prints nothing that a terminal obeys.
+
+mod files;
+mod passwords;
+mod servers;
+mod sizes;
+mod text;
+
+use crate::support::{Ran, Sandbox, real_server};
+
+const RIGHT: &str = "steps: [SET k v EX 9, {cmd: EXISTS k, expect: 1}]";
+const WRONG: &str = "steps: [SET k v EX 9, {cmd: EXISTS k, expect: 2}]";
+
+/// The options for all three reports of a run, and the files that they name.
+const REPORTS: &str = "--junit r.xml --json r.json --html r.html";
+const REPORT_FILES: [&str; 3] = ["r.xml", "r.json", "r.html"];
+
+/// Runs a command line, split as a shell would split it.
+fn ttlsim(sandbox: &Sandbox, line: &str) -> Ran {
+    Ran::of(sandbox.command(&[]).args(shell_words::split(line).unwrap()))
+}
+
+/// What a run printed, and each of its reports that exists.
+fn outputs(sandbox: &Sandbox, ran: &Ran) -> Vec<String> {
+    let written = REPORT_FILES.into_iter().filter(|name| sandbox.path().join(name).exists());
+    written
+        .map(|name| sandbox.read(name))
+        .chain([format!("{}{}", ran.stdout, ran.stderr)])
+        .collect()
+}
+
+/// A shell command that starts Redis on a loopback port.
+fn redis_command() -> Option<String> {
+    Some(format!("{:?} --bind 127.0.0.1 --port {{port}}", real_server("redis-8.8.0")?))
+}
