@@ -129,6 +129,9 @@ pub fn judge(judge: &Judge, case: &Case, stage: &mut impl Stage) -> Verdict {
     let replay = |entries: &[Entry], halt| {
         judge.on_server(case, &mut Replay { conditions: &conditions, entries, halt })
     };
+    if let Some(TargetError::TooLarge(_)) = predicted.transcript.halt {
+        return replay(&[], None);
+    }
     if !modelled && !scenario.has_checks() {
         return replay(&[], predicted.transcript.halt);
     }
@@ -145,6 +148,13 @@ pub fn judge(judge: &Judge, case: &Case, stage: &mut impl Stage) -> Verdict {
         persist(stage, &oracle, reach, |attempt| unmodelled::assess(&oracle, attempt))
     };
 
+    if let Some(error @ TargetError::TooLarge(_)) = seen.halt.clone() {
+        return Verdict {
+            failures: vec![Failure::Halted(error)],
+            transcript: seen,
+            ..Verdict::default()
+        };
+    }
     let Finding { decided, doubt, mut wrong } = finding;
     // The user's snapshot outranks the engine.
     let blocks = stored.map(|stored| stored.snapshot.blocks()).unwrap_or_default();

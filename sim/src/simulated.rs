@@ -4,12 +4,13 @@ mod machine;
 mod replication;
 mod time;
 
-use ttlsim_engine::{Behaviour, ClientId, Effects, Node, Release, Role, Span, Witness};
+use ttlsim_engine::{Behaviour, ClientId, Effects, Excess, Node, Release, Role, Span, Witness};
 
 use self::machine::Machine;
 use crate::action::{Action, Call, Client, NodeId};
 use crate::model::Profiles;
 use crate::scenario::{Persistence, Scenario, Setup};
+use crate::size::{TranscriptSize, data_limit};
 use crate::target::{Observation, Target, TargetError};
 use crate::topology::Topology;
 use crate::transcript::Transcript;
@@ -24,6 +25,9 @@ pub struct Simulated<'w> {
     effects: Effects,
     /// The first thing in this step that any node, a replica included, could not model.
     unmodelled: Option<String>,
+    /// The size limit that a node passed in this step.
+    excess: Option<Excess>,
+    size: TranscriptSize,
     step: usize,
     notes: Notes,
 }
@@ -48,6 +52,8 @@ impl<'w> Simulated<'w> {
             machines: Vec::new(),
             effects: Effects::default(),
             unmodelled: None,
+            excess: None,
+            size: TranscriptSize::default(),
             step: 0,
             notes: Notes::default(),
         }
@@ -91,6 +97,7 @@ impl<'w> Simulated<'w> {
             (Action::Change(change, id), _) => self.change(*change, *id)?,
             _ => {}
         }
+        self.excess.take().map_or_else(|| self.size.add(&seen), Err)?;
         if let Some(what) = self.unmodelled.take() {
             return Err(TargetError::Unmodelled(what));
         }
@@ -100,6 +107,7 @@ impl<'w> Simulated<'w> {
 
     fn boot(&self, id: NodeId) -> Result<Node, TargetError> {
         let mut node = Node::new(self.profiles.of(id), self.setup.seed.wrapping_add(id.0.into()));
+        node.limit_data(data_limit(&self.setup));
         for (name, value) in &self.setup.config {
             node.configure(name, value)
                 .map_err(|what| TargetError::Unmodelled(what.to_string()))?;
@@ -156,6 +164,7 @@ impl<'w> Simulated<'w> {
             self.notes.first_lucky.get_or_insert(self.step);
         }
         self.unmodelled = self.unmodelled.take().or(self.effects.unmodelled.take());
+        self.excess = self.excess.or(self.effects.excess);
         self.effects.clear();
     }
 }
@@ -168,7 +177,7 @@ impl Target for Simulated<'_> {
     fn begin(&mut self, scenario: &Scenario) -> Result<(), TargetError> {
         self.setup.clone_from(&scenario.setup);
         self.topology = Topology::new(&self.setup);
-        (self.step, self.notes, self.unmodelled) = Default::default();
+        (self.step, self.notes, self.unmodelled, self.excess, self.size) = Default::default();
         self.effects.clear();
         let nodes = self.topology.ids().map(|id| self.boot(id).map(Machine::new));
         self.machines = nodes.collect::<Result<_, _>>()?;

@@ -1,6 +1,6 @@
 //! What the runner needs from anything that a scenario runs on.
 
-use ttlsim_engine::{Event, Propagated, Release, Reply};
+use ttlsim_engine::{Event, Excess, Propagated, Release, Reply};
 
 use crate::action::{Action, NodeId};
 use crate::scenario::Scenario;
@@ -68,6 +68,9 @@ pub enum TargetError {
     /// The scenario needs something that the engine does not model: it is server-only.
     #[error("the engine does not model {0}")]
     Unmodelled(String),
+    /// The scenario passes a size limit, which makes it a bad scenario on every target.
+    #[error(transparent)]
+    TooLarge(#[from] Excess),
 }
 
 impl TargetError {

@@ -183,6 +183,9 @@ impl Judge {
             return Verdict::skip(reason).under(profiles.default);
         }
         let predicted = model::predict(scenario, &profiles);
+        if let Some(TargetError::TooLarge(_)) = predicted.transcript.halt {
+            return Verdict::of_checks(scenario, predicted.transcript, &Leniency::default());
+        }
         let server_only = predicted.transcript.halt.as_ref().map(ToString::to_string);
         if let Some(why) = server_only.clone().filter(|_| !scenario.has_checks()) {
             let failures = vec![Failure::ServerOnlyWithoutChecks(why)];

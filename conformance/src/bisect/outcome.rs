@@ -49,6 +49,8 @@ pub enum Gap {
     Limit(String),
     /// It is the engine, and the scenario is server-only.
     Unmodelled(String),
+    /// The scenario passes a size limit.
+    TooLarge(String),
     /// It gave these two runs, which differ by more than the luck that the engine knows of.
     Unsteady(Box<[Run; 2]>),
 }
@@ -78,6 +80,13 @@ impl Run {
                 leniency: Leniency { blind: target.blind_spots(), ..Leniency::default() },
                 foresight: OnceLock::new(),
             }),
+            Some(TargetError::TooLarge(excess)) => {
+                let step = scenario.steps.get(transcript.entries.len());
+                Err(Gap::TooLarge(format!(
+                    "line {}: {excess}",
+                    step.map_or(scenario.line, |step| step.line)
+                )))
+            }
             Some(error) => Err(error.into()),
         }
     }
@@ -152,6 +161,7 @@ impl Gap {
     pub fn exit(&self) -> Exit {
         match self {
             Self::Unavailable(_) => Exit::Unavailable,
+            Self::TooLarge(_) => Exit::Usage,
             Self::Limit(_) | Self::Unmodelled(_) | Self::Unsteady(_) => Exit::Incomplete,
         }
     }
@@ -176,7 +186,10 @@ impl From<Error> for Gap {
 impl fmt::Display for Gap {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Unavailable(why) | Self::Limit(why) | Self::Unmodelled(why) => why,
+            Self::Unavailable(why)
+            | Self::TooLarge(why)
+            | Self::Limit(why)
+            | Self::Unmodelled(why) => why,
             Self::Unsteady(_) => "it does not behave the same from one run to the next",
         })
     }

@@ -8,6 +8,7 @@ use ttlsim_engine::{Protocol, Release, Reply, Span, UnixMs};
 use ttlsim_sim::action::{Action, Call, Client, NodeId};
 use ttlsim_sim::realtime::{Timing, Window, told_time};
 use ttlsim_sim::scenario::Scenario;
+use ttlsim_sim::size::TranscriptSize;
 use ttlsim_sim::target::{Limit, Observation, Target, TargetError};
 
 use super::clock::Trip;
@@ -36,6 +37,7 @@ pub struct Session<'a> {
     in_transaction: HashSet<Client>,
     /// The server's time at the last step, from which the next wait is counted.
     reached: UnixMs,
+    received: TranscriptSize,
 }
 
 /// What a reply in a pipeline answers.
@@ -60,6 +62,7 @@ impl<'a> Session<'a> {
             pinned,
             in_transaction,
             reached,
+            received: TranscriptSize::default(),
         }
     }
 
@@ -114,7 +117,9 @@ impl<'a> Session<'a> {
             None => self.open(&mut seat)?,
         };
         let (sent, refusal) = self.queue(calls, &mut link);
-        self.collect(&sent, &mut link, seen).map_err(|error| live.failure(&error))?;
+        let collected = self.collect(&sent, &mut link, seen);
+        self.received.check()?;
+        collected.map_err(|error| live.failure(&error))?;
         pins |= self.protocol == Protocol::Resp3
             || sent.iter().any(|one| matches!(one, Sent::Step(call) if pins_connection(call)));
         match pins {
@@ -216,8 +221,10 @@ impl<'a> Session<'a> {
                     let told = last_told.unwrap_or(earliest);
                     let [measured, stated] =
                         [earliest.min(told), told].map(|earliest| Window { earliest, latest });
+                    let observation = Observation { reply: Some(reply), ..Observation::default() };
+                    self.received.add(&observation).map_err(io::Error::other)?;
                     self.timings.push(Timing { measured, stated });
-                    seen.push(Observation { reply: Some(reply), ..Observation::default() });
+                    seen.push(observation);
                 }
             }
         }

@@ -9,6 +9,7 @@ use ttlsim_sim::verdict::{Failure, Skip, Verdict};
 
 use super::known;
 use crate::exit::Exit;
+use crate::output::text::{cut, cut_pair};
 
 pub struct Outcome<'a> {
     pub case: &'a Case,
@@ -47,6 +48,7 @@ pub struct Detail {
 pub fn exit_for(failure: &Failure) -> Exit {
     match failure {
         Failure::Halted(TargetError::Unavailable(_)) => Exit::Unavailable,
+        Failure::Halted(TargetError::TooLarge(_)) => Exit::Usage,
         Failure::ServerOnlyWithoutChecks(_) => Exit::Usage,
         _ => Exit::Difference,
     }
@@ -109,9 +111,10 @@ impl<'a> Outcome<'a> {
         let scenario = &self.case.scenario;
         let at = |step: usize, what: &str, sides: Option<[&String; 2]>| {
             let found = scenario.steps.get(step);
-            let [expected, actual] = [0, 1].map(|side| sides.map(|sides| sides[side].clone()));
+            let [expected, actual] =
+                sides.map_or([None, None], |[a, b]| cut_pair([a, b]).map(Some));
             let message =
-                found.map_or(what.to_owned(), |found| format!("{}: {what}", found.action));
+                found.map_or(what.to_owned(), |found| format!("{}: {what}", cut(&found.action)));
             let line = found.map_or(scenario.line, |found| found.line);
             Detail { step: found.map(|_| step), line, message, expected, actual }
         };

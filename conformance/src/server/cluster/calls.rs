@@ -122,7 +122,9 @@ impl Session {
             (Care::EndsTransaction, _) => self.queued_switch = None,
             _ => {}
         }
-        Ok(Observation { reply: Some(reply), ..Observation::default() })
+        let seen = Observation { reply: Some(reply), ..Observation::default() };
+        running.received.add(&seen)?;
+        Ok(seen)
     }
 
     fn receive(&mut self, server: &mut Server) -> Result<Reply> {

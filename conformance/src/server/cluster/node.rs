@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use ttlsim_engine::{Bytes, Reply, UnixMs};
 use ttlsim_sim::action::{Client, NodeId};
 use ttlsim_sim::scenario::Persistence;
+use ttlsim_sim::size::TranscriptSize;
 use ttlsim_sim::target::{Observation, TargetError};
 
 use super::calls::Session;
@@ -35,6 +36,8 @@ pub struct Running {
     changed: Vec<(Bytes, Bytes)>,
     /// The total length of the scenario's commands to it.
     pub words_sent: i64,
+    /// The size of its replies to the scenario.
+    pub received: TranscriptSize,
     /// Whether ticks are to reclaim, which the scenario can switch off with `DEBUG`.
     pub reclaims: bool,
     /// Whether it may hold something that cannot be undone.
@@ -65,6 +68,7 @@ impl Node {
         } else {
             self.up().sessions.clear();
             (self.up().words_sent, self.up().reclaims) = (0, true);
+            self.up().received = TranscriptSize::default();
             self.up().restore_settings()?;
             self.up().server.wind_clock(setup.clock)?;
         }
@@ -157,6 +161,7 @@ impl Running {
             sessions: BTreeMap::new(),
             changed: Vec::new(),
             words_sent: 0,
+            received: TranscriptSize::default(),
             reclaims: true,
             spoiled: false,
         }
