@@ -96,6 +96,6 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     summary.finish();
     // A run that broke off has no closing line, which could be taken for a pass.
     ended?;
-    anstream::print!("{summary}");
+    crate::terminal::print!("{summary}");
     Ok(summary.exit())
 }

@@ -18,6 +18,8 @@ use ttlsim_sim::parallel;
 use self::survey::Survey;
 use crate::bisect::range::Targets;
 use crate::exit::{Error, Exit, write_file};
+use crate::output::files;
+use crate::output::text::cut_json;
 use crate::run::load_cases;
 
 #[derive(clap::Args)]
@@ -49,17 +51,21 @@ pub struct Args {
 
 pub fn main(args: Args) -> Result<Exit, Error> {
     let targets = args.targets.expand()?;
+    let inputs = targets.iter().flat_map(|target| target.files()).chain(args.cases.clone());
+    files::claim(&[("--json", &args.json), ("--html", &args.html)], inputs)?;
     let mut cases = load_cases(&args.cases)?;
     cases.retain(|case| args.filter.as_ref().is_none_or(|filter| case.matches(filter)));
     let survey = Survey::take(&targets, &cases, args.jobs.unwrap_or_else(parallel::default_jobs))?;
     let groups = groups::by_cause(&survey);
 
-    anstream::print!(
+    crate::terminal::print!(
         "{}",
         text::Report { survey: &survey, groups: &groups, verbose: args.verbose }
     );
     if let Some(path) = &args.json {
-        write_file(path, format!("{:#}\n", json::report(&survey, &groups)))?;
+        let mut report = json::report(&survey, &groups);
+        cut_json(&mut report);
+        write_file(path, format!("{report:#}\n"))?;
     }
     if let Some(path) = &args.html {
         write_file(path, page::report(&survey, &groups))?;

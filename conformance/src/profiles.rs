@@ -1,11 +1,10 @@
 //! `ttlsim profiles`: the releases that the engine models, and what differs between two.
 
-use anstream::println;
 use ttlsim_engine::{Behaviour, Profile, commands};
 
 use crate::exit::{Error, Exit};
 use crate::target::{self, NamedProfile};
-use crate::terminal::{BAD, BOLD, count};
+use crate::terminal::{BAD, BOLD, count, println};
 
 #[derive(clap::Args)]
 pub struct Args {

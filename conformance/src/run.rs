@@ -88,6 +88,7 @@ pub fn load_cases(paths: &[PathBuf]) -> Result<Vec<Case>, Error> {
 }
 
 pub fn main(args: Args) -> Result<Exit, Error> {
+    report::claim(&args)?;
     let (began, mut cases) = (Instant::now(), load_cases(&args.paths)?);
     let known = known::File::read(args.known.as_deref())?;
     args.write_known.as_deref().map(known::refuse_to_overwrite).transpose()?;
@@ -116,7 +117,7 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     parallel::in_order(args.jobs.unwrap_or(bench.jobs()), cases.iter(), work, |judged| {
         stopped = judged.and_then(|(outcome, release, text)| {
             if !text.is_empty() {
-                bar.suspend(|| anstream::print!("{text}"));
+                bar.suspend(|| terminal::print!("{text}"));
             }
             bar.inc(1);
             if let Some((path, snapshot)) = &outcome.verdict.snapshot {
@@ -145,7 +146,7 @@ pub fn main(args: Args) -> Result<Exit, Error> {
         Some(path) if summary.not_run() == 0 => known::write(path, &outcomes),
         _ => Ok(()),
     });
-    anstream::print!("{summary}");
+    terminal::print!("{summary}");
     written.map(|()| summary.exit())
 }
 

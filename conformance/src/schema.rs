@@ -8,6 +8,6 @@ use crate::exit::{Error, Exit};
 pub const SCHEMA: &str = include_str!("schema/scenario.json");
 
 pub fn main() -> Result<Exit, Error> {
-    anstream::print!("{SCHEMA}");
+    crate::terminal::print_verbatim(SCHEMA);
     Ok(Exit::Ok)
 }

@@ -7,7 +7,6 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anstream::{eprintln, println};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use ttlsim_sim::search::{Change, Commit, History};
 
@@ -19,7 +18,7 @@ use super::report;
 use super::trials::{Question, Trials};
 use crate::exit::{Error, Exit};
 use crate::target::Backend;
-use crate::terminal::{DIM, NOTE, count, inert};
+use crate::terminal::{DIM, NOTE, count, eprintln, inert, println};
 
 /// How many more times, at least, the ends and both sides of a change are run.
 const CONFIRMATIONS: usize = 5;

@@ -9,6 +9,7 @@ use ttlsim_sim::target::BlindSpots;
 use ttlsim_sim::transcript::{Entry, Transcript};
 
 use super::outcome::Run;
+use crate::output::text::cut_pair;
 
 /// One thing that can differ: a step's reply, its events, or what it propagates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,7 +125,11 @@ impl<'a> Contrast<'a> {
         let mut parts = Vec::new();
         for stretch in all.chunk_by(|a, b| a.1 == b.1) {
             if stretch[0].1 || stretch.len() == 1 {
-                parts.extend(stretch.iter().map(|&(step, _)| [0, 1].map(|i| self.block(i, step))));
+                parts.extend(
+                    stretch
+                        .iter()
+                        .map(|&(step, _)| cut_pair([&self.block(0, step), &self.block(1, step)])),
+                );
             } else {
                 parts.push([0, 1].map(|_| format!("({} steps not shown)\n", stretch.len())));
             }

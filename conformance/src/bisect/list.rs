@@ -5,7 +5,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anstream::println;
 use ttlsim_sim::parallel;
 
 use super::outcome::{Gap, Kind};
@@ -14,7 +13,7 @@ use super::report;
 use super::trials::{Question, Trials};
 use crate::exit::{Error, Exit};
 use crate::target::Spec;
-use crate::terminal::{self, count};
+use crate::terminal::{self, count, println};
 
 /// How many more times, at least, each side of a change is run before the change is believed.
 const CONFIRMATIONS: usize = 2;

@@ -54,13 +54,13 @@ impl Targets {
             |spec: &&Spec| matches!(spec.kind, Kind::Release(r) if !server::is_installed(r));
         if let missing @ 1.. = all.iter().filter(is_missing).count() {
             let (releases, cache) = (count(missing, "release"), server::cache_dir());
-            anstream::eprintln!("installing {releases} into {}", cache.display());
+            crate::terminal::eprintln!("installing {releases} into {}", cache.display());
         }
         for spec in &all {
             if let Kind::Engine(Some((name, _))) = &spec.kind
                 && let Some(note) = target::nearest_profile_note(name)
             {
-                anstream::println!("{NOTE}note{NOTE:#}: {note}");
+                crate::terminal::println!("{NOTE}note{NOTE:#}: {note}");
             }
         }
         Ok(all)

@@ -1,6 +1,5 @@
 //! What `bisect` prints, over targets and over commits alike.
 
-use anstream::{print, println};
 use ttlsim_sim::check::Unmet;
 use ttlsim_sim::scenario::Step;
 
@@ -9,7 +8,7 @@ use super::contrast::{Contrast, Extent};
 use super::outcome::{Gap, Kind, Run};
 use super::trials::{Question, Trials};
 use crate::exit::Exit;
-use crate::terminal::{self, BAD, BOLD, DIM, NOTE, inert};
+use crate::terminal::{self, BAD, BOLD, DIM, NOTE, inert, print, println};
 
 const INDENT: &str = "    ";
 

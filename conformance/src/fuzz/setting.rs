@@ -80,7 +80,7 @@ impl Setting {
             .unwrap_or(Oracle::Engine(profile));
         if matches!(backend, Backend::Engine { .. }) && oracle == Oracle::Engine(claimed(&*target))
         {
-            anstream::eprintln!(
+            crate::terminal::eprintln!(
                 "{NOTE}note{NOTE:#}: the engine is being compared with itself; see `--against` and `--law`"
             );
         }

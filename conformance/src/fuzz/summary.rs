@@ -77,18 +77,18 @@ impl<'a> Summary<'a> {
 
     pub fn found(&mut self, report: &str) {
         self.differences += 1;
-        self.bar.suspend(|| anstream::print!("{report}"));
+        self.bar.suspend(|| terminal::print!("{report}"));
     }
 
     pub fn unconfirmed(&mut self, report: &str) {
         self.unconfirmed += 1;
-        self.bar.suspend(|| anstream::print!("{report}"));
+        self.bar.suspend(|| terminal::print!("{report}"));
     }
 
     /// Timing goes to standard error, so that standard output depends on the seed alone.
     pub fn finish(&self) {
         self.bar.finish_and_clear();
-        anstream::eprintln!(
+        terminal::eprintln!(
             "{} steps a second over {:.1} s",
             self.rate(),
             self.started.elapsed().as_secs_f64()

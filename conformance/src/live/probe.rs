@@ -32,7 +32,10 @@ pub fn probe(dialler: &Dialler, clock: &mut Clock, prefix: &str) -> io::Result<F
         |what: &str, why: &[u8]| io::Error::other(format!("{what}: {}", dialler.scrub(why)));
     if let Reply::Error(why) = link.call(["DEL", prefix])? {
         return Err(match why.starts_with(b"NOAUTH") {
-            true => refused("it needs a password, as in redis://:PASSWORD@HOST", &why),
+            true => refused(
+                "it needs a password, in REDISCLI_AUTH or as in redis://:PASSWORD@HOST",
+                &why,
+            ),
             false => refused("it would not let us remove our own keys, under `ttlsim:`", &why),
         });
     }

@@ -11,6 +11,7 @@ use ttlsim_sim::parallel;
 use super::survey::{Row, Survey};
 use crate::bisect::cause::{self, Cause, Finding};
 use crate::bisect::contrast::{Contrast, Spot};
+use crate::output::text::{cut, cut_pair};
 
 /// How many characters of a step or a value an example has room for.
 pub const BRIEF: usize = 56;
@@ -85,8 +86,8 @@ fn of_row(place: usize, row: &Row) -> Vec<Group> {
                 row: place,
                 targets,
                 aspect: spot.aspect,
-                step: steps.get(spot.step).map(|step| step.action.to_string()).unwrap_or_default(),
-                values: values(&contrast, spot),
+                step: steps.get(spot.step).map(|step| cut(&step.action)).unwrap_or_default(),
+                values: cut_pair(values(&contrast, spot).each_ref().map(String::as_str)),
                 clutter: (causes, spot.aspect as u8, steps.len()),
             };
             let holders = holder.iter().flat_map(|&side| &row.variants[pair[side]]).copied();

@@ -9,6 +9,7 @@ use ttlsim_sim::transcript::{self, Transcript};
 use ttlsim_sim::verdict::{Failure, Standard, Verdict};
 
 use super::outcome::{Outcome, Status};
+use crate::output::text::cut_pair;
 use crate::terminal::{self, BAD, BOLD, DIM, GOOD, NOTE};
 
 /// How many differing steps in a row are diffed together. That keeps a diff readable when a step
@@ -19,7 +20,8 @@ const HUNK: usize = 24;
 pub(super) fn report(outcome: &Outcome, verbose: bool, with_transcript: bool) -> String {
     let Outcome { case, verdict, status, .. } = outcome;
     let mut out = String::new();
-    let (name, path) = (&case.scenario.name, case.path.display());
+    let (name, path) =
+        (terminal::inert(&case.scenario.name), terminal::inert(&case.path.to_string_lossy()));
     let reason = terminal::inert(outcome.reason().unwrap_or_default());
     let _ = match status {
         Status::Failed | Status::Fixed(_) => writeln!(out, "{BAD}FAIL{BAD:#} {BOLD}{name}{BOLD:#}"),
@@ -64,7 +66,8 @@ impl Run<'_> {
                 let node = action.node().filter(|_| scenario.setup.replicas > 0);
                 let node = node.map(|node| format!("  (on {node})")).unwrap_or_default();
                 writeln!(f, "    step:     {action}{node}")?;
-                writeln!(f, "    expected: {}\n    actual:   {}", unmet.expected, unmet.actual)
+                let [expected, actual] = cut_pair([&unmet.expected, &unmet.actual]);
+                writeln!(f, "    expected: {expected}\n    actual:   {actual}")
             }
             Failure::Transcript { standard, differences } => {
                 let runs = differences.chunk_by(|a, b| a.step + 1 == b.step);
@@ -105,8 +108,10 @@ impl Run<'_> {
         let (scenario, entries) = (&self.case.scenario, &self.transcript.entries);
         let line = scenario.steps.get(step).or(scenario.steps.last()).map_or(0, |step| step.line);
         let clock = entries.get(step).or(entries.last()).map_or(scenario.setup.clock, |e| e.clock);
-        let (path, offset) =
-            (self.case.path.display(), transcript::offset(clock - scenario.setup.clock));
+        let (path, offset) = (
+            terminal::inert(&self.case.path.to_string_lossy()),
+            transcript::offset(clock - scenario.setup.clock),
+        );
         writeln!(f, "  {path}:{line}: {what}, at {offset} {DIM}(clock {clock}){DIM:#}")
     }
 
