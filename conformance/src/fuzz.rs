@@ -97,6 +97,6 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     // A run that broke off has no closing line, which could be taken for a pass.
     ended?;
     summary.try_basics()?;
-    anstream::print!("{summary}");
+    crate::terminal::print!("{summary}");
     Ok(summary.exit())
 }

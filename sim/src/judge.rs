@@ -110,6 +110,7 @@ impl Judge {
         let mixed = (0..=scenario.setup.replicas).any(|n| profiles.of(NodeId(n)) != default);
         let stored = case.snapshot(named).or_else(|| self.snapshot(case, ("", default)));
         match stored.filter(|_| !(case.built_in && mixed)) {
+            _ if verdict.transcript.is_too_large() => {}
             _ if self.update => {
                 take_snapshot(case, stored, named.map(|named| named.0), &mut verdict)
             }
@@ -144,6 +145,14 @@ impl Judge {
         }
         let (predicted, stored) =
             (model::predict(scenario, &profiles), self.server_snapshot(case, profile));
+        if predicted.transcript.is_too_large() {
+            return Verdict::of_checks(
+                scenario,
+                predicted.transcript,
+                &Leniency::default(),
+                profile,
+            );
+        }
         if let Some(why) = &predicted.transcript.halt
             && !(scenario.has_checks() || stored.is_some() || self.update)
         {
@@ -157,6 +166,7 @@ impl Judge {
             verdict.uncompared = leniency.blind.all().collect();
         }
         match stored {
+            _ if verdict.transcript.is_too_large() => {}
             _ if self.update => {
                 model::settle(scenario, &profiles, &mut verdict.transcript);
                 let label = self.profile.as_ref().map(|(spelling, _)| spelling.as_str());

@@ -134,7 +134,10 @@ pub fn judge(judge: &Judge, case: &Case, stage: &mut impl Stage) -> Verdict {
         judge.on_server(case, &mut Replay { conditions: &conditions, entries, halt })
     };
     let mut predicted = model::predict(scenario, &profile.into());
-    if predicted.transcript.halt.is_some() && !scenario.has_checks() && snapshot.is_none() {
+    let asserts_nothing = !scenario.has_checks() && snapshot.is_none();
+    if predicted.transcript.is_too_large()
+        || (predicted.transcript.halt.is_some() && asserts_nothing)
+    {
         return replay(&[], predicted.transcript.halt);
     }
 
@@ -150,6 +153,9 @@ pub fn judge(judge: &Judge, case: &Case, stage: &mut impl Stage) -> Verdict {
     let oracle =
         Oracle { scenario: &up_to(modelled), profile, predicted, leniency: &leniency, background };
     let assess = |attempt: &Attempt| {
+        if attempt.transcript.is_too_large() {
+            return Finding::default();
+        }
         let mut finding = oracle.assess(&attempt.prefix(modelled));
         let from_snapshot = |entries: Vec<Entry>| {
             let seen = Transcript { entries, halt: None };

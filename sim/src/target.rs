@@ -1,6 +1,6 @@
 //! What the runner needs from anything that a scenario runs on.
 
-use ttlsim_engine::{Event, Profile, Propagated, Release, Reply};
+use ttlsim_engine::{Event, Excess, Profile, Propagated, Release, Reply};
 
 use crate::action::{Action, NodeId};
 use crate::scenario::Scenario;
@@ -55,7 +55,7 @@ impl Aspect {
     pub const ALL: [Self; 4] = [Self::Reply, Self::Pushes, Self::Events, Self::Propagated];
 
     /// Files of known differences and JSON reports store these names.
-    pub fn name(self) -> &'static str {
+    pub const fn name(self) -> &'static str {
         match self {
             Self::Reply => "reply",
             Self::Pushes => "pushes",
@@ -136,6 +136,9 @@ pub enum TargetError {
     /// The scenario needs something that the engine does not model: it is server-only.
     #[error("the engine does not model {0}")]
     Unmodelled(String),
+    /// The scenario passes a size limit, which makes it a bad scenario on every target.
+    #[error(transparent)]
+    TooLarge(#[from] Excess),
 }
 
 impl TargetError {

@@ -44,6 +44,11 @@ pub struct Entry {
 }
 
 impl Transcript {
+    /// Whether the run ended at one of the limits on data and replies.
+    pub fn is_too_large(&self) -> bool {
+        matches!(self.halt, Some(TargetError::TooLarge(_)))
+    }
+
     /// The lines of one step, each ending in a newline. Empty if the step was not done.
     pub fn block(&self, scenario: &Scenario, step: usize) -> String {
         let mut text = String::new();

@@ -8,6 +8,7 @@ use ttlsim_sim::scenario::Scenario;
 use ttlsim_sim::transcript::Transcript;
 
 use super::outcome::Run;
+use crate::output::text::cut_pair;
 
 /// How much of two transcripts to show.
 #[derive(Clone, Copy)]
@@ -98,7 +99,11 @@ impl<'a> Contrast<'a> {
         let mut parts = Vec::new();
         for stretch in all.chunk_by(|a, b| a.1 == b.1) {
             if stretch[0].1 || stretch.len() == 1 {
-                parts.extend(stretch.iter().map(|&(step, _)| [0, 1].map(|i| self.block(i, step))));
+                parts.extend(
+                    stretch
+                        .iter()
+                        .map(|&(step, _)| cut_pair([&self.block(0, step), &self.block(1, step)])),
+                );
             } else {
                 parts.push([0, 1].map(|_| format!("({} steps not shown)\n", stretch.len())));
             }

@@ -18,12 +18,13 @@ use ttlsim_engine::glob_matches;
 use super::tree::{Fault, Node, Source, Value, brief, listed};
 use super::{ReadError, yaml};
 use crate::scenario::Line;
+use crate::target::Aspect;
 use crate::write;
 
 const VERSION: u32 = 1;
 
 /// The keys of `uncompared`.
-const UNCOMPARED: &[&str] = &["events", "propagated commands"];
+const UNCOMPARED: &[&str] = &[Aspect::Events.name(), Aspect::Propagated.name()];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Known {
