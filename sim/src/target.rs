@@ -43,11 +43,12 @@ pub struct BlindSpots {
 /// stream, and what a node does in loading its files, is left out.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Observation {
-    /// Present for commands, and only for them.
+    /// Present for a command, unless its reply never came.
     pub reply: Option<Reply>,
     pub events: Vec<(NodeId, Event)>,
     pub propagated: Vec<(NodeId, Propagated)>,
     /// The RESP3 messages that the command's client was sent since its last reply, up to this one.
+    /// Those that no reply follows are on the step that ends the connection.
     pub pushes: Vec<Reply>,
 }
 
@@ -89,6 +90,13 @@ pub enum Limit {
     /// The scenario does something that is not safe on a server that holds data.
     #[error("only --disposable allows {0}")]
     NeedsDisposable(String),
+    /// The scenario could have the server use a file, an address or code outside its scratch folder.
+    #[error("only --allow-outside allows {0}, which could reach outside the scratch folder")]
+    ReachesOutside(String),
+    #[error("time would pass inside a command, and a held clock moves only between steps")]
+    TimeInsideCommand,
+    #[error("a command is still blocked where the run has to stop or to use a saved reply")]
+    StillBlocked,
     #[error("inconclusive on real time: {0}")]
     Inconclusive(&'static str),
     #[error("{0}")]
