@@ -93,7 +93,10 @@ pub fn unmet_at(
 type Sides = Option<(String, String)>;
 
 fn reply(scenario: &Scenario, step: &Step, entry: &Entry, leniency: &Leniency) -> Sides {
-    let reply = entry.seen.reply.as_ref()?;
+    let Some(reply) = &entry.seen.reply else {
+        let expect = step.checks.as_ref()?.reply.as_ref()?;
+        return Some((write::expect(expect), "no reply".to_owned()));
+    };
     let holds = |expect: &Expect| match leniency.error_codes {
         true => codes_only(expect).matches(reply, &entry.layout),
         false => expect.matches(reply, &entry.layout),
