@@ -29,6 +29,7 @@ pub enum Role {
 pub struct Witness {
     pub reply: Option<Reply>,
     pub events: Vec<Event>,
+    pub propagated: Vec<Propagated>,
 }
 
 /// A key as it is stored, alive or dead.

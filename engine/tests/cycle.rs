@@ -133,7 +133,10 @@ fn a_witness_is_followed_only_to_keys_that_are_due() {
     rig.fill("dead", 3, 1);
     rig.fill("live", 1, 1000);
     let expired = |key: &str| Event { name: "expired".into(), key: key.into(), db: Db(0) };
-    rig.node.witness(Some(Witness { reply: None, events: ["dead1", "live0"].map(expired).into() }));
+    rig.node.witness(Some(Witness {
+        events: ["dead1", "live0"].map(expired).into(),
+        ..Witness::default()
+    }));
     let effects = rig.tick();
     assert_eq!((effects.events, effects.lucky), (vec![expired("dead1")], true));
 

@@ -13,7 +13,11 @@ fn is_followed(commands: &str, reply: Reply, expired: &[&str]) -> bool {
     session.now.0 += 2;
     let event = |key: &&str| Event { name: "expired".into(), key: (*key).into(), db: Db(0) };
     let events: Vec<Event> = expired.iter().map(event).collect();
-    session.node.witness(Some(Witness { reply: Some(reply.clone()), events: events.clone() }));
+    session.node.witness(Some(Witness {
+        reply: Some(reply.clone()),
+        events: events.clone(),
+        propagated: Vec::new(),
+    }));
     let last = commands.split(';').fold(Reply::Nil, |_, command| session.call(command));
     last == reply && session.effects.events == events
 }

@@ -78,6 +78,7 @@ impl Target for World<'_> {
             self.node.witness(real.map(|real| Witness {
                 reply: real.reply.clone(),
                 events: real.events.iter().map(|(_, event)| event.clone()).collect(),
+                propagated: Vec::new(),
             }));
             let reply = action.call().map(|call| {
                 let client = self.clients.entry(call.client.clone());
