@@ -35,7 +35,8 @@ const QUIET: [(&str, &str); 11] = [
     ("repl-backlog-ttl", "0"),
     ("repl-diskless-sync", "yes"),
     ("repl-ping-replica-period", "2000000"),
-    ("repl-timeout", "2147483647"),
+    // Redis turns this into milliseconds in 32 bits for a socket's timeout, which must stay positive.
+    ("repl-timeout", "2145000000"),
     ("shutdown-timeout", "0"),
 ];
 

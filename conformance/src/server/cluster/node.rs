@@ -234,7 +234,7 @@ impl Running {
     }
 
     /// Last first, because one setting may have been changed under two names.
-    fn restore_settings(&mut self) -> Result<()> {
+    pub fn restore_settings(&mut self) -> Result<()> {
         while let Some((name, value)) = self.changed.pop() {
             if self.server.call([b"CONFIG", &b"SET"[..], &name, &value])? != Reply::ok() {
                 return Err(TargetError::unsupported(format!("{name} cannot be set back")));
