@@ -10,6 +10,7 @@
 //!
 //! The one cycle serves [`Node::tick`] and, where only the number of keys matters, [`VolatileKeys`].
 
+mod lateness;
 mod mirror;
 mod shape;
 mod table;
@@ -17,6 +18,7 @@ mod volatile_keys;
 
 use std::collections::BTreeSet;
 
+use lateness::Lateness;
 pub(crate) use mirror::Mirror;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -34,19 +36,23 @@ const SAMPLE: usize = 20;
 /// The percentage of dead keys in a sample that a cursor is content with, at the least effort.
 const TOLERATED: usize = 10;
 
-/// The cycle's sources of chance.
+/// The cycle's sources of chance, and what it remembers between ticks.
 #[derive(Clone, Debug)]
 pub(crate) struct Cycle {
     rng: ChaCha8Rng,
     /// A server seeds its hash function anew at each start.
     hash_seed: u64,
+    pub lateness: Lateness,
+    /// Whether a tick has used up Redis's quota of fields. From then on, a tick may come to a
+    /// database's keys before its fields.
+    pub has_met_field_quota: bool,
 }
 
 impl Cycle {
     pub fn new(seed: u64) -> Self {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         rng.set_stream(1);
-        Self { rng, hash_seed: seed }
+        Self { rng, hash_seed: seed, lateness: Lateness::default(), has_met_field_quota: false }
     }
 
     /// The half of a key's hash that places it in a [`Table`], and the other half.

@@ -108,7 +108,12 @@ impl Context<'_> {
     pub fn set_deadline(&mut self, slot: Slot, deadline: UnixMs) {
         self.keys_mut().deadlines.set(slot, deadline);
         if self.node.role == Role::Replica && self.origin == Origin::Client {
-            self.node.own_volatile.insert((self.db, self.keys()[slot].key.clone()));
+            let key = (self.db, self.keys()[slot].key.clone());
+            self.node.cycle.lateness.own_deadlines.insert(key.clone(), deadline);
+            self.node.own_volatile.insert(key);
+        } else if !self.node.cycle.lateness.own_deadlines.is_empty() {
+            let key = (self.db, self.keys()[slot].key.clone());
+            self.node.cycle.lateness.own_deadlines.remove(&key);
         }
     }
 

@@ -2,8 +2,11 @@
 //!
 //! Like a key, a field is alive at exactly its deadline. Redis reclaims a dead field when it is read
 //! by name; Valkey only hides it. In the background both visit a hash at a time that it is booked
-//! for, and take every field that is due then.
+//! for, and take every field that is due then, in [batches](batches).
 
+mod batches;
+
+use self::batches::Batches;
 use crate::context::{Context, Origin};
 use crate::store::{Field, Hash, Slot};
 use crate::{Behaviour, Bytes, Role, Span, UnixMs, Value};
@@ -113,44 +116,60 @@ impl Context<'_> {
 
     /// Reclaims the due fields of the current database, as far as the release's cycle does.
     pub fn sweep_fields(&mut self) {
+        let (now, mut visits) = (self.now, Vec::new());
         while let Some((visit, slot)) = self.keys().field_visits.earliest()
-            && visit <= self.now
+            && visit <= now
         {
-            let now = self.now;
-            let due = self.hash(slot).deadlines().take_while(|&(deadline, _)| deadline <= now);
+            let mut deadlines = self.hash(slot).deadlines().peekable();
+            let due = std::iter::from_fn(|| deadlines.next_if(|&(deadline, _)| deadline <= now));
             let due: Vec<Bytes> = due.map(|(_, name)| name.clone()).collect();
-            if !due.is_empty() && self.key_goes_first(slot) {
-                self.reclaim(slot);
-                continue;
-            }
-            let hash = self.hash_mut(slot);
-            due.iter().for_each(|name| _ = hash.remove(name));
-            let (next, emptied) = (hash.earliest(), hash.is_empty());
+            let next = deadlines.next().map(|(deadline, _)| deadline);
+            drop(deadlines);
             self.keys_mut().field_visits.assign(slot, next);
-            if due.is_empty() {
-                continue;
+            if !due.is_empty() {
+                visits.push((slot, due));
             }
-            let first = self.effects.propagated.len();
-            self.propagate_hdel(slot, &due);
-            if emptied && self.meets(Behaviour::ExpiredFieldsPropagateTogether) {
-                let words = [self.expiry_word(), self.keys()[slot].key.clone()];
-                self.effects.propagate(self.db, words);
-                self.effects.wrap_from(first);
+        }
+        if visits.is_empty() {
+            return;
+        }
+        let mut batches = Batches::new(self, visits.iter().map(|(_, due)| due.len()).sum());
+        for (slot, mut due) in visits {
+            let is_racing = self.key_races_fields(slot);
+            if is_racing {
+                batches.keep_witnessed(&self.keys()[slot].key, &mut due);
             }
-            self.report_reclaimed(slot, true, true);
+            for batch in batches.split(&self.keys()[slot].key, &due) {
+                self.reclaim_fields(slot, batch);
+            }
+            if is_racing && due.is_empty() {
+                self.reclaim(slot);
+            }
         }
     }
 
-    /// Whether a hash that is due, and has due fields, goes as a key.
-    fn key_goes_first(&mut self, slot: Slot) -> bool {
-        let key_is_due = self.deadline(slot).is_some_and(|deadline| self.is_due(deadline));
-        if !(key_is_due && self.meets(Behaviour::KeyAndFieldSweepsRace)) {
-            return false;
+    /// Reclaims one batch of due fields.
+    fn reclaim_fields(&mut self, slot: Slot, names: &[Bytes]) {
+        let hash = self.hash_mut(slot);
+        names.iter().for_each(|name| _ = hash.remove(name));
+        let (emptied, first) = (hash.is_empty(), self.effects.propagated.len());
+        self.propagate_hdel(slot, names);
+        if emptied && self.meets(Behaviour::ExpiredFieldsPropagateTogether) {
+            let words = [self.expiry_word(), self.keys()[slot].key.clone()];
+            self.effects.propagate(self.db, words);
+            self.effects.wrap_from(first);
         }
-        self.effects.lucky = true;
-        let mut seen = self.node.witness.iter().flat_map(|witness| &witness.events);
-        let key = &self.keys()[slot].key;
-        !seen.any(|event| event.name.is("hexpired") && event.db == self.db && event.key == *key)
+        self.report_reclaimed(slot, true, true);
+    }
+
+    /// Whether a hash with due fields is itself due, and may go as a key before its fields do.
+    fn key_races_fields(&mut self, slot: Slot) -> bool {
+        let key_is_due = self.deadline(slot).is_some_and(|deadline| self.is_due(deadline));
+        let races = key_is_due
+            && (self.meets(Behaviour::KeyAndFieldSweepsRace)
+                || self.node.cycle.has_met_field_quota);
+        self.effects.lucky |= races;
+        races
     }
 
     /// Whether this node may decide, for the running command, that something has expired.

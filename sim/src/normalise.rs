@@ -2,10 +2,10 @@
 //!
 //! Only order that comes from a hash table is touched. Everything else stays as it happened.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use ttlsim_engine::commands::{self, Order};
-use ttlsim_engine::{Bytes, Db, Event, Propagated, Reply};
+use ttlsim_engine::{Bytes, Db, Event, Node, Propagated, Reply};
 
 use crate::action::{Action, Call, Client, NodeId};
 use crate::target::Observation;
@@ -105,6 +105,9 @@ impl Layout {
                 args[2..].sort();
             }
         }
+        if *self == Self::Sweep {
+            sort_across_batches(stream);
+        }
         if *self == Self::Sweep || self.scans() {
             let runs = stream.chunk_by_mut(|a, b| removes(&a.1) && removes(&b.1));
             runs.for_each(|run| run.sort_by_key(removal_order));
@@ -117,6 +120,56 @@ impl Layout {
 
 fn removes(command: &Propagated) -> bool {
     ["DEL", "UNLINK", "HDEL"].iter().any(|name| command.args[0].is(name))
+}
+
+/// Valkey fills the batches of a large hash in the order of a hash table. This deals the hash's fields
+/// out again in sorted order, and keeps the size of each batch.
+fn sort_across_batches(stream: &mut [(NodeId, Propagated)]) {
+    if stream.iter().all(|(_, command)| command.args.len() < 2 + Node::FIELD_BATCH) {
+        return;
+    }
+    let mut hashes = BTreeMap::<_, Vec<&mut [Bytes]>>::new();
+    for (node, Propagated { db, args }) in stream {
+        if let [name, key, fields @ ..] = &mut args[..]
+            && name.is("HDEL")
+        {
+            hashes.entry((*node, *db, &*key)).or_default().push(fields);
+        }
+    }
+    for batches in hashes.into_values() {
+        if batches.iter().any(|batch| batch.len() >= Node::FIELD_BATCH) {
+            let mut fields = batches.concat();
+            fields.sort();
+            batches.into_iter().flatten().zip(fields).for_each(|(place, field)| *place = field);
+        }
+    }
+}
+
+/// The keys that a push invalidates, if it names any.
+fn invalidated(push: &Reply) -> Option<&[Reply]> {
+    let Reply::Array(parts) = push else { return None };
+    match &parts[..] {
+        [Reply::Bulk(kind), Reply::Array(keys)] if kind.is("invalidate") && !keys.is_empty() => {
+            Some(keys)
+        }
+        _ => None,
+    }
+}
+
+/// A sweep invalidates keys in the order of a hash table, and groups them by tick. This gives each key
+/// a push of its own, and sorts each run of them.
+fn sort_invalidations(pushes: &mut Vec<Reply>) {
+    let of_key = |key: &Reply| {
+        Reply::Array(vec![Reply::bulk("invalidate"), Reply::Array(vec![key.clone()])])
+    };
+    for push in std::mem::take(pushes) {
+        match invalidated(&push) {
+            Some(keys) => pushes.extend(keys.iter().map(of_key)),
+            None => pushes.push(push),
+        }
+    }
+    let runs = pushes.chunk_by_mut(|a, b| invalidated(a).and(invalidated(b)).is_some());
+    runs.for_each(<[Reply]>::sort);
 }
 
 /// By key, with a hash's fields before the hash itself.
@@ -157,6 +210,7 @@ impl Normaliser {
         if let Some(reply) = &mut seen.reply {
             layout.reply(reply);
         }
+        sort_invalidations(&mut seen.pushes);
         layout.events(&mut seen.events);
         layout.propagated(&mut seen.propagated);
         layout

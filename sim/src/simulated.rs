@@ -118,7 +118,8 @@ impl<'w> Simulated<'w> {
         let Some(real) = self.witness else { return };
         let witness = real.entries.get(self.step).map(|entry| {
             let own = entry.seen.events.iter().filter(|(node, _)| *node == id);
-            Witness { reply: entry.seen.reply.clone(), events: own.map(|e| e.1.clone()).collect() }
+            let events = own.map(|(_, event)| event.clone()).collect();
+            Witness { reply: entry.seen.reply.clone(), events, propagated: Vec::new() }
         });
         self.node_mut(id).witness(witness);
     }

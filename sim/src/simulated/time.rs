@@ -30,6 +30,10 @@ impl Simulated<'_> {
         for (at, round) in before.rounds(span, mode) {
             for id in running() {
                 let now = before.node(id).clock + at;
+                if round == Round::Sampled {
+                    self.machines[id.index()].node.reclaim_overdue(now, &mut self.effects);
+                    self.spread(id, span - at, seen);
+                }
                 // A second pass takes the keys that had to wait for their fields in the first.
                 for _ in 0..if round == Round::Sampled { 2 } else { 1 } {
                     if round == Round::Sampled
@@ -73,7 +77,10 @@ fn outstanding(real: &Observation, done: &Observation, id: NodeId, topology: &To
     let is_ready =
         |event: &Event| !event.name.is("expired") || !waiting.contains(&(event.db, &event.key));
     let own = left.iter().filter(|(node, event)| *node == id && is_ready(event));
-    Witness { reply: None, events: own.map(|(_, event)| event.clone()).collect() }
+    let events = own.map(|(_, event)| event.clone()).collect();
+    let stream =
+        real.propagated.iter().filter(|(node, sent)| *node == id && sent.args[0].is("HDEL"));
+    Witness { reply: None, events, propagated: stream.map(|(_, sent)| sent.clone()).collect() }
 }
 
 /// Runs the ticks of an `advance`, passing over those at which nothing is due.
