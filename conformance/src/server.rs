@@ -15,6 +15,7 @@ mod os;
 mod patience;
 mod process;
 mod program;
+mod sandbox;
 mod scratch;
 mod socket;
 mod sweep;
@@ -24,6 +25,7 @@ pub use held::{Server, claimed_release};
 pub use install::{cache_dir, install, is_installed};
 pub use process::Process;
 pub use program::Program;
+pub use sandbox::Sandbox;
 pub use scratch::Scratch;
 pub use socket::{Address, Socket};
 

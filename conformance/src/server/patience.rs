@@ -12,9 +12,6 @@ pub const STARTUP: Duration = Duration::from_secs(10);
 const FIRST_PAUSE: Duration = Duration::from_micros(20);
 const LONGEST_PAUSE: Duration = Duration::from_millis(10);
 
-/// With up to this many threads wanting each processor, a server still gets all the time it needs.
-const HARMLESS_CROWDING: f64 = 4.0;
-
 /// Load stretches a wait by no more than this, so that a hang is always reported in the end.
 const MOST_STRETCH: f64 = 15.0;
 
@@ -45,7 +42,8 @@ impl Patience {
     }
 }
 
-/// How much longer to wait for the machine's load, where the system tells it.
+/// How much longer to wait for the machine's load, where the system tells it. A server that saves or
+/// loads a large value needs a processor for much of the wait, and gets only its share of one.
 fn stretch() -> f64 {
     let crowding = || {
         // For example `3.52 2.10 1.33 5/612 4021`, where 5 are runnable now.
@@ -54,5 +52,5 @@ fn stretch() -> f64 {
         let (last_minute, now) = (numbers.next()??, numbers.nth(2)??);
         Some(last_minute.max(now) / thread::available_parallelism().ok()?.get() as f64)
     };
-    crowding().map_or(1.0, |crowding| (crowding / HARMLESS_CROWDING).clamp(1.0, MOST_STRETCH))
+    crowding().map_or(1.0, |crowding| crowding.clamp(1.0, MOST_STRETCH))
 }

@@ -3,8 +3,12 @@
 //! A run of commands from one client goes out together, each followed by a marker. Inside a
 //! transaction a marker would be queued too, so there is none until `EXEC`, which is also where the
 //! effects are. A command that may block or hang up goes alone, and its marker on our own connection.
+//!
+//! A command that is still blocked when its connection ends has no reply. Nor has a command that its
+//! client was to send in the meantime.
 
 use std::io::{self, ErrorKind};
+use std::mem;
 
 use ttlsim_engine::{Protocol, Reply};
 use ttlsim_sim::action::{Action, Call, NodeId};
@@ -13,7 +17,7 @@ use ttlsim_sim::target::{Observation, TargetError};
 use super::commands::{self, Care};
 use super::group::{Group, Pace};
 use super::node::Running;
-use crate::resp::{self, Connection};
+use crate::resp::{self, Connection, Frame};
 use crate::server::{Result, Server, Socket};
 
 /// One client's connection to one node.
@@ -23,6 +27,10 @@ pub struct Session {
     /// What the open transaction will do to active expiry.
     queued_switch: Option<bool>,
     blocked: Option<Blocked>,
+    /// Whether the connection may have switched to RESP3.
+    takes_pushes: bool,
+    /// What has been pushed since the reply to the client's last command.
+    pushes: Vec<Reply>,
 }
 
 /// A command whose reply has yet to come.
@@ -44,27 +52,55 @@ impl Group {
             Some(session) => session,
             None => Session::open(&mut running.server, protocol)?,
         };
-        session.finish_blocked(&mut running.server, seen)?;
+        session.take_blocked_reply(&mut running.server, seen)?;
 
-        let care = commands::care(&first.args);
-        if pace == Pace::Stepwise || goes_alone(care) {
+        let (care, is_stuck) = (commands::care(&first.args), session.blocked.is_some());
+        if is_stuck {
+            seen.push(Observation::default());
+        } else if pace == Pace::Stepwise || goes_alone(care) {
             session.send_alone(running, first, seen)?;
         } else {
             let run = actions.iter().map_while(|action| action.call());
             let run = run.take_while(|call| call.node == first.node && call.client == first.client);
             session.send_together(running, run, seen)?;
         }
-        if care != Care::ClosesConnection {
+        if is_stuck || care != Care::ClosesConnection {
             running.sessions.insert(first.client.clone(), session);
         }
         Ok(())
     }
 
-    /// Takes the replies of all commands that had blocked.
-    pub fn finish_blocked(&mut self, seen: &mut Vec<Observation>) -> Result<()> {
+    /// Takes the replies of the commands that had blocked and no longer do.
+    pub fn take_blocked_replies(&mut self, seen: &mut Vec<Observation>) -> Result<()> {
         self.running().try_for_each(|Running { server, sessions, .. }| {
-            sessions.values_mut().try_for_each(|session| session.finish_blocked(server, seen))
+            sessions.values_mut().try_for_each(|session| session.take_blocked_reply(server, seen))
         })
+    }
+
+    /// For a run that stops early: cuts `seen` back to before the first command that is still
+    /// blocked, since a later step might have freed it. Says whether there was one.
+    pub fn forget_blocked(&mut self, seen: &mut Vec<Observation>) -> bool {
+        let sessions = self.running().flat_map(|running| running.sessions.values());
+        let first =
+            sessions.filter_map(|session| Some(session.blocked.as_ref()?.observation)).min();
+        first.inspect(|&first| seen.truncate(first)).is_some()
+    }
+
+    /// Ends the scenario's connections to a node. Gives the pushes that no reply has followed, in the
+    /// order of the clients' names.
+    pub fn close_sessions(&mut self, id: NodeId) -> Result<Vec<Reply>> {
+        let changes_rights = self.plan.changes_rights;
+        let Some(running) = &mut self.node(id).running else { return Ok(Vec::new()) };
+        let mut pushes = Vec::new();
+        for session in mem::take(&mut running.sessions).into_values() {
+            match session.close(&mut running.server) {
+                Ok(more) => pushes.extend(more),
+                // A server closes the connections of a user that is deleted.
+                Err(_) if changes_rights => running.server.wake()?,
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(pushes)
     }
 }
 
@@ -81,14 +117,23 @@ fn goes_alone(care: Care) -> bool {
 impl Session {
     fn open(server: &mut Server, protocol: Protocol) -> Result<Self> {
         let mut connection = server.connect()?;
-        if protocol == Protocol::Resp3 {
+        let takes_pushes = protocol == Protocol::Resp3;
+        if takes_pushes {
             connection.call(["HELLO", "3"]).map_err(|error| server.failure(&error))?;
         }
-        Ok(Self { connection, in_transaction: false, queued_switch: None, blocked: None })
+        Ok(Self {
+            connection,
+            in_transaction: false,
+            queued_switch: None,
+            blocked: None,
+            takes_pushes,
+            pushes: Vec::new(),
+        })
     }
 
     /// Queues the command, having noted what it will do to the connection and to the server.
     fn queue(&mut self, running: &mut Running, call: &Call, care: Care) -> Result<()> {
+        self.takes_pushes |= call.args[0].is("HELLO");
         running.words_sent += call.args.len() as i64;
         match care {
             Care::OpensTransaction => self.in_transaction = true,
@@ -122,11 +167,34 @@ impl Session {
             (Care::EndsTransaction, _) => self.queued_switch = None,
             _ => {}
         }
-        Ok(Observation { reply: Some(reply), ..Observation::default() })
+        let pushes = mem::take(&mut self.pushes);
+        Ok(Observation { reply: Some(reply), pushes, ..Observation::default() })
     }
 
     fn receive(&mut self, server: &mut Server) -> Result<Reply> {
-        self.connection.receive().map_err(|error| server.failure(&error))
+        self.next_reply().map_err(|error| server.failure(&error))
+    }
+
+    fn next_reply(&mut self) -> io::Result<Reply> {
+        loop {
+            match self.connection.receive_frame()? {
+                Frame::Reply(reply) => return Ok(reply),
+                Frame::Push(items) => self.pushes.push(Reply::Array(items)),
+            }
+        }
+    }
+
+    /// Ends the session, and gives the pushes that no reply has followed.
+    fn close(mut self, server: &mut Server) -> Result<Vec<Reply>> {
+        match &self.blocked {
+            _ if !self.takes_pushes => return Ok(self.pushes),
+            None => self.connection.queue(["PING"]),
+            Some(Blocked { id, .. }) => {
+                server.require(&["CLIENT", "UNBLOCK", &id.to_string()])?;
+            }
+        }
+        self.receive(server)?;
+        Ok(self.pushes)
     }
 
     fn send_together<'a>(
@@ -174,9 +242,7 @@ impl Session {
             let id = resp::number(&self.receive(&mut running.server)?).unwrap_or_default();
             self.blocked = Some(Blocked { id, observation });
             seen.push(Observation::default());
-            if !is_blocked(&mut running.server, id)? {
-                self.finish_blocked(&mut running.server, seen)?;
-            }
+            self.take_blocked_reply(&mut running.server, seen)?;
         } else {
             self.queue(running, call, care)?;
             seen.push(self.observe(running, care)?);
@@ -187,29 +253,29 @@ impl Session {
         running.mark(Some(observation))
     }
 
-    fn finish_blocked(&mut self, server: &mut Server, seen: &mut Vec<Observation>) -> Result<()> {
-        let Some(Blocked { id, observation }) = self.blocked.take() else { return Ok(()) };
-        let reply = if is_blocked(server, id)? {
-            Err(io::Error::from(ErrorKind::TimedOut))
-        } else {
-            self.connection.receive()
-        };
-        match reply {
-            Ok(reply) => seen[observation].reply = Some(reply),
+    fn take_blocked_reply(
+        &mut self,
+        server: &mut Server,
+        seen: &mut Vec<Observation>,
+    ) -> Result<()> {
+        let Some(Blocked { id, observation }) = self.blocked else { return Ok(()) };
+        if is_blocked(server, id)? {
+            return Ok(());
+        }
+        match self.next_reply() {
+            Ok(reply) => {
+                seen[observation].reply = Some(reply);
+                seen[observation].pushes = mem::take(&mut self.pushes);
+                self.blocked = None;
+                Ok(())
+            }
+            // A server without `CLIENT LIST` shows that a client is blocked only by silence.
+            Err(error) if error.kind() == ErrorKind::TimedOut => server.wake(),
             Err(error) => {
                 seen.truncate(observation);
-                if error.kind() != ErrorKind::TimedOut {
-                    return Err(server.failure(&error));
-                }
-                server.wake()?;
-                return Err(TargetError::unsupported(
-                    "a command is still blocked when its reply is needed: `advance` past its \
-                     timeout, or serve it from another `client`"
-                        .to_owned(),
-                ));
+                Err(server.failure(&error))
             }
         }
-        Ok(())
     }
 }
 

@@ -3,6 +3,7 @@
 use ttlsim_engine::{Bytes, Reply};
 
 use crate::resp;
+use crate::server::sandbox::scripts_in;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Care {
@@ -25,6 +26,10 @@ pub enum Care {
     SavesInBackground,
     /// It may change who can run what, so a marker may be refused on that connection.
     ChangesRights,
+    /// It shows how long a key has been idle.
+    SeesIdleTime,
+    /// It has the server push invalidations, some of which are grouped by round trip.
+    Tracks,
     /// It may leave something that `FLUSHALL` does not undo, so its server is not used again.
     Lingers,
     /// It cannot be judged, for this reason.
@@ -39,6 +44,7 @@ const OUR_SETTINGS: &str = "appendonly bind client-output-buffer-limit cluster-e
 
 /// Why a scenario may not change this setting, if it may not.
 pub fn setting_refusal(name: &[u8]) -> Option<String> {
+    let name = c_string(name);
     let ours = OUR_SETTINGS.split(' ').find(|ours| name.eq_ignore_ascii_case(ours.as_bytes()))?;
     Some(format!("`{ours}` cannot be set: driving and recording the server depend on it"))
 }
@@ -59,13 +65,45 @@ pub fn settings_in(args: &[Bytes]) -> impl Iterator<Item = &Bytes> {
 
 /// Whether the command is one of these.
 pub fn is_any(args: &[Bytes], names: &[&str]) -> bool {
-    names.iter().any(|name| args[0].is(name))
+    names.iter().any(|name| c_string(&args[0]).eq_ignore_ascii_case(name.as_bytes()))
+}
+
+/// A name up to its first NUL, which is as far as Redis compares it.
+pub fn c_string(name: &[u8]) -> &[u8] {
+    name.split(|&byte| byte == 0).next().unwrap_or_default()
+}
+
+/// Whether a real server lets a time of the scenario's choosing pass while it runs this command.
+pub fn lets_time_pass(args: &[Bytes]) -> bool {
+    let is_zero = |word: &Bytes| str::from_utf8(word).is_ok_and(|word| word.parse() == Ok(0.0));
+    if care(args) == Care::Configures {
+        return settings_in(args).any(|name| delays(name));
+    }
+    if let [_, _, span] = args
+        && is_any(args, &["DEBUG"])
+    {
+        return is_any(&args[1..], &["SLEEP", "AOF-FLUSH-SLEEP"]) && !is_zero(span);
+    }
+    scripts_in(args).iter().any(|script| waits(script))
+}
+
+/// Whether a script reads the processor's clock, or has a loop that may wait for `TIME` to move.
+fn waits(script: &[u8]) -> bool {
+    let script = String::from_utf8_lossy(script).to_ascii_lowercase().replace('"', "'");
+    let has_loop = script.contains("while") || script.contains("repeat");
+    script.contains("os.clock") || (has_loop && script.contains("'time'"))
+}
+
+/// Whether a setting makes loading or saving take time.
+pub fn delays(name: &[u8]) -> bool {
+    [&b"key-load-delay"[..], b"rdb-key-save-delay"].iter().any(|one| name.eq_ignore_ascii_case(one))
 }
 
 pub fn care(args: &[Bytes]) -> Care {
     let mut name = [0; 16];
-    let Some(name) = name.get_mut(..args[0].len()) else { return Care::Plain };
-    name.copy_from_slice(&args[0]);
+    let word = c_string(&args[0]);
+    let Some(name) = name.get_mut(..word.len()) else { return Care::Plain };
+    name.copy_from_slice(word);
     name.make_ascii_uppercase();
     let bare = args.len() == 1;
     let sub = |names: &[&str]| !bare && is_any(&args[1..], names);
@@ -83,6 +121,8 @@ pub fn care(args: &[Bytes]) -> Care {
         b"QUIT" => Care::ClosesConnection,
         b"CONFIG" if sub(&["SET"]) => Care::Configures,
         b"CONFIG" | b"INFO" | b"SAVE" => Care::Inspects,
+        b"OBJECT" => Care::SeesIdleTime,
+        b"CLIENT" if sub(&["TRACKING"]) => Care::Tracks,
         b"BGSAVE" | b"BGREWRITEAOF" => Care::SavesInBackground,
         b"ACL" if sub(&["CAT", "WHOAMI"]) => Care::Plain,
         b"ACL" | b"AUTH" => Care::ChangesRights,

@@ -1,5 +1,7 @@
 //! The nodes of one scenario: getting them ready, and taking them through its steps.
 
+use std::mem;
+
 use ttlsim_engine::Span;
 use ttlsim_sim::action::{Action, Change, NodeId};
 use ttlsim_sim::target::{Observation, TargetError};
@@ -31,13 +33,15 @@ pub struct Group {
     pub topology: Topology,
     /// Whether the primary may have propagated something that a replica has yet to apply.
     pub lagging: bool,
+    /// Whether the primary has been emptied since the last scenario.
+    is_empty: bool,
 }
 
 impl Group {
     pub fn new(nodes: Vec<Node>) -> Self {
         let plan = Plan::default();
         let topology = Topology::new(&plan.setup);
-        Self { nodes, plan, pace: Pace::Pipelined, topology, lagging: false }
+        Self { nodes, plan, pace: Pace::Pipelined, topology, lagging: false, is_empty: false }
     }
 
     pub fn node(&mut self, id: NodeId) -> &mut Node {
@@ -49,7 +53,7 @@ impl Group {
     }
 
     pub fn begin(&mut self, plan: Plan, pace: Pace) -> Result<()> {
-        self.pace = if plan.changes_rights { Pace::Stepwise } else { pace };
+        self.pace = if plan.changes_rights || plan.tracks_keys { Pace::Stepwise } else { pace };
         self.topology = Topology::new(&plan.setup);
         self.collect(&mut [])?;
         if self.running().any(|running| plan.setup.clock - running.server.now() > LONGEST_SILENCE) {
@@ -60,12 +64,14 @@ impl Group {
             let is_new = self.nodes[index].prepare(&self.plan)?;
             if is_new && index == NodeId::PRIMARY.index() {
                 self.cut_links();
+                self.is_empty = false;
             }
         }
 
-        let primary = self.node(NodeId::PRIMARY);
-        primary.tap()?;
-        primary.up().empty()?;
+        self.node(NodeId::PRIMARY).tap()?;
+        if !mem::take(&mut self.is_empty) {
+            self.node(NodeId::PRIMARY).up().empty()?;
+        }
         self.lagging = true;
         self.link_replicas()?;
         self.catch_up()?;
@@ -73,7 +79,34 @@ impl Group {
         if self.plan.looks_past_keys {
             self.nodes.iter_mut().try_for_each(|node| node.up().clear_records(&self.plan))?;
         }
-        Ok(())
+        self.refresh_idle_clocks()
+    }
+
+    /// Cleans up after a scenario. This is part of the scenario, whose keys may be what a server
+    /// dies of.
+    pub fn finish(&mut self) -> Result<()> {
+        for id in self.topology.ids() {
+            let state = self.topology.node(id);
+            if state.held {
+                self.apply(&Action::Change(Change::Release, id))?;
+                self.change(Change::Release, id)?;
+            }
+            let Some(running) = &mut self.node(id).running else { continue };
+            running.sessions.clear();
+            if !running.spoiled {
+                running.restore_settings()?;
+            }
+            if state.follows { running.server.wake() } else { running.empty() }?;
+        }
+        (self.is_empty, self.lagging) = (true, true);
+        self.catch_up()?;
+        self.collect(&mut [])?;
+        self.ended().map_or(Ok(()), Err)
+    }
+
+    /// How a server has ended, if one has without being told to.
+    pub fn ended(&mut self) -> Option<TargetError> {
+        self.running().find_map(|running| running.server.ended())
     }
 
     /// After an error the group is of no further use, and `seen` is exact only at [`Pace::Stepwise`].
@@ -81,10 +114,17 @@ impl Group {
         let mut rest = actions;
         while !rest.is_empty() {
             let before = seen.len();
-            self.perform_some(rest, seen).inspect_err(|_| seen.truncate(before))?;
+            self.perform_some(rest, seen).or_else(|error| {
+                seen.truncate(before);
+                if let TargetError::Unsupported(_) = error {
+                    self.take_blocked_replies(seen)?;
+                    self.forget_blocked(seen);
+                }
+                Err(error)
+            })?;
             rest = &rest[seen.len() - before..];
         }
-        self.finish_blocked(seen)?;
+        self.take_blocked_replies(seen)?;
         // A replica that dies of the last step's propagation has died in this scenario.
         self.catch_up().and_then(|()| self.collect(seen)).inspect_err(|_| drop(seen.pop()))
     }
@@ -103,12 +143,14 @@ impl Group {
                 self.jump(begin_observation(seen))?;
             }
             Action::Change(change, id) => {
+                let mut pushes = Vec::new();
                 if matches!(change, Change::Stop | Change::Crash) {
-                    self.finish_blocked(seen)?;
+                    self.take_blocked_replies(seen)?;
+                    pushes = self.close_sessions(id)?;
                 }
                 self.collect(seen)?;
                 self.apply(action)?;
-                begin_observation(seen);
+                seen.push(Observation { pushes, ..Observation::default() });
                 self.change(change, id)?;
             }
         }

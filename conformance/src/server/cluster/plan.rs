@@ -2,10 +2,8 @@
 
 use ttlsim_sim::action::{Action, Change};
 use ttlsim_sim::scenario::{ActiveExpiry, Persistence, Scenario, Setup};
-use ttlsim_sim::target::TargetError;
 
 use super::commands::{self, Care};
-use crate::server::Result;
 
 const FIELDS_PER_TICK: usize = 1000;
 
@@ -16,30 +14,34 @@ pub struct Plan {
     /// Whether it could see the servers' files or statistics, which then have to be fresh.
     pub looks_past_keys: bool,
     pub changes_rights: bool,
+    pub tracks_keys: bool,
+    /// Whether it could see how long keys have been idle, by asking or through eviction.
+    pub sees_idle_time: bool,
     restarts: bool,
     /// No fewer than the hash fields that it gives a timeout.
     volatile_fields: usize,
 }
 
 impl Plan {
-    /// Refuses a scenario that would take a server out of our hands.
-    pub fn new(scenario: &Scenario) -> Result<Self> {
+    pub fn new(scenario: &Scenario) -> Self {
         let mut plan = Self { setup: scenario.setup.clone(), ..Self::default() };
+        let evicts = |name: &[u8]| name.to_ascii_lowercase().starts_with(b"maxmemory");
         // The sampling cycle is steered by statistics.
         plan.looks_past_keys = plan.setup.active_expiry == ActiveExpiry::Sampled;
-        plan.setup
-            .config
-            .iter()
-            .try_for_each(|(name, _)| refuse(commands::setting_refusal(name.as_bytes())))?;
+        plan.sees_idle_time = plan.setup.config.iter().any(|(name, _)| evicts(name.as_bytes()));
         for step in &scenario.steps {
             match &step.action {
                 Action::Call(call) => match commands::care(&call.args) {
-                    Care::Refused(_) | Care::Configures => refuse(commands::refusal(&call.args))?,
+                    Care::Configures => {
+                        plan.sees_idle_time |=
+                            commands::settings_in(&call.args).any(|name| evicts(name));
+                    }
                     Care::ExpiresFields => plan.volatile_fields += call.args.len(),
                     Care::ChangesRights => plan.changes_rights = true,
-                    Care::Inspects | Care::SavesInBackground | Care::Lingers => {
-                        plan.looks_past_keys = true;
-                    }
+                    Care::Tracks => plan.tracks_keys = true,
+                    Care::SeesIdleTime => plan.sees_idle_time = true,
+                    Care::Lingers => (plan.looks_past_keys, plan.sees_idle_time) = (true, true),
+                    Care::Inspects | Care::SavesInBackground => plan.looks_past_keys = true,
                     _ => {}
                 },
                 Action::Change(Change::Start, _) => {
@@ -48,7 +50,7 @@ impl Plan {
                 _ => {}
             }
         }
-        Ok(plan)
+        plan
     }
 
     /// Whether a tick could run out of its quota of fields. Redis then shifts the order in which it
@@ -66,8 +68,4 @@ impl Plan {
     pub fn snapshots(&self) -> bool {
         self.setup.persistence == Persistence::Rdb && self.restarts
     }
-}
-
-fn refuse(reason: Option<String>) -> Result<()> {
-    reason.map_or(Ok(()), |why| Err(TargetError::unsupported(why)))
 }

@@ -5,7 +5,7 @@
 
 use ttlsim_engine::Reply;
 use ttlsim_sim::action::{Change, NodeId};
-use ttlsim_sim::target::TargetError;
+use ttlsim_sim::target::{Limit, TargetError};
 
 use super::group::Group;
 use super::node::Node;
@@ -30,7 +30,8 @@ impl Group {
         let node = &mut self.nodes[id.index()];
         match change {
             Change::Stop => node.stop(persistence)?,
-            Change::Crash => node.crash(persistence)?,
+            // Killing a server that has died already would hide that.
+            Change::Crash => node.up().server.wake().and_then(|()| node.crash(persistence))?,
             Change::Start => node.restart(&self.plan, state.clock, state.follows)?,
             Change::Hold | Change::Release => {
                 node.relay.iter_mut().for_each(|relay| relay.hold(state.held));
@@ -85,7 +86,8 @@ impl Group {
         }
         self.for_each_follower(|primary, replica| {
             let role = primary.require(&["ROLE"])?;
-            let offset = resp::items(&role).get(1).and_then(resp::number).unwrap_or_default();
+            let offset = resp::items(&role).get(1).and_then(resp::number);
+            let offset = offset.ok_or_else(|| Limit::Lacks("an offset in ROLE".to_owned()))?;
             await_offset(primary, replica, offset)?;
             replica.up().mark(None)
         })

@@ -5,8 +5,8 @@ use ttlsim_sim::action::Action;
 use ttlsim_sim::topology::Round;
 
 use super::group::Group;
-use crate::server::Result;
 use crate::server::held::Reclaiming;
+use crate::server::{Result, Server};
 
 impl Group {
     pub fn advance(&mut self, span: Span, observation: usize) -> Result<()> {
@@ -18,7 +18,8 @@ impl Group {
             self.reclaim(round == Round::Complete, observation)?;
             passed = at;
         }
-        self.pass(span - passed, observation)
+        self.pass(span - passed, observation)?;
+        self.refresh_idle_clocks()
     }
 
     /// Sets each clock to what the topology says.
@@ -28,7 +29,20 @@ impl Group {
                 running.server.wind_clock(self.topology.node(node.id).clock)?;
             }
         }
-        self.time_out_blocked(observation)
+        self.time_out_blocked(observation)?;
+        self.refresh_idle_clocks()
+    }
+
+    /// Redis dates each access by a copy of the clock that only its cron updates. With active expiry
+    /// off, a tick does that and reclaims nothing.
+    pub fn refresh_idle_clocks(&mut self) -> Result<()> {
+        if !self.plan.sees_idle_time {
+            return Ok(());
+        }
+        let servers = self.running().map(|running| &mut running.server);
+        servers
+            .filter(|server| server.reclaiming == Reclaiming::Switched)
+            .try_for_each(Server::tick)
     }
 
     fn pass(&mut self, span: Span, observation: usize) -> Result<()> {
