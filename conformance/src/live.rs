@@ -39,7 +39,7 @@ use self::pool::{Pool, Turn};
 use self::stage::Attempts;
 use self::url::Url;
 use crate::exit::Error;
-use crate::server::{Process, Program};
+use crate::server::{Process, Program, Sandbox};
 
 /// How many scenarios to have under way at once. They share a few connections, and mostly sleep.
 pub const JOBS: NonZeroUsize = NonZeroUsize::new(96).unwrap();
@@ -57,6 +57,15 @@ pub struct Options {
     /// Skip a scenario that would wait longer than this in all
     #[arg(long, value_name = "DURATION", default_value = "3s", value_parser = ttlsim_sim::read::duration)]
     pub max_wait: Span,
+    /// Let scenarios have a server use files, addresses and modules outside its scratch folder
+    #[arg(long, help_heading = None::<&str>)]
+    pub allow_outside: bool,
+}
+
+impl Options {
+    pub fn sandbox(&self) -> Sandbox {
+        if self.allow_outside { Sandbox::Lifted } else { Sandbox::ScratchFolder }
+    }
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,6 +85,7 @@ pub struct Live {
     /// Or why events cannot be seen.
     subscriber: Result<Subscriber, String>,
     disposable: bool,
+    sandbox: Sandbox,
     max_wait: Span,
     /// How the keys of this run start. The braces keep them in one slot of a sharded server.
     prefix: String,
@@ -131,6 +141,7 @@ impl Live {
             stops_background,
             subscriber,
             disposable,
+            sandbox: options.sandbox(),
             max_wait: options.max_wait,
             prefix,
             attempts: AtomicU64::default(),

@@ -13,7 +13,7 @@ use ttlsim_sim::target::{Target, TargetError};
 use crate::exit::Error;
 use crate::live::{self, ClockKind, Live, url};
 pub use crate::server::Program;
-use crate::server::{self, Cluster};
+use crate::server::{self, Cluster, Sandbox};
 
 /// A profile with its name as the user spelled it.
 pub type NamedProfile = (String, Profile);
@@ -134,7 +134,11 @@ impl Spec {
         }
         let program = |spec: &Spec| spec.program()?.ok_or_else(mixed);
         let nodes = nodes.iter().map(|(id, spec)| Ok((*id, program(spec)?)));
-        Ok(Backend::Held { nodes: nodes.collect::<Result<_, Error>>()?, default: program(self)? })
+        Ok(Backend::Held {
+            nodes: nodes.collect::<Result<_, Error>>()?,
+            default: program(self)?,
+            sandbox: Sandbox::default(),
+        })
     }
 }
 
@@ -155,17 +159,27 @@ pub enum Backend {
     Held {
         default: Program,
         nodes: Vec<(NodeId, Program)>,
+        sandbox: Sandbox,
     },
 }
 
 impl Backend {
+    pub fn with_sandbox(self, sandbox: Sandbox) -> Self {
+        match self {
+            Self::Held { default, nodes, .. } => Self::Held { default, nodes, sandbox },
+            engine => engine,
+        }
+    }
+
     pub fn open(&self) -> Result<Box<dyn Target + Send>, TargetError> {
         Ok(match self.clone() {
             Self::Engine { profile, nodes } => {
                 let default = profile.map(|(_, profile)| profile).unwrap_or_default();
                 Box::new(Simulated::new(Profiles { default, nodes }))
             }
-            Self::Held { default, nodes } => Box::new(Cluster::new(default, nodes)?),
+            Self::Held { default, nodes, sandbox } => {
+                Box::new(Cluster::new(default, nodes)?.with_sandbox(sandbox))
+            }
         })
     }
 }

@@ -205,7 +205,8 @@ impl Search<'_> {
                 self.builds.build(&entry, &self.hashes[commit])?
             }
         };
-        let backend = |default| Backend::Held { default, nodes: Vec::new() };
+        let backend =
+            |default| Backend::Held { default, nodes: Vec::new(), sandbox: Default::default() };
         let done = built.map(|server| work(&backend(server))).map_err(Gap::Unavailable);
         spinner.finish_and_clear();
         Ok(done)

@@ -152,7 +152,10 @@ impl<'a> Session<'a> {
         }
         for call in calls {
             match self.confinement.as_mut().map(|confinement| confinement.admit(&call.args)) {
-                None => link.queue(&call.args),
+                None => match self.live.sandbox.admit(&call.args) {
+                    Ok(()) => link.queue(&call.args),
+                    Err(why) => return (sent, Some(why)),
+                },
                 Some(Ok((args, bytes))) => {
                     link.queue(args);
                     pipelined += bytes;

@@ -164,7 +164,8 @@ impl Stage for Attempts<'_> {
     fn refusal(&self, scenario: &Scenario) -> Option<Limit> {
         let what = self.needs.as_ref().err()?;
         if self.live.disposable {
-            takeover::refusal(scenario).map(Limit::Other)
+            let config = self.live.sandbox.admit_config(&scenario.setup).err();
+            config.or_else(|| takeover::refusal(scenario).map(Limit::Other))
         } else {
             Some(Limit::NeedsDisposable(what.clone()))
         }

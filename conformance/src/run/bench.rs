@@ -30,7 +30,9 @@ impl Bench {
         }
         Ok(match args.target.live(&args.live)? {
             Some(live) => Self::Live(Box::new(live)),
-            None => Self::Exact(args.target.resolve_with(&args.node)?),
+            None => {
+                Self::Exact(args.target.resolve_with(&args.node)?.with_sandbox(args.live.sandbox()))
+            }
         })
     }
 
