@@ -230,6 +230,7 @@ steps:
         "steps: [SET a 1, {stop: primary}]",
         "steps: [EVAL \"return 1\" 0]",
         "steps: [DEBUG SET-ACTIVE-EXPIRE 0]",
+        "steps: [SET a 1, BLPOP l 0]",
         "steps: [ACL SETUSER default -get]",
     ] {
         assert_eq!(play(&mut redis, mess).halt, None, "{mess}");
@@ -240,7 +241,7 @@ steps:
         "steps: [SHUTDOWN]",
         "steps: [CLIENT KILL TYPE pubsub]",
         "steps: [CONFIG SET notify-keyspace-events Ex]",
-        "steps: [SET a 1, BLPOP l 0]",
+        "steps: [SET a 1, {cmd: BLPOP l 0, client: b}, SHUTDOWN]",
         "steps: [ACL SETUSER default -@all]",
         "{config: {no-such-setting: 1}, steps: [PING]}",
     ] {

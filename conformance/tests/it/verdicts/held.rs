@@ -1,1 +1,25 @@
 //! Driving a server on a held clock: sound ones pass, and wrong ones fail.
+
+mod commands;
+mod crashes;
+mod reclaiming;
+mod sandbox;
+
+use crate::support::{Ran, Sandbox, real_server};
+
+/// Runs the scenarios of one file on a target, with these further arguments.
+fn run(yaml: &str, target: &str, more: &[&str]) -> Ran {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.yaml", yaml);
+    sandbox.ttlsim(&[&["run", "a.yaml", "--target", target], more].concat())
+}
+
+/// The text of a scenario in `fixtures/faults`.
+fn fault(name: &str) -> String {
+    super::sandbox_with(&[name]).read(&format!("{name}.yaml"))
+}
+
+/// Those of the releases that can be installed.
+fn installed<'r>(releases: &[&'r str]) -> impl Iterator<Item = &'r str> {
+    releases.iter().copied().filter(|release| real_server(release).is_some())
+}

@@ -1,0 +1,106 @@
+//! Commands that block, take time, see idle times or bring pushes.
+
+use ttlsim_sim::transcript::PUSH_LINE;
+
+use super::{fault, installed, run};
+use crate::verdicts::wrong_server;
+
+#[test]
+fn a_check_on_a_reply_that_never_came_fails() {
+    for release in installed(&["redis-6.2.6"]) {
+        run(&fault("never-wakes"), release, &[]).exits(1).says("NOGROUP");
+        let goes_on = "
+steps:
+  - {cmd: BLPOP l 0, client: b, expect: null}
+  - {cmd: PING, client: b}
+  - {cmd: ECHO last, expect: last}";
+        run(goes_on, release, &["--transcript"]).exits(1).says("ECHO last -> ");
+    }
+    for release in installed(&["redis-8.8.0"]) {
+        run(&fault("never-wakes"), release, &[]).exits(0);
+    }
+}
+
+#[test]
+fn a_blocked_command_is_not_given_up_early() {
+    let outlives_another_node = "
+replicas: 1
+steps:
+  - {cmd: BLPOP l 0, client: b, expect: [l, x]}
+  - stop: replica
+  - RPUSH l x";
+    let meets_a_saved_reply = "
+steps:
+  - {cmd: ECHO x, save: x}
+  - {cmd: BLPOP l 0, client: b, expect: [l, x]}
+  - cmd: [RPUSH, l, {saved: x}]";
+    for release in installed(&["redis-8.8.0"]) {
+        run(outlives_another_node, release, &[]).exits(0);
+        run(meets_a_saved_reply, release, &[]).says("still blocked").says("0 failed, 1 skipped");
+    }
+}
+
+#[test]
+fn time_inside_a_command_is_skipped() {
+    let mut yaml = fault("time-in-exec");
+    for waits in [
+        r#"[EVAL, "local t = redis.call('TIME')[1] while redis.call('TIME')[1] == t do end", 0]"#,
+        "[CONFIG, SET, key-load-delay, 10]",
+    ] {
+        yaml += &format!("\n---\nsteps: [{{cmd: PING, expect: PONG}}, {{cmd: {waits}}}]");
+    }
+    for release in installed(&["redis-6.2.6"]) {
+        let ran = run(&yaml, release, &[]);
+        ran.says("inside a command").closes_with("0 passed, 0 failed, 3 skipped");
+    }
+}
+
+#[test]
+fn idle_time_follows_the_clock() {
+    let later = "
+clock: 1600000000000
+steps:
+  - SET k v
+  - jump: 7s
+  - {cmd: OBJECT IDLETIME k, expect: 7}
+  - SET dead v PX 1
+  - jump: 1s
+  - {cmd: DBSIZE, expect: 2}";
+    for release in installed(&["redis-6.2.6", "redis-8.8.0", "valkey-9.1.0"]) {
+        run(&format!("{}\n---{later}", fault("idle-time")), release, &["-j1"]).exits(0);
+    }
+}
+
+/// The lines of a transcript, from the first that has `start`.
+fn lines_from<'t>(text: &'t str, start: &str) -> Vec<&'t str> {
+    text.lines().skip_while(|line| !line.contains(start)).collect()
+}
+
+#[test]
+fn a_push_is_on_the_next_reply_to_its_client() {
+    let (Some(sound), Some(deaf)) = (wrong_server("none"), wrong_server("nopush")) else { return };
+    for target in ["redis-6.2.6", "redis-8.8.0", "valkey-9.1.0", &sound] {
+        let ran = run(&fault("dropped-push"), target, &["--transcript"]);
+        let push = lines_from(&ran.exits(0).stdout, "PING")[1];
+        assert_eq!(push, format!(r#"{PUSH_LINE}["invalidate", ["k"]]"#));
+    }
+    assert!(!run(&fault("dropped-push"), &deaf, &["--transcript"]).stdout.contains(PUSH_LINE));
+}
+
+#[test]
+fn pushes_that_no_reply_follows_are_on_the_step_that_ends_the_connection() {
+    for (waits, last) in
+        [("PING", "{advance: 1s}"), ("BLPOP l 0", "{advance: 1s}, {crash: primary}")]
+    {
+        let yaml = format!(
+            "steps: [HELLO 3, CLIENT TRACKING ON BCAST, {{repeat: 3, steps: [SET k$i v PX 10]}}, \
+             {{cmd: PING, expect: PONG}}, {waits}, {last}]"
+        );
+        for release in installed(&["redis-8.8.0"]) {
+            let ran = run(&yaml, release, &["--transcript"]);
+            let ending = if last.contains("crash") { " crash" } else { " advance" };
+            let pushes = (0..3).map(|n| format!(r#"{PUSH_LINE}["invalidate", ["k{n}"]]"#));
+            assert_eq!(lines_from(&ran.stdout, ending)[1..4], pushes.collect::<Vec<_>>());
+        }
+    }
+}

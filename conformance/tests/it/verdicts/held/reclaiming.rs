@@ -1,0 +1,98 @@
+//! Background expiry: how late it may be, and the batches in which it takes fields.
+
+use ttlsim_engine::Profile;
+use ttlsim_sim::{model, read};
+
+use super::{fault, installed, run};
+use crate::support::Sandbox;
+use crate::verdicts::wrong_server;
+
+#[test]
+fn a_server_that_never_reclaims_fails_under_sampling() {
+    let Some(idle) = wrong_server("idle") else { return };
+    run(&fault("never-reclaims"), &idle, &[]).exits(1).says("expired a");
+    let in_small_steps =
+        "{active_expiry: sampled, steps: [SET a v PX 10, {repeat: 10, steps: [advance: 100ms]}]}";
+    run(in_small_steps, &idle, &[]).exits(1).says("expired a");
+    let on_a_replica = "
+active_expiry: sampled
+replicas: 1
+config: {replica-read-only: 'no'}
+steps: [{cmd: SET a v PX 10, node: replica}, advance: 10s]";
+    run(on_a_replica, &idle, &[]).exits(1).says("expired a");
+    run(on_a_replica, "redis-8.8.0", &[]).exits(0);
+}
+
+#[test]
+fn the_fuzzer_finds_a_server_that_never_reclaims_keys() {
+    let Some(idle) = wrong_server("idle") else { return };
+    // That profile has no field timeouts, whose sweep is not left to chance.
+    let args = ["--active-expiry", "sampled", "--scenarios", "12", "--profile", "redis-7.2"];
+    let ran = Sandbox::new().ttlsim(&[&["fuzz", "--target", &idle], &args[..]].concat());
+    ran.exits(1).says("event expired");
+}
+
+#[test]
+fn no_release_is_late_in_a_large_table_or_a_sparse_one() {
+    let yaml = "
+active_expiry: sampled
+steps:
+  - {repeat: 600, steps: [SET live$i v EX 3600]}
+  - {repeat: 30, steps: [SET dead$i v PX 10]}
+  - advance: 30s
+  - {cmd: DBSIZE, expect: 600}
+---
+active_expiry: sampled
+steps:
+  - repeat: 16
+    steps:
+      - SELECT $i
+      - SET last v PX 10
+      - {repeat: 300, steps: [SET k$i v EX 3600]}
+      - {repeat: 300, steps: [DEL k$i]}
+  - advance: 20s
+  - {cmd: DBSIZE, expect: 0}";
+    for release in installed(&["redis-6.2.6", "redis-7.2.11", "redis-8.8.0", "valkey-9.1.0"]) {
+        run(yaml, release, &[]).exits(0);
+    }
+}
+
+/// A hash with this many fields, all due at once.
+fn hash(key: &str, fields: usize) -> String {
+    format!("{{repeat: {fields}, steps: [HSET {key} f$i v, HPEXPIRE {key} 10 FIELDS 1 f$i]}}")
+}
+
+#[test]
+fn fields_are_reclaimed_in_the_batches_of_each_release() {
+    let mut yaml = fault("many-fields");
+    for (header, steps) in [
+        ("", hash("a", 80)),
+        ("", hash("a", 81)),
+        ("", format!("{}, HSET a kept v", hash("a", 1000))),
+        ("", [hash("a", 700), hash("b", 700), hash("c", 700)].join(", ")),
+        ("", format!("{}, PEXPIRE a 10", hash("a", 1100))),
+        ("active_expiry: sampled, ", hash("a", 2100)),
+        ("config: {hz: 100, active-expire-effort: 3}, ", hash("a", 250)),
+    ] {
+        yaml += &format!("\n---\n{{{header}steps: [{steps}, advance: 1s, DBSIZE]}}");
+    }
+    for release in installed(&["redis-7.4.0", "redis-8.8.0", "valkey-9.1.0"]) {
+        run(&yaml, release, &[]).exits(0).closes_with("8 passed, 0 failed, 0 skipped");
+    }
+}
+
+#[test]
+fn a_batch_too_many_or_too_few_is_not_followed() {
+    let yaml = format!("steps: [{}, advance: 1s]", hash("a", 1001));
+    let scenario = &read::scenarios(yaml.as_bytes()).unwrap()[0];
+    for release in ["redis-8.8", "valkey-9.1"] {
+        let profiles = release.parse::<Profile>().unwrap().into();
+        let sound = model::predict(scenario, &profiles).transcript;
+        let (mut more, mut fewer) = (sound.clone(), sound.clone());
+        let batch = fewer.entries.last_mut().unwrap().seen.events.remove(0);
+        more.entries.last_mut().unwrap().seen.events.insert(0, batch);
+        for wrong in [more, fewer] {
+            assert!(model::explain(scenario, &profiles, &wrong).transcript == sound, "{release}");
+        }
+    }
+}
