@@ -15,7 +15,7 @@ use crate::exit::Error;
 use crate::live::{self, ClockKind, Live, url};
 use crate::output::passwords;
 pub use crate::server::Program;
-use crate::server::{self, Cluster};
+use crate::server::{self, Cluster, Sandbox};
 
 pub fn named_profile(name: &str) -> Result<NamedProfile, String> {
     name.parse::<Profile>().map(|profile| (name.to_owned(), profile)).map_err(|why| why.to_string())
@@ -149,7 +149,11 @@ impl Spec {
         }
         let program = |spec: &Spec| spec.program()?.ok_or_else(mixed);
         let nodes = nodes.iter().map(|(id, spec)| Ok((*id, program(spec)?)));
-        Ok(Backend::Held { nodes: nodes.collect::<Result<_, Error>>()?, default: program(self)? })
+        Ok(Backend::Held {
+            nodes: nodes.collect::<Result<_, Error>>()?,
+            default: program(self)?,
+            sandbox: Sandbox::default(),
+        })
     }
 }
 
@@ -170,17 +174,27 @@ pub enum Backend {
     Held {
         default: Program,
         nodes: Vec<(NodeId, Program)>,
+        sandbox: Sandbox,
     },
 }
 
 impl Backend {
+    pub fn with_sandbox(self, sandbox: Sandbox) -> Self {
+        match self {
+            Self::Held { default, nodes, .. } => Self::Held { default, nodes, sandbox },
+            engine => engine,
+        }
+    }
+
     pub fn open(&self) -> Result<Box<dyn Target + Send>, TargetError> {
         Ok(match self.clone() {
             Self::Engine { profile, nodes } => {
                 let default = profile.map(|(_, profile)| profile).unwrap_or_default();
                 Box::new(Simulated::new(Profiles { default, nodes }))
             }
-            Self::Held { default, nodes } => Box::new(Cluster::new(default, nodes)?),
+            Self::Held { default, nodes, sandbox } => {
+                Box::new(Cluster::new(default, nodes)?.with_sandbox(sandbox))
+            }
         })
     }
 }
