@@ -23,7 +23,7 @@ use crate::target::{Aspect, Observation, TargetError};
 
 /// How the lines beneath a step start.
 const EVENT_LINE: &str = "                      event ";
-const PUSH_LINE: &str = "                      push ";
+pub const PUSH_LINE: &str = "                      push ";
 const PROPAGATED_LINE: &str = "                      propagates ";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
