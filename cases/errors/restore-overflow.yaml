@@ -1,6 +1,7 @@
 name: RESTORE with a timeout that overflows leaves nothing after the next tick
 description: >-
-  Redis 7.2 and 7.4 store a key whose deadline has wrapped round.
+  Every release answers OK, and Redis 7.2 and 7.4 store a key whose deadline has wrapped round.
+  A corrected server refuses the timeout.
 tags: [restore, overflow, defect]
 errors: allowed
 steps:

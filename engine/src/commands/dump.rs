@@ -132,6 +132,10 @@ fn restore(cx: &mut Context, args: &[Bytes]) -> Outcome {
         return Err(err("Invalid TTL value, must be >= 0"));
     }
     let string = decode(cx, &args[3])?;
+    let overflows = !absolute && time.checked_add(cx.now.0).is_none();
+    if overflows && !cx.meets(Behaviour::RestoreAcceptsOverflow) {
+        return Err(cx.invalid_expire_time());
+    }
     let deadline =
         (time > 0).then(|| UnixMs(time.wrapping_add(if absolute { 0 } else { cx.now.0 })));
 

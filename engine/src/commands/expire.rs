@@ -102,8 +102,21 @@ fn ttl(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
     Ok(Reply::Int(match unit.millis() {
         1 => millis,
         _ if cx.meets(Behaviour::WholeSeconds) => millis / 1000,
-        _ => millis / 1000 + i64::from(millis % 1000 >= 500),
+        _ => nearest_second(cx, millis),
     }))
+}
+
+/// A server adds 500 and divides. If the sum overflows, C leaves the result to the compiler: an
+/// optimised build gives the right one, and others a negative one.
+fn nearest_second(cx: &mut Context, millis: i64) -> i64 {
+    if let (sum, true) = millis.overflowing_add(500) {
+        cx.effects.lucky |= cx.has(Behaviour::TtlRoundingOverflows);
+        let has_wrapped = cx.witnessed_reply() == Some(&Reply::Int(sum / 1000));
+        if has_wrapped && cx.meets(Behaviour::TtlRoundingOverflows) {
+            return sum / 1000;
+        }
+    }
+    millis / 1000 + i64::from(millis % 1000 >= 500)
 }
 
 fn persist(cx: &mut Context, args: &[Bytes]) -> Outcome {

@@ -78,6 +78,10 @@ behaviours! {
         "A write on a writable replica works on a dead key as if it were alive";
     Choice RestoreReclaimsFirst "restore-reclaims-first" in redis(8, 6, 0),
         "`RESTORE REPLACE` reclaims a dead key first, where others overwrite it without a word";
+    Defect RestoreAcceptsOverflow "restore-accepts-overflow" in since(2, 6, 0),
+        "A `RESTORE` whose timeout overflows answers `OK` and loses the value, where `SET` refuses such a timeout";
+    Defect TtlRoundingOverflows "ttl-rounding-overflows" in since(2, 6, 0),
+        "Rounding to seconds overflows in the last half second before 2^63 ms, so some builds answer `EXPIRETIME` with a negative time";
     Defect RestoreWrapsAround "restore-wraps-around" in redis(7, 2, 0).but(redis(8, 6, 0)),
         "A `RESTORE` whose timeout overflows stores a key that no read finds dead, and the next sweep reclaims";
     Defect WritableReplicaLeaksMovedKeys "writable-replica-leaks-moved-keys" in redis(8, 6, 0),
@@ -216,7 +220,7 @@ behaviours! {
         "An `LTRIM` that removes nothing does not count as a change for `WATCH`";
 
     // What replicas and the AOF are sent.
-    Defect RelativeTimeoutsPropagate "relative-timeouts-propagate" in before(7, 0, 0),
+    Choice RelativeTimeoutsPropagate "relative-timeouts-propagate" in before(7, 0, 0),
         "Timeouts reach replicas as durations, so lag lengthens them";
     Choice OnlyExecIsWrapped "only-exec-is-wrapped" in before(7, 0, 0),
         "`MULTI` and `EXEC` surround what a transaction propagates, even one command, and nothing else";
