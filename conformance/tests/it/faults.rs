@@ -22,8 +22,10 @@ use self::planted::{Fault, Faulty};
 const GENERATED_SCENARIOS: u64 = 300;
 
 /// The behaviours that no case can pin, and why.
-const UNPINNED: &[(&str, &str)] =
-    &[("sort-sees-stale-range-error", "the engine shows it only in following a real server")];
+const UNPINNED: &[(&str, &str)] = &[
+    ("sort-sees-stale-range-error", "the engine shows it only in following a real server"),
+    ("ttl-rounding-overflows", "the engine shows it only in following a real server"),
+];
 
 #[test]
 fn every_fault_planted_in_redis_fails_the_suite() {
