@@ -56,6 +56,6 @@ pub use persistence::{Image, Source};
 pub use profile::{Behaviour, ParseProfileError, Profile};
 pub use release::{Family, ParseReleaseError, Release};
 pub use reply::{Protocol, Reply};
-pub use settings::Unmodelled;
+pub use settings::{Collection, Encoding, Unmodelled};
 pub use store::{Field, Hash, List, Set, SortedSet, Value};
 pub use time::{Span, UnixMs};

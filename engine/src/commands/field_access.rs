@@ -134,7 +134,7 @@ fn hsetex(cx: &mut Context, args: &[Bytes]) -> Outcome {
         let mut old = cx.hash(slot).get(name).and_then(|field| field.deadline);
         if parsed.deadline.is_some()
             && old.is_some()
-            && !cx.hash(slot).is_compact()
+            && !cx.node.settings.encodings.is_small_hash(cx.hash(slot))
             && cx.keys().field_visits.get(slot).is_none()
         {
             cx.survive(Behaviour::RepeatedFieldCrashes)?;

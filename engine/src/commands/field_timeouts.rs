@@ -67,7 +67,7 @@ impl Retiming {
             return NO_TIMEOUT;
         }
         if self.deadline == old
-            && !cx.hash(self.slot).is_compact()
+            && !cx.node.settings.encodings.is_small_hash(cx.hash(self.slot))
             && cx.meets(Behaviour::SameFieldDeadlineIsKept)
         {
             self.updated.push(name.clone());
@@ -161,7 +161,9 @@ fn httl(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
     let mut ttl = |name| {
         let slot = parsed.slot?;
         let Some(deadline) = cx.live_field(slot, name)?.deadline else { return Some(NO_TIMEOUT) };
-        if deadline == cx.now && cx.hash(slot).is_compact() && cx.meets(Behaviour::DueFieldHasNoTtl)
+        if deadline == cx.now
+            && cx.node.settings.encodings.is_small_hash(cx.hash(slot))
+            && cx.meets(Behaviour::DueFieldHasNoTtl)
         {
             return None;
         }

@@ -126,8 +126,11 @@ fn run(
     }
     let (from, to) = if by_score && query.reverse == Some(true) { (2, 1) } else { (1, 2) };
     let extent = Extent::parse(cx, &words[from], &words[to], by_score)?;
+    let encodings = cx.node.settings.encodings;
     if let Some((offset @ ..0, count)) = query.limit
-        && let Some(set) = cx.read::<SortedSet>(&words[0])?.filter(|set| set.outgrown && by_score)
+        && let Some(set) = cx
+            .read::<SortedSet>(&words[0])?
+            .filter(|set| by_score && !encodings.is_small_sorted_set(set))
     {
         let from_end = offset + extent.select(Some(set), &Query::default()).len() as i64;
         if from_end >= 0 && cx.meets(Behaviour::NegativeOffsetCountsFromEnd) {

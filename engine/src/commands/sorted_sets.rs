@@ -120,7 +120,10 @@ impl Context<'_> {
     pub(super) fn add_member(&mut self, set: &mut SortedSet, member: &Bytes, score: f64) {
         set.insert(member, score);
         let is_minus_zero = score == 0.0 && score.is_sign_negative();
-        if is_minus_zero && !set.outgrown && !self.meets(Behaviour::ScoresKeepMinusZero) {
+        if is_minus_zero
+            && self.node.settings.encodings.is_small_sorted_set(set)
+            && !self.meets(Behaviour::ScoresKeepMinusZero)
+        {
             set.insert(member, 0.0);
         }
     }
