@@ -16,15 +16,17 @@ mod patience;
 mod process;
 mod program;
 mod scratch;
+mod settings;
 mod socket;
 mod sweep;
 
-pub use cluster::{Cluster, refusal, setting_refusal};
+pub use cluster::{Care, Cluster, care, refusal, setting_refusal};
 pub use held::{Server, claimed_release};
 pub use install::{cache_dir, install, is_installed};
 pub use process::Process;
 pub use program::Program;
 pub use scratch::Scratch;
+pub use settings::{Overrides, View};
 pub use socket::{Address, Socket};
 
 type Result<T, E = ttlsim_sim::target::TargetError> = std::result::Result<T, E>;

@@ -24,7 +24,7 @@ use ttlsim_sim::action::{Action, NodeId};
 use ttlsim_sim::scenario::{Scenario, Setup};
 use ttlsim_sim::target::{BlindSpots, Limit, Observation, Target, TargetError};
 
-pub use self::commands::{refusal, setting_refusal};
+pub use self::commands::{Care, care, refusal, setting_refusal};
 use self::group::{Group, Pace};
 use self::limits::Kind;
 use self::node::Node;

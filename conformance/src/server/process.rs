@@ -82,6 +82,8 @@ impl Process {
             }
             match self.address.connect().and_then(|socket| Connection::new(socket).call(["PING"])) {
                 Ok(Reply::Error(error)) if error.starts_with(b"LOADING") => {}
+                // A replica that serves no stale data has started all the same.
+                Ok(Reply::Error(error)) if error.starts_with(b"MASTERDOWN") => return Ok(()),
                 Ok(error @ Reply::Error(_)) => return Err(format!("it answers PING with {error}")),
                 Ok(_) => return Ok(()),
                 Err(error) if error.kind() == ErrorKind::TimedOut => {
