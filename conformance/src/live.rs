@@ -14,6 +14,7 @@ mod interrupt;
 mod pool;
 mod probe;
 mod session;
+mod slots;
 mod stage;
 mod takeover;
 pub mod url;
@@ -36,10 +37,11 @@ use self::confinement::Needs;
 use self::dial::Dialler;
 use self::events::Subscriber;
 use self::pool::{Pool, Turn};
+use self::probe::Life;
 use self::stage::Attempts;
 use self::url::Url;
-use crate::exit::Error;
-use crate::server::{Process, Program};
+use crate::exit::{Error, Exit};
+use crate::server::{Overrides, Process, Program};
 
 /// How many scenarios to have under way at once. They share a few connections, and mostly sleep.
 pub const JOBS: NonZeroUsize = NonZeroUsize::new(96).unwrap();
@@ -71,6 +73,8 @@ pub struct Live {
     /// The server, if we started it.
     process: Option<Mutex<Process>>,
     release: Release,
+    life: Life,
+    overrides: Overrides,
     tells_time: bool,
     stops_background: bool,
     /// Or why events cannot be seen.
@@ -111,11 +115,13 @@ impl Live {
     }
 
     fn open(dialler: Dialler, process: Option<Process>, options: &Options) -> Result<Self, String> {
-        let random = getrandom::u64().map_err(|error| error.to_string())?;
-        let (prefix, mut clock) = (format!("ttlsim:{{{random:016x}}}:"), Clock::new());
         let explain = |error| dialler.explain(&error);
-        let facts = probe::probe(&dialler, &mut clock, &prefix).map_err(explain)?;
-        let disposable = options.disposable || process.is_some();
+        if process.is_some() {
+            probe::reset_settings(&dialler).map_err(explain)?;
+        }
+        let (disposable, mut clock) = (options.disposable || process.is_some(), Clock::new());
+        let facts = probe::probe(&dialler, &mut clock, disposable).map_err(explain)?;
+        let prefix = facts.prefix;
         let (mut subscriber, mut stops_background) = (Err("they need --disposable".into()), false);
         if disposable {
             let mut link = dialler.dial().map_err(explain)?;
@@ -127,6 +133,8 @@ impl Live {
             dialler,
             process: process.map(Mutex::new),
             release: facts.release,
+            life: facts.life,
+            overrides: facts.overrides,
             tells_time: facts.tells_time,
             stops_background,
             subscriber,
@@ -136,7 +144,7 @@ impl Live {
             attempts: AtomicU64::default(),
             clock,
             pool: Pool::default(),
-            budget: Budget::new(facts.headroom.filter(|_| !disposable), facts.met),
+            budget: Budget::new(facts.headroom, facts.met),
             whole: RwLock::default(),
             lost: OnceLock::new(),
             owed: Mutex::default(),
@@ -166,6 +174,27 @@ impl Live {
         self.lost.get().cloned().map_or(Ok(()), Err)
     }
 
+    /// Looks at the server once more after the last scenario. Fails if it has crashed, hung or
+    /// restarted at any time.
+    pub fn finish(&self) -> Result<(), Error> {
+        let error = match self.check().map(|()| self.has_restarted()) {
+            Ok(Ok(false)) => return Ok(()),
+            Ok(Ok(true)) => restarted(),
+            Ok(Err(error)) => self.failure(&error),
+            Err(error @ TargetError::Unavailable(_)) => return Err(error.into()),
+            Err(lost) => lost,
+        };
+        let message = format!("by the end of the run, {}", Error::from(error));
+        Err(Error { exit: Exit::Difference, message })
+    }
+
+    /// Fails if the server does not answer on a new connection.
+    fn has_restarted(&self) -> io::Result<bool> {
+        let mut link = self.dialler.dial()?;
+        link.call(["PING"])?;
+        self.life.has_ended(&self.dialler, &mut link)
+    }
+
     fn conditions(&self) -> Conditions {
         let Self { release, tells_time, stops_background, max_wait, .. } = *self;
         let events = self.subscriber.as_ref().err().cloned();
@@ -181,8 +210,11 @@ impl Live {
             return lost;
         }
         let is_silent = error.kind() == ErrorKind::TimedOut;
-        let ping = || self.dialler.dial().and_then(|mut link| link.call(["PING"]));
-        let is_lost = is_silent || ping().is_err();
+        let is_lost = is_silent
+            || match self.has_restarted() {
+                Ok(true) => return self.lost.get_or_init(restarted).clone(),
+                answered => answered.is_err(),
+            };
         let what = match error.kind() {
             ErrorKind::TimedOut => "stopped answering".to_owned(),
             ErrorKind::InvalidData => format!("broke the protocol: {error}"),
@@ -210,9 +242,16 @@ impl Live {
         Ok(replies)
     }
 
-    fn clean_up(&self, commands: Vec<Vec<Bytes>>) -> Result<(), TargetError> {
-        // The first try may have been on a connection that the server had closed.
-        let replies = self.send(&commands).or_else(|_| self.send(&commands));
+    /// Fails if the server does not get through these commands at the first try.
+    fn clean_up(&self, mut commands: Vec<Vec<Bytes>>) -> Result<(), TargetError> {
+        // The answer to this shows that the server has outlived the scenario and the clean-up.
+        commands.push(vec!["PING".into()]);
+        let first = self.send(&commands);
+        // The keys are removed even if the server dropped one connection.
+        let mut replies = first.clone().or_else(|_| self.send(&commands));
+        if let Ok(replies) = &mut replies {
+            replies.pop();
+        }
         let refusal = replies.iter().flatten().find_map(|reply| match reply {
             Reply::Error(why) if !self.disposable => Some(self.dialler.scrub(why)),
             _ => None,
@@ -222,11 +261,15 @@ impl Live {
             let message = format!("the server would not remove the keys under `{prefix}`: {why}");
             self.lost.get_or_init(|| TargetError::Unavailable(message));
         } else if replies.is_ok() {
-            return Ok(());
+            return first.map(drop);
         }
         locked(&self.owed).extend(commands);
         replies.and(self.check())
     }
+}
+
+fn restarted() -> TargetError {
+    TargetError::Crashed { cause: "the server has restarted".to_owned(), log: String::new() }
 }
 
 impl Drop for Live {

@@ -20,6 +20,8 @@ const KEYS_PER_DEL: usize = 100;
 pub struct Needs {
     bytes: u64,
     commands: Vec<&'static str>,
+    /// Whether a client keeps one connection from step to step.
+    pub pins_connection: bool,
 }
 
 impl Needs {
@@ -50,7 +52,11 @@ impl Needs {
         if bytes > MAX_STORED {
             return Err("more than 1 MiB of data".into());
         }
-        Ok(Self { bytes, commands: commands.into_iter().collect() })
+        Ok(Self {
+            bytes,
+            commands: commands.into_iter().collect(),
+            pins_connection: !pinned.is_empty(),
+        })
     }
 }
 

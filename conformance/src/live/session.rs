@@ -16,7 +16,8 @@ use super::dial::Link;
 use super::events::Listener;
 use super::pool::{Seat, Turn};
 use super::{Live, interrupt};
-use crate::resp;
+use crate::resp::{self, Frame};
+use crate::server::{Care, care};
 
 /// Replies wait in the server's memory until they are read, so a pipeline ends at this many bytes.
 const MAX_PIPELINED: u64 = 32 << 10;
@@ -34,6 +35,8 @@ pub struct Session<'a> {
     /// The connections that have a state of their own, and so cannot be shared.
     pinned: HashMap<Client, Link>,
     in_transaction: HashSet<Client>,
+    /// What each client has been pushed since its last step.
+    pushes: HashMap<Client, Vec<Reply>>,
     /// The server's time at the last step, from which the next wait is counted.
     reached: UnixMs,
 }
@@ -48,7 +51,7 @@ enum Sent<'c> {
 impl<'a> Session<'a> {
     pub fn new(live: &'a Live, confinement: Option<Confinement<'a>>) -> Self {
         let (listener, marked, seat, timings) = Default::default();
-        let (protocol, pinned, in_transaction, reached) = Default::default();
+        let (protocol, pinned, in_transaction, pushes, reached) = Default::default();
         Self {
             live,
             confinement,
@@ -59,6 +62,7 @@ impl<'a> Session<'a> {
             protocol,
             pinned,
             in_transaction,
+            pushes,
             reached,
         }
     }
@@ -87,13 +91,20 @@ impl<'a> Session<'a> {
         self.reached += span;
         interrupt::sleep(self.live.clock.until(self.reached))?;
         let sent = Instant::now();
-        if let Some(listener) = &self.listener {
-            self.live.send(&[listener.marker()])?;
-            self.marked.push(seen.len());
-        }
+        self.mark(seen.len())?;
         let window = self.live.clock.window(Trip { sent, answered: Instant::now() });
         self.timings.push(Timing { measured: window, stated: window });
         seen.push(Observation::default());
+        Ok(())
+    }
+
+    /// Marks the end of a step's events, on a shared connection.
+    fn mark(&mut self, step: usize) -> Result<(), TargetError> {
+        if let Some(listener) = &self.listener {
+            self.seat = None;
+            self.live.send(&[listener.marker()])?;
+            self.marked.push(step);
+        }
         Ok(())
     }
 
@@ -114,14 +125,25 @@ impl<'a> Session<'a> {
             None => self.open(&mut seat)?,
         };
         let (sent, refusal) = self.queue(calls, &mut link);
-        self.collect(&sent, &mut link, seen).map_err(|error| live.failure(&error))?;
+        let first = seen.len();
+        self.collect(client, &sent, &mut link, seen)?;
         pins |= self.protocol == Protocol::Resp3
             || sent.iter().any(|one| matches!(one, Sent::Step(call) if pins_connection(call)));
-        match pins {
-            true => _ = self.pinned.insert(client.clone(), link),
-            false => seat.put_back(link),
+        let last = seen[first..].last().and_then(|step| step.reply.as_ref());
+        match sent.last() {
+            Some(Sent::Step(call)) if care(&call.args) == Care::ClosesConnection => {
+                self.pushes.remove(client);
+            }
+            _ if pins => _ = self.pinned.insert(client.clone(), link),
+            // Some proxies hang up after an error, and the next scenario is not to blame for that.
+            Some(Sent::Step(_)) if matches!(last, Some(Reply::Error(_))) => {}
+            _ => seat.put_back(link),
         }
         self.seat = Some(seat);
+        // The client's own connection takes no marker in a transaction, or once it is closed.
+        if last.is_some() && self.marked.last() != Some(&(seen.len() - 1)) {
+            self.mark(seen.len() - 1)?;
+        }
         refusal.map_or(Ok(()), |why| Err(TargetError::Unsupported(why)))
     }
 
@@ -160,10 +182,12 @@ impl<'a> Session<'a> {
                 Some(Err(why)) => return (sent, Some(why)),
             }
             sent.push(Sent::Step(call));
-            match &call.args[..] {
-                [name] if name.is("MULTI") => _ = self.in_transaction.insert(client.clone()),
-                [name] if name.is("EXEC") || name.is("DISCARD") => {
-                    _ = self.in_transaction.remove(client)
+            match care(&call.args) {
+                Care::OpensTransaction => _ = self.in_transaction.insert(client.clone()),
+                Care::EndsTransaction => _ = self.in_transaction.remove(client),
+                Care::ClosesConnection => {
+                    self.in_transaction.remove(client);
+                    break;
                 }
                 _ => {}
             }
@@ -185,17 +209,30 @@ impl<'a> Session<'a> {
         (sent, None)
     }
 
+    /// The next reply. What was pushed before it is kept for the client's next step.
+    fn receive(&mut self, client: &Client, link: &mut Link) -> Result<Reply, TargetError> {
+        loop {
+            match link.receive_frame().map_err(|error| self.live.failure(&error))? {
+                Frame::Reply(reply) => return Ok(reply),
+                Frame::Push(items) => {
+                    self.pushes.entry(client.clone()).or_default().push(Reply::Array(items));
+                }
+            }
+        }
+    }
+
     fn collect(
         &mut self,
+        client: &Client,
         sent: &[Sent],
         link: &mut Link,
         seen: &mut Vec<Observation>,
-    ) -> io::Result<()> {
+    ) -> Result<(), TargetError> {
         let (clock, start) = (&self.live.clock, Instant::now());
         // The steps since the last time that the server told, and that time.
         let (mut unbounded, mut last_told) = (self.timings.len(), None);
         for one in sent {
-            let mut reply = link.receive()?;
+            let mut reply = self.receive(client, link)?;
             let trip = Trip { sent: start, answered: Instant::now() };
             match one {
                 Sent::Time => {
@@ -207,7 +244,19 @@ impl<'a> Session<'a> {
                     }
                     (unbounded, last_told) = (self.timings.len(), Some(told));
                 }
-                Sent::Marker => self.marked.push(seen.len() - 1),
+                Sent::Marker => match reply {
+                    Reply::Int(_) => self.marked.push(seen.len() - 1),
+                    // The step's events cannot be told from the next one's, so it was not observed.
+                    Reply::Error(_) => {
+                        seen.pop();
+                        self.timings.pop();
+                        return Err(TargetError::unsupported(
+                            "the client may not PUBLISH, which recording events needs",
+                        ));
+                    }
+                    // The server has left a transaction open, which the next step's reply will show.
+                    _ => {}
+                },
                 Sent::Step(call) => {
                     if let Some(confinement) = &mut self.confinement {
                         confinement.take_in(call, &mut reply);
@@ -217,7 +266,8 @@ impl<'a> Session<'a> {
                     let [measured, stated] =
                         [earliest.min(told), told].map(|earliest| Window { earliest, latest });
                     self.timings.push(Timing { measured, stated });
-                    seen.push(Observation { reply: Some(reply), ..Observation::default() });
+                    let pushes = self.pushes.remove(client).unwrap_or_default();
+                    seen.push(Observation { reply: Some(reply), pushes, ..Observation::default() });
                 }
             }
         }
@@ -243,10 +293,13 @@ impl Target for Session<'_> {
     ) -> Result<(), TargetError> {
         let played = self.play(actions, seen);
         let marked = std::mem::take(&mut self.marked);
-        if let Some(listener) = self.listener.as_ref().filter(|_| self.live.check().is_ok()) {
+        if let Some(listener) = &self.listener {
             self.seat = None;
             for step in marked {
-                let events = listener.next_step().map_err(|error| self.live.failure(&error))?;
+                let next = || listener.next_step().map_err(|error| self.live.failure(&error));
+                // A step whose events did not come has not been observed.
+                let events =
+                    self.live.check().and_then(|()| next()).inspect_err(|_| seen.truncate(step))?;
                 seen[step].events.extend(events.into_iter().map(|event| (NodeId::PRIMARY, event)));
             }
         }

@@ -17,6 +17,7 @@ use super::interrupt::{self, Obligation};
 use super::pool::Turn;
 use super::session::Session;
 use super::takeover::{self, Undo};
+use crate::server::View;
 
 /// A scenario is not tried again if that would take it past this.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -62,11 +63,12 @@ impl<'a> Attempts<'a> {
         drop(session);
         let mut commands = undo.commands();
         commands.extend(confinement.iter().flat_map(Confinement::removals));
-        let cleaned = live.clean_up(commands);
-        let mut attempt = attempt?;
-        if let Err(error) = cleaned {
-            attempt.transcript.halt = Some(error);
-        }
+        let Err(error) = live.clean_up(commands).and_then(|()| undo.verify(live)) else {
+            return attempt;
+        };
+        // A failure in cleaning up outranks a reason to skip.
+        let mut attempt = attempt.map_err(|_| error.clone())?;
+        attempt.transcript.halt = Some(error);
         Ok(attempt)
     }
 
@@ -162,12 +164,18 @@ impl Stage for Attempts<'_> {
     }
 
     fn refusal(&self, scenario: &Scenario) -> Option<Limit> {
-        let what = self.needs.as_ref().err()?;
-        if self.live.disposable {
-            takeover::refusal(scenario).map(Limit::Other)
-        } else {
-            Some(Limit::NeedsDisposable(what.clone()))
-        }
+        let refusal = match &self.needs {
+            Ok(_) => None,
+            Err(_) if self.live.disposable => takeover::refusal(scenario).map(Limit::Other),
+            Err(what) => Some(Limit::NeedsDisposable(what.clone())),
+        };
+        refusal.or_else(|| {
+            let shares_connections = self.needs.as_ref().is_ok_and(|needs| !needs.pins_connection);
+            let idle = if shares_connections { Span::ZERO } else { realtime::total_wait(scenario) };
+            let (blind, one_slot) = (&self.live.conditions().blind, self.needs.is_ok());
+            let view = View { blind, real_time: true, idle, one_slot };
+            self.live.overrides.limit(scenario, &view)
+        })
     }
 
     fn attempt(&mut self, scenario: &Scenario) -> Attempt {

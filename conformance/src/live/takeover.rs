@@ -4,7 +4,9 @@ use std::io;
 
 use ttlsim_engine::{Bytes, Reply};
 use ttlsim_sim::scenario::{ActiveExpiry, Scenario};
+use ttlsim_sim::target::TargetError;
 
+use super::Live;
 use super::dial::Link;
 use crate::{resp, server};
 
@@ -76,7 +78,20 @@ impl Undo {
         Ok(())
     }
 
-    pub fn commands(self) -> Vec<Vec<Bytes>> {
-        self.0
+    pub fn commands(&self) -> Vec<Vec<Bytes>> {
+        self.0.clone()
+    }
+
+    /// Ends the run if a setting did not go back, since later scenarios would be judged under it.
+    pub fn verify(&self, live: &Live) -> Result<(), TargetError> {
+        for command in &self.0 {
+            let [config, _, name, value] = &command[..] else { continue };
+            let found = live.send(&[vec![config.clone(), "GET".into(), name.clone()]])?;
+            if resp::items(&found[0]).get(1).and_then(resp::text) != Some(value) {
+                let message = format!("the server would not set `{name}` back to `{value}`");
+                return Err(live.lost.get_or_init(|| TargetError::Unavailable(message)).clone());
+            }
+        }
+        Ok(())
     }
 }

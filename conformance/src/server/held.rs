@@ -28,7 +28,7 @@ const QUIET: [(&str, &str); 11] = [
     ("save", ""),
     ("appendfsync", "always"),
     ("auto-aof-rewrite-percentage", "0"),
-    ("client-output-buffer-limit", "replica 0 0 0 pubsub 0 0 0"),
+    ("client-output-buffer-limit", "normal 0 0 0 replica 0 0 0 pubsub 0 0 0"),
     ("crash-memcheck-enabled", "no"),
     // That thread sleeps until times read off the held clock, and spins while they lie in the past.
     ("jemalloc-bg-thread", "no"),

@@ -21,14 +21,14 @@ use crate::support::{Ran, Sandbox, real_server};
 const SIMPLE: &str = "steps: [SET k v PX 60000, {cmd: PTTL k, expect: 60000}]";
 
 /// Someone's Redis on a loopback port, with its owner's connection.
-struct Hosted {
-    address: SocketAddr,
-    owner: Connection<Socket>,
+pub struct Hosted {
+    pub address: SocketAddr,
+    pub owner: Connection<Socket>,
     _process: Process,
 }
 
 impl Hosted {
-    fn start(arguments: &str) -> Option<Self> {
+    pub fn start(arguments: &str) -> Option<Self> {
         let redis = shell_words::quote(real_server("redis-8.8.0")?.to_str()?).into_owned();
         let line = format!(
             "exec {redis} --bind 127.0.0.1 --port {{port}} --dir {{dir}} --save '' {arguments}"
@@ -38,19 +38,19 @@ impl Hosted {
         Some(Self { address, owner: process.connect().unwrap(), _process: process })
     }
 
-    fn url(&self) -> String {
+    pub fn url(&self) -> String {
         format!("redis://{}", self.address)
     }
 
-    fn call(&mut self, line: &str) -> Reply {
+    pub fn call(&mut self, line: &str) -> Reply {
         self.owner.call(ttlsim_sim::read::words(line).unwrap()).unwrap()
     }
 
-    fn info(&mut self, field: &str) -> Option<String> {
+    pub fn info(&mut self, field: &str) -> Option<String> {
         resp::info(&self.call("INFO everything")).get(field)
     }
 
-    fn await_keys(&mut self, count: i64) {
+    pub fn await_keys(&mut self, count: i64) {
         let began = Instant::now();
         while self.call("DBSIZE") != Reply::Int(count) {
             assert!(began.elapsed() < Duration::from_secs(30), "{}", self.call("KEYS *"));
@@ -86,14 +86,14 @@ impl Hosted {
 }
 
 /// Runs one scenario file on a target.
-fn run(scenario: &str, target: &str, options: &[&str]) -> Ran {
+pub fn run(scenario: &str, target: &str, options: &[&str]) -> Ran {
     let sandbox = Sandbox::new();
     sandbox.write("s.yaml", scenario);
     sandbox.ttlsim(&[&["run", "s.yaml", "--target", target], options].concat())
 }
 
 /// Runs the built-in suite, and reads its report.
-fn run_suite(target: &str, options: &[&str]) -> (Ran, Value) {
+pub fn run_suite(target: &str, options: &[&str]) -> (Ran, Value) {
     let sandbox = Sandbox::new();
     let ran = sandbox.ttlsim(&[&["run", "--json", "r.json", "--target", target], options].concat());
     (ran, serde_json::from_str(&sandbox.read("r.json")).unwrap())

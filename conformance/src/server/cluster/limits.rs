@@ -2,15 +2,16 @@
 
 use ttlsim_engine::{Protocol, Release, Reply};
 use ttlsim_sim::action::{Action, Change};
+use ttlsim_sim::realtime::total_wait;
 use ttlsim_sim::scenario::{ActiveExpiry, Persistence, Scenario, Setup};
-use ttlsim_sim::target::{BlindSpots, TargetError};
+use ttlsim_sim::target::{BlindSpots, Limit, TargetError};
 
 use super::commands::is_any;
 use super::node::Node;
 use super::recorder::Recorder;
 use super::unruled;
 use crate::server::held::Reclaiming;
-use crate::server::{Program, Result, Server};
+use crate::server::{Overrides, Program, Result, Server, Setting, View};
 
 const NO_DEBUG: &str = "the server refuses DEBUG SET-ACTIVE-EXPIRE";
 
@@ -22,6 +23,12 @@ pub struct Kind {
     pub blind: BlindSpots,
     pub reclaiming: Reclaiming,
     speaks_resp3: bool,
+    /// The defaults that undo the program's own settings, to be given as arguments.
+    pub arguments: Vec<Setting>,
+    /// The settings that a server starts with in spite of those arguments.
+    pub at_start: Overrides,
+    /// The settings that `CONFIG SET` does not undo either.
+    fixed: Overrides,
 }
 
 impl Kind {
@@ -38,7 +45,23 @@ impl Kind {
     }
 
     fn try_things(program: Program) -> Result<(Self, Node)> {
-        let mut server = Server::start(&program, Setup::default().clock, &[])?;
+        let start =
+            |arguments: &[Setting]| Server::start(&program, Setup::default().clock, arguments);
+        let read =
+            |server: &mut Server| Overrides::read(server.release(), |args| server.call(args));
+        let mut server = start(&[])?;
+        let (mut at_start, mut arguments) = (read(&mut server)?, Vec::new());
+        let defaults = at_start.defaults(&[]);
+        // A program that refuses these arguments has its settings changed once it has started.
+        if program.takes_settings()
+            && !defaults.is_empty()
+            && let Ok(mut second) = start(&defaults)
+        {
+            (at_start, server, arguments) = (read(&mut second)?, second, defaults);
+        }
+        at_start.reset(&[], |args| server.call(args))?;
+        let mut fixed = read(&mut server)?;
+        fixed.count_databases(|args| server.call(args))?;
         server.require(&["FLUSHALL"])?;
         let hello = server.connect()?.call(["HELLO", "3"]);
         let speaks_resp3 = hello.is_ok_and(|reply| !matches!(reply, Reply::Error(_)));
@@ -54,13 +77,23 @@ impl Kind {
             }
         };
         let (release, reclaiming) = (server.release(), server.reclaiming);
-        let kind = Self { program, release, blind, reclaiming, speaks_resp3 };
+        let kind =
+            Self { program, release, blind, reclaiming, speaks_resp3, arguments, at_start, fixed };
         Ok((kind.clone(), Node::adopt(kind, server, recorder)))
     }
 
     /// Refuses a scenario that servers of this kind cannot be judged on.
     pub fn admit(&self, scenario: &Scenario) -> Result<()> {
-        self.obstacle(scenario).map_or(Ok(()), |why| Err(TargetError::unsupported(why)))
+        let limit = self.obstacle(scenario).map(Limit::Other).or_else(|| self.setting(scenario));
+        limit.map_or(Ok(()), |limit| Err(limit.into()))
+    }
+
+    /// The setting that the scenario relies on and cannot be given.
+    fn setting(&self, scenario: &Scenario) -> Option<Limit> {
+        let idle = total_wait(scenario);
+        let view = View { blind: &self.blind, real_time: false, idle, one_slot: false };
+        let while_loading = || self.at_start.while_loading().limit(scenario, &view);
+        self.fixed.limit(scenario, &view).or_else(|| restarts(scenario).then(while_loading)?)
     }
 
     fn obstacle(&self, scenario: &Scenario) -> Option<String> {
@@ -70,8 +103,7 @@ impl Kind {
             return Some("the server does not speak RESP3".to_owned());
         }
 
-        let restarts =
-            actions().any(|a| matches!(a, Action::Change(Change::Stop | Change::Crash, _)));
+        let restarts = restarts(scenario);
         if restarts || setup.replicas > 0 {
             let what = if restarts { "restarts" } else { "replicas" };
             if self.reclaiming != Reclaiming::Switched {
@@ -80,7 +112,8 @@ impl Kind {
             if !self.program.takes_folder() {
                 return Some(format!("the command has no `{{dir}}`, which {what} need"));
             }
-            let needs_arguments = setup.persistence == Persistence::Aof || setup.replicas > 0;
+            let needs_aof = setup.persistence == Persistence::Aof && !self.at_start.appends();
+            let needs_arguments = needs_aof || setup.replicas > 0;
             if restarts && needs_arguments && !self.program.takes_settings() {
                 return Some(
                     "a command cannot be restarted as a replica or from an AOF".to_owned(),
@@ -89,6 +122,15 @@ impl Kind {
             if let (true, Some(why)) = (setup.replicas > 0, &self.blind.propagated) {
                 return Some(format!("replicas cannot follow it: {why}"));
             }
+        }
+
+        // Only events tell the engine which keys a sampling cycle took.
+        if let Some(why) = &self.blind.events
+            && self.reclaiming != Reclaiming::Unruled
+            && setup.active_expiry == ActiveExpiry::Sampled
+            && unruled::depends_on_reclaiming(scenario, self.release)
+        {
+            return Some(format!("the sampling cycle cannot be followed without events: {why}"));
         }
 
         match self.reclaiming {
@@ -101,6 +143,11 @@ impl Kind {
             .then(|| format!("{NO_DEBUG}, and this depends on when dead keys are reclaimed")),
         }
     }
+}
+
+fn restarts(scenario: &Scenario) -> bool {
+    let mut actions = scenario.steps.iter().map(|step| &step.action);
+    actions.any(|action| matches!(action, Action::Change(Change::Stop | Change::Crash, _)))
 }
 
 /// The reason why a way of recording is not to be had, if it is not.

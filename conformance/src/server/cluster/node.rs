@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ttlsim_engine::{Bytes, Reply, UnixMs};
 use ttlsim_sim::action::{Client, NodeId};
 use ttlsim_sim::scenario::Persistence;
-use ttlsim_sim::target::{Observation, TargetError};
+use ttlsim_sim::target::{Limit, Observation, TargetError};
 
 use super::calls::Session;
 use super::limits::Kind;
@@ -14,6 +14,7 @@ use super::recorder::Recorder;
 use super::relay::Relay;
 use crate::resp;
 use crate::server::scratch::Scratch;
+use crate::server::settings::value_of;
 use crate::server::{Result, Server, Setting};
 
 pub struct Node {
@@ -39,6 +40,8 @@ pub struct Running {
     pub reclaims: bool,
     /// Whether it may hold something that cannot be undone.
     pub spoiled: bool,
+    /// Whether its program always starts from an AOF, which then has to stand in for the RDB file.
+    starts_from_aof: bool,
 }
 
 impl Node {
@@ -47,7 +50,10 @@ impl Node {
     }
 
     pub fn adopt(kind: Kind, server: Server, recorder: Recorder) -> Self {
-        Self { running: Some(Running::new(server, recorder)), ..Self::new(NodeId::PRIMARY, kind) }
+        Self {
+            running: Some(Running::new(&kind, server, recorder)),
+            ..Self::new(NodeId::PRIMARY, kind)
+        }
     }
 
     pub fn up(&mut self) -> &mut Running {
@@ -71,8 +77,10 @@ impl Node {
         match setup.config.iter().try_for_each(|(name, value)| self.up().configure(name, value)) {
             // Some settings can only be given at the start.
             Err(TargetError::Unsupported(why)) if self.kind.program.takes_settings() => {
-                self.launch(setup.clock, &setup.config)
-                    .map_err(|_| TargetError::Unsupported(why))?;
+                self.launch(setup.clock, &setup.config).map_err(|error| match error {
+                    TargetError::Unsupported(Limit::Setting { .. }) => error,
+                    _ => TargetError::Unsupported(why),
+                })?;
                 (self.up().spoiled, is_new) = (true, true);
             }
             outcome => outcome?,
@@ -85,7 +93,12 @@ impl Node {
     fn launch(&mut self, now: UnixMs, settings: &[Setting]) -> Result<()> {
         (self.running, self.relay) = (None, None);
         let scratch = self.files.take().map_or_else(Scratch::new, Ok)?;
-        let mut server = Server::start_in(scratch, &self.kind.program, now, settings)?;
+        let arguments = [&self.kind.arguments, settings].concat();
+        let mut server = Server::start_in(scratch, &self.kind.program, now, &arguments)?;
+        self.kind.at_start.reset(settings, |args| server.call(args))?;
+        if self.kind.program.takes_settings() {
+            settings.iter().try_for_each(|setting| enforce(&mut server, setting))?;
+        }
         if self.id != NodeId::PRIMARY {
             server.process.name = format!("the server of `{}`", self.id);
         }
@@ -93,7 +106,7 @@ impl Node {
         if self.kind.blind.events.is_none() {
             recorder.subscribe(&mut server)?;
         }
-        self.running = Some(Running::new(server, recorder));
+        self.running = Some(Running::new(&self.kind, server, recorder));
         Ok(())
     }
 
@@ -122,7 +135,8 @@ impl Node {
     /// Starts it again in the middle of a scenario.
     pub fn restart(&mut self, plan: &Plan, now: UnixMs, follows: bool) -> Result<()> {
         let mut settings = plan.setup.config.clone();
-        if plan.appends() {
+        let appends = keeps_aof(plan, self.kind.at_start.appends());
+        if appends {
             settings.push(("appendonly".to_owned(), "yes".to_owned()));
         }
         // A replica must know what it is before it loads its files, or it would drop dead keys.
@@ -141,7 +155,7 @@ impl Node {
         self.relay = dead_end;
         let running = self.up();
         running.spoiled = !plan.setup.config.is_empty() || plan.expires_many_fields();
-        if plan.appends() {
+        if appends {
             running.changed.push(("appendonly".into(), "no".into()));
         }
         running.give_save_point(plan)?;
@@ -149,8 +163,28 @@ impl Node {
     }
 }
 
+fn keeps_aof(plan: &Plan, starts_from_aof: bool) -> bool {
+    plan.appends() || (starts_from_aof && plan.snapshots())
+}
+
+/// Sees to a setting that was given as an argument, which a wrapper's own arguments may outrank.
+fn enforce(server: &mut Server, (name, wanted): &Setting) -> Result<()> {
+    // Once the files are loaded it is too late for `appendonly`, and no wrapper has `replicaof`.
+    if name == "replicaof"
+        || (name != "appendonly" && server.call(["CONFIG", "SET", name, wanted])? == Reply::ok())
+    {
+        return Ok(());
+    }
+    match value_of(name, |args| server.call(args))? {
+        Some(value) if !value.eq_ignore_ascii_case(wanted) => {
+            Err(Limit::Setting { name: name.clone(), value }.into())
+        }
+        _ => Ok(()),
+    }
+}
+
 impl Running {
-    fn new(server: Server, recorder: Recorder) -> Self {
+    fn new(kind: &Kind, server: Server, recorder: Recorder) -> Self {
         Self {
             server,
             recorder,
@@ -159,6 +193,7 @@ impl Running {
             words_sent: 0,
             reclaims: true,
             spoiled: false,
+            starts_from_aof: kind.at_start.appends(),
         }
     }
 
@@ -191,7 +226,7 @@ impl Running {
     pub fn clear_records(&mut self, plan: &Plan) -> Result<()> {
         self.server.process.forget_snapshots()?;
         self.give_save_point(plan)?;
-        if plan.appends() {
+        if keeps_aof(plan, self.starts_from_aof) {
             self.configure("appendonly", "yes")?;
             self.server.await_saves()?;
         }

@@ -90,13 +90,13 @@ fn what_could_do_harm_is_never_sent() {
     let file = scenarios.map(|steps| format!("errors: allowed\nsteps: {steps}\n")).join("---\n");
     run(&file, &url, &[]).exits(4).says("FLUSHALL").closes_with("0 passed, 0 failed, 14 skipped");
     let sent = String::from_utf8_lossy(&sent.lock().unwrap()).to_uppercase();
-    for name in
-        "FLUSHALL MULTI EVAL SELECT COPY SORT SETRANGE SETBIT RESTORE APPEND RPUSH PSETEX CONFIG"
-            .split(' ')
+    for name in "FLUSHALL MULTI EVAL SELECT COPY SORT SETRANGE SETBIT RESTORE APPEND RPUSH PSETEX"
+        .split(' ')
     {
-        assert!(!sent.contains(name), "{name} was sent");
+        assert!(!sent.contains(&format!("\n{name}\r")), "{name} was sent");
     }
     assert!(sent.contains("ECHO"));
+    assert_eq!(sent.matches("CONFIG").count(), sent.matches("CONFIG\r\n$3\r\nGET").count());
 }
 
 #[test]
