@@ -96,6 +96,7 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     summary.finish();
     // A run that broke off has no closing line, which could be taken for a pass.
     ended?;
+    setting.finish()?;
     anstream::print!("{summary}");
     Ok(summary.exit())
 }

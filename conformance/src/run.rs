@@ -134,6 +134,9 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     });
     bar.finish_and_clear();
     stopped?;
+    if !summary.is_hopeless() {
+        bench.finish()?;
+    }
 
     let expected = judge.profile.map(|(name, _)| name).or(claimed.map(|one| one.to_string()));
     summary.note(expected.as_deref().and_then(target::nearest_profile_note));

@@ -132,6 +132,11 @@ impl Setting {
         })
     }
 
+    /// Fails if a server on real time has been lost, even after the last scenario.
+    pub fn finish(&self) -> Result<(), Error> {
+        if let Servers::RealTime(shared) = &self.servers { shared.live.finish() } else { Ok(()) }
+    }
+
     pub fn default_jobs(&self) -> NonZeroUsize {
         match self.servers {
             Servers::Held { .. } => parallel::default_jobs(),

@@ -43,6 +43,11 @@ impl Bench {
         matches!(self, Self::Live(live) if live.check().is_err())
     }
 
+    /// Fails if the one server that all cases share has been lost, even after the last case.
+    pub fn finish(&self) -> Result<(), Error> {
+        if let Self::Live(live) = self { live.finish() } else { Ok(()) }
+    }
+
     pub fn jobs(&self) -> NonZeroUsize {
         if self.is_live() { live::JOBS } else { parallel::default_jobs() }
     }

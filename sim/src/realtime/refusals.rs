@@ -25,7 +25,10 @@ pub fn cut_at_first(attempt: &mut Attempt, predicted: &Transcript) {
     });
     if let Some((step, why)) = found {
         attempt.transcript.entries.truncate(step);
-        attempt.transcript.halt = Some(TargetError::unsupported(why));
+        // A crash outranks a refusal that came before it.
+        if matches!(attempt.transcript.halt, None | Some(TargetError::Unsupported(_))) {
+            attempt.transcript.halt = Some(TargetError::unsupported(why));
+        }
     }
     let done = attempt.transcript.entries.len();
     attempt.rebased.steps.truncate(done);
