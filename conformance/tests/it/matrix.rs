@@ -133,6 +133,16 @@ steps:
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_server_that_claims_another_release_is_explained_by_a_known_behaviour() {
+    let Some(newer) = crate::verdicts::wrong_server("version=8.6.0") else { return };
+    let sandbox = Sandbox::new();
+    sandbox.write("a.yaml", "steps: [SET k v PXAT 1, DBSIZE]");
+    let (_, report) = matrix(&sandbox, &["redis-8.6.0", &newer, "--cases", "a.yaml"]);
+    assert_eq!(outline(&report), json!([["set-skips-dead-key", [newer], ["a"]]]));
+}
+
 #[cfg(unix)]
 #[test]
 fn a_server_is_explained_by_what_it_does_not_what_it_claims() {
@@ -141,7 +151,7 @@ fn a_server_is_explained_by_what_it_does_not_what_it_claims() {
     let Some(redis) = real_server("redis-8.8.0") else { return };
     let sandbox = suite();
     let swap = "--rename-command TTL '' --rename-command PTTL TTL";
-    let quirks = format!("--lazyfree-lazy-expire yes {swap} {FATAL_TOUCH}");
+    let quirks = format!("{swap} {FATAL_TOUCH}");
     script(&sandbox, "fork", &serving(&redis, &quirks));
     sandbox.write("suite/ttl.yaml", "steps: [SET k v EX 9, TTL k]");
     sandbox.write("suite/touch.yaml", "steps: [SET k v, TOUCH nosave]");
@@ -150,7 +160,6 @@ fn a_server_is_explained_by_what_it_does_not_what_it_claims() {
     ran.exits(0).says("does not behave the same").says("TTL k gives 9 => 9000");
     let expected = json!([
         ["TOUCH", ["./fork"], ["suite/touch"]],
-        ["lazy-free-by-default", ["./fork"], ["suite/both", "suite/expiry"]],
         ["`TTL` gives different replies", [], ["suite/ttl"]],
     ]);
     assert_eq!(outline(&report), expected);

@@ -56,7 +56,7 @@ steps:
   - PEXPIRE l 1500
   - PTTL l
   - advance: 2s
-  - {cmd: EXISTS l, expect: 0}";
+  - {cmd: EXISTS l m, expect: 0}";
 
 #[test]
 fn a_wrong_reply_event_or_propagated_command_exits_1() {
@@ -65,7 +65,7 @@ fn a_wrong_reply_event_or_propagated_command_exits_1() {
     for (fault, sign) in [
         ("--rename-command PTTL x --rename-command TTL PTTL", "PTTL l"),
         ("--rename-command LPUSH x --rename-command RPUSH LPUSH", "rpush l"),
-        ("--lazyfree-lazy-expire yes", "UNLINK l"),
+        ("--rename-command EXISTS x --rename-command SPUBLISH EXISTS", "propagates EXISTS l m"),
     ] {
         let ran = run_altered(&redis, fault, ORDINARY);
         ran.exits(1).says(sign).closes_with("0 passed, 1 failed, 0 skipped");

@@ -22,7 +22,7 @@ fn sandbox_with(names: &[&str]) -> Sandbox {
 }
 
 /// The target that runs Redis 8.8.0 behind `fixtures/wrong_server.py`, in these modes.
-fn wrong_server(modes: &str) -> Option<String> {
+pub fn wrong_server(modes: &str) -> Option<String> {
     let (script, redis) = (format!("{FIXTURES}/wrong_server.py"), real_server("redis-8.8.0")?);
     let [script, redis] = [&script, redis.to_str()?].map(shell_words::quote);
     Some(format!("cmd:python3 {script} {{port}} {{dir}} {redis} {modes}"))
