@@ -97,6 +97,7 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     // A run that broke off has no closing line, which could be taken for a pass.
     ended?;
     summary.try_basics()?;
+    setting.finish()?;
     crate::terminal::print!("{summary}");
     Ok(summary.exit())
 }

@@ -138,6 +138,9 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     });
     bar.finish_and_clear();
     stopped?;
+    if !summary.is_hopeless() {
+        bench.finish()?;
+    }
 
     if summary.rests_on_acceptance() {
         summary.untried = bench.untried(&judge)?;

@@ -6,7 +6,7 @@ use super::Attempt;
 use crate::expect::items;
 use crate::judge::diff::error_code;
 use crate::scenario::Step;
-use crate::target::Limit;
+use crate::target::{Limit, TargetError};
 use crate::transcript::{Entry, Transcript};
 
 /// The codes of errors that are about the server's circumstances, not about the command.
@@ -25,7 +25,10 @@ pub fn cut_at_first(attempt: &mut Attempt, predicted: &Transcript) {
     });
     if let Some((step, why)) = found {
         attempt.transcript.entries.truncate(step);
-        attempt.transcript.halt = Some(why.into());
+        // A crash outranks a refusal that came before it.
+        if matches!(attempt.transcript.halt, None | Some(TargetError::Unsupported(_))) {
+            attempt.transcript.halt = Some(why.into());
+        }
     }
     let done = attempt.transcript.entries.len();
     attempt.rebased.steps.truncate(done);
