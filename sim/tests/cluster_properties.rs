@@ -91,6 +91,8 @@ fn counterexample(
 ) -> Option<String> {
     let defects = Behaviour::ALL.iter().filter(|behaviour| behaviour.is_defect());
     let corrected = defects.fold(profile, |profile, &defect| profile.without(defect));
+    // Redis 6.2 meant to propagate relative timeouts, but a late copy then has a later deadline.
+    let corrected = corrected.without(Behaviour::RelativeTimeoutsPropagate);
     let generator = Generator::new(Plan { law: Some(law), ..Plan::new(corrected) });
     let histories = Scenarios(generator).prop_map(|mut history| {
         history.setup.persistence = persistence;

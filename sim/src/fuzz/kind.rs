@@ -141,7 +141,12 @@ fn causes(
         }
         _ if !is_reproduced(oracle, profile, scenario, mismatch) => return Vec::new(),
         Oracle::Peer(peer) => all.filter(|&one| profile.has(one) != peer.has(one)).collect(),
-        Oracle::Law(_) => all.filter(|&one| one.is_defect() && profile.has(one)).collect(),
+        Oracle::Law(_) => {
+            // One choice breaks a law as a defect does.
+            let breaks =
+                |one: Behaviour| one.is_defect() || one == Behaviour::RelativeTimeoutsPropagate;
+            all.filter(|&one| breaks(one) && profile.has(one)).collect()
+        }
     };
     let deciding: Vec<_> = explain::deciding(&profile.into(), suspects, unreproduced)
         .filter_map(|(one, misfit)| misfit.contains(mismatch.spot()).then_some(one))

@@ -19,7 +19,9 @@ fn no_spelling_of_a_setting_writes_a_file_outside() {
         format!(r#"[CONFIG, "SET\0", dir, "{folder}"]"#),
         format!(r#"[ECHO, dir], save: d}}, {{cmd: [CONFIG, SET, {{saved: d}}, "{folder}"]"#),
     ] {
-        yaml += &format!("\n---\nsteps: [{{cmd: {steps}}}, {{cmd: SAVE, expect: OK}}]");
+        yaml += &format!(
+            "\n---\nextensions: [\"dir\\0\", \"set\\0\"]\nsteps: [{{cmd: {steps}}}, {{cmd: SAVE, expect: OK}}]"
+        );
     }
     for release in installed(&["redis-6.2.6"]) {
         for clock in CLOCKS {
