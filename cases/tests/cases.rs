@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use ttlsim_sim::judge::diff::Leniency;
-use ttlsim_sim::snapshot::Snapshot;
+use ttlsim_sim::judge::check;
+use ttlsim_sim::judge::compare::Leniency;
+use ttlsim_sim::model;
+use ttlsim_sim::run::target::TargetError;
+use ttlsim_sim::suite::snapshot::Snapshot;
 use ttlsim_sim::suite::{self, Case};
-use ttlsim_sim::target::TargetError;
-use ttlsim_sim::{check, model};
 
 fn main() {
     let cases = suite::load_built_in(ttlsim_cases::FILES).unwrap();

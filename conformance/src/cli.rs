@@ -4,9 +4,9 @@ use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser};
 
+use crate::commands::{bisect, fuzz, matrix, profiles, run, schema, serve, study};
 use crate::exit::Exit;
-use crate::output::passwords;
-use crate::{bisect, fuzz, matrix, profiles, run, schema, serve, study, terminal};
+use crate::output::{passwords, terminal};
 
 const EXIT_CODES: &str = "\
 Exit codes:
@@ -93,7 +93,7 @@ impl Cli {
 /// # std::env::set_current_dir(&folder)?;
 /// # std::fs::create_dir_all("tests/expiry")?;
 /// # std::fs::write("tests/expiry/a.yaml", "steps: [SET a 1 EX 9, {cmd: TTL a, expect: 9}]")?;
-/// ttlsim::assert_run(["tests/expiry", "--target", "engine:valkey-9.1"]);
+/// crate::assert_run(["tests/expiry", "--target", "engine:valkey-9.1"]);
 /// # Ok::<(), std::io::Error>(())
 /// ```
 ///

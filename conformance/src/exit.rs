@@ -2,10 +2,9 @@
 
 use std::fmt;
 
+use ttlsim_sim::judge::played::Gap;
+use ttlsim_sim::run::target::TargetError;
 use ttlsim_sim::suite::LoadError;
-use ttlsim_sim::target::TargetError;
-
-pub use crate::output::files::write_file;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -32,6 +31,16 @@ impl Exit {
     }
 }
 
+impl From<&Gap> for Exit {
+    fn from(gap: &Gap) -> Self {
+        match gap {
+            Gap::Unavailable(_) => Self::Unavailable,
+            Gap::TooLarge(_) => Self::Usage,
+            Gap::Limit(_) | Gap::Unmodelled(_) | Gap::Unsteady(_) => Self::Incomplete,
+        }
+    }
+}
+
 /// A reason to stop, for standard error.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
@@ -54,11 +63,8 @@ impl Error {
 impl From<TargetError> for Error {
     fn from(error: TargetError) -> Self {
         match &error {
-            TargetError::Crashed { log, .. } | TargetError::Hung { log, .. } => {
-                Self::unavailable(format!("{error}\n{log}").trim_end())
-            }
             TargetError::TooLarge(_) => Self::usage(error),
-            _ => Self::unavailable(error),
+            _ => Self::unavailable(error.with_log()),
         }
     }
 }

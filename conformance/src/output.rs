@@ -2,5 +2,7 @@
 //! text that came from a user or a server.
 
 pub mod files;
+pub mod html;
 pub mod passwords;
+pub mod terminal;
 pub mod text;

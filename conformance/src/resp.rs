@@ -5,6 +5,9 @@
 mod connection;
 mod decode;
 mod encode;
+#[cfg(test)]
+mod tests;
+pub mod url;
 
 use ttlsim_engine::Reply;
 
@@ -40,6 +43,3 @@ pub fn items(reply: &Reply) -> &[Reply] {
 pub fn info(reply: &Reply) -> redis::InfoDict {
     redis::InfoDict::new(&String::from_utf8_lossy(text(reply).unwrap_or_default()))
 }
-
-#[cfg(test)]
-mod tests;

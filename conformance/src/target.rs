@@ -1,21 +1,37 @@
 //! Targets as they are spelled on the command line, and what they resolve to.
 
+pub mod class;
+pub mod clock;
+pub mod held;
+pub mod live;
+pub mod outside;
+pub mod process;
+pub mod range;
+pub mod settings;
+
 use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
 use ttlsim_engine::{Family, Profile, Release};
-use ttlsim_sim::action::NodeId;
 pub use ttlsim_sim::judge::NamedProfile;
 use ttlsim_sim::model::Profiles;
-use ttlsim_sim::simulated::Simulated;
-use ttlsim_sim::target::{Target, TargetError};
+use ttlsim_sim::model::simulated::Simulated;
+use ttlsim_sim::run::target::{Launch, Target, TargetError};
+use ttlsim_sim::scenario::action::NodeId;
 
+use self::held::Deployment;
+use self::live::{ClockKind, Live};
+use self::outside::Outside;
+pub use self::process::Program;
 use crate::exit::Error;
-use crate::live::{self, ClockKind, Live, url};
 use crate::output::passwords;
-pub use crate::server::Program;
-use crate::server::{self, Cluster, Sandbox};
+use crate::resp::url;
+
+type Result<T, E = TargetError> = std::result::Result<T, E>;
+
+/// A server setting and its value, as `CONFIG SET` takes them.
+pub type Setting = (String, String);
 
 pub fn named_profile(name: &str) -> Result<NamedProfile, String> {
     name.parse::<Profile>().map(|profile| (name.to_owned(), profile)).map_err(|why| why.to_string())
@@ -25,11 +41,11 @@ pub fn named_profile(name: &str) -> Result<NamedProfile, String> {
 #[derive(Clone, Debug)]
 pub struct Spec {
     spelling: String,
-    pub kind: Kind,
+    pub kind: TargetKind,
 }
 
 #[derive(Clone, Debug)]
-pub enum Kind {
+pub enum TargetKind {
     Engine(Option<NamedProfile>),
     /// A path, or a program on `PATH`.
     Binary(PathBuf),
@@ -44,15 +60,15 @@ impl FromStr for Spec {
 
     fn from_str(spelling: &str) -> Result<Self, String> {
         let kind = match spelling.split_once(':') {
-            None if spelling == "engine" => Kind::Engine(None),
-            Some(("engine", profile)) => Kind::Engine(Some(named_profile(profile)?)),
-            Some(("cmd", command)) => Kind::Command(command.to_owned()),
-            _ if url::is_url(spelling) => Kind::Url(url::Url::parse(spelling)),
-            _ if names_a_release(spelling) => Kind::Release(release(spelling)?),
-            _ => Kind::Binary(spelling.into()),
+            None if spelling == "engine" => TargetKind::Engine(None),
+            Some(("engine", profile)) => TargetKind::Engine(Some(named_profile(profile)?)),
+            Some(("cmd", command)) => TargetKind::Command(command.to_owned()),
+            _ if url::is_url(spelling) => TargetKind::Url(url::Url::parse(spelling)),
+            _ if names_a_release(spelling) => TargetKind::Release(release(spelling)?),
+            _ => TargetKind::Binary(spelling.into()),
         };
         let spelling = match &kind {
-            Kind::Binary(path) if !path.exists() => passwords::mask_unknown(spelling),
+            TargetKind::Binary(path) if !path.exists() => passwords::mask_unknown(spelling),
             _ => passwords::mask(spelling),
         };
         Ok(Self { spelling, kind })
@@ -86,8 +102,8 @@ impl Spec {
     /// The files that this target may be started from, which no report may overwrite.
     pub fn files(&self) -> Vec<PathBuf> {
         match &self.kind {
-            Kind::Binary(path) => vec![path.clone()],
-            Kind::Command(command) => {
+            TargetKind::Binary(path) => vec![path.clone()],
+            TargetKind::Command(command) => {
                 let words = shell_words::split(command).unwrap_or_default().into_iter();
                 words.map(PathBuf::from).filter(|path| path.is_file()).collect()
             }
@@ -98,15 +114,15 @@ impl Spec {
     /// What to start for this target, installed if need be. The engine has none.
     pub fn program(&self) -> Result<Option<Program>, Error> {
         Ok(Some(match &self.kind {
-            Kind::Engine(_) => return Ok(None),
-            Kind::Release(release) => Program::Binary(server::install(*release)?),
-            Kind::Command(command) => Program::Command(command.clone()),
-            Kind::Url(_) => {
+            TargetKind::Engine(_) => return Ok(None),
+            TargetKind::Release(release) => Program::Binary(process::install(*release)?),
+            TargetKind::Command(command) => Program::Command(command.clone()),
+            TargetKind::Url(_) => {
                 return Err(Error::usage(format!(
                     "this needs a server that ttlsim starts, on a held clock; {self} is a URL"
                 )));
             }
-            Kind::Binary(path) => Program::Binary(which::which(path).map_err(|_| {
+            TargetKind::Binary(path) => Program::Binary(which::which(path).map_err(|_| {
                 Error::unavailable(format!(
                     "the target `{self}` is not an executable file, a program on PATH, a release \
                      such as `redis-8.8.0`, a URL, `cmd:...` or `engine`"
@@ -118,11 +134,11 @@ impl Spec {
     /// This target on real time, if it is a URL or that is asked for.
     pub fn live(&self, options: &live::Options) -> Result<Option<Live>, Error> {
         match (&self.kind, options.clock) {
-            (Kind::Url(Err(why)), _) => Err(Error::usage(format!("bad URL `{self}`: {why}"))),
-            (Kind::Url(_), Some(ClockKind::Held)) => {
+            (TargetKind::Url(Err(why)), _) => Err(Error::usage(format!("bad URL `{self}`: {why}"))),
+            (TargetKind::Url(_), Some(ClockKind::Held)) => {
                 Err(Error::usage("the clock of a server at a URL cannot be held"))
             }
-            (Kind::Url(Ok(url)), _) => Live::connect(url, &self.spelling, options).map(Some),
+            (TargetKind::Url(Ok(url)), _) => Live::connect(url, &self.spelling, options).map(Some),
             (_, Some(ClockKind::Real)) => match self.program()? {
                 Some(program) => Live::start(&program, options).map(Some),
                 None => Err(Error::usage("`--clock real` needs a server: the engine has no clock")),
@@ -132,27 +148,29 @@ impl Spec {
     }
 
     /// This target for every node.
-    pub fn resolve(&self) -> Result<Backend, Error> {
+    pub fn resolve(&self) -> Result<Launcher, Error> {
         self.resolve_with(&[])
     }
 
     /// This target for every node but the ones given.
-    pub fn resolve_with(&self, nodes: &[(NodeId, Spec)]) -> Result<Backend, Error> {
+    pub fn resolve_with(&self, nodes: &[(NodeId, Spec)]) -> Result<Launcher, Error> {
         let mixed = || Error::usage("the engine and real servers cannot be nodes of one cluster");
-        if let Kind::Engine(profile) = &self.kind {
+        if let TargetKind::Engine(profile) = &self.kind {
             let node = |(id, spec): &(NodeId, Spec)| match &spec.kind {
-                Kind::Engine(own) => Ok((*id, own.as_ref().map(|own| own.1).unwrap_or_default())),
+                TargetKind::Engine(own) => {
+                    Ok((*id, own.as_ref().map(|own| own.1).unwrap_or_default()))
+                }
                 _ => Err(mixed()),
             };
             let nodes = nodes.iter().map(node).collect::<Result<_, _>>()?;
-            return Ok(Backend::Engine { profile: profile.clone(), nodes });
+            return Ok(Launcher::Engine { profile: profile.clone(), nodes });
         }
         let program = |spec: &Spec| spec.program()?.ok_or_else(mixed);
         let nodes = nodes.iter().map(|(id, spec)| Ok((*id, program(spec)?)));
-        Ok(Backend::Held {
+        Ok(Launcher::Held {
             nodes: nodes.collect::<Result<_, Error>>()?,
             default: program(self)?,
-            sandbox: Sandbox::default(),
+            outside: Outside::default(),
         })
     }
 }
@@ -165,7 +183,7 @@ pub fn node_target(text: &str) -> Result<(NodeId, Spec), String> {
 
 /// A target that is ready to be opened, once by each worker.
 #[derive(Clone)]
-pub enum Backend {
+pub enum Launcher {
     Engine {
         profile: Option<NamedProfile>,
         nodes: Vec<(NodeId, Profile)>,
@@ -174,37 +192,39 @@ pub enum Backend {
     Held {
         default: Program,
         nodes: Vec<(NodeId, Program)>,
-        sandbox: Sandbox,
+        outside: Outside,
     },
 }
 
-impl Backend {
-    pub fn with_sandbox(self, sandbox: Sandbox) -> Self {
+impl Launcher {
+    pub fn with_outside(self, outside: Outside) -> Self {
         match self {
-            Self::Held { default, nodes, .. } => Self::Held { default, nodes, sandbox },
+            Self::Held { default, nodes, .. } => Self::Held { default, nodes, outside },
             engine => engine,
         }
     }
+}
 
-    pub fn open(&self) -> Result<Box<dyn Target + Send>, TargetError> {
+impl Launch for Launcher {
+    fn open(&self) -> Result<Box<dyn Target + Send>, TargetError> {
         Ok(match self.clone() {
             Self::Engine { profile, nodes } => {
                 let default = profile.map(|(_, profile)| profile).unwrap_or_default();
                 Box::new(Simulated::new(Profiles { default, nodes }))
             }
-            Self::Held { default, nodes, sandbox } => {
-                Box::new(Cluster::new(default, nodes)?.with_sandbox(sandbox))
+            Self::Held { default, nodes, outside } => {
+                Box::new(Deployment::new(default, nodes)?.with_outside(outside))
             }
         })
     }
 }
 
-/// One worker's use of a [`Backend`], opened when it is first needed.
+/// One worker's use of a [`Launcher`], opened when it is first needed.
 #[derive(Default)]
 pub struct Lease(Option<Box<dyn Target + Send>>);
 
 impl Lease {
-    pub fn of(&mut self, backend: &Backend) -> Result<&mut dyn Target, TargetError> {
+    pub fn of(&mut self, backend: &Launcher) -> Result<&mut dyn Target, TargetError> {
         Ok(&mut **match &mut self.0 {
             Some(target) => target,
             closed => closed.insert(backend.open()?),

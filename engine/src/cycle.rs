@@ -108,7 +108,7 @@ impl Node {
         }
         self.in_background(now, effects, |cx| {
             let Some((earliest, _)) = cx.keys().deadlines.earliest() else { return };
-            cx.effects.lucky |= cx.is_due(earliest);
+            cx.effects.nondeterministic |= cx.is_due(earliest);
             match cx.node.witness.take() {
                 Some(witness) => {
                     follow(cx, &witness);

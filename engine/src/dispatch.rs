@@ -1,6 +1,6 @@
 //! From a client's words to a handler, and from what it did to the replication stream.
 
-use crate::commands::{self, Command, Timing};
+use crate::commands::{self, Command, Flags, Timing};
 use crate::context::{Context, Echo, Origin};
 use crate::errors::{self, Outcome, until_nul};
 use crate::{Behaviour, Bytes, Reply, Role};
@@ -28,15 +28,12 @@ impl Context<'_> {
     fn admit(&mut self, args: &[Bytes]) -> Outcome<&'static Command> {
         let profile = self.node.profile;
         let name = args.first().map_or(&[][..], |name| name);
-        let command = match commands::find(name) {
-            Some(command) if command.exists_in(profile) => command,
-            Some(_) => return Err(self.unknown_command(name, args)),
-            None => {
-                return Err(match commands::real_name(profile, name) {
-                    Some(real) => self.unmodelled(real),
-                    None => self.unknown_command(name, args),
-                });
+        let command = match commands::find_real(name).filter(|row| row.exists_in(profile)) {
+            Some(command) if command.is(Flags::UNMODELLED) => {
+                return Err(self.unmodelled(command.name));
             }
+            Some(command) => command,
+            None => return Err(self.unknown_command(name, args)),
         };
         if !command.takes(profile, args.len()) {
             if let Some(extension) = command.extended_by {

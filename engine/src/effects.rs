@@ -14,7 +14,7 @@ pub struct Effects {
     /// The behaviours of the profile that shaped the outcome, each once.
     pub met: Vec<Behaviour>,
     /// Whether a real server's outcome depends on chance. See [`Witness`](crate::Witness).
-    pub lucky: bool,
+    pub nondeterministic: bool,
     /// A real command, option or setting that was needed and is not modelled.
     pub unmodelled: Option<String>,
     /// The size limit that a command was refused for.
@@ -27,7 +27,7 @@ impl Effects {
     pub fn clear(&mut self) {
         self.events.clear();
         self.met.clear();
-        self.lucky = false;
+        self.nondeterministic = false;
         self.unmodelled = None;
         self.excess = None;
         while let Some(Propagated { mut args, .. }) = self.propagated.pop() {

@@ -169,7 +169,7 @@ impl Context<'_> {
         let races = key_is_due
             && (self.meets(Behaviour::KeyAndFieldSweepsRace)
                 || self.node.cycle.has_met_field_quota);
-        self.effects.lucky |= races;
+        self.effects.nondeterministic |= races;
         races
     }
 

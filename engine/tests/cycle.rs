@@ -9,13 +9,13 @@ use ttlsim_engine::{
 
 const RELEASES: [&str; 4] = ["redis-6.2", "redis-7.2", "redis-8.8", "valkey-9.1"];
 
-struct Rig {
+struct Harness {
     node: Node,
     client: ClientId,
     now: UnixMs,
 }
 
-impl Rig {
+impl Harness {
     fn new(profile: Profile) -> Self {
         let mut node = Node::new(profile, 7);
         Self { client: node.connect(Protocol::Resp2), node, now: UnixMs(1_700_000_000_000) }
@@ -77,7 +77,7 @@ fn documented() -> Profile {
 
 #[test]
 fn a_cursor_leaves_fewer_dead_keys_than_random_picks() {
-    let dead = |profile| Rig::new(profile).steady_dead();
+    let dead = |profile| Harness::new(profile).steady_dead();
     let (random, cursor) = (dead(documented()), dead(Profile::default()));
     assert!(random > 2 * cursor, "{random} {cursor}");
     // Real servers leave about 19% of the living keys, less half a tick's deaths.
@@ -87,25 +87,25 @@ fn a_cursor_leaves_fewer_dead_keys_than_random_picks() {
 
 #[test]
 fn effort_leaves_fewer_dead_keys() {
-    let mut rig = Rig::new(Profile::default());
+    let mut rig = Harness::new(Profile::default());
     rig.node.configure("active-expire-effort", "10").unwrap();
     let dead = rig.steady_dead();
-    assert!(dead < Rig::new(Profile::default()).steady_dead() / 4, "{dead}");
+    assert!(dead < Harness::new(Profile::default()).steady_dead() / 4, "{dead}");
 }
 
 #[test]
 fn rare_dead_keys_wait_for_one_lap_of_twenty_keys_a_tick() {
     for release in RELEASES {
-        let ticks = Rig::new(profile(release)).lap();
+        let ticks = Harness::new(profile(release)).lap();
         assert!((150..=203).contains(&ticks), "{release}: {ticks}");
     }
-    assert!(Rig::new(documented()).lap() > 400);
+    assert!(Harness::new(documented()).lap() > 400);
 }
 
 #[test]
 fn newer_releases_stop_at_the_end_of_the_table() {
     let left = |release| {
-        let mut rig = Rig::new(profile(release));
+        let mut rig = Harness::new(profile(release));
         rig.fill("k", 1000, 2550);
         (0..26).for_each(|_| _ = rig.tick());
         rig.stored()
@@ -119,7 +119,7 @@ fn newer_releases_stop_at_the_end_of_the_table() {
 #[test]
 fn a_table_that_was_emptied_shrinks_and_is_walked_again() {
     for release in RELEASES {
-        let mut rig = Rig::new(profile(release));
+        let mut rig = Harness::new(profile(release));
         rig.fill("burst", 5000, 1);
         rig.fill("late", 3, 450);
         (0..6).for_each(|_| _ = rig.tick());
@@ -129,7 +129,7 @@ fn a_table_that_was_emptied_shrinks_and_is_walked_again() {
 
 #[test]
 fn a_witness_is_followed_only_to_keys_that_are_due() {
-    let mut rig = Rig::new(Profile::default());
+    let mut rig = Harness::new(Profile::default());
     rig.fill("dead", 3, 1);
     rig.fill("live", 1, 1000);
     let expired = |key: &str| Event { name: "expired".into(), key: key.into(), db: Db(0) };
@@ -138,12 +138,12 @@ fn a_witness_is_followed_only_to_keys_that_are_due() {
         ..Witness::default()
     }));
     let effects = rig.tick();
-    assert_eq!((effects.events, effects.lucky), (vec![expired("dead1")], true));
+    assert_eq!((effects.events, effects.nondeterministic), (vec![expired("dead1")], true));
 
     rig.node.witness(None);
     rig.tick();
     assert_eq!(rig.stored(), 1);
-    assert!(!rig.tick().lucky);
+    assert!(!rig.tick().nondeterministic);
 }
 
 /// A command over a few keys, or a tick.
@@ -176,7 +176,7 @@ proptest! {
         release in proptest::sample::select(&RELEASES[..]),
         steps in proptest::collection::vec(step(), 0..300),
     ) {
-        let mut rig = Rig::new(profile(release));
+        let mut rig = Harness::new(profile(release));
         let ending = std::iter::repeat_n(None, 12);
         for step in steps.into_iter().chain(ending) {
             if let Some(command) = step {

@@ -7,12 +7,14 @@
 
 mod coverage;
 mod finding;
-mod kind;
+pub mod generate;
 mod law;
 mod oracle;
 mod real_time;
+mod reproducer;
 mod runs;
-mod specimen;
+pub mod shrink;
+mod signature;
 mod symptom;
 #[cfg(test)]
 mod tests;
@@ -23,13 +25,13 @@ use std::sync::Arc;
 
 pub use self::coverage::{Coverage, Encounters};
 pub use self::finding::Finding;
-pub use self::law::Law;
-pub use self::oracle::{Comparer, Comparison, Mismatch, Oracle, Rig};
+pub use self::generate::Law;
+use self::generate::{Generator, Met};
+pub use self::oracle::{Comparer, Comparison, Harness, Mismatch, Oracle};
 pub use self::symptom::{Sign, Symptom};
-pub use self::triage::{Outcome, Triage};
-use crate::generate::{Generator, Met};
+pub use self::triage::{Examined, Triage};
+use crate::run::target::{Limit, TargetError};
 use crate::scenario::Scenario;
-use crate::target::{Limit, TargetError};
 
 /// How many times a scenario is run again without a step that sent the two sides apart.
 const MAX_EXCISIONS: usize = 4;

@@ -5,24 +5,32 @@
 //! has corrected one of its profile's defects passes too.
 
 pub mod basics;
+pub mod cause;
+pub mod check;
+pub mod compare;
 pub mod diff;
+pub mod evidence;
 pub mod explain;
+pub mod matching;
+pub mod played;
+pub mod realtime;
 #[cfg(test)]
 pub(crate) mod tests;
+pub mod trials;
 mod verdict;
 
 use ttlsim_engine::{Profile, Release};
 
-use self::diff::Leniency;
+use self::compare::Leniency;
 use self::explain::{Fit, Misfit, Switches};
 pub use self::verdict::{Excerpt, Failure, Skip, Standard, Verdict};
-use crate::action::NodeId;
 use crate::model::{self, Modelled, Profiles};
-use crate::runner;
+use crate::run::runner;
+use crate::run::target::{Aspect, Limit, OLDEST_CURRENT, Target, profile_for};
 use crate::scenario::Scenario;
-use crate::snapshot::Snapshot;
+use crate::scenario::action::NodeId;
+use crate::suite::snapshot::Snapshot;
 use crate::suite::{Case, Stored};
-use crate::target::{Aspect, Limit, OLDEST_CURRENT, Target, profile_for};
 
 /// A profile with its name as the user spelled it.
 pub type NamedProfile = (String, Profile);

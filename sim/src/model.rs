@@ -4,14 +4,16 @@
 //! second time following that run, taking each chance outcome over if it was allowed. So no verdict
 //! depends on luck, and yet every later step is still compared.
 
+pub mod simulated;
+
 use ttlsim_engine::{Behaviour, Profile};
 
-use crate::action::NodeId;
-use crate::runner;
+use self::simulated::{Notes, Simulated};
+use crate::run::runner;
+use crate::run::target::Target;
+use crate::run::transcript::Transcript;
 use crate::scenario::Scenario;
-use crate::simulated::{Notes, Simulated};
-use crate::target::Target;
-use crate::transcript::Transcript;
+use crate::scenario::action::NodeId;
 
 /// The profile of each node.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -69,8 +71,8 @@ impl Modelled {
     }
 
     /// Whether a real run could differ from this one by chance alone.
-    pub fn is_lucky(&self) -> bool {
-        self.notes.first_lucky.is_some()
+    pub fn is_nondeterministic(&self) -> bool {
+        self.notes.first_nondeterministic.is_some()
     }
 }
 
@@ -96,7 +98,7 @@ pub fn follow(
     profiles: &Profiles,
     real: &Transcript,
 ) -> Modelled {
-    if !predicted.is_lucky() || predicted.transcript == *real {
+    if !predicted.is_nondeterministic() || predicted.transcript == *real {
         return predicted;
     }
     play(scenario, Simulated::new(profiles.clone()).following(real))
@@ -106,7 +108,7 @@ pub fn follow(
 /// each step that the engine explains is replaced by what the engine does under the scenario's seed.
 pub fn settle(scenario: &Scenario, profiles: &Profiles, real: &mut Transcript) {
     let predicted = predict(scenario, profiles);
-    if !predicted.is_lucky() {
+    if !predicted.is_nondeterministic() {
         return;
     }
     let explained = play(scenario, Simulated::new(profiles.clone()).following(real));

@@ -1,10 +1,19 @@
 //! A scenario as the runner sees it: a setup and a flat list of steps.
 
+pub mod action;
+pub mod checks;
+pub mod expect;
+pub mod read;
+pub mod requires;
+pub mod topology;
+pub mod transaction;
+pub mod write;
+
 use ttlsim_engine::{Bytes, Protocol, UnixMs};
 
-use crate::action::Action;
-use crate::check::Checks;
-use crate::requires::Requires;
+use self::action::Action;
+use self::checks::Checks;
+use self::requires::Requires;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scenario {

@@ -1,7 +1,10 @@
 //! Finding scenario files and the snapshots that belong to them.
 
 mod files;
+pub mod known;
 mod orphans;
+pub mod shard;
+pub mod snapshot;
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
@@ -10,9 +13,9 @@ use std::path::{Path, PathBuf};
 use ttlsim_engine::Profile;
 
 use self::files::{Files, Found, is_scenario};
-use crate::scenario::Scenario;
-use crate::snapshot::Snapshot;
-use crate::{parallel, read};
+use self::snapshot::Snapshot;
+use crate::parallel;
+use crate::scenario::{Scenario, read};
 
 const SNAPSHOTS: &str = "snapshots";
 

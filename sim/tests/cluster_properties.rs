@@ -8,13 +8,13 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
 use ttlsim_engine::{Behaviour, Bytes, Db, Node, Profile, UnixMs, Value};
-use ttlsim_sim::action::{Action, Change, NodeId};
 use ttlsim_sim::fuzz::Law;
-use ttlsim_sim::generate::{Generator, Plan, Scenarios};
-use ttlsim_sim::scenario::{Persistence, Scenario};
-use ttlsim_sim::simulated::Simulated;
-use ttlsim_sim::target::Target;
-use ttlsim_sim::write;
+use ttlsim_sim::fuzz::generate::{Generator, Plan};
+use ttlsim_sim::fuzz::shrink::Scenarios;
+use ttlsim_sim::model::simulated::Simulated;
+use ttlsim_sim::run::target::Target;
+use ttlsim_sim::scenario::action::{Action, Change, NodeId};
+use ttlsim_sim::scenario::{Persistence, Scenario, write};
 
 const REPLICA: NodeId = NodeId(1);
 
@@ -146,7 +146,7 @@ fn a_node_restarted_from_its_rdb_equals_what_it_was() {
 fn the_comparison_sees_a_replica_that_differs() {
     let yaml = "replicas: 1\nsteps: [SET a v PX 100, {cmd: CONFIG SET replica-read-only no, node: replica}, \
                 {cmd: PEXPIRE a 101, node: replica}]";
-    let history = ttlsim_sim::read::scenarios(yaml.as_bytes()).unwrap().remove(0);
+    let history = ttlsim_sim::scenario::read::scenarios(yaml.as_bytes()).unwrap().remove(0);
     let difference = first_disagreement(&history, Profile::default());
     assert!(difference.is_some_and(|text| text.starts_with("after step 3")));
 }

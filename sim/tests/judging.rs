@@ -1,15 +1,15 @@
 //! Checks and verdicts, with the engine under one profile standing in for a server.
 
 use ttlsim_engine::{Behaviour, Profile, Reply};
-use ttlsim_sim::action::{Action, NodeId};
-use ttlsim_sim::judge::diff::Leniency;
-use ttlsim_sim::judge::{Judge, Verdict};
+use ttlsim_sim::judge::compare::Leniency;
+use ttlsim_sim::judge::{Judge, Verdict, check};
+use ttlsim_sim::model::simulated::Simulated;
 use ttlsim_sim::model::{self, Profiles};
-use ttlsim_sim::scenario::Scenario;
-use ttlsim_sim::simulated::Simulated;
+use ttlsim_sim::run::runner;
+use ttlsim_sim::run::target::{Observation, Target, TargetError};
+use ttlsim_sim::scenario::action::{Action, NodeId};
+use ttlsim_sim::scenario::{Scenario, read};
 use ttlsim_sim::suite::Case;
-use ttlsim_sim::target::{Observation, Target, TargetError};
-use ttlsim_sim::{check, read, runner};
 
 fn scenario(file: &str) -> Scenario {
     read::scenarios(file.as_bytes()).unwrap().remove(0)

@@ -3,12 +3,11 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use ttlsim_engine::{Bytes, Db, Event, Propagated, Span};
-use ttlsim_sim::action::{Action, Client};
-use ttlsim_sim::check::{Checks, Stream};
-use ttlsim_sim::expect::Expect;
-use ttlsim_sim::scenario::Scenario;
-use ttlsim_sim::snapshot::Snapshot;
-use ttlsim_sim::{read, write};
+use ttlsim_sim::scenario::action::{Action, Client};
+use ttlsim_sim::scenario::checks::{Checks, Stream};
+use ttlsim_sim::scenario::expect::Expect;
+use ttlsim_sim::scenario::{Scenario, read, write};
+use ttlsim_sim::suite::snapshot::Snapshot;
 
 const EVERY_KEY: &str = r#"name: every key, once
 description: "two\nlines"

@@ -1,6 +1,6 @@
 //! Every way that a scenario is refused, with the message word for word.
 
-use ttlsim_sim::read;
+use ttlsim_sim::scenario::read;
 
 /// Whole files.
 const FILES: &[&str] = &[

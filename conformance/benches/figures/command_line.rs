@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use ttlsim::server::{Address, Process, Program};
+use ttlsim::target::process::{Address, Process, Program};
 
 use crate::{REDIS, compare, median, redis_binary, start_redis, time};
 

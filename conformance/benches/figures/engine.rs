@@ -7,10 +7,10 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use ttlsim::resp;
 use ttlsim_engine::{Bytes, ClientId, Effects, Node, Protocol, Reply, Span, UnixMs};
-use ttlsim_sim::action::{Action, Call};
+use ttlsim_sim::model::simulated::Simulated;
+use ttlsim_sim::run::target::Target;
 use ttlsim_sim::scenario::Scenario;
-use ttlsim_sim::simulated::Simulated;
-use ttlsim_sim::target::Target;
+use ttlsim_sim::scenario::action::{Action, Call};
 
 use crate::{compare, start_redis, time};
 

@@ -5,9 +5,7 @@ use std::sync::LazyLock;
 
 use ttlsim_engine::Bytes;
 
-use crate::live::url::{self, Url};
-
-pub const HIDDEN: &str = "***";
+use crate::resp::url::{self, HIDDEN, Url};
 
 /// How the names of options and variables that hold a password end.
 const NAME_ENDINGS: [&str; 7] = ["pass", "password", "passwd", "pwd", "auth", "secret", "token"];

@@ -5,7 +5,7 @@ mod history;
 
 use std::path::PathBuf;
 
-use crate::support::{RELEASES, Ran, Sandbox, real_server};
+use crate::support::{RELEASES, Ran, Workdir, real_server};
 
 /// Redis 8.6 stores the key, and 8.8 does not.
 pub const DEAD_ON_ARRIVAL: &str = "steps: [SET k v EXAT 1, DBSIZE]";
@@ -72,9 +72,9 @@ impl Ran {
     }
 }
 
-fn bisect(sandbox: &Sandbox, scenario: &str, args: &[&str]) -> Ran {
-    sandbox.write("case.yaml", scenario);
-    sandbox.ttlsim(&[&["bisect", "case.yaml"], args].concat())
+fn bisect(workdir: &Workdir, scenario: &str, args: &[&str]) -> Ran {
+    workdir.write("case.yaml", scenario);
+    workdir.ttlsim(&[&["bisect", "case.yaml"], args].concat())
 }
 
 fn places_known_changes(prefix: &str) {
@@ -84,16 +84,16 @@ fn places_known_changes(prefix: &str) {
         let pairs = targets.array_windows().map(|&[a, b]| (a, b));
         let expected: Vec<_> =
             pairs.filter(|(_, b)| changed.contains(&&b[prefix.len()..])).collect();
-        let ran = bisect(&Sandbox::new(), scenario, &targets);
+        let ran = bisect(&Workdir::new(), scenario, &targets);
         assert_eq!(ran.exits(0).changes(), expected, "{scenario}\n{}", ran.stdout);
     }
 }
 
-/// A shell script in the sandbox, to stand for a server.
+/// A shell script in the workdir, to stand for a server.
 #[cfg(unix)]
-pub fn script(sandbox: &Sandbox, name: &str, body: &str) -> PathBuf {
+pub fn script(workdir: &Workdir, name: &str, body: &str) -> PathBuf {
     use std::os::unix::fs::PermissionsExt;
-    let path = sandbox.write(name, format!("#!/bin/sh\n{body}\n"));
+    let path = workdir.write(name, format!("#!/bin/sh\n{body}\n"));
     std::fs::set_permissions(&path, PermissionsExt::from_mode(0o755)).unwrap();
     path
 }
@@ -107,8 +107,8 @@ pub fn serving(binary: &std::path::Path, arguments: &str) -> String {
 pub const FATAL_TOUCH: &str = "--rename-command TOUCH '' --rename-command SHUTDOWN TOUCH";
 
 /// A script's body that runs each of two servers in turn.
-fn alternating(sandbox: &Sandbox, [one, other]: &[PathBuf; 2]) -> String {
-    let flag = sandbox.path().join("flag");
+fn alternating(workdir: &Workdir, [one, other]: &[PathBuf; 2]) -> String {
+    let flag = workdir.path().join("flag");
     let (flag, one, other) = (flag.display(), serving(one, ""), serving(other, ""));
     format!("if mkdir '{flag}' 2>/dev/null; then {one}; fi; rmdir '{flag}'; {other}")
 }
@@ -133,7 +133,7 @@ fn known_changes_are_placed_on_real_servers() {
 #[test]
 fn a_change_comes_with_its_cause_and_diff_whatever_requires_says() {
     let scenario = "requires: [redis >= 8.8]\nsteps: [SET k v EX 0]";
-    let ran = bisect(&Sandbox::new(), scenario, &["engine:redis-6.2..engine:redis-8.8"]);
+    let ran = bisect(&Workdir::new(), scenario, &["engine:redis-6.2..engine:redis-8.8"]);
     assert_eq!(ran.exits(0).changes(), [("engine:redis-6.2.6", "engine:redis-7.0.0")]);
     ran.says("drops bare-command-names")
         .says("- +0.000s    primary  SET k v EX 0 -> (error) ERR invalid expire time in set\n")
@@ -143,21 +143,21 @@ fn a_change_comes_with_its_cause_and_diff_whatever_requires_says() {
 #[test]
 fn a_behaviour_that_comes_back_is_shown_as_the_same() {
     let targets = ["engine:redis-7.2", "engine:redis-8.8", "engine:redis-7.4"];
-    let ran = bisect(&Sandbox::new(), DEAD_ON_ARRIVAL, &targets);
+    let ran = bisect(&Workdir::new(), DEAD_ON_ARRIVAL, &targets);
     assert_eq!(ran.exits(0).changes(), [(targets[0], targets[1]), (targets[1], targets[2])]);
     ran.says("behaviour 1: engine:redis-7.2, engine:redis-7.4\n");
 }
 
 #[test]
 fn checks_decide_unless_they_are_ignored() {
-    let (sandbox, scenario) = (Sandbox::new(), "steps: [SET k v EX 9, {cmd: TTL k, expect: 9}]");
-    bisect(&sandbox, scenario, &["engine:redis-6.2", "engine"])
+    let (workdir, scenario) = (Workdir::new(), "steps: [SET k v EX 9, {cmd: TTL k, expect: 9}]");
+    bisect(&workdir, scenario, &["engine:redis-6.2", "engine"])
         .exits(4)
         .says("the transcripts do differ")
         .closes_with("no change: each of 2 targets passes");
-    bisect(&sandbox, scenario, &["engine:redis-6.2", "engine", "--ignore-checks"]).exits(0);
+    bisect(&workdir, scenario, &["engine:redis-6.2", "engine", "--ignore-checks"]).exits(0);
     let scenario = "steps: [SET k v EXAT 1, {cmd: DBSIZE, expect: 0}]";
-    bisect(&sandbox, scenario, &["engine:redis-7.2", "engine"])
+    bisect(&workdir, scenario, &["engine:redis-7.2", "engine"])
         .exits(0)
         .says("engine:redis-7.2 fails; engine passes\n  line 1, DBSIZE: expected 0, got 1");
 }
@@ -165,24 +165,24 @@ fn checks_decide_unless_they_are_ignored() {
 #[test]
 fn an_error_that_no_check_asks_for_is_behaviour() {
     let scenario = "steps: [SET k v, EXPIRE k 9 NX, {cmd: GET k, expect: v}]";
-    bisect(&Sandbox::new(), scenario, &["engine:redis-6.2", "engine"])
+    bisect(&Workdir::new(), scenario, &["engine:redis-6.2", "engine"])
         .exits(0)
         .says("engine:redis-6.2 answers with an error; engine passes");
 }
 
 #[test]
 fn an_unknown_command_is_one_outcome_however_it_is_worded() {
-    let ran = bisect(&Sandbox::new(), "steps: [HTTL h FIELDS 1 f]", &["engine:redis-6..redis-8"]);
+    let ran = bisect(&Workdir::new(), "steps: [HTTL h FIELDS 1 f]", &["engine:redis-6..redis-8"]);
     assert_eq!(ran.exits(0).changes(), [("engine:redis-7.2.11", "engine:redis-7.4.0")]);
     ran.says("engine:redis-7.2.11 has no command HTTL");
 }
 
 #[test]
 fn a_scenario_is_found_by_the_name_that_matrix_gives_it() {
-    let sandbox = Sandbox::new();
-    sandbox.write("own/two.yml", "name: a\nsteps: [GET k]\n---\nname: b\nsteps: [SET k v EX 0]");
+    let workdir = Workdir::new();
+    workdir.write("own/two.yml", "name: a\nsteps: [GET k]\n---\nname: b\nsteps: [SET k v EX 0]");
     for (name, exit) in [("cases/strings/set-ex", 0), ("own/two.a", 4), ("own/two.b", 0)] {
-        sandbox
+        workdir
             .ttlsim(&["bisect", name, "engine:redis-6.2", "engine", "--ignore-checks"])
             .exits(exit);
     }
@@ -190,12 +190,12 @@ fn a_scenario_is_found_by_the_name_that_matrix_gives_it() {
 
 #[test]
 fn a_target_that_cannot_run_never_agrees() {
-    let sandbox = Sandbox::new();
-    let ran = bisect(&sandbox, DEAD_ON_ARRIVAL, &["engine:redis-7.2", "./missing", "engine"]);
+    let workdir = Workdir::new();
+    let ran = bisect(&workdir, DEAD_ON_ARRIVAL, &["engine:redis-7.2", "./missing", "engine"]);
     assert_eq!(ran.exits(3).changes(), [("engine:redis-7.2", "engine")]);
     ran.says("or at ./missing, not compared").says("not compared: ./missing: ");
-    bisect(&sandbox, DEAD_ON_ARRIVAL, &["engine", "./missing"]).exits(3).says("no answer");
-    bisect(&sandbox, "steps: [EVAL 'return 1' 0]", &["engine:redis-7.2", "engine"])
+    bisect(&workdir, DEAD_ON_ARRIVAL, &["engine", "./missing"]).exits(3).says("no answer");
+    bisect(&workdir, "steps: [EVAL 'return 1' 0]", &["engine:redis-7.2", "engine"])
         .exits(4)
         .says("the engine does not model EVAL")
         .says("no answer");
@@ -203,16 +203,16 @@ fn a_target_that_cannot_run_never_agrees() {
 
 #[test]
 fn bad_usage_is_refused() {
-    let sandbox = Sandbox::new();
-    bisect(&sandbox, DEAD_ON_ARRIVAL, &["engine"]).exits(2).says("give two or more");
-    bisect(&sandbox, DEAD_ON_ARRIVAL, &["--git", "."]).exits(2).says("--build");
+    let workdir = Workdir::new();
+    bisect(&workdir, DEAD_ON_ARRIVAL, &["engine"]).exits(2).says("give two or more");
+    bisect(&workdir, DEAD_ON_ARRIVAL, &["--git", "."]).exits(2).says("--build");
     let git = ["--git=.", "--good=a", "--bad=b", "--build=make", "--binary=server", "engine"];
-    bisect(&sandbox, DEAD_ON_ARRIVAL, &git).exits(2).says("cannot be used with");
-    sandbox.ttlsim(&["bisect", "absent.yaml", "engine", "engine"]).exits(2).says("absent.yaml");
+    bisect(&workdir, DEAD_ON_ARRIVAL, &git).exits(2).says("cannot be used with");
+    workdir.ttlsim(&["bisect", "absent.yaml", "engine", "engine"]).exits(2).says("absent.yaml");
 
     let two = format!("name: one\nsteps: [GET a]\n---\nname: two\n{DEAD_ON_ARRIVAL}");
-    bisect(&sandbox, &two, &["engine:redis-7.2", "engine"]).exits(2).says("has 2 scenarios");
-    bisect(&sandbox, &two, &["engine:redis-7.2", "engine", "--filter", "two"]).exits(0);
+    bisect(&workdir, &two, &["engine:redis-7.2", "engine"]).exits(2).says("has 2 scenarios");
+    bisect(&workdir, &two, &["engine:redis-7.2", "engine", "--filter", "two"]).exits(0);
 }
 
 #[test]
@@ -223,16 +223,16 @@ fn luck_is_no_change() {
 steps:
   - {repeat: 200, steps: [SET short$i v PX 20, SET long$i v EX 60]}
   - {repeat: 5, steps: [RANDOMKEY, advance: 100ms, DBSIZE]}";
-    bisect(&Sandbox::new(), scenario, &[old, new, "engine", old]).exits(4).says("no change");
+    bisect(&Workdir::new(), scenario, &[old, new, "engine", old]).exits(4).says("no change");
 }
 
 #[cfg(unix)]
 #[test]
 fn a_crash_is_an_outcome() {
     let Some(redis) = real_server("redis-8.8.0") else { return };
-    let sandbox = Sandbox::new();
-    script(&sandbox, "fatal", &serving(&redis, FATAL_TOUCH));
-    let ran = bisect(&sandbox, "steps: [SET k v, TOUCH nosave]", &["redis-8.8.0", "./fatal"]);
+    let workdir = Workdir::new();
+    script(&workdir, "fatal", &serving(&redis, FATAL_TOUCH));
+    let ran = bisect(&workdir, "steps: [SET k v, TOUCH nosave]", &["redis-8.8.0", "./fatal"]);
     assert_eq!(ran.exits(0).changes(), [("redis-8.8.0", "./fatal")]);
     ran.says("./fatal crashes").says("ready to exit");
 }
@@ -241,9 +241,9 @@ fn a_crash_is_an_outcome() {
 #[test]
 fn a_target_that_differs_from_itself_makes_no_change() {
     let Some(servers) = old_and_new() else { return };
-    let sandbox = Sandbox::new();
-    script(&sandbox, "fickle", &alternating(&sandbox, &servers));
-    let ran = bisect(&sandbox, DEAD_ON_ARRIVAL, &["redis-8.6.0", "./fickle", "redis-8.8.0"]);
+    let workdir = Workdir::new();
+    script(&workdir, "fickle", &alternating(&workdir, &servers));
+    let ran = bisect(&workdir, DEAD_ON_ARRIVAL, &["redis-8.6.0", "./fickle", "redis-8.8.0"]);
     assert_eq!(ran.exits(5).changes(), [("redis-8.6.0", "redis-8.8.0")]);
     ran.says("./fickle: it does not behave the same");
 }

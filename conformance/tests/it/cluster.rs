@@ -2,14 +2,14 @@
 #![cfg(target_os = "linux")]
 
 use crate::servers::{cluster, passes};
-use crate::support::{Sandbox, real_server};
+use crate::support::{Workdir, real_server};
 
 #[test]
 fn a_migration_to_valkey_can_be_rehearsed() {
     let (Some(_), Some(_)) = (real_server("redis-7.2.11"), real_server("valkey-9.1.0")) else {
         return;
     };
-    let sandbox = Sandbox::new();
+    let workdir = Workdir::new();
     let yaml = "
 replicas: 1
 steps:
@@ -20,10 +20,10 @@ steps:
   - promote: replica
   - {cmd: DBSIZE, node: replica, expect: 1}
   - {cmd: GET a, node: replica, expect: null, events: [expired a], propagates: [UNLINK a]}";
-    sandbox.write("a.yaml", yaml);
+    workdir.write("a.yaml", yaml);
     let run = ["run", "a.yaml", "--target", "redis-7.2.11"];
-    sandbox.ttlsim(&[&run[..], &["--node", "replica=valkey-9.1.0"]].concat()).exits(0);
-    sandbox.ttlsim(&run).exits(1).says("UNLINK a");
+    workdir.ttlsim(&[&run[..], &["--node", "replica=valkey-9.1.0"]].concat()).exits(0);
+    workdir.ttlsim(&run).exits(1).says("UNLINK a");
 }
 
 #[test]
@@ -31,10 +31,10 @@ fn a_replica_that_cannot_read_its_primary_exits_3() {
     let (Some(_), Some(_)) = (real_server("redis-8.8.0"), real_server("redis-7.0.12")) else {
         return;
     };
-    let sandbox = Sandbox::new();
-    sandbox.write("a.yaml", "{replicas: 1, steps: [{cmd: DBSIZE, node: replica, expect: 0}]}");
+    let workdir = Workdir::new();
+    workdir.write("a.yaml", "{replicas: 1, steps: [{cmd: DBSIZE, node: replica, expect: 0}]}");
     let run = ["run", "a.yaml", "--target", "redis-8.8.0", "--node", "replica=redis-7.0.12"];
-    sandbox.ttlsim(&run).exits(3).says("cannot follow").says("RDB format version");
+    workdir.ttlsim(&run).exits(3).says("cannot follow").says("RDB format version");
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn a_field_timeout_lost_on_a_replica_tells_two_patch_releases_apart() {
     let (Some(_), Some(_)) = (real_server("redis-7.4.0"), real_server("redis-7.4.7")) else {
         return;
     };
-    let sandbox = Sandbox::new();
+    let workdir = Workdir::new();
     let yaml = "
 replicas: 1
 steps:
@@ -50,9 +50,9 @@ steps:
   - HPEXPIRE h 5000 FIELDS 1 f
   - HINCRBYFLOAT h f 0.5
   - {cmd: HPTTL h FIELDS 1 f, node: replica, expect: [5000]}";
-    sandbox.write("a.yaml", yaml);
+    workdir.write("a.yaml", yaml);
     for engine in ["", "engine:"] {
-        let run = |release| sandbox.ttlsim(&["run", "a.yaml", "-t", &format!("{engine}{release}")]);
+        let run = |release| workdir.ttlsim(&["run", "a.yaml", "-t", &format!("{engine}{release}")]);
         run("redis-7.4.0").exits(1).says("-1");
         run("redis-7.4.7").exits(0);
     }
@@ -161,9 +161,9 @@ steps:
 #[test]
 fn a_link_from_a_scenario_decades_earlier_does_not_drop_in_the_next() {
     let Some(redis) = real_server("redis-8.8.0") else { return };
-    let sandbox = Sandbox::new();
+    let workdir = Workdir::new();
     let pair = "{replicas: 2, steps: [promote: replica2]}\n---\n\
                 {replicas: 2, clock: 4294967294000, steps: [{cmd: SAVE, expect: OK}]}\n---\n";
-    sandbox.write("pairs.yaml", pair.repeat(20));
-    sandbox.ttlsim(&["run", ".", "-j", "1", "--target", redis.to_str().unwrap()]).exits(0);
+    workdir.write("pairs.yaml", pair.repeat(20));
+    workdir.ttlsim(&["run", ".", "-j", "1", "--target", redis.to_str().unwrap()]).exits(0);
 }

@@ -5,14 +5,15 @@
 
 use std::collections::BTreeSet;
 
-use ttlsim::server::{Cluster, Program};
+use ttlsim::target::held::Deployment;
+use ttlsim::target::process::Program;
 use ttlsim_engine::{Bytes, Reply};
-use ttlsim_sim::action::{Action, Call, NodeId};
-use ttlsim_sim::expect::{Expect, items, scalar_text};
-use ttlsim_sim::runner;
+use ttlsim_sim::run::runner;
+use ttlsim_sim::run::target::Target;
+use ttlsim_sim::scenario::action::{Action, Call, NodeId};
+use ttlsim_sim::scenario::expect::{Expect, items, scalar_text};
 use ttlsim_sim::scenario::{Scenario, Step};
 use ttlsim_sim::suite;
-use ttlsim_sim::target::Target;
 
 use crate::support::real_server;
 
@@ -35,7 +36,7 @@ fn every_write_command_of_valkey_has_a_case() {
 
 fn assert_covered(release: &str) {
     let Some(binary) = real_server(release) else { return };
-    let mut server = Cluster::new(Program::Binary(binary), Vec::new()).unwrap();
+    let mut server = Deployment::new(Program::Binary(binary), Vec::new()).unwrap();
     let release = server.release(NodeId::PRIMARY);
     let writes = keyed_writes(&reply_after(&mut server, &Scenario::default(), &["COMMAND".into()]));
 

@@ -7,7 +7,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::support::{Sandbox, real_server};
+use crate::support::{Workdir, real_server};
 
 fn pages() -> Vec<PathBuf> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
@@ -38,19 +38,19 @@ fn matches(shown: &[&str], printed: &[&str]) -> bool {
 fn examples_run_as_shown() {
     let (mut scenarios, mut commands) = (0, 0);
     for path in pages() {
-        let (page, sandbox) = (fs::read_to_string(&path).unwrap(), Sandbox::new());
+        let (page, workdir) = (fs::read_to_string(&path).unwrap(), Workdir::new());
         for (language, text) in blocks(&page) {
             let file = text.lines().next().and_then(|line| line.strip_prefix("# "));
             match (language, file.filter(|name| name.ends_with(".yaml"))) {
-                ("yaml", Some(name)) => drop(sandbox.write(name, text)),
+                ("yaml", Some(name)) => drop(workdir.write(name, text)),
                 ("yaml", None) if text.lines().any(|line| line.starts_with("steps:")) => {
-                    sandbox.write("example/it.yaml", text);
-                    let ran = sandbox.ttlsim(&["run", "example", "--update"]);
+                    workdir.write("example/it.yaml", text);
+                    let ran = workdir.ttlsim(&["run", "example", "--update"]);
                     assert!(matches!(ran.code, 0 | 4), "in {}: {ran:#?}", path.display());
-                    fs::remove_dir_all(sandbox.path().join("example")).unwrap();
+                    fs::remove_dir_all(workdir.path().join("example")).unwrap();
                     scenarios += 1;
                 }
-                ("console", _) => commands += run_session(&sandbox, text, &path),
+                ("console", _) => commands += run_session(&workdir, text, &path),
                 _ => {}
             }
         }
@@ -58,7 +58,7 @@ fn examples_run_as_shown() {
     assert!(scenarios > 0 && commands > 0);
 }
 
-fn run_session(sandbox: &Sandbox, session: &str, page: &Path) -> usize {
+fn run_session(workdir: &Workdir, session: &str, page: &Path) -> usize {
     let session = format!("\n{session}");
     let mut count = 0;
     for example in session.split("\n$ ").filter_map(|example| example.strip_prefix("ttlsim ")) {
@@ -69,7 +69,7 @@ fn run_session(sandbox: &Sandbox, session: &str, page: &Path) -> usize {
         if releases.any(|release| real_server(release).is_none()) {
             break;
         }
-        let ran = sandbox.ttlsim(&args);
+        let ran = workdir.ttlsim(&args);
         let printed = format!("{}{}", ran.stdout, ran.stderr);
         let same = matches(&lines[1..], &printed.trim_end().lines().collect::<Vec<_>>());
         assert!(same, "in {}, `ttlsim {}` prints:\n{printed}", page.display(), lines[0]);

@@ -9,13 +9,14 @@ mod planted;
 use std::collections::{BTreeMap, BTreeSet};
 
 use ttlsim_engine::{Behaviour, Profile};
-use ttlsim_sim::action::NodeId;
-use ttlsim_sim::generate::{Clusters, Generator, Plan};
-use ttlsim_sim::judge::Judge;
-use ttlsim_sim::judge::diff::Leniency;
+use ttlsim_sim::fuzz::generate::{Clusters, Generator, Plan};
+use ttlsim_sim::judge::compare::Leniency;
+use ttlsim_sim::judge::{Judge, check};
+use ttlsim_sim::model;
+use ttlsim_sim::run::runner;
 use ttlsim_sim::scenario::Scenario;
+use ttlsim_sim::scenario::action::NodeId;
 use ttlsim_sim::suite::{self, Case};
-use ttlsim_sim::{check, model, runner};
 
 use self::planted::{Fault, Faulty};
 

@@ -13,10 +13,10 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use ttlsim::resp::{self, Connection};
-use ttlsim::server::{Address, Process, Program, Socket};
+use ttlsim::target::process::{Address, Process, Program, Socket};
 use ttlsim_engine::Reply;
 
-use crate::support::{Ran, Sandbox, real_server};
+use crate::support::{Ran, Workdir, real_server};
 
 const SIMPLE: &str = "steps: [SET k v PX 60000, {cmd: PTTL k, expect: 60000}]";
 
@@ -43,7 +43,7 @@ impl Hosted {
     }
 
     pub fn call(&mut self, line: &str) -> Reply {
-        self.owner.call(ttlsim_sim::read::words(line).unwrap()).unwrap()
+        self.owner.call(ttlsim_sim::scenario::read::words(line).unwrap()).unwrap()
     }
 
     pub fn info(&mut self, field: &str) -> Option<String> {
@@ -87,14 +87,14 @@ impl Hosted {
 
 /// Runs one scenario file on a target.
 pub fn run(scenario: &str, target: &str, options: &[&str]) -> Ran {
-    let sandbox = Sandbox::new();
-    sandbox.write("s.yaml", scenario);
-    sandbox.ttlsim(&[&["run", "s.yaml", "--target", target], options].concat())
+    let workdir = Workdir::new();
+    workdir.write("s.yaml", scenario);
+    workdir.ttlsim(&[&["run", "s.yaml", "--target", target], options].concat())
 }
 
 /// Runs the built-in suite, and reads its report.
 pub fn run_suite(target: &str, options: &[&str]) -> (Ran, Value) {
-    let sandbox = Sandbox::new();
-    let ran = sandbox.ttlsim(&[&["run", "--json", "r.json", "--target", target], options].concat());
-    (ran, serde_json::from_str(&sandbox.read("r.json")).unwrap())
+    let workdir = Workdir::new();
+    let ran = workdir.ttlsim(&[&["run", "--json", "r.json", "--target", target], options].concat());
+    (ran, serde_json::from_str(&workdir.read("r.json")).unwrap())
 }

@@ -3,21 +3,21 @@
 use serde_json::{Value, json};
 use ttlsim_engine::{Behaviour, Profile};
 
-use crate::support::{Ran, Sandbox, real_server};
+use crate::support::{Ran, Workdir, real_server};
 
-fn suite() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write("suite/same.yaml", "steps: [SET k v, GET k]");
-    sandbox.write("suite/expiry.yaml", "steps: [SET k v PX 10, advance: 1s]");
-    sandbox.write("suite/both.yaml", "steps: [SET k v, EXPIRE k -1]");
-    sandbox.write("suite/new.yaml", "requires: [valkey]\nsteps: [SET k v, DELIFEQ k v, GET k]");
-    sandbox
+fn suite() -> Workdir {
+    let workdir = Workdir::new();
+    workdir.write("suite/same.yaml", "steps: [SET k v, GET k]");
+    workdir.write("suite/expiry.yaml", "steps: [SET k v PX 10, advance: 1s]");
+    workdir.write("suite/both.yaml", "steps: [SET k v, EXPIRE k -1]");
+    workdir.write("suite/new.yaml", "requires: [valkey]\nsteps: [SET k v, DELIFEQ k v, GET k]");
+    workdir
 }
 
-fn matrix(sandbox: &Sandbox, args: &[&str]) -> (Ran, Value) {
-    let ran = sandbox.ttlsim(&[&["matrix", "--json", "out.json"], args].concat());
-    assert!(sandbox.path().join("out.json").exists(), "{ran:?}");
-    (ran, serde_json::from_str(&sandbox.read("out.json")).unwrap())
+fn matrix(workdir: &Workdir, args: &[&str]) -> (Ran, Value) {
+    let ran = workdir.ttlsim(&[&["matrix", "--json", "out.json"], args].concat());
+    assert!(workdir.path().join("out.json").exists(), "{ran:?}");
+    (ran, serde_json::from_str(&workdir.read("out.json")).unwrap())
 }
 
 fn causes(report: &Value) -> &[Value] {
@@ -62,7 +62,7 @@ fn targets_that_agree_have_an_answer_too() {
 fn over_the_suite_every_cause_is_held_by_profiles_that_have_it() {
     let targets = ["redis-2.6", "redis-6.2", "redis-7.4.0", "redis-8.8", "valkey-9.1"];
     let targets = targets.map(|profile| format!("engine:{profile}"));
-    let (ran, report) = matrix(&Sandbox::new(), &targets.each_ref().map(String::as_str));
+    let (ran, report) = matrix(&Workdir::new(), &targets.each_ref().map(String::as_str));
     ran.exits(0);
     let behaviours = causes(&report).iter().filter(|cause| cause["kind"] == "behaviour");
     assert!(behaviours.clone().count() > 15);
@@ -77,26 +77,26 @@ fn over_the_suite_every_cause_is_held_by_profiles_that_have_it() {
 
 #[test]
 fn a_target_that_cannot_run_never_agrees() {
-    let sandbox = suite();
-    sandbox
+    let workdir = suite();
+    workdir
         .ttlsim(&["matrix", "engine", "./missing", "--cases", "suite"])
         .exits(3)
         .says("./missing");
-    sandbox.write("suite/script.yaml", "steps: [EVAL 'return 1' 0]");
-    let (ran, report) = matrix(&sandbox, &["engine", "engine", "--cases", "suite"]);
+    workdir.write("suite/script.yaml", "steps: [EVAL 'return 1' 0]");
+    let (ran, report) = matrix(&workdir, &["engine", "engine", "--cases", "suite"]);
     ran.exits(0).closes_with("5 scenarios: 0 differ, 4 agree, 1 not compared");
     assert_eq!(report["not_compared"][0]["reason"], "the engine does not model EVAL");
 }
 
 #[test]
 fn on_the_page_users_text_stays_text() {
-    let sandbox = Sandbox::new();
-    sandbox.write("a.yaml", "name: <img src=x>\nsteps: [SET <script> v PX 1, advance: 1s]");
+    let workdir = Workdir::new();
+    workdir.write("a.yaml", "name: <img src=x>\nsteps: [SET <script> v PX 1, advance: 1s]");
     let targets = ["engine", "engine:valkey-9.1"];
-    matrix(&sandbox, &[&targets[..], &["--cases", "a.yaml", "--html", "a.html"]].concat())
+    matrix(&workdir, &[&targets[..], &["--cases", "a.yaml", "--html", "a.html"]].concat())
         .0
         .exits(0);
-    let page = sandbox.read("a.html");
+    let page = workdir.read("a.html");
     assert!(
         page.contains("propagates UNLINK &lt;script&gt;") && page.contains("&lt;img src=x&gt;")
     );
@@ -122,13 +122,13 @@ fn real_servers_give_the_causes_that_their_profiles_do() {
 fn luck_is_no_cause_where_targets_differ_anyway() {
     let releases @ [redis, valkey] = ["redis-7.2.11", "valkey-9.1.0"];
     if releases.iter().all(|release| real_server(release).is_some()) {
-        let sandbox = Sandbox::new();
+        let workdir = Workdir::new();
         let scenario = "active_expiry: sampled
 steps:
   - {repeat: 100, steps: [SET short$i v PX 20, SET long$i v EX 60]}
   - {repeat: 5, steps: [advance: 100ms, RANDOMKEY, DBSIZE]}";
-        sandbox.write("a.yaml", scenario);
-        let (_, report) = matrix(&sandbox, &[redis, valkey, "--cases", "a.yaml"]);
+        workdir.write("a.yaml", scenario);
+        let (_, report) = matrix(&workdir, &[redis, valkey, "--cases", "a.yaml"]);
         assert_eq!(outline(&report), json!([["lazy-free-by-default", [valkey], ["a"]]]));
     }
 }
@@ -137,9 +137,9 @@ steps:
 #[test]
 fn a_server_that_claims_another_release_is_explained_by_a_known_behaviour() {
     let Some(newer) = crate::verdicts::wrong_server("version=8.6.0") else { return };
-    let sandbox = Sandbox::new();
-    sandbox.write("a.yaml", "steps: [SET k v PXAT 1, DBSIZE]");
-    let (_, report) = matrix(&sandbox, &["redis-8.6.0", &newer, "--cases", "a.yaml"]);
+    let workdir = Workdir::new();
+    workdir.write("a.yaml", "steps: [SET k v PXAT 1, DBSIZE]");
+    let (_, report) = matrix(&workdir, &["redis-8.6.0", &newer, "--cases", "a.yaml"]);
     assert_eq!(outline(&report), json!([["set-skips-dead-key", [newer], ["a"]]]));
 }
 
@@ -149,14 +149,14 @@ fn a_server_is_explained_by_what_it_does_not_what_it_claims() {
     use crate::bisect::{FATAL_TOUCH, script, serving};
 
     let Some(redis) = real_server("redis-8.8.0") else { return };
-    let sandbox = suite();
+    let workdir = suite();
     let swap = "--rename-command TTL '' --rename-command PTTL TTL";
     let quirks = format!("{swap} {FATAL_TOUCH}");
-    script(&sandbox, "fork", &serving(&redis, &quirks));
-    sandbox.write("suite/ttl.yaml", "steps: [SET k v EX 9, TTL k]");
-    sandbox.write("suite/touch.yaml", "steps: [SET k v, TOUCH nosave]");
-    sandbox.write("suite/lucky.yaml", "steps: [INFO server]");
-    let (ran, report) = matrix(&sandbox, &["redis-8.8.0", "./fork", "--cases", "suite"]);
+    script(&workdir, "fork", &serving(&redis, &quirks));
+    workdir.write("suite/ttl.yaml", "steps: [SET k v EX 9, TTL k]");
+    workdir.write("suite/touch.yaml", "steps: [SET k v, TOUCH nosave]");
+    workdir.write("suite/nondeterministic.yaml", "steps: [INFO server]");
+    let (ran, report) = matrix(&workdir, &["redis-8.8.0", "./fork", "--cases", "suite"]);
     ran.exits(0).says("does not behave the same").says("TTL k gives 9 => 9000");
     let expected = json!([
         ["TOUCH", ["./fork"], ["suite/touch"]],

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value;
-use ttlsim_sim::read::{self, keys};
+use ttlsim_sim::scenario::read::{self, keys};
 
-use crate::support::{Ran, Sandbox};
+use crate::support::{Ran, Workdir};
 
 const RIGHT: &str = "steps: [SET k v EX 9, {cmd: TTL k, expect: 9}]";
 const WRONG: &str = "\
@@ -16,63 +16,63 @@ steps:
   - {cmd: GET <b>, expect: null}
 ";
 
-fn suite() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write("s/a/right.yaml", RIGHT);
-    sandbox.write("s/a/wrong.yaml", WRONG);
-    sandbox.write("s/b/old.yaml", format!("requires: redis < 7\n{RIGHT}"));
-    sandbox
+fn suite() -> Workdir {
+    let workdir = Workdir::new();
+    workdir.write("s/a/right.yaml", RIGHT);
+    workdir.write("s/a/wrong.yaml", WRONG);
+    workdir.write("s/b/old.yaml", format!("requires: redis < 7\n{RIGHT}"));
+    workdir
 }
 
-fn run(sandbox: &Sandbox, options: &str) -> Ran {
-    sandbox.ttlsim(&Vec::from_iter(["run"].into_iter().chain(options.split(' '))))
+fn run(workdir: &Workdir, options: &str) -> Ran {
+    workdir.ttlsim(&Vec::from_iter(["run"].into_iter().chain(options.split(' '))))
 }
 
-fn json(sandbox: &Sandbox, name: &str) -> Value {
-    serde_json::from_str(&sandbox.read(name)).unwrap()
+fn json(workdir: &Workdir, name: &str) -> Value {
+    serde_json::from_str(&workdir.read(name)).unwrap()
 }
 
 #[test]
 fn a_known_difference_passes_the_run_until_it_is_fixed() {
-    let sandbox = suite();
-    run(&sandbox, "s --write-known k.yaml").exits(1);
-    assert!(sandbox.read("k.yaml").contains("GET <b>: wrong reply"));
-    run(&sandbox, "s --known k.yaml")
+    let workdir = suite();
+    run(&workdir, "s --write-known k.yaml").exits(1);
+    assert!(workdir.read("k.yaml").contains("GET <b>: wrong reply"));
+    run(&workdir, "s --known k.yaml")
         .exits(0)
         .says("known difference (1 scenario)")
         .closes_with("1 passed, 0 failed, 2 skipped");
-    run(&sandbox, "./s/a/wrong.yaml s/a/right.yaml --known k.yaml").exits(0);
+    run(&workdir, "./s/a/wrong.yaml s/a/right.yaml --known k.yaml").exits(0);
 
-    sandbox.write("s/a/right.yaml", WRONG);
-    run(&sandbox, "s --known k.yaml").exits(1).closes_with("0 passed, 1 failed, 2 skipped");
-    sandbox.write("s/a/wrong.yaml", RIGHT);
-    run(&sandbox, "s/a/wrong.yaml --known k.yaml")
+    workdir.write("s/a/right.yaml", WRONG);
+    run(&workdir, "s --known k.yaml").exits(1).closes_with("0 passed, 1 failed, 2 skipped");
+    workdir.write("s/a/wrong.yaml", RIGHT);
+    run(&workdir, "s/a/wrong.yaml --known k.yaml")
         .exits(1)
         .says("k.yaml:3: `s/a/wrong` passes, but is listed");
 }
 
 #[test]
 fn a_file_of_known_differences_is_neither_guessed_at_nor_overwritten() {
-    let sandbox = suite();
-    run(&sandbox, "s --known k.yaml").exits(2).says("k.yaml: No such file");
-    sandbox.write("k.yaml", "fails:\n  s/a/wrong:\n");
-    run(&sandbox, "s --known k.yaml").exits(2).says("k.yaml:2:3: every entry needs a reason");
+    let workdir = suite();
+    run(&workdir, "s --known k.yaml").exits(2).says("k.yaml: No such file");
+    workdir.write("k.yaml", "fails:\n  s/a/wrong:\n");
+    run(&workdir, "s --known k.yaml").exits(2).says("k.yaml:2:3: every entry needs a reason");
     let mine = "\u{feff}fails:\r\n  s/a/wrung: mine # and a comment\r\n";
-    sandbox.write("k.yaml", mine);
-    run(&sandbox, "s --known k.yaml").exits(1).says("k.yaml:2: `s/a/wrung` names no scenario");
-    run(&sandbox, "s --write-known k.yaml").exits(2).says("k.yaml exists");
-    assert_eq!(sandbox.read("k.yaml"), mine);
+    workdir.write("k.yaml", mine);
+    run(&workdir, "s --known k.yaml").exits(1).says("k.yaml:2: `s/a/wrung` names no scenario");
+    run(&workdir, "s --write-known k.yaml").exits(2).says("k.yaml exists");
+    assert_eq!(workdir.read("k.yaml"), mine);
 }
 
 #[test]
 fn shards_share_out_the_suite_and_never_change() {
-    let sandbox = Sandbox::new();
+    let workdir = Workdir::new();
     for name in 'a'..='h' {
-        sandbox.write(&format!("s/{name}.yaml"), RIGHT);
+        workdir.write(&format!("s/{name}.yaml"), RIGHT);
     }
     let shards = [1, 2, 3].map(|part| {
-        run(&sandbox, &format!("s --shard {part}/3 --json r.json")).exits(0);
-        let report = json(&sandbox, "r.json");
+        run(&workdir, &format!("s --shard {part}/3 --json r.json")).exits(0);
+        let report = json(&workdir, "r.json");
         report["scenarios"]
             .as_array()
             .unwrap()
@@ -81,15 +81,15 @@ fn shards_share_out_the_suite_and_never_change() {
             .collect::<String>()
     });
     assert_eq!(shards, ["cf", "be", "adgh"]);
-    run(&sandbox, "s --shard 0/3").exits(2);
+    run(&workdir, "s --shard 0/3").exits(2);
 }
 
 #[test]
 fn the_reports_agree_and_keep_text_as_text() {
-    let sandbox = suite();
-    run(&sandbox, "s --junit out/r.xml --json out/r.json --html out/r.html").exits(1);
+    let workdir = suite();
+    run(&workdir, "s --junit out/r.xml --json out/r.json --html out/r.html").exits(1);
 
-    let report = json(&sandbox, "out/r.json");
+    let report = json(&workdir, "out/r.json");
     assert_eq!(
         ["version", "exit_code", "passed", "failed", "skipped"].map(|key| &report[key]),
         [1; 5]
@@ -99,11 +99,11 @@ fn the_reports_agree_and_keep_text_as_text() {
     let failure = &report["scenarios"][1]["failures"][0];
     assert_eq!((&failure["line"], &failure["actual"]), (&5.into(), &r#""\x00]]>""#.into()));
 
-    let junit = quick_junit::Report::deserialize_from_str(&sandbox.read("out/r.xml")).unwrap();
+    let junit = quick_junit::Report::deserialize_from_str(&workdir.read("out/r.xml")).unwrap();
     assert_eq!((junit.tests, junit.failures, junit.test_suites.len()), (3, 1, 2));
     assert_eq!(junit.test_suites[0].test_cases[1].name.as_str(), "<script>&\"");
 
-    let page = sandbox.read("out/r.html");
+    let page = workdir.read("out/r.html");
     for part in ["1 / 2", "advance 1s", "until +1.500s", "&lt;script&gt;", "s/a/wrong.yaml:5"] {
         assert!(page.contains(part), "{part}");
     }
@@ -112,16 +112,16 @@ fn the_reports_agree_and_keep_text_as_text() {
 
 #[test]
 fn a_report_that_cannot_be_written_costs_nothing_else() {
-    let sandbox = suite();
-    run(&sandbox, "s --junit s --json r.json")
+    let workdir = suite();
+    run(&workdir, "s --junit s --json r.json")
         .exits(2)
         .says("cannot write s")
         .closes_with("1 passed, 1 failed, 1 skipped");
-    assert_eq!(json(&sandbox, "r.json")["failed"], 1);
+    assert_eq!(json(&workdir, "r.json")["failed"], 1);
 }
 
 fn schema() -> Value {
-    serde_json::from_str(&Sandbox::new().ttlsim(&["schema"]).exits(0).stdout).unwrap()
+    serde_json::from_str(&Workdir::new().ttlsim(&["schema"]).exits(0).stdout).unwrap()
 }
 
 #[test]

@@ -1,26 +1,27 @@
 //! `ttlsim run`: reports, snapshots and exit codes.
 
-use ttlsim_sim::snapshot::Snapshot;
-use ttlsim_sim::{model, read};
+use ttlsim_sim::model;
+use ttlsim_sim::scenario::read;
+use ttlsim_sim::suite::snapshot::Snapshot;
 
-use crate::support::{RELEASES, Sandbox, real_server};
+use crate::support::{RELEASES, Workdir, real_server};
 
 const UNCHECKED: &str = "steps:\n  - SET k v EX 100\n  - advance: 1s\n  - TTL k\n";
 const PASSING: &str = "steps: [{cmd: TTL k, expect: -2}]\n";
 const FAILING: &str = "steps: [{cmd: TTL k, expect: -1}]\n";
 
-fn with(files: &[(&str, &str)]) -> Sandbox {
-    let sandbox = Sandbox::new();
-    files.iter().for_each(|(name, content)| drop(sandbox.write(name, content)));
-    sandbox
+fn with(files: &[(&str, &str)]) -> Workdir {
+    let workdir = Workdir::new();
+    files.iter().for_each(|(name, content)| drop(workdir.write(name, content)));
+    workdir
 }
 
 #[test]
 fn the_built_in_suite_passes_on_the_engine_under_every_profile() {
-    let sandbox = Sandbox::new();
-    sandbox.ttlsim(&["run"]).exits(0).says(" passed, 0 failed, ");
+    let workdir = Workdir::new();
+    workdir.ttlsim(&["run"]).exits(0).says(" passed, 0 failed, ");
     for profile in ttlsim_engine::Profile::all() {
-        sandbox.ttlsim(&["run", "--profile", &profile.to_string()]).exits(0);
+        workdir.ttlsim(&["run", "--profile", &profile.to_string()]).exits(0);
     }
 }
 
@@ -29,7 +30,7 @@ fn the_built_in_suite_passes_on_the_engine_under_every_profile() {
 fn the_built_in_suite_passes_on_ten_releases() {
     for release in RELEASES {
         let Some(_) = real_server(release) else { return };
-        let ran = Sandbox::new().ttlsim(&["run", "--target", release]);
+        let ran = Workdir::new().ttlsim(&["run", "--target", release]);
         let closing = ran.exits(0).stdout.lines().last().unwrap();
         let passed: usize = closing.split(' ').next().unwrap().parse().unwrap();
         assert!(passed > 400, "{release}: {closing}");
@@ -38,9 +39,9 @@ fn the_built_in_suite_passes_on_ten_releases() {
 
 #[test]
 fn every_failure_is_shown_with_its_place() {
-    let sandbox = with(&[("a.yaml", UNCHECKED)]);
-    sandbox.ttlsim(&["run", "a.yaml", "--update"]).exits(0);
-    sandbox.write(
+    let workdir = with(&[("a.yaml", UNCHECKED)]);
+    workdir.ttlsim(&["run", "a.yaml", "--update"]).exits(0);
+    workdir.write(
         "a.yaml",
         "name: wrong three times
 steps:
@@ -50,45 +51,45 @@ steps:
   - INCR k
 ",
     );
-    sandbox.write("b.yml", UNCHECKED);
-    insta::assert_snapshot!(sandbox.ttlsim(&["run", "a.yaml", "b.yml"]).exits(1).stdout);
+    workdir.write("b.yml", UNCHECKED);
+    insta::assert_snapshot!(workdir.ttlsim(&["run", "a.yaml", "b.yml"]).exits(1).stdout);
 }
 
 #[test]
 fn a_diff_is_coloured_where_colour_is_wanted() {
-    let sandbox = with(&[("a.yaml", UNCHECKED)]);
-    sandbox.ttlsim(&["run", "a.yaml", "--update"]).exits(0);
-    sandbox.write("a.yaml", UNCHECKED.replace("1s", "2s"));
-    let mut command = sandbox.command(&["run", "a.yaml"]);
+    let workdir = with(&[("a.yaml", UNCHECKED)]);
+    workdir.ttlsim(&["run", "a.yaml", "--update"]).exits(0);
+    workdir.write("a.yaml", UNCHECKED.replace("1s", "2s"));
+    let mut command = workdir.command(&["run", "a.yaml"]);
     let ran = crate::support::Ran::of(command.env_remove("NO_COLOR").env("CLICOLOR_FORCE", "1"));
     ran.exits(1).says("\x1b[31m- +1.000s").says("\x1b[32m+ +2.000s");
 }
 
 #[test]
 fn update_writes_only_what_holds_and_only_once() {
-    let sandbox = with(&[("good.yaml", UNCHECKED), ("bad.yaml", FAILING)]);
-    sandbox.ttlsim(&["run", ".", "--update"]).exits(1).says("wrote 1 snapshot");
-    assert!(!sandbox.path().join("snapshots/bad.snap").exists());
-    assert_eq!(sandbox.read("good.yaml"), UNCHECKED);
-    assert!(!sandbox.ttlsim(&["run", "good.yaml", "--update"]).exits(0).stdout.contains("wrote"));
-    sandbox.ttlsim(&["run", "good.yaml"]).exits(0).closes_with("1 passed, 0 failed, 0 skipped");
-    sandbox.write("good.yaml", UNCHECKED.replace("  - TTL k\n", ""));
-    sandbox.ttlsim(&["run", "good.yaml"]).exits(1).says("- +1.000s    primary  TTL k -> 99");
+    let workdir = with(&[("good.yaml", UNCHECKED), ("bad.yaml", FAILING)]);
+    workdir.ttlsim(&["run", ".", "--update"]).exits(1).says("wrote 1 snapshot");
+    assert!(!workdir.path().join("snapshots/bad.snap").exists());
+    assert_eq!(workdir.read("good.yaml"), UNCHECKED);
+    assert!(!workdir.ttlsim(&["run", "good.yaml", "--update"]).exits(0).stdout.contains("wrote"));
+    workdir.ttlsim(&["run", "good.yaml"]).exits(0).closes_with("1 passed, 0 failed, 0 skipped");
+    workdir.write("good.yaml", UNCHECKED.replace("  - TTL k\n", ""));
+    workdir.ttlsim(&["run", "good.yaml"]).exits(1).says("- +1.000s    primary  TTL k -> 99");
 }
 
 #[test]
 fn a_snapshot_counts_only_under_its_own_profile() {
-    let sandbox = with(&[("a.yaml", UNCHECKED)]);
-    sandbox.ttlsim(&["run", "a.yaml", "--update"]).exits(0);
-    sandbox.ttlsim(&["run", "a.yaml", "--profile", "redis-8.8"]).exits(0);
-    sandbox.ttlsim(&["run", "a.yaml", "--profile", "redis-6.2"]).exits(1).says("asserts nothing");
-    sandbox.ttlsim(&["run", "a.yaml", "--profile", "redis-6.2", "--update"]).exits(0);
-    sandbox.ttlsim(&["run", "a.yaml", "--target", "engine:redis-6.2.6"]).exits(0);
+    let workdir = with(&[("a.yaml", UNCHECKED)]);
+    workdir.ttlsim(&["run", "a.yaml", "--update"]).exits(0);
+    workdir.ttlsim(&["run", "a.yaml", "--profile", "redis-8.8"]).exits(0);
+    workdir.ttlsim(&["run", "a.yaml", "--profile", "redis-6.2"]).exits(1).says("asserts nothing");
+    workdir.ttlsim(&["run", "a.yaml", "--profile", "redis-6.2", "--update"]).exits(0);
+    workdir.ttlsim(&["run", "a.yaml", "--target", "engine:redis-6.2.6"]).exits(0);
 
-    let old = sandbox.read("snapshots/a@redis-6.2.snap");
+    let old = workdir.read("snapshots/a@redis-6.2.snap");
     assert!(old.contains("propagates SET k v PX 100000"));
-    sandbox.write("snapshots/a.snap", old);
-    sandbox.ttlsim(&["run", "a.yaml"]).exits(0);
+    workdir.write("snapshots/a.snap", old);
+    workdir.ttlsim(&["run", "a.yaml"]).exits(0);
 }
 
 /// Whatever else changes, this file must keep passing.
@@ -118,8 +119,8 @@ source: ttlsim
 
 #[test]
 fn insta_and_the_binary_read_each_others_snapshots() {
-    let sandbox = with(&[("ours.yaml", UNCHECKED), ("theirs.yaml", UNCHECKED)]);
-    sandbox.ttlsim(&["run", "ours.yaml", "--update"]).exits(0);
+    let workdir = with(&[("ours.yaml", UNCHECKED), ("theirs.yaml", UNCHECKED)]);
+    workdir.ttlsim(&["run", "ours.yaml", "--update"]).exits(0);
     let scenario = &read::scenarios(UNCHECKED.as_bytes()).unwrap()[0];
     let transcript = model::predict(scenario, &Default::default()).transcript;
     let body = Snapshot::of(scenario, &transcript, Default::default()).body();
@@ -133,8 +134,8 @@ fn insta_and_the_binary_read_each_others_snapshots() {
     let insta_passes = |name: &str, update: &str| {
         let mut child = std::process::Command::new(std::env::current_exe().unwrap());
         child.args(["--exact", "run::insta_and_the_binary_read_each_others_snapshots"]);
-        child.env("SNAPSHOTS_FOR_INSTA", sandbox.path().join("snapshots"));
-        child.env("INSTA_WORKSPACE_ROOT", sandbox.path()).env_remove("INSTA_FORCE_PASS");
+        child.env("SNAPSHOTS_FOR_INSTA", workdir.path().join("snapshots"));
+        child.env("INSTA_WORKSPACE_ROOT", workdir.path()).env_remove("INSTA_FORCE_PASS");
         child
             .env("NAME_FOR_INSTA", name)
             .env("INSTA_UPDATE", update)
@@ -146,28 +147,28 @@ fn insta_and_the_binary_read_each_others_snapshots() {
     assert!(insta_passes("ours", "no"));
     assert!(!insta_passes("theirs", "no"));
     assert!(insta_passes("theirs", "always"));
-    sandbox.ttlsim(&["run", "theirs.yaml"]).exits(0);
-    sandbox
-        .write("snapshots/theirs.snap", sandbox.read("snapshots/theirs.snap").replace("99", "98"));
-    sandbox.ttlsim(&["run", "theirs.yaml"]).exits(1);
+    workdir.ttlsim(&["run", "theirs.yaml"]).exits(0);
+    workdir
+        .write("snapshots/theirs.snap", workdir.read("snapshots/theirs.snap").replace("99", "98"));
+    workdir.ttlsim(&["run", "theirs.yaml"]).exits(1);
 }
 
 #[test]
 fn documents_that_share_a_file_each_have_a_snapshot() {
     let file = format!("name: First one!\n{UNCHECKED}---\n{UNCHECKED}");
-    let sandbox = with(&[("a.yaml", &file), ("a.b.yaml", UNCHECKED)]);
-    sandbox.ttlsim(&["run", ".", "--update"]).exits(0).says("wrote 3 snapshots");
-    assert_eq!(sandbox.read("snapshots/a.first-one.snap"), sandbox.read("snapshots/a.2.snap"));
-    sandbox.ttlsim(&["run", "a.yaml"]).closes_with("2 passed, 0 failed, 0 skipped");
+    let workdir = with(&[("a.yaml", &file), ("a.b.yaml", UNCHECKED)]);
+    workdir.ttlsim(&["run", ".", "--update"]).exits(0).says("wrote 3 snapshots");
+    assert_eq!(workdir.read("snapshots/a.first-one.snap"), workdir.read("snapshots/a.2.snap"));
+    workdir.ttlsim(&["run", "a.yaml"]).closes_with("2 passed, 0 failed, 0 skipped");
 
-    sandbox.write("a.yaml", file.replace("First", "Renamed"));
-    sandbox
+    workdir.write("a.yaml", file.replace("First", "Renamed"));
+    workdir
         .ttlsim(&["run", "a.yaml"])
         .exits(2)
         .says("a.first-one.snap: this snapshot belongs to no");
-    sandbox.write("a.yaml", file.replace("---\n", "---\nname: first ONE\n"));
-    std::fs::remove_file(sandbox.path().join("snapshots/a.2.snap")).unwrap();
-    sandbox.ttlsim(&["run", "a.yaml"]).exits(2).says("would share the snapshot");
+    workdir.write("a.yaml", file.replace("---\n", "---\nname: first ONE\n"));
+    std::fs::remove_file(workdir.path().join("snapshots/a.2.snap")).unwrap();
+    workdir.ttlsim(&["run", "a.yaml"]).exits(2).says("would share the snapshot");
 }
 
 #[test]
@@ -177,35 +178,35 @@ fn every_bad_file_is_named_and_nothing_runs() {
         ("b.yaml", "steps: [advance: 5]"),
         ("c.yaml", PASSING),
     ];
-    let sandbox = with(&bad);
-    let ran = sandbox.ttlsim(&["run", "a.yaml", "b.yaml", "c.yaml"]);
+    let workdir = with(&bad);
+    let ran = workdir.ttlsim(&["run", "a.yaml", "b.yaml", "c.yaml"]);
     ran.exits(2).says("a.yaml:2:5: no release has a command `EXPIER`; did you mean `EXPIRE`?");
     assert_eq!(ran.says("b.yaml:1:18: the duration `5` needs a unit").stdout, "");
-    sandbox.ttlsim(&["run", "missing.yaml"]).exits(2).says("missing.yaml: ");
+    workdir.ttlsim(&["run", "missing.yaml"]).exits(2).says("missing.yaml: ");
 }
 
 #[test]
 fn running_nothing_is_not_a_pass() {
-    let sandbox = with(&[
+    let workdir = with(&[
         ("old.yaml", "requires: redis < 7\nsteps: [{cmd: PING, expect: PONG}]"),
         ("stream.yaml", "tags: [Geo]\nsteps: [{cmd: XLEN s, expect: 0}]"),
     ]);
-    let ran = sandbox.ttlsim(&["run", "."]);
+    let ran = workdir.ttlsim(&["run", "."]);
     ran.exits(4).says("requires redis < 7").says("the engine does not model XLEN");
     ran.closes_with("0 passed, 0 failed, 2 skipped");
-    sandbox.ttlsim(&["run", ".", "--filter", "geo"]).closes_with("0 passed, 0 failed, 1 skipped");
-    sandbox.ttlsim(&["run", ".", "--filter", "nothing"]).exits(4);
-    sandbox.write("new.yaml", PASSING);
-    sandbox.ttlsim(&["run", "."]).exits(0);
+    workdir.ttlsim(&["run", ".", "--filter", "geo"]).closes_with("0 passed, 0 failed, 1 skipped");
+    workdir.ttlsim(&["run", ".", "--filter", "nothing"]).exits(4);
+    workdir.write("new.yaml", PASSING);
+    workdir.ttlsim(&["run", "."]).exits(0);
 }
 
 #[test]
 fn the_report_is_the_same_for_any_number_of_jobs() {
-    let sandbox = Sandbox::new();
+    let workdir = Workdir::new();
     for n in 0..40 {
-        sandbox.write(&format!("{n:02}.yaml"), if n % 7 == 3 { FAILING } else { PASSING });
+        workdir.write(&format!("{n:02}.yaml"), if n % 7 == 3 { FAILING } else { PASSING });
     }
-    let run = |more: &[&str]| sandbox.ttlsim(&[&["run", "."], more].concat());
+    let run = |more: &[&str]| workdir.ttlsim(&[&["run", "."], more].concat());
     assert_eq!(
         run(&["-j", "1"]).closes_with("34 passed, 6 failed, 0 skipped").stdout,
         run(&["-j", "8"]).stdout
@@ -215,12 +216,12 @@ fn the_report_is_the_same_for_any_number_of_jobs() {
 
 #[test]
 fn an_unmeasured_release_names_the_profile_that_it_takes() {
-    let sandbox = with(&[("a.yaml", PASSING)]);
-    let ran = sandbox.ttlsim(&["run", "a.yaml", "--profile", "redis-7.2.99"]);
+    let workdir = with(&[("a.yaml", PASSING)]);
+    let ran = workdir.ttlsim(&["run", "a.yaml", "--profile", "redis-7.2.99"]);
     ran.exits(0)
         .says("redis-7.2.99 has not been measured: it takes the nearest profile, redis-7.2.11");
     assert!(
-        !sandbox.ttlsim(&["run", "a.yaml", "--profile", "redis-7.2"]).stdout.contains("measured")
+        !workdir.ttlsim(&["run", "a.yaml", "--profile", "redis-7.2"]).stdout.contains("measured")
     );
 }
 
@@ -228,9 +229,9 @@ fn an_unmeasured_release_names_the_profile_that_it_takes() {
 fn a_migration_that_changes_behaviour_fails_the_users_snapshot() {
     let Some(old) = real_server("redis-6.2.6") else { return };
     let Some(new) = real_server("redis-7.0.12") else { return };
-    let sandbox = with(&[("a.yaml", UNCHECKED)]);
+    let workdir = with(&[("a.yaml", UNCHECKED)]);
     let run = |server: &std::path::Path, more: &[&str]| {
-        sandbox.ttlsim(&[&["run", "a.yaml", "--target", server.to_str().unwrap()], more].concat())
+        workdir.ttlsim(&[&["run", "a.yaml", "--target", server.to_str().unwrap()], more].concat())
     };
     run(&new, &[]).exits(0);
     run(&old, &["--profile", "redis-7.0"]).exits(1);
@@ -246,21 +247,21 @@ fn a_server_only_scenario_is_judged_by_checks_that_it_must_have() {
     for (step, code) in
         [("{cmd: XLEN s, expect: 0}", 0), ("{cmd: XLEN s, expect: 1}", 1), ("XLEN s", 2)]
     {
-        let sandbox = with(&[("a.yaml", &format!("steps: [{step}]"))]);
-        sandbox.ttlsim(&["run", "a.yaml", "--target", redis.to_str().unwrap()]).exits(code);
+        let workdir = with(&[("a.yaml", &format!("steps: [{step}]"))]);
+        workdir.ttlsim(&["run", "a.yaml", "--target", redis.to_str().unwrap()]).exits(code);
     }
 }
 
 #[test]
 fn profiles_shows_what_differs_between_two() {
-    let sandbox = Sandbox::new();
-    sandbox
+    let workdir = Workdir::new();
+    workdir
         .ttlsim(&["profiles"])
         .exits(0)
         .says("redis-2.0.4")
         .says("valkey-9.1.0")
         .says("(the default)");
-    let ran = sandbox.ttlsim(&["profiles", "redis-6.2", "redis-7.0"]);
+    let ran = workdir.ttlsim(&["profiles", "redis-6.2", "redis-7.0"]);
     let (old, new) = ran.exits(0).stdout.split_once("\n\n").unwrap();
     assert!(
         old.contains("(defect)") && !old.contains("PEXPIRETIME") && new.contains("PEXPIRETIME")

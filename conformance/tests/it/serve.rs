@@ -15,7 +15,7 @@ use std::time::Duration;
 use ttlsim::resp::{Connection, Frame};
 use ttlsim_engine::Reply;
 
-use crate::support::{Ran, Sandbox, real_server};
+use crate::support::{Ran, Workdir, real_server};
 
 const REDIS: &str = "redis-8.8.0";
 
@@ -29,21 +29,21 @@ struct Served {
     child: Child,
     address: String,
     control_address: String,
-    sandbox: Sandbox,
+    workdir: Workdir,
 }
 
 impl Served {
     fn start(args: &[&str]) -> Self {
-        let sandbox = Sandbox::new();
-        let mut command = sandbox.command(&["serve", "--port", "0", "--control-port", "0"]);
-        command.args(args).env("TMPDIR", sandbox.path());
+        let workdir = Workdir::new();
+        let mut command = workdir.command(&["serve", "--port", "0", "--control-port", "0"]);
+        command.args(args).env("TMPDIR", workdir.path());
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.as_mut().unwrap()).lines();
         let mut address = || Some(lines.next()?.ok()?.split_once("redis://")?.1.to_owned());
         let Some((address, control_address)) = address().zip(address()) else {
             panic!("it did not start: {:?}", child.wait_with_output());
         };
-        Self { child, address, control_address, sandbox }
+        Self { child, address, control_address, workdir }
     }
 
     fn on(target: &str) -> Self {
@@ -95,7 +95,7 @@ impl Client {
     }
 
     fn send(&mut self, line: &str) {
-        self.0.queue(ttlsim_sim::read::words(line).unwrap());
+        self.0.queue(ttlsim_sim::scenario::read::words(line).unwrap());
         self.0.flush().unwrap();
     }
 

@@ -5,34 +5,37 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use ttlsim::server::{Cluster, Program};
-use ttlsim_sim::target::{Target, TargetError};
-use ttlsim_sim::transcript::Transcript;
-use ttlsim_sim::{check, read, runner};
+use ttlsim::target::held::Deployment;
+use ttlsim::target::process::Program;
+use ttlsim_sim::judge::check;
+use ttlsim_sim::run::runner;
+use ttlsim_sim::run::target::{Target, TargetError};
+use ttlsim_sim::run::transcript::Transcript;
+use ttlsim_sim::scenario::read;
 
-use crate::support::{Ran, Sandbox, real_server};
+use crate::support::{Ran, Workdir, real_server};
 
 /// Writes an executable shell script, and gives its path.
-pub fn script(sandbox: &Sandbox, name: &str, body: &str) -> String {
+pub fn script(workdir: &Workdir, name: &str, body: &str) -> String {
     // Another test's fork may still hold a file that this process wrote, which then cannot be run.
-    let draft = sandbox.write("draft", format!("#!/bin/sh\n{body}\n"));
+    let draft = workdir.write("draft", format!("#!/bin/sh\n{body}\n"));
     fs::set_permissions(&draft, PermissionsExt::from_mode(0o755)).unwrap();
-    let path = sandbox.path().join(name);
+    let path = workdir.path().join(name);
     assert!(std::process::Command::new("cp").arg(draft).arg(&path).status().unwrap().success());
     path.display().to_string()
 }
 
-pub fn cluster(release: &str) -> Option<Cluster> {
-    Some(Cluster::new(Program::Binary(real_server(release)?), Vec::new()).unwrap())
+pub fn cluster(release: &str) -> Option<Deployment> {
+    Some(Deployment::new(Program::Binary(real_server(release)?), Vec::new()).unwrap())
 }
 
-fn play(cluster: &mut Cluster, yaml: &str) -> Transcript {
+fn play(cluster: &mut Deployment, yaml: &str) -> Transcript {
     runner::run(&read::scenarios(yaml.as_bytes()).unwrap()[0], cluster)
 }
 
 /// Asserts that each scenario runs to its end and meets its checks.
 #[track_caller]
-pub fn passes(cluster: &mut Cluster, yaml: &str) {
+pub fn passes(cluster: &mut Deployment, yaml: &str) {
     for scenario in read::scenarios(yaml.as_bytes()).unwrap() {
         let transcript = runner::run(&scenario, cluster);
         assert_eq!(transcript.halt, None, "{}", scenario.name);
@@ -43,10 +46,10 @@ pub fn passes(cluster: &mut Cluster, yaml: &str) {
 
 /// Runs a scenario on Redis behind a wrapper that adds these arguments.
 fn run_altered(redis: &Path, arguments: &str, yaml: &str) -> Ran {
-    let sandbox = Sandbox::new();
-    let server = script(&sandbox, "server", &format!("exec {redis:?} \"$@\" {arguments}"));
-    sandbox.write("a.yaml", yaml);
-    sandbox.ttlsim(&["run", "a.yaml", "--target", &server])
+    let workdir = Workdir::new();
+    let server = script(&workdir, "server", &format!("exec {redis:?} \"$@\" {arguments}"));
+    workdir.write("a.yaml", yaml);
+    workdir.ttlsim(&["run", "a.yaml", "--target", &server])
 }
 
 /// It has no check on the step that each wrong server gets wrong, so only the transcript can tell.
@@ -75,62 +78,62 @@ fn a_wrong_reply_event_or_propagated_command_exits_1() {
 #[test]
 fn a_server_that_escapes_the_clock_exits_3() {
     let Some(redis) = real_server("redis-8.8.0") else { return };
-    let sandbox = Sandbox::new();
-    sandbox.write("a.yaml", ORDINARY);
-    let server = script(&sandbox, "server", &format!("unset LD_PRELOAD; exec {redis:?} \"$@\""));
-    sandbox.ttlsim(&["run", "a.yaml", "--target", &server]).exits(3).says("cannot be held");
+    let workdir = Workdir::new();
+    workdir.write("a.yaml", ORDINARY);
+    let server = script(&workdir, "server", &format!("unset LD_PRELOAD; exec {redis:?} \"$@\""));
+    workdir.ttlsim(&["run", "a.yaml", "--target", &server]).exits(3).says("cannot be held");
     let command = format!("cmd:{server} --bind 127.0.0.1 --port {{port}} --dir {{dir}}");
-    sandbox.ttlsim(&["run", "a.yaml", "--target", &command]).exits(3).says("--clock real");
+    workdir.ttlsim(&["run", "a.yaml", "--target", &command]).exits(3).says("--clock real");
 }
 
 #[test]
 fn a_program_that_does_not_serve_exits_3_with_what_it_said() {
-    let sandbox = Sandbox::new();
-    sandbox.write("a.yaml", ORDINARY);
-    let server = script(&sandbox, "server", "echo no licence found; exit 7");
-    let run = |target| sandbox.ttlsim(&["run", "a.yaml", "--target", target]);
+    let workdir = Workdir::new();
+    workdir.write("a.yaml", ORDINARY);
+    let server = script(&workdir, "server", "echo no licence found; exit 7");
+    let run = |target| workdir.ttlsim(&["run", "a.yaml", "--target", target]);
     run(&server).exits(3).says("exit status: 7").says("no licence found");
     run("cmd:true").exits(3).says("{port}");
 }
 
 #[test]
 fn a_release_that_cannot_be_installed_says_what_is_needed() {
-    let sandbox = Sandbox::new();
-    let mut command = sandbox.command(&["run", "--target", "redis-8.8.0"]);
-    command.env("PATH", sandbox.path()).env("TTLSIM_CACHE", sandbox.path());
+    let workdir = Workdir::new();
+    let mut command = workdir.command(&["run", "--target", "redis-8.8.0"]);
+    command.env("PATH", workdir.path()).env("TTLSIM_CACHE", workdir.path());
     Ran::of(&mut command).exits(3).says("micromamba, mamba or conda");
 }
 
 #[test]
 fn an_interrupted_install_is_done_again() {
     let Some(redis) = real_server("redis-8.8.0") else { return };
-    let sandbox = Sandbox::new();
-    sandbox.write("a.yaml", ORDINARY);
-    sandbox.write("cache/redis-8.8.0/bin/redis-server", "half a file");
+    let workdir = Workdir::new();
+    workdir.write("a.yaml", ORDINARY);
+    workdir.write("cache/redis-8.8.0/bin/redis-server", "half a file");
     let install = format!(
         "while [ \"$1\" != --prefix ]; do shift; done\n\
          mkdir \"$2\" \"$2/bin\" && ln -s {redis:?} \"$2/bin\" && echo once >> installs"
     );
-    script(&sandbox, "micromamba", &install);
+    script(&workdir, "micromamba", &install);
     let start = || {
-        let mut command = sandbox.command(&["run", "a.yaml", "--target", "redis-8.8.0"]);
-        command.env("PATH", format!("{}:/usr/bin:/bin", sandbox.path().display()));
+        let mut command = workdir.command(&["run", "a.yaml", "--target", "redis-8.8.0"]);
+        command.env("PATH", format!("{}:/usr/bin:/bin", workdir.path().display()));
         Ran::of(command.env("TTLSIM_CACHE", "cache")).exits(0);
     };
     std::thread::scope(|scope| {
         [scope.spawn(start), scope.spawn(start)].map(|run| run.join().unwrap())
     });
-    assert_eq!(sandbox.read("installs"), "once\n");
+    assert_eq!(workdir.read("installs"), "once\n");
 }
 
 #[test]
 fn a_server_without_debug_or_sync_is_judged_on_what_it_shows() {
     let Some(redis) = real_server("redis-8.8.0") else { return };
-    let sandbox = Sandbox::new();
-    sandbox.write("a.yaml", ORDINARY);
-    sandbox.write("b.yaml", "steps: [{stop: primary}, {start: primary}, {cmd: DBSIZE, expect: 0}]");
+    let workdir = Workdir::new();
+    workdir.write("a.yaml", ORDINARY);
+    workdir.write("b.yaml", "steps: [{stop: primary}, {start: primary}, {cmd: DBSIZE, expect: 0}]");
     let plain = format!("cmd:{redis:?} --bind 127.0.0.1 --port {{port}} --dir {{dir}}");
-    let run = |path, target: &str| sandbox.ttlsim(&["run", path, "--target", target]);
+    let run = |path, target: &str| workdir.ttlsim(&["run", path, "--target", target]);
 
     run("a.yaml", &plain).exits(0);
     run(".", &plain).exits(5).says("DEBUG").closes_with("1 passed, 0 failed, 1 skipped");
@@ -141,8 +144,8 @@ fn a_server_without_debug_or_sync_is_judged_on_what_it_shows() {
 
     // With neither, its background expiry is out of our hands, like that of any other product.
     let foreign = format!("{plain} --rename-command CONFIG x --rename-command GETDEL y");
-    sandbox.write("c.yaml", "steps: [SET a 1 PX 9, {advance: 10ms}, {cmd: DBSIZE, expect: 1}]");
-    sandbox.write("d.yaml", "steps: [{cmd: GETDEL a, expect: null}]");
+    workdir.write("c.yaml", "steps: [SET a 1 PX 9, {advance: 10ms}, {cmd: DBSIZE, expect: 1}]");
+    workdir.write("d.yaml", "steps: [{cmd: GETDEL a, expect: null}]");
     let ran = run(".", &foreign);
     ran.exits(5).says("when dead keys are reclaimed").says("lacks GETDEL");
     ran.closes_with("1 passed, 0 failed, 3 skipped");

@@ -4,29 +4,29 @@
 
 use std::path::Path;
 
-use crate::support::Sandbox;
+use crate::support::Workdir;
 
-fn copy_of_format_1() -> Sandbox {
-    let (sandbox, root) =
-        (Sandbox::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1"));
+fn copy_of_format_1() -> Workdir {
+    let (workdir, root) =
+        (Workdir::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1"));
     for entry in walkdir::WalkDir::new(&root).into_iter().map(Result::unwrap) {
         if entry.file_type().is_file() {
             let name = entry.path().strip_prefix(&root).unwrap().to_str().unwrap();
-            sandbox.write(name, std::fs::read(entry.path()).unwrap());
+            workdir.write(name, std::fs::read(entry.path()).unwrap());
         }
     }
-    sandbox
+    workdir
 }
 
 #[test]
 fn snapshots_and_known_differences_of_format_1_still_bind() {
-    let sandbox = copy_of_format_1();
-    let run = || sandbox.ttlsim(&["run", "scenarios", "--known", "known.yaml"]);
+    let workdir = copy_of_format_1();
+    let run = || workdir.ttlsim(&["run", "scenarios", "--known", "known.yaml"]);
     run().exits(0).closes_with("3 passed, 0 failed, 1 skipped");
-    sandbox.ttlsim(&["run", "scenarios/propagated.yaml", "--profile", "redis-6.2"]).exits(0);
+    workdir.ttlsim(&["run", "scenarios/propagated.yaml", "--profile", "redis-6.2"]).exits(0);
 
     let name = "scenarios/snapshots/session.a-replica-is-promoted.snap";
-    sandbox.write(name, sandbox.read(name).replace("event expire k", "event expire j"));
+    workdir.write(name, workdir.read(name).replace("event expire k", "event expire j"));
     run().exits(1).says("event expire j");
 }
 
@@ -43,14 +43,14 @@ fn a_known_file_of_format_1_still_accepts_the_server_that_it_was_written_for() {
 #[cfg(target_os = "linux")]
 fn a_snapshot_of_format_1_is_compared_on_what_it_recorded() {
     let Some(_) = crate::support::real_server("redis-8.8.0") else { return };
-    let sandbox = crate::verdicts::sandbox_with(&["dropped-push"]);
-    let run = |more: &[&str]| sandbox.ttlsim(&[&["run", ".", "-t", "redis-8.8.0"], more].concat());
+    let workdir = crate::verdicts::workdir_with(&["dropped-push"]);
+    let run = |more: &[&str]| workdir.ttlsim(&[&["run", ".", "-t", "redis-8.8.0"], more].concat());
     run(&["--update"]).exits(0);
-    let stored = sandbox.read("snapshots/dropped-push.snap");
+    let stored = workdir.read("snapshots/dropped-push.snap");
     let lines = stored.split_inclusive('\n').filter(|line| !line.trim_start().starts_with("push "));
     let without_pushes: String = lines.collect();
-    sandbox.write("snapshots/dropped-push.snap", &without_pushes);
+    workdir.write("snapshots/dropped-push.snap", &without_pushes);
     run(&[]).exits(1).says("invalidate");
-    sandbox.write("snapshots/dropped-push.snap", without_pushes.replace("format 2", "format 1"));
+    workdir.write("snapshots/dropped-push.snap", without_pushes.replace("format 2", "format 1"));
     run(&[]).exits(0);
 }

@@ -2,16 +2,16 @@
 
 use serde_json::Value;
 
-use crate::support::{Ran, Sandbox, real_server};
+use crate::support::{Ran, Workdir, real_server};
 
-fn study(sandbox: &Sandbox, line: &str) -> Ran {
-    sandbox.ttlsim(&["study"].into_iter().chain(line.split(' ')).collect::<Vec<_>>())
+fn study(workdir: &Workdir, line: &str) -> Ran {
+    workdir.ttlsim(&["study"].into_iter().chain(line.split(' ')).collect::<Vec<_>>())
 }
 
 fn figures(line: &str) -> Value {
-    let sandbox = Sandbox::new();
-    study(&sandbox, &format!("{line} --json out.json")).exits(0);
-    serde_json::from_str(&sandbox.read("out.json")).unwrap()
+    let workdir = Workdir::new();
+    study(&workdir, &format!("{line} --json out.json")).exits(0);
+    serde_json::from_str(&workdir.read("out.json")).unwrap()
 }
 
 fn dead_mean(figures: &Value) -> f64 {
@@ -20,9 +20,9 @@ fn dead_mean(figures: &Value) -> f64 {
 
 #[test]
 fn the_table_judges_both_claims() {
-    let sandbox = Sandbox::new();
+    let workdir = Workdir::new();
     let verdicts = |line| {
-        let table = study(&sandbox, line).exits(0).stdout.clone();
+        let table = study(&workdir, line).exits(0).stdout.clone();
         ["25% of volatile keys", "writes a second / 4"].map(|claim| {
             !table.lines().find(|row| row.contains(claim)).unwrap().contains("did not hold")
         })
@@ -47,15 +47,15 @@ fn json_has_the_workload_the_means_and_the_series() {
 #[test]
 fn a_run_that_is_too_short_says_so() {
     let line = "--rate 100 --ttl 1s --background 20000 --duration 20s";
-    study(&Sandbox::new(), line).exits(0).says("had not levelled off");
+    study(&Workdir::new(), line).exits(0).says("had not levelled off");
 }
 
 #[test]
 fn the_plot_has_labelled_axes_even_with_nothing_to_show() {
-    let sandbox = Sandbox::new();
+    let workdir = Workdir::new();
     for line in ["--rate 100 --ttl 1s", "--rate 0 --burst 1"] {
-        study(&sandbox, &format!("{line} --duration 20s --svg plots/out.svg")).exits(0);
-        let svg = sandbox.read("plots/out.svg");
+        study(&workdir, &format!("{line} --duration 20s --svg plots/out.svg")).exits(0);
+        let svg = workdir.read("plots/out.svg");
         for text in ["Dead keys", "Share of volatile keys", "Time (s)", "engine:redis-8.8.0"] {
             assert!(svg.contains(text), "{line}: {text}");
         }
@@ -64,8 +64,8 @@ fn the_plot_has_labelled_axes_even_with_nothing_to_show() {
 
 #[test]
 fn nonsense_is_refused_before_any_work() {
-    let sandbox = Sandbox::new();
-    sandbox.write("file", "");
+    let workdir = Workdir::new();
+    workdir.write("file", "");
     for (line, message) in [
         ("--rate -1 --ttl 1s", "the rate must be 0 or more"),
         ("--rate NaN --ttl 1s", "the rate must be 0 or more"),
@@ -91,7 +91,7 @@ fn nonsense_is_refused_before_any_work() {
         ("--rate 1e5 --ttl 1s --duration 5h --svg .", "cannot write ."),
         ("--rate 1e5 --ttl 1s --duration 5h --json file/out.json", "cannot write file/out.json"),
     ] {
-        assert_eq!(study(&sandbox, line).exits(2).says(message).stdout, "");
+        assert_eq!(study(&workdir, line).exits(2).says(message).stdout, "");
     }
 }
 
@@ -105,16 +105,16 @@ fn the_engine_leaves_as_many_dead_keys_as_real_servers() {
         ("valkey-9.1.0", "--ttl 5s"),
     ] {
         let Some(server) = real_server(release) else { return };
-        let sandbox = Sandbox::new();
+        let workdir = Workdir::new();
         let line =
             format!("study --rate 1000 --duration 1m --json out.json --svg out.svg {workload}");
-        let mut command = sandbox.command(&line.split(' ').collect::<Vec<_>>());
+        let mut command = workdir.command(&line.split(' ').collect::<Vec<_>>());
         Ran::of(command.arg("--target").arg(server)).exits(0).says("The engine's mean is");
-        let real: Value = serde_json::from_str(&sandbox.read("out.json")).unwrap();
+        let real: Value = serde_json::from_str(&workdir.read("out.json")).unwrap();
         assert_eq!(real["target"], release);
         assert_eq!(real["model"]["target"], format!("engine:{release}"));
         let ratio = dead_mean(&real["model"]) / dead_mean(&real);
         assert!((0.9..1.1).contains(&ratio), "{release} {workload}: {ratio}");
-        assert_eq!(sandbox.read("out.svg").matches(release).count(), 2);
+        assert_eq!(workdir.read("out.svg").matches(release).count(), 2);
     }
 }

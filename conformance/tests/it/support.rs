@@ -21,7 +21,7 @@ pub const RELEASES: [&str; 10] = [
 ];
 
 /// An empty folder in which `ttlsim` runs.
-pub struct Sandbox(tempfile::TempDir);
+pub struct Workdir(tempfile::TempDir);
 
 /// How a run of the binary ended.
 #[derive(Debug)]
@@ -31,7 +31,7 @@ pub struct Ran {
     pub stderr: String,
 }
 
-impl Sandbox {
+impl Workdir {
     pub fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
     }
@@ -113,7 +113,7 @@ pub fn real_server(release: &str) -> Option<PathBuf> {
         wanting("Linux, to hold a server's clock");
         return None;
     }
-    match ttlsim::server::install(release.parse().unwrap()) {
+    match ttlsim::target::process::install(release.parse().unwrap()) {
         Ok(binary) => Some(binary),
         Err(error) => {
             wanting(&format!("{release}: {error}"));

@@ -7,18 +7,18 @@ mod held;
 mod reading;
 mod settings;
 
-use crate::support::{Sandbox, real_server};
+use crate::support::{Workdir, real_server};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
 
 /// A folder with copies of these scenarios from `fixtures/faults`, each as `NAME.yaml`.
-pub fn sandbox_with(names: &[&str]) -> Sandbox {
-    let sandbox = Sandbox::new();
+pub fn workdir_with(names: &[&str]) -> Workdir {
+    let workdir = Workdir::new();
     for name in names {
         let scenario = std::fs::read(format!("{FIXTURES}/faults/{name}.yaml")).unwrap();
-        sandbox.write(&format!("{name}.yaml"), scenario);
+        workdir.write(&format!("{name}.yaml"), scenario);
     }
-    sandbox
+    workdir
 }
 
 /// The target that runs Redis 8.8.0 behind `fixtures/wrong_server.py`, in these modes.

@@ -1,7 +1,7 @@
 //! Commands on whole databases.
 
 use super::Arg::{self, OneOf, Optional, Pattern, Token};
-use super::{Command, Order, read, write};
+use super::{Command, Flags, Order, read, write};
 use crate::clients::{Clients, Presence};
 use crate::context::Context;
 use crate::errors::{self, Outcome, err};
@@ -12,11 +12,13 @@ use crate::{Behaviour, Bytes, Db, Image, Reply, glob_matches};
 const MODE: &[Arg] = &[Optional(&[OneOf(&[Token("SYNC"), Token("ASYNC")])])];
 
 pub const COMMANDS: &[Command] = &[
-    read("SELECT", 2, &[Arg::Db], select),
-    read("KEYS", 2, &[Pattern], keys).unordered(Order::Items),
-    write("SWAPDB", 3, &[Arg::Db, Arg::Db], swapdb).since(4, 0),
-    write("FLUSHDB", -1, MODE, flushdb),
-    write("FLUSHALL", -1, MODE, flushall),
+    read("SELECT", 2, &[Arg::Db], select).with(Flags::DATABASES),
+    read("KEYS", 2, &[Pattern], keys).unordered(Order::Items).with(Flags::KEYSPACE),
+    write("SWAPDB", 3, &[Arg::Db, Arg::Db], swapdb)
+        .since(4, 0)
+        .with(Flags::KEYSPACE.union(Flags::DATABASES)),
+    write("FLUSHDB", -1, MODE, flushdb).with(Flags::KEYSPACE),
+    write("FLUSHALL", -1, MODE, flushall).with(Flags::KEYSPACE),
 ];
 
 fn numbered(number: i32) -> Outcome<Db> {

@@ -24,10 +24,16 @@ pub const COMMANDS: &[Command] = &[
     write("PEXPIREAT", -3, &[Key, UnixMillis, WHEN], |cx, args| expire(cx, args, Unit::UnixMillis))
         .extended_by(Behaviour::ExpireOptions)
         .since(2, 6),
-    read("TTL", 2, &[Key], |cx, args| ttl(cx, args, Unit::Seconds)),
-    read("PTTL", 2, &[Key], |cx, args| ttl(cx, args, Unit::Millis)).since(2, 6),
-    read("EXPIRETIME", 2, &[Key], |cx, args| ttl(cx, args, Unit::UnixSeconds)).since(7, 0),
-    read("PEXPIRETIME", 2, &[Key], |cx, args| ttl(cx, args, Unit::UnixMillis)).since(7, 0),
+    read("TTL", 2, &[Key], |cx, args| ttl(cx, args, Unit::Seconds)).replies_in(Arg::Seconds),
+    read("PTTL", 2, &[Key], |cx, args| ttl(cx, args, Unit::Millis))
+        .since(2, 6)
+        .replies_in(Arg::Millis),
+    read("EXPIRETIME", 2, &[Key], |cx, args| ttl(cx, args, Unit::UnixSeconds))
+        .since(7, 0)
+        .replies_in(Arg::UnixSeconds),
+    read("PEXPIRETIME", 2, &[Key], |cx, args| ttl(cx, args, Unit::UnixMillis))
+        .since(7, 0)
+        .replies_in(Arg::UnixMillis),
     write("PERSIST", 2, &[Key], persist).since(2, 2),
 ];
 
@@ -110,7 +116,7 @@ fn ttl(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
 /// optimised build gives the right one, and others a negative one.
 fn nearest_second(cx: &mut Context, millis: i64) -> i64 {
     if let (sum, true) = millis.overflowing_add(500) {
-        cx.effects.lucky |= cx.has(Behaviour::TtlRoundingOverflows);
+        cx.effects.nondeterministic |= cx.has(Behaviour::TtlRoundingOverflows);
         let has_wrapped = cx.witnessed_reply() == Some(&Reply::Int(sum / 1000));
         if has_wrapped && cx.meets(Behaviour::TtlRoundingOverflows) {
             return sum / 1000;

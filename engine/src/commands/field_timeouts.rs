@@ -31,12 +31,18 @@ pub const COMMANDS: &[Command] = &[
         hexpire(cx, args, Unit::UnixMillis)
     })
     .since(7, 4),
-    read("HTTL", -5, &[Key, FIELDS], |cx, args| httl(cx, args, Unit::Seconds)).since(7, 4),
-    read("HPTTL", -5, &[Key, FIELDS], |cx, args| httl(cx, args, Unit::Millis)).since(7, 4),
+    read("HTTL", -5, &[Key, FIELDS], |cx, args| httl(cx, args, Unit::Seconds))
+        .since(7, 4)
+        .replies_in(Arg::Seconds),
+    read("HPTTL", -5, &[Key, FIELDS], |cx, args| httl(cx, args, Unit::Millis))
+        .since(7, 4)
+        .replies_in(Arg::Millis),
     read("HEXPIRETIME", -5, &[Key, FIELDS], |cx, args| httl(cx, args, Unit::UnixSeconds))
-        .since(7, 4),
+        .since(7, 4)
+        .replies_in(Arg::UnixSeconds),
     read("HPEXPIRETIME", -5, &[Key, FIELDS], |cx, args| httl(cx, args, Unit::UnixMillis))
-        .since(7, 4),
+        .since(7, 4)
+        .replies_in(Arg::UnixMillis),
     write("HPERSIST", -5, &[Key, FIELDS], hpersist).since(7, 4),
 ];
 

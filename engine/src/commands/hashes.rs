@@ -4,7 +4,7 @@
 use rustc_apfloat::Float as _;
 
 use super::Arg::{self, Float, Int, Key, Repeat};
-use super::{Command, Order, pairs, read, write};
+use super::{Command, Flags, Order, pairs, read, write};
 use crate::context::{Access, Context};
 use crate::errors::{self, Outcome, err};
 use crate::numbers::{self, LongDouble, add_long_doubles, format_long_double, int, long_double};
@@ -27,7 +27,8 @@ pub const COMMANDS: &[Command] = &[
     read("HSTRLEN", 3, ONE, |cx, args| Ok(hget(cx, args)?.unwrap_or_default().len().into()))
         .since(3, 2),
     read("HMGET", -3, MANY, hmget),
-    read("HLEN", 2, &[Key], |cx, args| Ok(cx.read(&args[1])?.map_or(0, Hash::len).into())),
+    read("HLEN", 2, &[Key], |cx, args| Ok(cx.read(&args[1])?.map_or(0, Hash::len).into()))
+        .with(Flags::SEES_DEAD),
     read("HKEYS", 2, &[Key], |cx, args| {
         Ok(live_pairs(cx, args)?.into_iter().map(|(name, _)| name).collect())
     })

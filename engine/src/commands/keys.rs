@@ -2,7 +2,7 @@
 
 use super::Arg::{self, Key, Options, Repeat, Seq, Token};
 use super::databases::database;
-use super::{Command, read, write};
+use super::{Command, Flags, read, write};
 use crate::context::{Access, Context, Origin};
 use crate::errors::{self, Outcome, err};
 use crate::store::{Naming, Slot};
@@ -25,7 +25,7 @@ pub const COMMANDS: &[Command] = &[
         copy,
     )
     .since(6, 2),
-    write("MOVE", 3, &[Key, Arg::Db], move_key),
+    write("MOVE", 3, &[Key, Arg::Db], move_key).with(Flags::DATABASES),
 ];
 
 pub fn del(cx: &mut Context, args: &[Bytes]) -> Outcome {

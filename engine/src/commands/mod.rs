@@ -13,11 +13,11 @@ mod expire;
 mod field_access;
 mod field_args;
 mod field_timeouts;
+mod flags;
 mod hashes;
 mod increx;
 mod keys;
 mod lists;
-mod names;
 mod ranges;
 mod scan;
 mod server;
@@ -29,13 +29,14 @@ mod strings;
 mod syntax;
 mod timeouts;
 mod transactions;
+mod unmodelled;
 
 use std::fmt;
 use std::sync::LazyLock;
 
 pub use dump::string_payload;
+pub use flags::Flags;
 use hashbrown::HashTable;
-pub use names::{real_name, real_names};
 pub use syntax::Arg;
 
 use crate::context::Context;
@@ -102,6 +103,9 @@ pub struct Command {
     pub arity: i8,
     /// Whether a read-only replica refuses it.
     pub writes: bool,
+    pub flags: Flags,
+    /// The unit of the times in its reply, if it answers with timeouts or deadlines.
+    pub reply_unit: Option<Arg>,
     pub order: Order,
     /// What follows the name, in the release that accepts the most.
     pub syntax: &'static [Arg],
@@ -117,6 +121,8 @@ const fn read(name: &'static str, arity: i8, syntax: &'static [Arg], handler: Ha
         name,
         arity,
         writes: false,
+        flags: Flags::empty(),
+        reply_unit: None,
         order: Order::Fixed,
         syntax,
         releases: releases::ALL,
@@ -140,6 +146,14 @@ impl Command {
         self.only(releases::since(major, minor, 0))
     }
 
+    const fn with(self, flags: Flags) -> Self {
+        Self { flags: self.flags.union(flags), ..self }
+    }
+
+    const fn replies_in(self, unit: Arg) -> Self {
+        Self { reply_unit: Some(unit), ..self }
+    }
+
     const fn unordered(self, order: Order) -> Self {
         Self { order, ..self }
     }
@@ -150,6 +164,19 @@ impl Command {
 
     const fn timing(self, timing: Timing) -> Self {
         Self { timing, ..self }
+    }
+
+    /// Whether it has any of these flags.
+    #[inline]
+    pub fn is(&self, flags: Flags) -> bool {
+        self.flags.intersects(flags)
+    }
+
+    /// Whether it reaches only the keys that it names, so that a key prefix keeps it from other data.
+    pub fn is_safe_on_live_server(&self) -> bool {
+        let unsafe_flags =
+            Flags::UNMODELLED | Flags::KEYSPACE | Flags::DATABASES | Flags::ADMIN | Flags::RANDOM;
+        self.is(Flags::TRANSACTION) || !self.is(unsafe_flags)
     }
 
     #[inline]
@@ -194,23 +221,48 @@ fn pairs<'a>(cx: &mut Context, words: &'a [Bytes]) -> Outcome<&'a [[Bytes; 2]]> 
     }
 }
 
-/// Every modelled command.
-pub fn all() -> &'static [Command] {
-    static ALL: LazyLock<Vec<Command>> = LazyLock::new(|| TOPICS.concat());
-    &ALL
+/// Every command that some release has, with the modelled ones first.
+pub fn real() -> &'static [Command] {
+    static REAL: LazyLock<Vec<Command>> = LazyLock::new(|| {
+        // The commands on hashes are those that take a key and start with H.
+        let modelled = TOPICS.concat().into_iter().map(|row| {
+            match row.name.starts_with('H') && row.syntax.contains(&Arg::Key) {
+                true => row.with(Flags::FIELDS),
+                false => row,
+            }
+        });
+        modelled.chain(unmodelled::rows()).collect()
+    });
+    &REAL
 }
 
-/// The modelled command of this name, in any case.
+/// Every modelled command.
+pub fn all() -> &'static [Command] {
+    &real()[..real().partition_point(|command| !command.is(Flags::UNMODELLED))]
+}
+
+/// The row of this name, in any case.
 #[inline]
-pub fn find(name: &[u8]) -> Option<&'static Command> {
+pub fn find_real(name: &[u8]) -> Option<&'static Command> {
     static BY_NAME: LazyLock<HashTable<&Command>> = LazyLock::new(|| {
         let mut table = HashTable::new();
         let hash = |command: &&Command| hash_ignoring_case(command.name.as_bytes());
-        all().iter().for_each(|command| _ = table.insert_unique(hash(&command), command, hash));
+        real().iter().for_each(|command| _ = table.insert_unique(hash(&command), command, hash));
         table
     });
     let is_it = |command: &&Command| name.eq_ignore_ascii_case(command.name.as_bytes());
     BY_NAME.find(hash_ignoring_case(name), is_it).copied()
+}
+
+/// The row of this name, if the command is modelled.
+#[inline]
+pub fn find(name: &[u8]) -> Option<&'static Command> {
+    find_real(name).filter(|command| !command.is(Flags::UNMODELLED))
+}
+
+/// Whether the command of this name has any of the flags.
+pub fn is(name: &[u8], flags: Flags) -> bool {
+    find_real(name).is_some_and(|command| command.is(flags))
 }
 
 #[inline]

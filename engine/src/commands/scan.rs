@@ -6,7 +6,7 @@
 use rand::RngExt;
 
 use super::Arg::{self, Count, Cursor, OneOf, Options, Pattern, Seq, Token};
-use super::{Command, Order, read};
+use super::{Command, Flags, Order, read};
 use crate::context::{Access, Context};
 use crate::errors::{self, Outcome, err, err_with};
 use crate::numbers::int;
@@ -22,9 +22,13 @@ const OPTIONS: Arg = Options(&[
 ]);
 
 pub const COMMANDS: &[Command] = &[
-    read("SCAN", -2, &[Cursor, OPTIONS], scan).unordered(Order::Scan).since(2, 8),
-    read("RANDOMKEY", 1, &[], randomkey),
-    read("DBSIZE", 1, &[], dbsize),
+    read("SCAN", -2, &[Cursor, OPTIONS], scan)
+        .unordered(Order::Scan)
+        .since(2, 8)
+        .with(Flags::SEES_DEAD.union(Flags::KEYSPACE)),
+    read("RANDOMKEY", 1, &[], randomkey)
+        .with(Flags::SEES_DEAD.union(Flags::KEYSPACE).union(Flags::RANDOM)),
+    read("DBSIZE", 1, &[], dbsize).with(Flags::SEES_DEAD.union(Flags::KEYSPACE)),
 ];
 
 /// Reclaims the dead keys that the witness saw reclaimed at this point, as far as they are `eligible`.
@@ -54,7 +58,7 @@ fn dbsize(cx: &mut Context, _: &[Bytes]) -> Outcome {
 }
 
 fn randomkey(cx: &mut Context, _: &[Bytes]) -> Outcome {
-    cx.effects.lucky |= cx.keys().len() > 1;
+    cx.effects.nondeterministic |= cx.keys().len() > 1;
     // A replica cannot reclaim, so if every key is volatile it gives up and names any of them.
     let gives_up = cx.node.role == Role::Replica && cx.keys().deadlines.len() == cx.keys().len();
     if cx.keys().len() > 1 && cx.node.witness.is_some() {
@@ -149,7 +153,7 @@ fn scan(cx: &mut Context, args: &[Bytes]) -> Outcome {
     let buckets = cx.keys().peak().next_power_of_two().max(4);
     let is_whole = cursor == 0 && cx.keys().len() < filter.count && buckets / 10 < filter.count;
     if !is_whole {
-        cx.effects.lucky = true;
+        cx.effects.nondeterministic = true;
         if let Some(reply) = scan_as_witnessed(cx, &filter, cursor) {
             return Ok(reply);
         }

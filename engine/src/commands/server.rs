@@ -1,7 +1,7 @@
 //! Commands that touch no key.
 
 use super::Arg::{self, Bit, OneOf, Optional, Seq, Token, Value};
-use super::{Command, Order, Timing, read};
+use super::{Command, Flags, Order, Timing, read};
 use crate::context::Context;
 use crate::errors::{self, Outcome};
 use crate::{Bytes, Reply};
@@ -16,9 +16,10 @@ pub const COMMANDS: &[Command] = &[
     read("PING", -1, &[Optional(&[Value])], ping),
     read("ECHO", 2, &[Value], |_, args| Ok((&args[1]).into())),
     read("TIME", 1, &[], time).since(2, 6),
-    read("SAVE", 1, &[], save).timing(Timing::Outside),
-    read("CONFIG", -2, &[CONFIG], config).unordered(Order::Pairs),
-    read("DEBUG", -2, &[Token("SET-ACTIVE-EXPIRE"), Bit], debug),
+    read("SAVE", 1, &[], save).timing(Timing::Outside).with(Flags::KEYSPACE.union(Flags::ADMIN)),
+    read("CONFIG", -2, &[CONFIG], config).unordered(Order::Pairs).with(Flags::ADMIN),
+    read("DEBUG", -2, &[Token("SET-ACTIVE-EXPIRE"), Bit], debug)
+        .with(Flags::SEES_DEAD.union(Flags::ADMIN)),
 ];
 
 fn ping(_: &mut Context, args: &[Bytes]) -> Outcome {

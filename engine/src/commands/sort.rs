@@ -130,7 +130,7 @@ fn score(cx: &mut Context, word: &Bytes) -> Outcome<f64> {
         );
     }
     // The server consults an `errno` that it has not cleared, and that any earlier client may have set.
-    cx.effects.lucky |= cx.has(Behaviour::SortSeesStaleRangeError);
+    cx.effects.nondeterministic |= cx.has(Behaviour::SortSeesStaleRangeError);
     if cx.witnessed_reply() == Some(&refusal()) && cx.meets(Behaviour::SortSeesStaleRangeError) {
         return Err(refusal());
     }

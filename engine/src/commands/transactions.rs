@@ -1,18 +1,23 @@
 //! `MULTI` and `WATCH`. The clock stands still within `EXEC`, as it does within any call.
 
 use super::Arg::{Key, Repeat};
-use super::{Command, Timing, read};
+use super::{Command, Flags, Timing, read};
 use crate::clients::{Presence, Transaction};
 use crate::context::Context;
 use crate::errors::{Outcome, err};
 use crate::{Behaviour, Bytes, MAX_REPLY, Reply};
 
 pub const COMMANDS: &[Command] = &[
-    read("MULTI", 1, &[], multi).timing(Timing::NotNested),
-    read("EXEC", 1, &[], exec).timing(Timing::AtOnce),
-    read("DISCARD", 1, &[], discard).timing(Timing::AtOnce),
-    read("WATCH", -2, &[Repeat(&[Key])], watch).timing(Timing::NotNested).since(2, 2),
-    read("UNWATCH", 1, &[], unwatch).since(2, 2),
+    read("MULTI", 1, &[], multi).timing(Timing::NotNested).with(Flags::TRANSACTION),
+    read("EXEC", 1, &[], exec)
+        .timing(Timing::AtOnce)
+        .with(Flags::SEES_DEAD.union(Flags::KEYSPACE).union(Flags::TRANSACTION)),
+    read("DISCARD", 1, &[], discard).timing(Timing::AtOnce).with(Flags::TRANSACTION),
+    read("WATCH", -2, &[Repeat(&[Key])], watch)
+        .timing(Timing::NotNested)
+        .since(2, 2)
+        .with(Flags::TRANSACTION),
+    read("UNWATCH", 1, &[], unwatch).since(2, 2).with(Flags::TRANSACTION),
 ];
 
 impl Context<'_> {

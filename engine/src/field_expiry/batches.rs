@@ -50,7 +50,7 @@ impl Batches {
         };
         let meets_quota = is_shared && due >= size;
         cx.node.cycle.has_met_field_quota |= meets_quota;
-        cx.effects.lucky |= meets_quota;
+        cx.effects.nondeterministic |= meets_quota;
         let witnessed = cx.node.witness.as_ref().map(|witness| {
             let mut hashes = BTreeMap::<_, Witnessed>::new();
             for event in &witness.events {

@@ -5,7 +5,7 @@ use std::fmt;
 use super::releases::{Releases, VALKEY, before, redis, since, valkey};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum Severity {
     Choice,
     Defect,
     Fatal,
@@ -32,17 +32,17 @@ macro_rules! behaviours {
             }
 
             pub fn is_defect(self) -> bool {
-                self.kind() != Kind::Choice
+                self.kind() != Severity::Choice
             }
 
             /// Whether it is a defect that crashes the server or garbles what it sends. The engine does
             /// not imitate that: it calls such a step unmodelled, and names the defect.
             pub fn is_fatal(self) -> bool {
-                self.kind() == Kind::Fatal
+                self.kind() == Severity::Fatal
             }
 
-            fn kind(self) -> Kind {
-                [$(Kind::$kind),*][self as usize]
+            fn kind(self) -> Severity {
+                [$(Severity::$kind),*][self as usize]
             }
 
             #[inline]

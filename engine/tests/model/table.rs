@@ -57,16 +57,10 @@ fn a_defect_is_reported_and_can_be_corrected() {
 }
 
 #[test]
-fn a_command_is_modelled_for_just_the_releases_that_have_it() {
-    for command in commands::all() {
-        assert_eq!(
-            commands::find(command.name.to_lowercase().as_bytes()).unwrap().name,
-            command.name
-        );
-        for profile in Profile::all().filter(|profile| !profile.is_historic()) {
-            let real = commands::real_name(profile, command.name.as_bytes()).is_some();
-            assert_eq!(command.exists_in(profile), real, "{command:?} in {profile}");
-        }
+fn every_command_has_one_row_that_is_found_in_any_case() {
+    for command in commands::real() {
+        let found = commands::find_real(command.name.to_lowercase().as_bytes()).unwrap();
+        assert!(std::ptr::eq(found, command), "{command:?}");
     }
 }
 

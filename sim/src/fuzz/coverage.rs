@@ -5,9 +5,9 @@ use std::ops::AddAssign;
 
 use ttlsim_engine::commands;
 
-use crate::action::Action;
-use crate::generate::{Life, Met};
+use super::generate::{Life, Met};
 use crate::scenario::Step;
+use crate::scenario::action::Action;
 
 /// How often a command ran, and how often it named a key or a field in each state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -4,12 +4,13 @@ use ttlsim_engine::{Behaviour, Db, Reply};
 
 use super::oracle::Mismatch;
 use super::symptom::Sign;
-use crate::action::{Action, Call, Change, Client};
-use crate::check::{Checks, Stream};
-use crate::expect::{Expect, items, scalar_text};
+use crate::judge::matching::matches;
+use crate::run::target::Aspect;
+use crate::run::transcript::Entry;
+use crate::scenario::action::{Action, Call, Change, Client};
+use crate::scenario::checks::{Checks, Stream};
+use crate::scenario::expect::{Expect, items, scalar_text};
 use crate::scenario::{Scenario, Step};
-use crate::target::Aspect;
-use crate::transcript::Entry;
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -67,7 +68,7 @@ fn checks(scenario: &Scenario, expected: &Entry, mismatch: &Mismatch) -> Option<
         _ => {
             let reply = seen.reply.as_ref()?;
             let accepts = |expect: &Expect, entry: &Entry| {
-                entry.seen.reply.as_ref().is_some_and(|reply| expect.matches(reply, &entry.layout))
+                entry.seen.reply.as_ref().is_some_and(|reply| matches(expect, reply, &entry.layout))
             };
             let readable = plain(reply).filter(|plain| {
                 accepts(plain, expected) && !actual.is_some_and(|actual| accepts(plain, actual))

@@ -6,25 +6,13 @@
 //! No expected value comes from the engine, so a law finds the defects that a profile copies. The
 //! engine only says where a known benign difference may arise.
 
-use ttlsim_engine::commands::{self, Command, Order};
+use ttlsim_engine::commands::{self, Flags};
 use ttlsim_engine::{Profile, Span};
 
-use crate::action::{Action, Call, Change, Client, NodeId};
-use crate::generate::{Guide, Life, Met};
-use crate::scenario::{ActiveExpiry, Choice, Persistence, Scenario, Step};
-use crate::target::TargetError;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Law {
-    Sweep,
-    Replica,
-    Restart,
-}
-
-impl Choice for Law {
-    const WORDS: &[(&str, Self)] =
-        &[("sweep", Self::Sweep), ("replica", Self::Replica), ("restart", Self::Restart)];
-}
+use super::generate::{Guide, Law, Life, Met};
+use crate::run::target::TargetError;
+use crate::scenario::action::{Action, Call, Change, Client, NodeId};
+use crate::scenario::{ActiveExpiry, Persistence, Scenario, Step};
 
 /// What a law says of one step's reply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -60,11 +48,6 @@ impl Law {
                 "a restarted node has the live values and deadlines that it had before"
             }
         }
-    }
-
-    /// Two runs are compared, so nothing may be left to chance.
-    pub fn admits(self, command: &Command) -> bool {
-        command.order != Order::Scan && !command.name.contains("RAND") && command.name != "SPOP"
     }
 
     /// Whether a second server runs the [`control`](Self::control).
@@ -137,7 +120,7 @@ impl Law {
             };
             // A hash whose fields are all dead may or may not exist; its fields do not.
             let reads_live_data = commands::find(&call.args[0]).is_some_and(|command| {
-                !command.writes && (!met.hollow || command.name.starts_with('H'))
+                !command.writes && (!met.hollow || command.is(Flags::FIELDS))
             });
             let state = tried.topology().node(call.node);
             let met_any = |is: fn(&Met) -> bool| has_dead || is(&own) || is(&met);

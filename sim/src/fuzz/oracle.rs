@@ -5,18 +5,17 @@ use std::borrow::Cow;
 use ttlsim_engine::Profile;
 
 use super::coverage::name_of;
-use super::law::{self, Law};
 use super::runs::Runs;
 use super::symptom::{Sign, Symptom};
-use crate::action::NodeId;
-use crate::judge::diff::{Spot, Value};
+use super::{Law, law};
+use crate::judge::compare::{Spot, Value};
+use crate::model::simulated::Simulated;
 use crate::model::{self, Profiles};
-use crate::runner;
+use crate::run::runner;
+use crate::run::target::{Aspect, BlindSpots, Target, TargetError};
+use crate::run::transcript::{Entry, Transcript};
 use crate::scenario::Scenario;
-use crate::simulated::Simulated;
-use crate::target::Aspect;
-use crate::target::{BlindSpots, Target, TargetError};
-use crate::transcript::{Entry, Transcript};
+use crate::scenario::action::NodeId;
 
 /// Where the expected behaviour comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +56,7 @@ pub trait Comparer {
 }
 
 /// A target whose clock is held, and its oracle.
-pub struct Rig {
+pub struct Harness {
     pub oracle: Oracle,
     /// The nearest to what the target is.
     pub profile: Profile,
@@ -66,7 +65,7 @@ pub struct Rig {
     pub second: Option<Box<dyn Target + Send>>,
 }
 
-impl Rig {
+impl Harness {
     /// With the engine standing in for every server.
     pub fn modelled(oracle: Oracle, profile: Profile) -> Self {
         let engine = |profile| Box::new(Simulated::new(profile)) as Box<dyn Target + Send>;
@@ -163,7 +162,7 @@ impl Rig {
     }
 }
 
-impl Comparer for Rig {
+impl Comparer for Harness {
     fn compare(&mut self, scenario: &Scenario) -> Result<Comparison, TargetError> {
         match self.oracle {
             Oracle::Engine(profile) => self.against_engine(scenario, profile),

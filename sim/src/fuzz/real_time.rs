@@ -1,4 +1,4 @@
-//! Comparisons on a server whose clock cannot be held, where [`realtime`](crate::realtime) decides
+//! Comparisons on a server whose clock cannot be held, where [`realtime`](crate::judge::realtime) decides
 //! which replies are wrong.
 
 use super::coverage::name_of;
@@ -7,9 +7,8 @@ use super::runs::Runs;
 use super::symptom::Symptom;
 use crate::judge::{Failure, Skip, Verdict};
 use crate::model;
+use crate::run::target::{Aspect, Limit, TargetError};
 use crate::scenario::Scenario;
-use crate::target::Aspect;
-use crate::target::{Limit, TargetError};
 
 impl Comparison {
     /// A server that crashes or hangs is an error here: other scenarios were under way, so nothing

@@ -1,16 +1,17 @@
 //! Two transcripts of one scenario, and the steps at which they part.
 
-use ttlsim_engine::{Reply, commands};
+use ttlsim_engine::Reply;
+use ttlsim_engine::commands::{self, Flags};
 
 use super::coverage::name_of;
 use super::law::Claim;
 use super::oracle::{Comparison, Mismatch};
 use super::symptom::Symptom;
-use crate::action::Action;
-use crate::judge::diff::{Difference, Leniency};
+use crate::judge::compare::{Difference, Leniency};
+use crate::run::target::{Aspect, BlindSpots, TargetError};
+use crate::run::transcript::Transcript;
+use crate::scenario::action::Action;
 use crate::scenario::{Persistence, Scenario};
-use crate::target::{Aspect, BlindSpots, TargetError};
-use crate::transcript::Transcript;
 
 pub struct Runs<'s> {
     pub scenario: &'s Scenario,
@@ -154,9 +155,7 @@ impl Runs<'_> {
 
 /// Whether a different answer to this command leaves the data and the connection as they were.
 pub fn only_reads(name: &str) -> bool {
-    let changes_connection = matches!(
-        name,
-        "SELECT" | "MULTI" | "EXEC" | "DISCARD" | "WATCH" | "UNWATCH" | "CONFIG" | "DEBUG" | "SAVE"
-    );
-    commands::find(name.as_bytes()).is_some_and(|command| !command.writes && !changes_connection)
+    let changes_state = Flags::TRANSACTION | Flags::DATABASES | Flags::ADMIN;
+    commands::find(name.as_bytes())
+        .is_some_and(|command| !command.writes && !command.is(changes_state))
 }

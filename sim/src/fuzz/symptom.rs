@@ -7,10 +7,10 @@ use std::fmt;
 
 use ttlsim_engine::{Bytes, Event, Propagated, Reply};
 
-use crate::action::NodeId;
-use crate::expect::{items, scalar_text};
-use crate::judge::diff::{Difference, Value};
-use crate::target::Aspect;
+use crate::judge::compare::{Difference, Value};
+use crate::run::target::Aspect;
+use crate::scenario::action::NodeId;
+use crate::scenario::expect::{items, scalar_text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sign {

@@ -4,13 +4,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use ttlsim_engine::{Profile, Release, Reply, Span};
 
+use super::generate::Plan;
 use super::*;
-use crate::action::{Action, Call, NodeId};
-use crate::generate::Plan;
-use crate::judge::diff::Leniency;
-use crate::simulated::Simulated;
-use crate::target::{BlindSpots, Observation, Target};
-use crate::{check, read, runner, write};
+use crate::judge::check;
+use crate::judge::compare::Leniency;
+use crate::model::simulated::Simulated;
+use crate::run::runner;
+use crate::run::target::{BlindSpots, Observation, Target};
+use crate::scenario::action::{Action, Call, NodeId};
+use crate::scenario::{read, write};
 
 /// Does a command in its own way.
 type Fault = fn(&mut Simulated, &Call) -> Result<Observation, TargetError>;
@@ -70,16 +72,16 @@ fn fuzz(fault: Fault, blind: &BlindSpots, scenarios: u64) -> Fuzzed {
     let profile = Profile::default();
     let faulty = || Faulty { engine: Simulated::new(profile), fault, blind: blind.clone() };
     let (oracle, generator) = (Oracle::Engine(profile), Generator::new(Plan::new(profile)));
-    let rig = || Rig { oracle, profile, target: Box::new(faulty()), second: None };
+    let rig = || Harness { oracle, profile, target: Box::new(faulty()), second: None };
     let open = || Ok(Box::new(rig()) as Box<dyn Comparer + Send>);
     let mut triage = Triage::new(generator.plan(), oracle, &open, &|| false);
     let mut fuzzed = Fuzzed { findings: Vec::new(), unconfirmed: 0 };
     for seed in 0..scenarios {
         for suspect in explore(&generator, seed, &mut rig()).unwrap().suspects {
             match triage.examine(&suspect).unwrap() {
-                Outcome::Known => {}
-                Outcome::New(finding) => fuzzed.findings.push(*finding),
-                Outcome::Unconfirmed => fuzzed.unconfirmed += 1,
+                Examined::Known => {}
+                Examined::New(finding) => fuzzed.findings.push(*finding),
+                Examined::Unconfirmed => fuzzed.unconfirmed += 1,
             }
         }
     }

@@ -4,14 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use super::Suspect;
 use super::finding::Finding;
-use super::kind::{Kind, is_reproduced, is_witness, last_write};
-use super::law::{self, Law};
-use super::oracle::{Comparer, Mismatch, Oracle, Rig};
-use super::specimen::Specimen;
+use super::generate::{Met, Plan};
+use super::oracle::{Comparer, Harness, Mismatch, Oracle};
+use super::reproducer::Reproducer;
+use super::signature::{Signature, is_reproduced, is_witness, last_write};
 use super::symptom::{Sign, Symptom};
-use crate::generate::{Met, Plan};
+use super::{Law, law};
+use crate::run::target::TargetError;
 use crate::scenario::Scenario;
-use crate::target::TargetError;
 
 /// A fault that depends on chance gets this many runs on a fresh server to show again.
 const CONFIRMATIONS: usize = 3;
@@ -19,7 +19,7 @@ const CONFIRMATIONS: usize = 3;
 /// Starts new servers.
 type Open<'o> = &'o dyn Fn() -> Result<Box<dyn Comparer + Send>, TargetError>;
 
-pub enum Outcome {
+pub enum Examined {
     /// It is of a kind that has been reported, or is taken to be.
     Known,
     New(Box<Finding>),
@@ -36,7 +36,7 @@ pub struct Triage<'o> {
     servers: Option<Box<dyn Comparer + Send>>,
     /// How often each symptom has been seen, in what circumstances, and after which write.
     sightings: HashMap<(Symptom, Met, Option<&'static str>), u64>,
-    reported: HashSet<Kind>,
+    reported: HashSet<Signature>,
 }
 
 impl<'o> Triage<'o> {
@@ -57,17 +57,17 @@ impl<'o> Triage<'o> {
         }
     }
 
-    pub fn examine(&mut self, suspect: &Suspect) -> Result<Outcome, TargetError> {
+    pub fn examine(&mut self, suspect: &Suspect) -> Result<Examined, TargetError> {
         if !self.deserves_a_look(suspect) {
-            return Ok(Outcome::Known);
+            return Ok(Examined::Known);
         }
-        let mut first = Specimen {
+        let mut first = Reproducer {
             scenario: Scenario::clone(&suspect.scenario),
             mismatch: suspect.mismatch.clone(),
         };
         first.scenario.steps.truncate(first.mismatch.step + 1);
 
-        let Some((small, kind)) = self.shrink_if_new(&first)? else { return Ok(Outcome::Known) };
+        let Some((small, kind)) = self.shrink_if_new(&first)? else { return Ok(Examined::Known) };
         let confirmed = match self.confirm(&small)? {
             Some(confirmed) => Some(confirmed),
             // That a server died is beyond doubt, even if it will not do so again.
@@ -75,10 +75,11 @@ impl<'o> Triage<'o> {
                 .confirm(&first)?
                 .or((first.mismatch.symptom.sign == Sign::Crash).then_some(first)),
         };
-        let Some(Specimen { mut scenario, mut mismatch }) = confirmed else {
-            return Ok(Outcome::Unconfirmed);
+        let Some(Reproducer { mut scenario, mut mismatch }) = confirmed else {
+            return Ok(Examined::Unconfirmed);
         };
-        let causes = if let Kind::Behaviours(causes) = &kind { causes.clone() } else { Vec::new() };
+        let causes =
+            if let Signature::Behaviours(causes) = &kind { causes.clone() } else { Vec::new() };
         if self.oracle == Oracle::Law(Law::Replica) {
             // What the primary was asked on the way may be part of the cause.
             let before = law::mirrored(&scenario.steps[..mismatch.step]);
@@ -86,15 +87,19 @@ impl<'o> Triage<'o> {
             scenario.steps.splice(..step, before);
         }
         self.reported.insert(kind);
-        Ok(Outcome::New(Box::new(Finding::new(suspect.seed, scenario, mismatch, causes))))
+        Ok(Examined::New(Box::new(Finding::new(suspect.seed, scenario, mismatch, causes))))
     }
 
-    fn shrink_if_new(&mut self, first: &Specimen) -> Result<Option<(Specimen, Kind)>, TargetError> {
+    fn shrink_if_new(
+        &mut self,
+        first: &Reproducer,
+    ) -> Result<Option<(Reproducer, Signature)>, TargetError> {
         let Self { plan, oracle, must_hurry, .. } = *self;
         let mut start = None;
         // The engine is far quicker than a server, so it goes first wherever it shows the same.
         if is_reproduced(oracle, plan.profile, &first.scenario, &first.mismatch) {
-            let small = first.shrunk(plan, &mut Rig::modelled(oracle, plan.profile), must_hurry)?;
+            let small =
+                first.shrunk(plan, &mut Harness::modelled(oracle, plan.profile), must_hurry)?;
             if self.is_known(&self.kind(&small)) {
                 return Ok(None);
             }
@@ -102,8 +107,8 @@ impl<'o> Triage<'o> {
         }
         let mut small =
             start.as_ref().unwrap_or(first).shrunk(plan, self.servers()?, must_hurry)?;
-        if let Kind::Unexplained { .. } = self.kind(&small)
-            && let Some(plainer) = small.with_plainest_witness(plan, self.servers()?)?
+        if let Signature::Unexplained { .. } = self.kind(&small)
+            && let Some(plainer) = small.with_simplest_witness(plan, self.servers()?)?
         {
             small = plainer.shrunk(plan, self.servers()?, must_hurry)?;
         }
@@ -125,14 +130,14 @@ impl<'o> Triage<'o> {
         times.is_power_of_two() && times.ilog2().is_multiple_of(2)
     }
 
-    fn kind(&self, specimen: &Specimen) -> Kind {
-        Kind::of(self.oracle, self.plan.profile, &specimen.scenario, &specimen.mismatch)
+    fn kind(&self, reproducer: &Reproducer) -> Signature {
+        Signature::of(self.oracle, self.plan.profile, &reproducer.scenario, &reproducer.mismatch)
     }
 
-    fn is_known(&self, kind: &Kind) -> bool {
-        let alone = |&cause: &_| self.reported.contains(&Kind::Behaviours(vec![cause]));
+    fn is_known(&self, kind: &Signature) -> bool {
+        let alone = |&cause: &_| self.reported.contains(&Signature::Behaviours(vec![cause]));
         self.reported.contains(kind)
-            || matches!(kind, Kind::Behaviours(causes) if causes.iter().all(alone))
+            || matches!(kind, Signature::Behaviours(causes) if causes.iter().all(alone))
     }
 
     fn servers(&mut self) -> Result<&mut dyn Comparer, TargetError> {
@@ -142,9 +147,9 @@ impl<'o> Triage<'o> {
         })
     }
 
-    fn confirm(&self, specimen: &Specimen) -> Result<Option<Specimen>, TargetError> {
+    fn confirm(&self, reproducer: &Reproducer) -> Result<Option<Reproducer>, TargetError> {
         for _ in 0..CONFIRMATIONS {
-            if let Some(again) = specimen.recurs_in(&specimen.scenario, &mut *(self.open)()?)? {
+            if let Some(again) = reproducer.recurs_in(&reproducer.scenario, &mut *(self.open)()?)? {
                 return Ok(Some(again));
             }
         }

@@ -7,7 +7,7 @@
 use ttlsim_engine::Reply;
 
 use super::Verdict;
-use crate::read;
+use crate::scenario::read;
 use crate::suite::Case;
 
 /// The ways to set a timeout that is long enough to be read.

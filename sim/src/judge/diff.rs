@@ -1,174 +1,121 @@
-//! The one comparison of two transcripts. Every subcommand uses it, held or on real time.
+//! Two runs of one scenario held against each other, with luck taken out.
 
-use ttlsim_engine::{Bytes, Event, Propagated, Reply};
+use std::borrow::Cow;
 
-use crate::action::NodeId;
+use super::compare::{Leniency, Spot};
+use super::played::Run;
+use crate::model;
+use crate::run::transcript::Transcript;
 use crate::scenario::Scenario;
-use crate::target::{Aspect, BlindSpots, Observation};
-use crate::transcript::{self, Transcript};
 
-/// What a comparison leaves out. By default, nothing.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Leniency {
-    pub blind: BlindSpots,
-    /// Whether errors are compared by their first word alone.
-    pub error_codes: bool,
+/// How much of two transcripts to show.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    /// How many steps on each side of one that differs.
+    pub context: usize,
+    /// How many steps that differ.
+    pub steps: usize,
 }
 
-/// One aspect of one step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Spot {
-    pub step: usize,
-    pub aspect: Aspect,
+impl Extent {
+    pub const TERMINAL: Self = Self { context: 4, steps: 20 };
+    pub const FILE: Self = Self { context: 40, steps: 200 };
 }
 
-/// What a transcript has at a [`Spot`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Value {
-    /// `None` if no reply came.
-    Reply(Option<Reply>),
-    Events(Vec<(NodeId, Event)>),
-    Propagated(Vec<(NodeId, Propagated)>),
-    Pushes(Vec<Reply>),
-    /// Lines of text, where one side is a snapshot. They are empty if that side has no such step.
-    Lines(String),
+pub struct Diff<'a> {
+    pub scenario: &'a Scenario,
+    pub runs: [&'a Run; 2],
+    /// The runs' transcripts, with the same luck in both.
+    pub settled: [Cow<'a, Transcript>; 2],
+    pub spots: Vec<Spot>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Difference {
-    pub spot: Spot,
-    pub expected: Value,
-    pub actual: Value,
-}
-
-/// The first word of an error.
-pub fn error_code(text: &[u8]) -> Bytes {
-    text.split(|&byte| byte == b' ').next().unwrap_or_default().into()
-}
-
-impl Value {
-    pub fn of(seen: &Observation, aspect: Aspect) -> Self {
-        match aspect {
-            Aspect::Reply => Self::Reply(seen.reply.clone()),
-            Aspect::Events => Self::Events(seen.events.clone()),
-            Aspect::Propagated => Self::Propagated(seen.propagated.clone()),
-            Aspect::Pushes => Self::Pushes(seen.pushes.clone()),
+impl<'a> Diff<'a> {
+    pub fn of(scenario: &'a Scenario, runs: [&'a Run; 2]) -> Self {
+        let raw = Self::between(scenario, runs, runs.map(|run| Cow::Borrowed(&run.transcript)));
+        if raw.spots.is_empty()
+            || !runs.iter().any(|run| run.model_fit(scenario).is_nondeterministic)
+        {
+            return raw;
         }
+        // A run that the engine accounts for is replaced by the same with the other's luck.
+        let sides = (0..2).filter(|&side| runs[side].model_fit(scenario).is_exact);
+        let aligned = sides.map(|side| {
+            let mut both = raw.settled.clone();
+            let following = model::explain(scenario, &runs[side].profiles, &both[1 - side]);
+            both[side] = Cow::Owned(following.transcript);
+            Self::between(scenario, runs, both)
+        });
+        // Failing that, both take the engine's luck wherever it accounts for them.
+        let [a, b] = runs.map(|run| &run.profiles);
+        let settled = [[a, b], [a, a], [b, b]].into_iter().map(|profiles| {
+            let both = [0, 1].map(|side| {
+                let mut transcript = runs[side].transcript.clone();
+                model::settle(scenario, profiles[side], &mut transcript);
+                Cow::Owned(transcript)
+            });
+            Self::between(scenario, runs, both)
+        });
+        let closeness = |diff: &Self| diff.spots.len();
+        aligned.min_by_key(closeness).or_else(|| settled.min_by_key(closeness)).unwrap_or(raw)
     }
 
-    /// The reply, or each event, command, push or line, as text.
-    pub fn items(&self) -> Vec<String> {
-        match self {
-            Self::Reply(reply) => reply.iter().map(Reply::to_string).collect(),
-            Self::Events(events) => events.iter().map(|(_, event)| event.to_string()).collect(),
-            Self::Propagated(stream) => stream.iter().map(|(_, one)| one.to_string()).collect(),
-            Self::Pushes(pushes) => pushes.iter().map(Reply::to_string).collect(),
-            Self::Lines(text) => text.lines().map(|line| line.trim().to_owned()).collect(),
-        }
-    }
-}
-
-impl From<BlindSpots> for Leniency {
-    fn from(blind: BlindSpots) -> Self {
-        Self { blind, error_codes: false }
-    }
-}
-
-impl Leniency {
-    fn aspects(&self) -> impl Iterator<Item = Aspect> {
-        Aspect::ALL.into_iter().filter(|&aspect| self.blind.reason(aspect).is_none())
+    fn between(
+        scenario: &'a Scenario,
+        runs: [&'a Run; 2],
+        settled: [Cow<'a, Transcript>; 2],
+    ) -> Self {
+        let leniency = Leniency::from(runs[0].leniency.blind.or(&runs[1].leniency.blind));
+        let mut spots: Vec<_> = leniency.spots(&settled[0], &settled[1]).collect();
+        // Two targets that lack a command behave alike, however they word it.
+        spots.retain(|spot| {
+            runs.iter().any(|run| run.unknown_command(scenario, spot.step).is_none())
+        });
+        Self { scenario, runs, settled, spots }
     }
 
-    /// The aspects in which two observations of one step differ.
-    pub fn differing(
-        &self,
-        expected: &Observation,
-        actual: &Observation,
-    ) -> impl Iterator<Item = Aspect> {
-        self.aspects().filter(|aspect| match aspect {
-            Aspect::Reply => match (&expected.reply, &actual.reply) {
-                (Some(expected), Some(actual)) => !self.same_reply(expected, actual),
-                (expected, actual) => expected != actual,
-            },
-            Aspect::Events => expected.events != actual.events,
-            Aspect::Propagated => expected.propagated != actual.propagated,
-            Aspect::Pushes => expected.pushes != actual.pushes,
-        })
+    pub fn is_empty(&self) -> bool {
+        self.spots.is_empty() && self.parting().is_none()
     }
 
-    fn same_reply(&self, expected: &Reply, actual: &Reply) -> bool {
-        match (expected, actual) {
-            (Reply::Error(a), Reply::Error(b)) if self.error_codes => {
-                error_code(a) == error_code(b)
-            }
-            (Reply::Array(a), Reply::Array(b)) => {
-                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| self.same_reply(a, b))
-            }
-            _ => expected == actual,
-        }
+    /// The step at which one run ended and the other did not, or not in the same way.
+    pub fn parting(&self) -> Option<usize> {
+        let [a, b] = self.runs.map(|run| (run.transcript.entries.len(), run.halt()));
+        (a != b).then_some(a.0.min(b.0))
     }
 
-    /// Where two runs differ, in order, within the steps that both did.
-    pub fn spots(&self, expected: &Transcript, actual: &Transcript) -> impl Iterator<Item = Spot> {
-        let steps = expected.entries.iter().zip(&actual.entries).enumerate();
-        steps.flat_map(|(step, (a, b))| {
-            self.differing(&a.seen, &b.seen).map(move |aspect| Spot { step, aspect })
-        })
-    }
-
-    /// The [`spots`](Self::spots), each with its two values.
-    pub fn differences(&self, expected: &Transcript, actual: &Transcript) -> Vec<Difference> {
-        let value = |of: &Transcript, at: Spot| Value::of(&of.entries[at.step].seen, at.aspect);
-        let difference = |spot| Difference {
-            spot,
-            expected: value(expected, spot),
-            actual: value(actual, spot),
+    /// Each side's text, a step at a time, around the steps that differ.
+    pub fn excerpt(&self, extent: Extent) -> Vec<[String; 2]> {
+        let mut steps: Vec<_> = self.spots.iter().map(|spot| spot.step).collect();
+        steps.dedup();
+        steps.truncate(extent.steps);
+        steps.extend(self.parting());
+        let is_near = |step: usize| {
+            let next = steps.partition_point(|&other| other + extent.context < step);
+            steps.get(next).is_some_and(|&other| other <= step + extent.context)
         };
-        self.spots(expected, actual).map(difference).collect()
-    }
-
-    /// The same against a snapshot's text, one block a step. The scenario may have been edited
-    /// since the snapshot was taken, so the steps themselves can differ too.
-    pub fn differences_from_text(
-        &self,
-        scenario: &Scenario,
-        expected: &[&str],
-        actual: &Transcript,
-    ) -> Vec<Difference> {
-        let done = actual.entries.len();
-        let steps = if actual.halt.is_some() { done } else { done.max(expected.len()) };
-        let mut found = Vec::new();
-        for step in 0..steps {
-            let blocks = [*expected.get(step).unwrap_or(&""), &actual.block(scenario, step)];
-            for aspect in self.aspects().filter(|_| blocks[0] != blocks[1]) {
-                let [expected, actual] = blocks.map(|block| lines(block, |of| of == aspect));
-                if self.without_wording(&expected) != self.without_wording(&actual) {
-                    let (expected, actual) = (Value::Lines(expected), Value::Lines(actual));
-                    found.push(Difference { spot: Spot { step, aspect }, expected, actual });
-                }
+        let lengths = self.settled.iter().map(|t| t.entries.len() + usize::from(t.halt.is_some()));
+        let all: Vec<_> = (0..lengths.max().unwrap_or(0)).map(|s| (s, is_near(s))).collect();
+        let mut parts = Vec::new();
+        for stretch in all.chunk_by(|a, b| a.1 == b.1) {
+            if stretch[0].1 || stretch.len() == 1 {
+                parts.extend(
+                    stretch.iter().map(|&(step, _)| [0, 1].map(|side| self.block(side, step))),
+                );
+            } else {
+                parts.push([0, 1].map(|_| format!("({} steps not shown)\n", stretch.len())));
             }
         }
-        found
+        parts
     }
 
-    /// A step's block without the lines that the target cannot show.
-    pub fn visible(&self, block: &str) -> String {
-        lines(block, |aspect| self.blind.reason(aspect).is_none())
-    }
-
-    /// A step's line up to the code of its error, if the wording is not compared.
-    fn without_wording<'t>(&self, line: &'t str) -> &'t str {
-        const ERROR: &str = " -> (error) ";
-        match line.split_once(ERROR) {
-            // Inside quotes the marker is part of a value, which is always compared.
-            Some((step, text)) if self.error_codes && !transcript::ends_in_quotes(step) => {
-                &line[..step.len() + ERROR.len() + error_code(text.trim_end().as_bytes()).len()]
+    fn block(&self, side: usize, step: usize) -> String {
+        let transcript = &self.settled[side];
+        match (&transcript.halt, self.scenario.steps.get(step)) {
+            (Some(halt), Some(at)) if step == transcript.entries.len() => {
+                format!("{}: {halt}\n", at.action)
             }
-            _ => line,
+            _ => transcript.block(self.scenario, step),
         }
     }
-}
-
-fn lines(block: &str, wanted: impl Fn(Aspect) -> bool) -> String {
-    block.split_inclusive('\n').filter(|line| wanted(transcript::aspect_of(line))).collect()
 }

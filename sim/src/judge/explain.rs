@@ -8,9 +8,9 @@ use std::collections::VecDeque;
 
 use ttlsim_engine::{Behaviour, Profile};
 
-use super::diff::{Leniency, Spot};
+use super::compare::{Leniency, Spot};
 use crate::model::{Modelled, Profiles};
-use crate::transcript::Transcript;
+use crate::run::transcript::Transcript;
 
 /// Which behaviours a search may switch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,15 +4,15 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use ttlsim_engine::{Bytes, Db, Event, Propagated, Reply};
 
-use super::*;
-use crate::action::{Action, Call};
-use crate::check::{Checks, Stream};
-use crate::expect::Expect;
-use crate::generate::{Generator, Plan};
-use crate::realtime::{self, tests::Noisy};
+use super::realtime::tests::Noisy;
+use super::{realtime, *};
+use crate::fuzz::generate::{Generator, Plan};
+use crate::model::simulated::Simulated;
+use crate::run::target::{BlindSpots, Observation, TargetError};
 use crate::scenario::Step;
-use crate::simulated::Simulated;
-use crate::target::{BlindSpots, Observation, TargetError};
+use crate::scenario::action::{Action, Call};
+use crate::scenario::checks::{Checks, Stream};
+use crate::scenario::expect::Expect;
 
 /// The test's servers have this command, which the engine does not model, and answer it as `ECHO`.
 const UNMODELLED: &str = "PFCOUNT";
@@ -138,7 +138,7 @@ fn never_passes(
         let rng = &mut ChaCha8Rng::seed_from_u64(seed);
         let case = sound_case(&generator, rng);
         let sound = verdict(&case, None, seed);
-        let text = || crate::write::scenario(&case.scenario);
+        let text = || crate::scenario::write::scenario(&case.scenario);
         assert_eq!(sound.failures, [], "seed {seed}:\n{}", text());
         passed += u64::from(sound.passed());
 
@@ -162,7 +162,7 @@ fn nothing_planted_passes_on_a_held_clock() {
         assert!(
             wrong_at.is_none() || !verdict.failures.is_empty(),
             "{}\nwrong at {wrong_at:?}",
-            crate::write::scenario(&case.scenario)
+            crate::scenario::write::scenario(&case.scenario)
         );
         verdict
     };

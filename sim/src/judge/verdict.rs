@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use ttlsim_engine::{Behaviour, Profile};
 
-use super::diff::{Difference, Leniency};
-use crate::check::{self, Unmet};
+use super::check::{self, Unmet};
+use super::compare::{Difference, Leniency};
+use crate::run::target::{BlindSpot, Limit, TargetError};
+use crate::run::transcript::Transcript;
 use crate::scenario::Scenario;
-use crate::snapshot::Snapshot;
-use crate::target::{BlindSpot, Limit, TargetError};
-use crate::transcript::Transcript;
+use crate::suite::snapshot::Snapshot;
 
 #[derive(Clone, Debug, Default)]
 pub struct Verdict {

@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::files::{Files, Found, identity, is_snapshot};
+use super::snapshot::Snapshot;
 use super::{Case, LoadError, SNAPSHOTS};
-use crate::snapshot::Snapshot;
 
 /// Enough of a file to tell whether it is one of our snapshots or another tool's.
 const HEAD_BYTES: usize = 64 << 10;

@@ -7,7 +7,7 @@ use ttlsim_engine::{Span, UnixMs};
 use super::findings::{Census, Findings, Tally};
 use super::traffic::Traffic;
 use super::{START, Subject, Workload};
-use crate::target::TargetError;
+use crate::run::target::TargetError;
 
 /// How many commands or ticks pass between two reports of progress.
 const REPORT_EVERY: u64 = 1 << 10;

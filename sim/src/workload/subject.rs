@@ -4,7 +4,7 @@ use ttlsim_engine::cycle::VolatileKeys;
 use ttlsim_engine::{Profile, UnixMs};
 
 use super::{Key, Workload};
-use crate::target::TargetError;
+use crate::run::target::TargetError;
 
 /// One empty server with the workload's effort, whose clock is ours. It may put off writes and reads
 /// until the next tick, provided that they then run at their own times.

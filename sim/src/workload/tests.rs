@@ -4,7 +4,7 @@ use ttlsim_engine::{Behaviour, Bytes, ClientId, Db, Effects, Node, Profile, Prot
 
 use super::traffic::Traffic;
 use super::*;
-use crate::target::TargetError;
+use crate::run::target::TargetError;
 
 /// Reclaims each key at the first tick that is more than `lag` past its deadline.
 #[derive(Default)]

@@ -6,22 +6,22 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use super::{DEAD_ON_ARRIVAL, FATAL_TOUCH, alternating, old_and_new, script, serving};
-use crate::support::{Ran, Sandbox};
+use crate::support::{Ran, Workdir};
 
 /// Like `make`, it leaves alone a server that is already there.
 const BUILD: &str =
     r#"echo >> "$COUNT" && test ! -e broken && (test -e server || cp source server)"#;
 
 struct Project {
-    sandbox: Sandbox,
+    workdir: Workdir,
     releases: [PathBuf; 2],
 }
 
 impl Project {
     /// A repository with one commit, tagged `start`, that has the old behaviour.
     fn new() -> Option<Self> {
-        let project = Self { sandbox: Sandbox::new(), releases: old_and_new()? };
-        project.sandbox.write("case.yaml", DEAD_ON_ARRIVAL);
+        let project = Self { workdir: Workdir::new(), releases: old_and_new()? };
+        project.workdir.write("case.yaml", DEAD_ON_ARRIVAL);
         project.source(&serving(&project.releases[0], ""));
         project.git("init -q -b main");
         project.commit();
@@ -33,12 +33,12 @@ impl Project {
         let mut git = Command::new("git");
         git.args(["-c", "user.name=A", "-c", "user.email=a@example.org"]);
         git.args(["-c", "protocol.file.allow=always"]).args(args.split(' '));
-        git.env("GIT_CONFIG_GLOBAL", "/dev/null").current_dir(self.sandbox.path().join("repo"));
+        git.env("GIT_CONFIG_GLOBAL", "/dev/null").current_dir(self.workdir.path().join("repo"));
         Ran::of(&mut git).exits(0).stdout.trim().to_owned()
     }
 
     fn source(&self, body: &str) {
-        script(&self.sandbox, "repo/source", body);
+        script(&self.workdir, "repo/source", body);
     }
 
     fn commit(&self) -> String {
@@ -58,14 +58,14 @@ impl Project {
     }
 
     fn set_broken(&self, broken: bool) {
-        let path = self.sandbox.path().join("repo/broken");
+        let path = self.workdir.path().join("repo/broken");
         if broken { fs::write(path, "") } else { fs::remove_file(path) }.unwrap();
     }
 
     fn command(&self, [good, bad]: [&str; 2], build: &str, binary: &str) -> Command {
-        let mut command = self.sandbox.command(&["bisect", "case.yaml", "--git", "repo"]);
+        let mut command = self.workdir.command(&["bisect", "case.yaml", "--git", "repo"]);
         command.args(["--good", good, "--bad", bad, "--build", build, "--binary", binary]);
-        command.env("TTLSIM_CACHE", "cache").env("COUNT", self.sandbox.write("count", ""));
+        command.env("TTLSIM_CACHE", "cache").env("COUNT", self.workdir.write("count", ""));
         command
     }
 
@@ -75,7 +75,7 @@ impl Project {
 
     /// How many builds the last command made.
     fn builds(&self) -> usize {
-        self.sandbox.read("count").len()
+        self.workdir.read("count").len()
     }
 }
 
@@ -116,12 +116,12 @@ fn a_change_on_a_merged_branch_is_found_past_a_broken_commit() {
 
     // A checkout with an edit and a stale build, reached as from one of git's own hooks.
     project.source("exit 1");
-    script(&project.sandbox, "repo/server", "exit 1");
+    script(&project.workdir, "repo/server", "exit 1");
     let state =
         || ["status --porcelain", "reflog", "worktree list", "diff"].map(|c| project.git(c));
     let before = state();
     let mut command = project.command(["start", "main"], BUILD, "server");
-    let ran = Ran::of(command.env("GIT_DIR", project.sandbox.path().join("repo/.git")));
+    let ran = Ran::of(command.env("GIT_DIR", project.workdir.path().join("repo/.git")));
     ran.blames(&[&planted]).says("64 commits").says("does not build").says("uncommitted changes");
     assert_eq!(ran.changes(), [(&*parent, &*planted)]);
     assert_eq!(state(), before);
@@ -166,7 +166,7 @@ fn commits_that_do_not_build_leave_a_range_until_they_do() {
 #[test]
 fn each_of_several_changes_is_found_on_either_branch() {
     let Some(project) = Project::new() else { return };
-    project.sandbox.write("case.yaml", "steps: [SET k v EXAT 1, DBSIZE, TOUCH nosave]");
+    project.workdir.write("case.yaml", "steps: [SET k v EXAT 1, DBSIZE, TOUCH nosave]");
     project.git("switch -q -c stable");
     project.commits(2);
     let planted = project.plant();
@@ -181,7 +181,7 @@ fn each_of_several_changes_is_found_on_either_branch() {
 #[test]
 fn an_unsteady_commit_is_not_blamed_alone() {
     let Some(project) = Project::new() else { return };
-    project.source(&alternating(&project.sandbox, &project.releases));
+    project.source(&alternating(&project.workdir, &project.releases));
     let fickle = project.commit();
     project.plant();
     let ran = project.bisect("start", "main");
@@ -201,7 +201,7 @@ fn a_change_in_a_submodule_is_found_without_its_origin() {
     project.git("-C library checkout -q main");
     let bumped = project.commit();
     project.commit();
-    fs::remove_dir_all(project.sandbox.path().join("library")).unwrap();
+    fs::remove_dir_all(project.workdir.path().join("library")).unwrap();
     Ran::of(&mut project.command([&good, "main"], "true", "library/source")).blames(&[&bumped]);
 }
 
@@ -212,10 +212,10 @@ fn a_partial_clone_is_checked_out_whole_or_not_built() {
     let build = "if test -e newer; then cp newer server; else cp source server; fi";
     let newer = serving(&project.releases[1], "");
     let [planted, ..] = [1, 2, 3].map(|edit| {
-        script(&project.sandbox, "repo/newer", &format!("# edit {edit}\n{newer}"));
+        script(&project.workdir, "repo/newer", &format!("# edit {edit}\n{newer}"));
         project.commit()
     });
-    let [repo, remote] = ["repo", "remote"].map(|name| project.sandbox.path().join(name));
+    let [repo, remote] = ["repo", "remote"].map(|name| project.workdir.path().join(name));
     project.git("config uploadpack.allowFilter true");
     fs::rename(&repo, &remote).unwrap();
     fs::create_dir(&repo).unwrap();
@@ -233,14 +233,14 @@ fn a_submodule_that_the_repository_lacks_is_fetched() {
     let Some(project) = Project::new() else { return };
     project.plant();
     project.git("clone -q . ../library");
-    let library = project.sandbox.path().join("library");
+    let library = project.workdir.path().join("library");
     project.git(&format!("submodule add -q {} library", library.display()));
     project.git("-C library checkout -q start");
     let good = project.commit();
     project.git("-C library checkout -q main");
     let bumped = project.commit();
     project.git("submodule deinit -q -f library");
-    fs::remove_dir_all(project.sandbox.path().join("repo/.git/modules")).unwrap();
+    fs::remove_dir_all(project.workdir.path().join("repo/.git/modules")).unwrap();
     let mut command = project.command([&good, "main"], "true", "library/source");
     Ran::of(command.env("GIT_ALLOW_PROTOCOL", "file")).blames(&[&bumped]);
 }
@@ -249,7 +249,7 @@ fn a_submodule_that_the_repository_lacks_is_fetched() {
 fn the_binary_is_each_commits_own_however_it_is_named() {
     let Some(project) = Project::new() else { return };
     let planted = project.plant();
-    let theirs = script(&project.sandbox, "repo/server", "exit 1");
+    let theirs = script(&project.workdir, "repo/server", "exit 1");
     let bisect = |binary: &str| Ran::of(&mut project.command(["start", "main"], BUILD, binary));
     for binary in [theirs.to_str().unwrap(), "./server", "repo/../repo/server"] {
         bisect(binary).blames(&[&planted]);
@@ -264,7 +264,7 @@ fn a_binary_that_a_later_build_overwrote_is_built_again() {
     let Some(project) = Project::new() else { return };
     project.commit();
     let planted = project.plant();
-    let shared = project.sandbox.path().join("shared");
+    let shared = project.workdir.path().join("shared");
     let build = format!("cp source '{0}' && ln -s '{0}' server", shared.display());
     Ran::of(&mut project.command(["start", "main"], &build, "server")).blames(&[&planted]);
 }
@@ -293,14 +293,14 @@ fn an_interrupted_build_leaves_no_process_and_is_resumed() {
         r#"if test -n "$STALL" && test $(git rev-list --count HEAD) = 2
         then touch server; sleep 600 & echo $! > "$STALL"; wait; fi; {BUILD}"#
     );
-    let stall = project.sandbox.write("stall", "");
+    let stall = project.workdir.write("stall", "");
     let mut command = project.command(["start", "main"], &build, "server");
     let mut bisect = command.env("STALL", stall).stderr(Stdio::null()).spawn().unwrap();
-    wait_until("the build stalls", || project.sandbox.read("stall").ends_with('\n'));
+    wait_until("the build stalls", || project.workdir.read("stall").ends_with('\n'));
     let pid = rustix::process::Pid::from_child(&bisect);
     rustix::process::kill_process(pid, rustix::process::Signal::TERM).unwrap();
     bisect.wait().unwrap();
-    let sleeper = Path::new("/proc").join(project.sandbox.read("stall").trim()).join("cmdline");
+    let sleeper = Path::new("/proc").join(project.workdir.read("stall").trim()).join("cmdline");
     wait_until("the build has ended", || fs::read(&sleeper).unwrap_or_default().is_empty());
 
     Ran::of(&mut project.command(["start", "main"], &build, "server")).blames(&[&planted]);

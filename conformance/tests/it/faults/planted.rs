@@ -7,10 +7,10 @@ use ttlsim_engine::commands::{self, Arg, Command};
 use ttlsim_engine::{
     Bytes, Db, Effects, Node, Profile, Propagated, Protocol, Release, Reply, UnixMs, Value,
 };
-use ttlsim_sim::action::{Action, Call, NodeId};
+use ttlsim_sim::model::simulated::Simulated;
+use ttlsim_sim::run::target::{BlindSpots, Observation, Target, TargetError};
 use ttlsim_sim::scenario::Scenario;
-use ttlsim_sim::simulated::Simulated;
-use ttlsim_sim::target::{BlindSpots, Observation, Target, TargetError};
+use ttlsim_sim::scenario::action::{Action, Call, NodeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Fault {

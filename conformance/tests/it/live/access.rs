@@ -10,8 +10,8 @@ fn keeps_the_secret(ran: &Ran) -> &Ran {
 
 #[test]
 fn a_password_is_used_and_never_shown() {
-    let sandbox = Sandbox::new();
-    let socket = sandbox.path().join("socket");
+    let workdir = Workdir::new();
+    let socket = workdir.path().join("socket");
     let Some(mut server) = Hosted::start(&format!("--unixsocket {}", socket.display())) else {
         return;
     };
@@ -19,7 +19,7 @@ fn a_password_is_used_and_never_shown() {
     server.call("ACL SETUSER app on >app-secret ~ttlsim:* +@all -@dangerous -time");
     server.call("ACL SETUSER narrow on >app-secret ~app:* +@all");
     let at = server.address;
-    sandbox.write(
+    workdir.write(
         "s.yaml",
         "steps: [SET k v EX 60, {cmd: TTL k, expect: 60}]\n---\nsteps: [{cmd: GET k, expect: v}]",
     );
@@ -28,12 +28,12 @@ fn a_password_is_used_and_never_shown() {
         format!("redis://app:app-secret@{at}"),
         format!("unix://{}?pass=se%2Fcret", socket.display()),
     ] {
-        let ran = sandbox
+        let ran = workdir
             .ttlsim(&["run", "s.yaml", "-t", &url, "--junit", "x", "--json", "j", "--html", "h"]);
         keeps_the_secret(&ran).exits(1).closes_with("1 passed, 1 failed, 0 skipped");
         assert!(
             ["x", "j", "h"]
-                .map(|name| sandbox.read(name))
+                .map(|name| workdir.read(name))
                 .iter()
                 .all(|report| !report.contains("cret"))
         );
@@ -70,7 +70,7 @@ fn a_url_in_the_wrong_place_keeps_its_password_too() {
         "run -jURL",
     ] {
         let line = line.replace("URL", url);
-        keeps_the_secret(&Sandbox::new().ttlsim(&Vec::from_iter(line.split(' ')))).exits(2);
+        keeps_the_secret(&Workdir::new().ttlsim(&Vec::from_iter(line.split(' ')))).exits(2);
     }
 }
 
@@ -93,13 +93,13 @@ fn a_closed_port_and_another_protocol_are_told_apart() {
 
 #[test]
 fn tls_needs_a_trusted_certificate_for_the_host() {
-    let sandbox = Sandbox::new();
+    let workdir = Workdir::new();
     let [own, other] =
         [(); 2].map(|()| rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap());
-    let certificate = sandbox.write("own.pem", own.cert.pem());
-    let key = sandbox.write("key.pem", own.signing_key.serialize_pem());
-    sandbox.write("other.pem", other.cert.pem());
-    sandbox.write("s.yaml", SIMPLE);
+    let certificate = workdir.write("own.pem", own.cert.pem());
+    let key = workdir.write("key.pem", own.signing_key.serialize_pem());
+    workdir.write("other.pem", other.cert.pem());
+    workdir.write("s.yaml", SIMPLE);
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     let (certificate, key) = (certificate.display(), key.display());
     let tls = format!(
@@ -108,13 +108,13 @@ fn tls_needs_a_trusted_certificate_for_the_host() {
     let Some(_server) = Hosted::start(&tls) else { return };
     let run = |start: &str, trusted: &str| {
         let mut command =
-            sandbox.command(&["run", "s.yaml", "--allow-skips", "-t", &format!("{start}:{port}")]);
+            workdir.command(&["run", "s.yaml", "--allow-skips", "-t", &format!("{start}:{port}")]);
         Ran::of(command.env("SSL_CERT_FILE", trusted).env_remove("SSL_CERT_DIR"))
     };
     run("rediss://127.0.0.1", "own.pem").exits(0);
     run("rediss://127.0.0.1", "other.pem").exits(3).says("its certificate is not trusted");
     let url = format!("rediss://127.0.0.1:{port}?ssl_ca_certs=own.pem");
-    sandbox.ttlsim(&["run", "s.yaml", "--allow-skips", "-t", &url]).exits(0);
+    workdir.ttlsim(&["run", "s.yaml", "--allow-skips", "-t", &url]).exits(0);
     run("rediss://localhost", "own.pem").exits(3).says("not valid for name");
     run("redis://127.0.0.1", "own.pem").exits(3).says("write rediss://");
 }

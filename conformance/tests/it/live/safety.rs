@@ -48,7 +48,7 @@ fn the_suite_and_the_fuzzer_leave_a_full_server_as_it_was() {
     let count = |key: &str| report[key].as_u64().unwrap();
     assert!(count("passed") > count("skipped"), "{}", ran.stdout);
     let fuzzed =
-        Sandbox::new().ttlsim(&["fuzz", "--target", &url, "--seed", "1", "--scenarios", "100"]);
+        Workdir::new().ttlsim(&["fuzz", "--target", &url, "--seed", "1", "--scenarios", "100"]);
     fuzzed.says(" 0 differences");
     assert_eq!(state(&mut server), before);
 }
@@ -112,10 +112,10 @@ fn scenarios_together_store_no_more_than_the_budget() {
     assert!(peak(&mut server) - before < 1 << 20);
 }
 
-fn start_waiting(sandbox: &Sandbox, server: &mut Hosted) -> std::process::Child {
-    sandbox.write("s.yaml", WAITING);
+fn start_waiting(workdir: &Workdir, server: &mut Hosted) -> std::process::Child {
+    workdir.write("s.yaml", WAITING);
     server.call("SET a mine");
-    let mut command = sandbox.command(&["run", "s.yaml", "--target", &server.url()]);
+    let mut command = workdir.command(&["run", "s.yaml", "--target", &server.url()]);
     let child = command.stdout(std::process::Stdio::piped()).spawn().unwrap();
     server.await_keys(3);
     child
@@ -124,8 +124,8 @@ fn start_waiting(sandbox: &Sandbox, server: &mut Hosted) -> std::process::Child 
 #[test]
 fn an_interrupted_run_removes_its_keys() {
     for signal in [Signal::INT, Signal::TERM] {
-        let (Some(mut server), sandbox) = (Hosted::start(""), Sandbox::new()) else { return };
-        let child = start_waiting(&sandbox, &mut server);
+        let (Some(mut server), workdir) = (Hosted::start(""), Workdir::new()) else { return };
+        let child = start_waiting(&workdir, &mut server);
         kill_process(Pid::from_child(&child), signal).unwrap();
         let output = child.wait_with_output().unwrap();
         assert_eq!((output.status.code(), &output.stdout[..]), (Some(130), &b""[..]));
@@ -135,9 +135,9 @@ fn an_interrupted_run_removes_its_keys() {
 
 #[test]
 fn a_server_that_stalls_fails_the_run_and_is_cleaned_when_it_goes_on() {
-    let (Some(mut server), sandbox) = (Hosted::start(""), Sandbox::new()) else { return };
+    let (Some(mut server), workdir) = (Hosted::start(""), Workdir::new()) else { return };
     let pid = Pid::from_raw(server.info("process_id").unwrap().parse().unwrap()).unwrap();
-    let child = start_waiting(&sandbox, &mut server);
+    let child = start_waiting(&workdir, &mut server);
     kill_process(pid, Signal::STOP).unwrap();
     let output = child.wait_with_output().unwrap();
     kill_process(pid, Signal::CONT).unwrap();

@@ -8,17 +8,17 @@ use crate::support::wanting;
 #[test]
 fn partial_coverage_is_not_a_full_pass_until_it_is_accepted() {
     let Some(server) = Hosted::start("") else { return };
-    let (sandbox, url) = (Sandbox::new(), server.url());
-    sandbox.write("s/plain.yaml", SIMPLE);
-    sandbox.write("s/edge.yaml", "steps: [SET k v PX 20, advance: 20ms, {cmd: GET k, expect: v}]");
-    let run = |options: &[&str]| sandbox.ttlsim(&[&["run", "s", "-t", &url], options].concat());
+    let (workdir, url) = (Workdir::new(), server.url());
+    workdir.write("s/plain.yaml", SIMPLE);
+    workdir.write("s/edge.yaml", "steps: [SET k v PX 20, advance: 20ms, {cmd: GET k, expect: v}]");
+    let run = |options: &[&str]| workdir.ttlsim(&[&["run", "s", "-t", &url], options].concat());
     run(&["--write-known", "k.yaml"])
         .exits(5)
         .says("inconclusive on real time")
         .closes_with("1 passed, 0 failed, 1 skipped");
     run(&["--allow-skips"]).exits(0);
     run(&["--known", "k.yaml"]).exits(0);
-    sandbox.write("s/new.yaml", "steps: [advance: 1h, {cmd: GET k, expect: null}]");
+    workdir.write("s/new.yaml", "steps: [advance: 1h, {cmd: GET k, expect: null}]");
     run(&["--known", "k.yaml"]).exits(5).says("it waits longer than --max-wait");
 }
 
@@ -34,13 +34,13 @@ fn a_distant_server_is_judged_to_the_millisecond_all_the_same() {
 #[test]
 fn a_snapshot_holds_a_live_server_to_its_release() {
     let Some(server) = Hosted::start("") else { return };
-    let sandbox = Sandbox::new();
-    sandbox.write("s.yaml", "errors: allowed\nsteps: [SET k v PX 9000, PTTL k, SET k v EX 0]");
-    sandbox.ttlsim(&["run", "s.yaml", "--update", "-t", "engine:redis-6.2"]).exits(0);
-    let snapshots = sandbox.path().join("snapshots");
+    let workdir = Workdir::new();
+    workdir.write("s.yaml", "errors: allowed\nsteps: [SET k v PX 9000, PTTL k, SET k v EX 0]");
+    workdir.ttlsim(&["run", "s.yaml", "--update", "-t", "engine:redis-6.2"]).exits(0);
+    let snapshots = workdir.path().join("snapshots");
     std::fs::rename(snapshots.join("s@redis-6.2.snap"), snapshots.join("s.snap")).unwrap();
     let run =
-        |option| sandbox.ttlsim(&["run", "s.yaml", "-t", &server.url(), "--allow-skips", option]);
+        |option| workdir.ttlsim(&["run", "s.yaml", "-t", &server.url(), "--allow-skips", option]);
     run("--verbose").exits(1).says("expected: (error) ERR invalid expire time in set");
     run("--error-codes").exits(0);
 }

@@ -114,7 +114,7 @@ fn it_says_which_release_it_imitates() {
         client.ask("HELLO 3").starts_with(r#"{"server": "valkey", "version": "9.1.0", "proto": 3"#)
     );
     let info = ttlsim::resp::info(&client.0.call(["INFO"]).unwrap());
-    assert_eq!(ttlsim::server::claimed_release(&info), "valkey-9.1.0".parse().ok());
+    assert_eq!(ttlsim::target::held::claimed_release(&info), "valkey-9.1.0".parse().ok());
     Served::on("engine:redis-6.2").client().is_refused("FUNCTION FLUSH", "unknown command");
 }
 

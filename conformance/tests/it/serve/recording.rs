@@ -1,7 +1,7 @@
 //! `--record`.
 
 use super::{Client, REDIS, Served};
-use crate::support::{Sandbox, real_server};
+use crate::support::{Workdir, real_server};
 
 fn record(more: &[&str]) -> Served {
     Served::start(&[&["--record", "traffic.yaml"], more].concat())
@@ -15,10 +15,10 @@ fn say(client: &mut Client, commands: &str) {
 #[track_caller]
 fn replayed(served: &Served) -> String {
     for target in super::both() {
-        let ran = served.sandbox.ttlsim(&["run", "traffic.yaml", "--target", target]);
+        let ran = served.workdir.ttlsim(&["run", "traffic.yaml", "--target", target]);
         ran.exits(0).closes_with("1 passed, 0 failed, 0 skipped");
     }
-    served.sandbox.read("traffic.yaml")
+    served.workdir.read("traffic.yaml")
 }
 
 #[test]
@@ -108,9 +108,9 @@ fn a_recording_shows_where_a_migration_differs() {
     say(&mut served.client(), "SET k v;EXPIRE k 18446744073709561");
     let hint = "recorded 3 steps: `ttlsim run traffic.yaml --profile redis-6.2.6` replays them";
     served.shut_down().exits(0).closes_with(hint);
-    served.sandbox.ttlsim(&["run", "traffic.yaml", "--profile", "redis-6.2.6"]).exits(0);
+    served.workdir.ttlsim(&["run", "traffic.yaml", "--profile", "redis-6.2.6"]).exits(0);
     if real_server(REDIS).is_some() {
-        served.sandbox.ttlsim(&["run", "traffic.yaml", "--target", REDIS]).exits(1);
+        served.workdir.ttlsim(&["run", "traffic.yaml", "--target", REDIS]).exits(1);
     }
 }
 
@@ -122,16 +122,16 @@ fn a_full_recording_says_so_and_still_reads() {
         assert_eq!(client.0.call(["SET", "k", &value]).unwrap().to_string(), "OK");
     }
     served.shut_down().exits(5).says("the recording stops here").says("recorded 16 steps");
-    let text = served.sandbox.read("traffic.yaml");
+    let text = served.workdir.read("traffic.yaml");
     assert!(text.lines().last().unwrap().contains("Later traffic is missing"));
-    assert_eq!(ttlsim_sim::read::scenarios(text.as_bytes()).unwrap()[0].steps.len(), 16);
+    assert_eq!(ttlsim_sim::scenario::read::scenarios(text.as_bytes()).unwrap()[0].steps.len(), 16);
 }
 
 #[test]
 fn an_existing_file_is_left_alone() {
-    let sandbox = Sandbox::new();
-    sandbox.write("mine.yaml", "precious");
+    let workdir = Workdir::new();
+    workdir.write("mine.yaml", "precious");
     let args = ["serve", "--port", "0", "--control-port", "0", "--record", "mine.yaml"];
-    sandbox.ttlsim(&args).exits(2).says("cannot record to mine.yaml");
-    assert_eq!(sandbox.read("mine.yaml"), "precious");
+    workdir.ttlsim(&args).exits(2).says("cannot record to mine.yaml");
+    assert_eq!(workdir.read("mine.yaml"), "precious");
 }

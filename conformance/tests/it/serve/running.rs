@@ -1,7 +1,7 @@
 //! Starting and ending.
 
 use super::{REDIS, Served, both};
-use crate::support::{Sandbox, real_server};
+use crate::support::{Workdir, real_server};
 
 #[test]
 fn contradictory_options_are_refused() {
@@ -13,7 +13,7 @@ fn contradictory_options_are_refused() {
         ("--target engine:redis-7.4 --profile redis-7.2", "name different releases"),
     ] {
         let line = format!("serve --port 0 --control-port 0 {args}");
-        Sandbox::new().ttlsim(&line.split(' ').collect::<Vec<_>>()).exits(2).says(message);
+        Workdir::new().ttlsim(&line.split(' ').collect::<Vec<_>>()).exits(2).says(message);
     }
 }
 
@@ -25,8 +25,8 @@ fn it_listens_on_loopback_and_names_a_port_that_is_taken() {
     );
     let args = ["serve", "--port", "0", "--control-port", served.port(), "--record", "a.yaml"];
     let message = format!("cannot listen on {} for `--control-port`", served.address);
-    served.sandbox.ttlsim(&args).exits(3).says(&message);
-    assert!(!served.sandbox.path().join("a.yaml").exists());
+    served.workdir.ttlsim(&args).exits(3).says(&message);
+    assert!(!served.workdir.path().join("a.yaml").exists());
 }
 
 #[test]
@@ -58,8 +58,8 @@ fn no_server_outlives_a_signal() {
         let server = pidfd_open(pid, PidfdFlags::empty()).unwrap();
         kill_process(Pid::from_child(&served.child), signal).unwrap();
         served.ended().exits(code);
-        let patience = Timespec { tv_sec: 30, tv_nsec: 0 };
-        assert_eq!(poll(&mut [PollFd::new(&server, PollFlags::IN)], Some(&patience)), Ok(1));
-        assert_eq!(served.sandbox.path().read_dir().unwrap().count(), 0);
+        let timeout = Timespec { tv_sec: 30, tv_nsec: 0 };
+        assert_eq!(poll(&mut [PollFd::new(&server, PollFlags::IN)], Some(&timeout)), Ok(1));
+        assert_eq!(served.workdir.path().read_dir().unwrap().count(), 0);
     }
 }

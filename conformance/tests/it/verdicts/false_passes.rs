@@ -2,30 +2,30 @@
 
 use serde_json::Value;
 
-use super::{sandbox_with, wrong_server};
-use crate::support::{Sandbox, real_server};
+use super::{workdir_with, wrong_server};
+use crate::support::{Workdir, real_server};
 
 const PASSING: &str = "steps: [{cmd: PING, expect: PONG}]";
 
 #[test]
 fn a_false_check_fails_though_the_engine_stops_later() {
-    let ran = sandbox_with(&["check-before-unmodelled"]).ttlsim(&["run", "."]);
+    let ran = workdir_with(&["check-before-unmodelled"]).ttlsim(&["run", "."]);
     ran.exits(1).says("expected: 99").closes_with("0 passed, 1 failed, 0 skipped");
 }
 
 #[test]
 fn what_the_engine_can_follow_is_compared() {
     let (Some(floor), Some(sound)) = (wrong_server("floor"), wrong_server("none")) else { return };
-    let sandbox = sandbox_with(&["prefix-uncompared"]);
-    sandbox.ttlsim(&["run", ".", "-t", &floor]).exits(1).says("TTL k -> 1");
-    sandbox.ttlsim(&["run", ".", "-t", &sound]).exits(0);
+    let workdir = workdir_with(&["prefix-uncompared"]);
+    workdir.ttlsim(&["run", ".", "-t", &floor]).exits(1).says("TTL k -> 1");
+    workdir.ttlsim(&["run", ".", "-t", &sound]).exits(0);
 
-    sandbox.write(
+    workdir.write(
         "prefix-uncompared.yaml",
-        sandbox.read("prefix-uncompared.yaml").replace("1500", "1900"),
+        workdir.read("prefix-uncompared.yaml").replace("1500", "1900"),
     );
     let on_real_time =
-        |target| sandbox.ttlsim(&["run", ".", "-t", target, "--clock", "real", "--allow-skips"]);
+        |target| workdir.ttlsim(&["run", ".", "-t", target, "--clock", "real", "--allow-skips"]);
     on_real_time(&floor).exits(1).says("expected: 2");
     on_real_time(&sound).exits(0);
 }
@@ -33,16 +33,16 @@ fn what_the_engine_can_follow_is_compared() {
 #[test]
 fn a_snapshot_binds_the_engine_as_it_binds_a_server() {
     let Some(_) = real_server("valkey-9.1.0") else { return };
-    let sandbox = sandbox_with(&["negative-timeout"]);
-    sandbox.ttlsim(&["run", ".", "--update"]).exits(0);
+    let workdir = workdir_with(&["negative-timeout"]);
+    workdir.ttlsim(&["run", ".", "--update"]).exits(0);
     for target in ["engine:valkey-9.1", "valkey-9.1.0"] {
-        sandbox.ttlsim(&["run", ".", "-t", target]).exits(1).says("event expired k");
+        workdir.ttlsim(&["run", ".", "-t", target]).exits(1).says("event expired k");
     }
-    sandbox.ttlsim(&["run", ".", "--profile", "valkey-9.1"]).exits(0).says("sets aside a snapshot");
+    workdir.ttlsim(&["run", ".", "--profile", "valkey-9.1"]).exits(0).says("sets aside a snapshot");
 
-    sandbox.ttlsim(&["run", ".", "--update", "-t", "engine:valkey-9.1"]).exits(0);
+    workdir.ttlsim(&["run", ".", "--update", "-t", "engine:valkey-9.1"]).exits(0);
     for target in ["engine:valkey-9.1", "valkey-9.1.0", "engine"] {
-        sandbox.ttlsim(&["run", ".", "-t", target]).exits(0);
+        workdir.ttlsim(&["run", ".", "-t", target]).exits(0);
     }
 }
 
@@ -51,16 +51,16 @@ fn a_snapshot_binds_a_server_only_scenario() {
     let (Some(_), Some(_)) = (real_server("valkey-9.1.0"), real_server("redis-8.8.0")) else {
         return;
     };
-    let sandbox = sandbox_with(&["negative-timeout"]);
-    let run = |options: &[&str]| sandbox.ttlsim(&[&["run", "."], options].concat());
+    let workdir = workdir_with(&["negative-timeout"]);
+    let run = |options: &[&str]| workdir.ttlsim(&[&["run", "."], options].concat());
     run(&["--update"]).exits(0);
     let scenario =
-        sandbox.read("negative-timeout.yaml") + "  - {cmd: XADD s 1-1 f v, expect: 1-1}\n";
-    sandbox.write("negative-timeout.yaml", scenario);
+        workdir.read("negative-timeout.yaml") + "  - {cmd: XADD s 1-1 f v, expect: 1-1}\n";
+    workdir.write("negative-timeout.yaml", scenario);
     run(&["-t", "valkey-9.1.0"]).exits(1).says("event expired k");
 
     run(&["-t", "redis-8.8.0", "--update"]).exits(0).says("wrote 1 snapshot");
-    assert!(sandbox.read("snapshots/negative-timeout.snap").contains("event xadd s"));
+    assert!(workdir.read("snapshots/negative-timeout.snap").contains("event xadd s"));
     run(&["-t", "redis-8.8.0"]).exits(0);
     run(&["-t", "redis-8.8.0", "--clock", "real", "--allow-skips"]).exits(0);
     run(&["-t", "valkey-9.1.0"]).exits(1);
@@ -71,49 +71,49 @@ fn a_snapshot_binds_a_server_only_scenario() {
 #[test]
 fn no_snapshot_is_taken_of_what_a_target_hides() {
     let Some(target) = wrong_server("refuse=SYNC") else { return };
-    let sandbox = sandbox_with(&["negative-timeout"]);
-    let ran = sandbox.ttlsim(&["run", ".", "--update", "-t", &target, "--allow-skips"]);
+    let workdir = workdir_with(&["negative-timeout"]);
+    let ran = workdir.ttlsim(&["run", ".", "--update", "-t", &target, "--allow-skips"]);
     ran.exits(4).says("a snapshot needs the target's propagated commands");
-    assert!(!sandbox.path().join("snapshots").exists());
+    assert!(!workdir.path().join("snapshots").exists());
 }
 
 #[test]
 fn a_check_that_was_not_observed_is_a_skip_in_every_report() {
     let Some(target) = wrong_server("refuse=SYNC") else { return };
-    let sandbox = sandbox_with(&["unobserved"]);
-    sandbox.write("passing.yaml", PASSING);
+    let workdir = workdir_with(&["unobserved"]);
+    workdir.write("passing.yaml", PASSING);
     let reports = ["--json", "r.json", "--junit", "r.xml", "--html", "r.html"];
     let ran =
-        sandbox.ttlsim(&[&["run", ".", "-t", &target, "--allow-skips"], &reports[..]].concat());
+        workdir.ttlsim(&[&["run", ".", "-t", &target, "--allow-skips"], &reports[..]].concat());
     ran.exits(0).says("it checks propagated commands").closes_with("1 passed, 0 failed, 1 skipped");
-    let report: Value = serde_json::from_str(&sandbox.read("r.json")).unwrap();
+    let report: Value = serde_json::from_str(&workdir.read("r.json")).unwrap();
     assert_eq!(report["scenarios"][1]["status"], "skipped");
-    assert!(sandbox.read("r.xml").contains("<skipped message=\"it checks propagated"));
-    assert!(sandbox.read("r.html").contains("1 skipped"));
+    assert!(workdir.read("r.xml").contains("<skipped message=\"it checks propagated"));
+    assert!(workdir.read("r.html").contains("1 skipped"));
 
-    let matrix = sandbox.ttlsim(&["matrix", "engine", &target, "--cases", "unobserved.yaml"]);
+    let matrix = workdir.ttlsim(&["matrix", "engine", &target, "--cases", "unobserved.yaml"]);
     matrix.exits(5).closes_with("1 scenario: 0 differ, 0 agree, 1 not compared");
-    let bisect = sandbox.ttlsim(&["bisect", "unobserved.yaml", "engine", &target]);
+    let bisect = workdir.ttlsim(&["bisect", "unobserved.yaml", "engine", &target]);
     bisect.exits(4).says("it checks propagated commands");
 }
 
 #[test]
 fn a_server_without_a_stream_scores_nothing_for_propagation() {
     let Some(target) = wrong_server("refuse=SYNC") else { return };
-    let ran = Sandbox::new().ttlsim(&["run", "-t", &target, "--filter", "cases/propagation/"]);
+    let ran = Workdir::new().ttlsim(&["run", "-t", &target, "--filter", "cases/propagation/"]);
     ran.exits(4).says("0 passed, 0 failed");
 }
 
 #[test]
 fn no_reply_is_changed_to_meet_a_check() {
     let Some(_) = real_server("redis-8.8.0") else { return };
-    let sandbox = sandbox_with(&["near-number"]);
+    let workdir = workdir_with(&["near-number"]);
     let run =
-        || sandbox.ttlsim(&["run", ".", "-t", "redis-8.8.0", "--clock", "real", "--allow-skips"]);
+        || workdir.ttlsim(&["run", ".", "-t", "redis-8.8.0", "--clock", "real", "--allow-skips"]);
     run().exits(1).says("actual:   1001");
 
     let script = "redis.call('pttl', 'k'); return 1102";
-    sandbox.write(
+    workdir.write(
         "near-number.yaml",
         format!("steps:\n  - cmd: [EVAL, \"{script}\", 0]\n    expect: 1101"),
     );
@@ -122,60 +122,60 @@ fn no_reply_is_changed_to_meet_a_check() {
 
 #[test]
 fn nothing_accepts_a_server_on_which_the_basics_cannot_be_tried() {
-    let sandbox = Sandbox::new();
-    sandbox.write("passing.yaml", PASSING);
-    sandbox.write("s/ttl.yaml", "steps: [SET k v EX 9, {cmd: TTL k, expect: 9}]");
+    let workdir = Workdir::new();
+    workdir.write("passing.yaml", PASSING);
+    workdir.write("s/ttl.yaml", "steps: [SET k v EX 9, {cmd: TTL k, expect: 9}]");
     for modes in ["refuse=TTL+PTTL+EXPIRE+DEBUG", "refuse=TTL+PTTL,words=ERR_not_today"] {
         let Some(target) = wrong_server(modes) else { return };
         for clock in ["real", "held"] {
             let run = |options: &[&str]| {
                 let common = ["run", "passing.yaml", "s", "-t", &target, "--clock", clock];
-                sandbox.ttlsim(&[&common, options].concat())
+                workdir.ttlsim(&[&common, options].concat())
             };
             run(&["--write-known", "k.yaml"]);
             run(&["--known", "k.yaml", "--allow-skips"]).exits(5).says("could not be set and read");
-            std::fs::remove_file(sandbox.path().join("k.yaml")).unwrap();
+            std::fs::remove_file(workdir.path().join("k.yaml")).unwrap();
         }
     }
     let Some(target) = wrong_server("refuse=TTL+PTTL+EXPIRE+DEBUG") else { return };
     let real = ["-t", &target, "--clock", "real", "--allow-skips"];
-    sandbox.ttlsim(&[&["run", "--filter", "in-place/"], &real[..]].concat()).exits(5);
-    let fuzzed = sandbox.ttlsim(&[&["fuzz", "--scenarios", "8"], &real[..]].concat());
+    workdir.ttlsim(&[&["run", "--filter", "in-place/"], &real[..]].concat()).exits(5);
+    let fuzzed = workdir.ttlsim(&[&["fuzz", "--scenarios", "8"], &real[..]].concat());
     assert_ne!(fuzzed.code, 0, "{fuzzed:?}");
 
     let hurried =
         ["run", "s", "-t", "redis-8.8.0", "--clock", "real", "--allow-skips", "--max-wait", "0s"];
-    sandbox.ttlsim(&hurried).exits(5).says("could not be set and outlived");
+    workdir.ttlsim(&hurried).exits(5).says("could not be set and outlived");
 }
 
 #[test]
 fn no_file_accepts_a_run_in_which_nothing_passed() {
-    let sandbox = Sandbox::new();
-    sandbox.write("a.yaml", "steps: [{cmd: TTL k, expect: 1}]");
-    sandbox.write("k.yaml", "fails: {'*': everything}");
-    sandbox.ttlsim(&["run", "a.yaml", "--known", "k.yaml"]).exits(4).says("nothing passed");
+    let workdir = Workdir::new();
+    workdir.write("a.yaml", "steps: [{cmd: TTL k, expect: 1}]");
+    workdir.write("k.yaml", "fails: {'*': everything}");
+    workdir.ttlsim(&["run", "a.yaml", "--known", "k.yaml"]).exits(4).says("nothing passed");
 }
 
 #[test]
 fn a_claimed_version_cannot_empty_the_suite() {
     let Some(target) = wrong_server("version=2.6.0,floor,idle") else { return };
-    let sandbox = Sandbox::new();
+    let workdir = Workdir::new();
     let run =
-        |filter| sandbox.ttlsim(&["run", "-t", &target, "--filter", filter, "--json", "r.json"]);
+        |filter| workdir.ttlsim(&["run", "-t", &target, "--filter", filter, "--json", "r.json"]);
     run("cases/ttl/").exits(1).says("TTL");
     run("cases/active/").exits(1);
     assert_ne!(run("cases/options/").code, 0);
-    assert!(!sandbox.read("r.json").contains("\"reason\": \"requires"));
+    assert!(!workdir.read("r.json").contains("\"reason\": \"requires"));
 }
 
 #[test]
 fn a_law_excuses_a_count_only_where_something_is_dead() {
     use ttlsim_engine::{Profile, Release, Reply};
-    use ttlsim_sim::action::{Action, NodeId};
-    use ttlsim_sim::fuzz::{Comparer, Law, Oracle, Rig};
+    use ttlsim_sim::fuzz::{Comparer, Harness, Law, Oracle};
+    use ttlsim_sim::model::simulated::Simulated;
+    use ttlsim_sim::run::target::{Observation, Target, TargetError};
     use ttlsim_sim::scenario::Scenario;
-    use ttlsim_sim::simulated::Simulated;
-    use ttlsim_sim::target::{Observation, Target, TargetError};
+    use ttlsim_sim::scenario::action::{Action, NodeId};
 
     /// Its last reply, a count, is one too many.
     struct Miscounts(Simulated<'static>);
@@ -203,9 +203,10 @@ fn a_law_excuses_a_count_only_where_something_is_dead() {
 
     let is_found = |steps: &str| {
         let file = format!("active_expiry: off\nsteps: [HSET h f 1 g 2, SET k v, {steps}]");
-        let scenario = ttlsim_sim::read::scenarios(file.as_bytes()).unwrap().remove(0);
+        let scenario = ttlsim_sim::scenario::read::scenarios(file.as_bytes()).unwrap().remove(0);
         let target = Box::new(Miscounts(Simulated::new(Profile::default())));
-        let mut rig = Rig { target, ..Rig::modelled(Oracle::Law(Law::Sweep), Profile::default()) };
+        let mut rig =
+            Harness { target, ..Harness::modelled(Oracle::Law(Law::Sweep), Profile::default()) };
         !rig.compare(&scenario).unwrap().mismatches.is_empty()
     };
     let (dead_key, dead_field) =

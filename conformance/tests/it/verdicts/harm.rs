@@ -7,7 +7,7 @@ mod servers;
 mod sizes;
 mod text;
 
-use crate::support::{Ran, Sandbox, real_server};
+use crate::support::{Ran, Workdir, real_server};
 
 const RIGHT: &str = "steps: [SET k v EX 9, {cmd: EXISTS k, expect: 1}]";
 const WRONG: &str = "steps: [SET k v EX 9, {cmd: EXISTS k, expect: 2}]";
@@ -17,15 +17,15 @@ const REPORTS: &str = "--junit r.xml --json r.json --html r.html";
 const REPORT_FILES: [&str; 3] = ["r.xml", "r.json", "r.html"];
 
 /// Runs a command line, split as a shell would split it.
-fn ttlsim(sandbox: &Sandbox, line: &str) -> Ran {
-    Ran::of(sandbox.command(&[]).args(shell_words::split(line).unwrap()))
+fn ttlsim(workdir: &Workdir, line: &str) -> Ran {
+    Ran::of(workdir.command(&[]).args(shell_words::split(line).unwrap()))
 }
 
 /// What a run printed, and each of its reports that exists.
-fn outputs(sandbox: &Sandbox, ran: &Ran) -> Vec<String> {
-    let written = REPORT_FILES.into_iter().filter(|name| sandbox.path().join(name).exists());
+fn outputs(workdir: &Workdir, ran: &Ran) -> Vec<String> {
+    let written = REPORT_FILES.into_iter().filter(|name| workdir.path().join(name).exists());
     written
-        .map(|name| sandbox.read(name))
+        .map(|name| workdir.read(name))
         .chain([format!("{}{}", ran.stdout, ran.stderr)])
         .collect()
 }

@@ -5,18 +5,18 @@ mod crashes;
 mod reclaiming;
 mod sandbox;
 
-use crate::support::{Ran, Sandbox, real_server};
+use crate::support::{Ran, Workdir, real_server};
 
 /// Runs the scenarios of one file on a target, with these further arguments.
 fn run(yaml: &str, target: &str, more: &[&str]) -> Ran {
-    let sandbox = Sandbox::new();
-    sandbox.write("a.yaml", yaml);
-    sandbox.ttlsim(&[&["run", "a.yaml", "--target", target], more].concat())
+    let workdir = Workdir::new();
+    workdir.write("a.yaml", yaml);
+    workdir.ttlsim(&[&["run", "a.yaml", "--target", target], more].concat())
 }
 
 /// The text of a scenario in `fixtures/faults`.
 fn fault(name: &str) -> String {
-    super::sandbox_with(&[name]).read(&format!("{name}.yaml"))
+    super::workdir_with(&[name]).read(&format!("{name}.yaml"))
 }
 
 /// Those of the releases that can be installed.

@@ -2,21 +2,21 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use ttlsim::resp;
-use ttlsim::server::{Process, Program};
+use ttlsim::target::process::{Process, Program};
 use ttlsim_engine::Reply;
-use ttlsim_sim::read::real;
+use ttlsim_sim::scenario::read::real;
 
-use super::sandbox_with;
-use crate::support::{RELEASES, Ran, Sandbox, real_server};
+use super::workdir_with;
+use crate::support::{RELEASES, Ran, Workdir, real_server};
 
 const PASSING: &str = "steps: [{cmd: PING, expect: PONG}]";
 
 /// Runs a file beside one that passes, so that a skip is exit 0.
 fn run(file: &str, flags: &[&str]) -> Ran {
-    let sandbox = Sandbox::new();
-    sandbox.write("a.yaml", file);
-    sandbox.write("passing.yaml", PASSING);
-    sandbox.ttlsim(&[&["run", "a.yaml", "passing.yaml"], flags].concat())
+    let workdir = Workdir::new();
+    workdir.write("a.yaml", file);
+    workdir.write("passing.yaml", PASSING);
+    workdir.ttlsim(&[&["run", "a.yaml", "passing.yaml"], flags].concat())
 }
 
 #[test]
@@ -27,7 +27,7 @@ fn a_file_that_would_be_misread_is_refused_with_its_place() {
         ("block-of-two", "5:5: YAML joins this line to the command above"),
         ("capital-m", "3:14: the `M` of `20M` could be minutes or months"),
     ] {
-        sandbox_with(&[name])
+        workdir_with(&[name])
             .ttlsim(&["run", "."])
             .exits(2)
             .says(&format!("{name}.yaml:{message}"));
@@ -36,7 +36,7 @@ fn a_file_that_would_be_misread_is_refused_with_its_place() {
 
 #[test]
 fn an_alias_names_the_latest_anchor() {
-    sandbox_with(&["reused-anchor"]).ttlsim(&["run", "."]).exits(0).says("1 passed");
+    workdir_with(&["reused-anchor"]).ttlsim(&["run", "."]).exits(0).says("1 passed");
 }
 
 #[test]
@@ -85,28 +85,28 @@ fn names_that_are_meant_as_written_are_accepted() {
 }
 
 /// A folder `c` in which `a.yaml` has a snapshot.
-fn with_snapshot() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write("c/a.yaml", PASSING);
-    sandbox.ttlsim(&["run", "c", "--update"]).exits(0);
-    sandbox
+fn with_snapshot() -> Workdir {
+    let workdir = Workdir::new();
+    workdir.write("c/a.yaml", PASSING);
+    workdir.ttlsim(&["run", "c", "--update"]).exits(0);
+    workdir
 }
 
-fn rename(sandbox: &Sandbox, from: &str, to: &str) {
-    sandbox.write(to, sandbox.read(from));
-    fs::remove_file(sandbox.path().join(from)).unwrap();
+fn rename(workdir: &Workdir, from: &str, to: &str) {
+    workdir.write(to, workdir.read(from));
+    fs::remove_file(workdir.path().join(from)).unwrap();
 }
 
 #[test]
 fn the_snapshot_of_a_renamed_file_is_reported_when_its_folder_is_run() {
     for to in ["c/b.yaml", "c/deeper/a.yaml", "c/a.json", "elsewhere.yaml"] {
-        let sandbox = with_snapshot();
-        rename(&sandbox, "c/a.yaml", to);
+        let workdir = with_snapshot();
+        rename(&workdir, "c/a.yaml", to);
         for folder in ["c", "."] {
-            let ran = sandbox.ttlsim(&["run", folder]);
+            let ran = workdir.ttlsim(&["run", folder]);
             ran.exits(2).says("c/snapshots/a.snap: this snapshot belongs to no scenario");
         }
-        sandbox.ttlsim(&["run", to]).exits(0);
+        workdir.ttlsim(&["run", to]).exits(0);
     }
 }
 
@@ -120,31 +120,31 @@ fn a_snapshot_that_its_name_keeps_from_binding_is_reported() {
         ("c/snapshot/a.snap", "c"),
         ("c/a.snap", "c"),
     ] {
-        let sandbox = with_snapshot();
-        rename(&sandbox, "c/snapshots/a.snap", to);
-        sandbox.ttlsim(&["run", run]).exits(2).says(&format!("{to}: this snapshot belongs to no"));
+        let workdir = with_snapshot();
+        rename(&workdir, "c/snapshots/a.snap", to);
+        workdir.ttlsim(&["run", run]).exits(2).says(&format!("{to}: this snapshot belongs to no"));
     }
 }
 
 #[test]
 fn the_snapshots_of_other_files_and_tools_are_left_alone() {
-    let sandbox = with_snapshot();
-    sandbox.write("c/snapshots/unit__test.snap", "---\nsource: unit.rs\n---\n42\n");
-    sandbox.write("c/a.b.yaml", PASSING);
-    sandbox.ttlsim(&["run", "c", "--update"]).exits(0);
+    let workdir = with_snapshot();
+    workdir.write("c/snapshots/unit__test.snap", "---\nsource: unit.rs\n---\n42\n");
+    workdir.write("c/a.b.yaml", PASSING);
+    workdir.ttlsim(&["run", "c", "--update"]).exits(0);
     for paths in [&["c"][..], &["c/a.yaml"], &["./c/a.yaml", "c"]] {
-        sandbox.ttlsim(&[&["run"], paths].concat()).exits(0);
+        workdir.ttlsim(&[&["run"], paths].concat()).exits(0);
     }
 }
 
 #[test]
 fn no_scenario_file_is_passed_over_in_silence() {
-    let sandbox = with_snapshot();
-    sandbox.write("c/snapshots/rdb.yaml", PASSING);
-    sandbox.write("c/a.yaml.txt", "what a run printed");
-    sandbox.ttlsim(&["run", "c"]).exits(0).says("2 passed");
-    sandbox.write("c/b.yaml.txt", PASSING);
-    sandbox.ttlsim(&["run", "c"]).exits(2).says("c/b.yaml.txt: this would not be run");
+    let workdir = with_snapshot();
+    workdir.write("c/snapshots/rdb.yaml", PASSING);
+    workdir.write("c/a.yaml.txt", "what a run printed");
+    workdir.ttlsim(&["run", "c"]).exits(0).says("2 passed");
+    workdir.write("c/b.yaml.txt", PASSING);
+    workdir.ttlsim(&["run", "c"]).exits(2).says("c/b.yaml.txt: this would not be run");
 }
 
 fn text(reply: &Reply) -> String {

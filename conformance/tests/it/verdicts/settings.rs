@@ -6,12 +6,13 @@ use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use ttlsim::server::{Overrides, Process, Program};
+use ttlsim::target::process::{Process, Program};
+use ttlsim::target::settings::Overrides;
 
-use super::{sandbox_with, wrong_server};
+use super::{workdir_with, wrong_server};
 use crate::live::{Hosted, run, run_suite};
 use crate::servers::script;
-use crate::support::{RELEASES, Sandbox, real_server};
+use crate::support::{RELEASES, Workdir, real_server};
 
 const NO_CONFIG: &str = "--rename-command CONFIG ''";
 
@@ -23,11 +24,11 @@ const UNUSUAL: &str = "--lazyfree-lazy-expire yes --lazyfree-lazy-server-del yes
     --aof-use-rdb-preamble no --lazyexpire-nested-arbitrary-keys no --notify-keyspace-events KEA";
 
 /// Redis with these arguments: behind a wrapper that puts them last, and as a command.
-fn configured(sandbox: &Sandbox, arguments: &str) -> Option<[String; 2]> {
+fn configured(workdir: &Workdir, arguments: &str) -> Option<[String; 2]> {
     let redis = real_server("redis-8.8.0")?;
     let listen = "--bind 127.0.0.1 --port {port} --dir {dir} --enable-debug-command yes";
     Some([
-        script(sandbox, "server", &format!("exec {redis:?} \"$@\" {arguments}")),
+        script(workdir, "server", &format!("exec {redis:?} \"$@\" {arguments}")),
         format!("cmd:exec {redis:?} {listen} {arguments}"),
     ])
 }
@@ -59,19 +60,19 @@ fn no_stock_release_overrides_a_setting() {
 
 #[test]
 fn a_server_that_we_start_is_given_its_default_settings() {
-    let sandbox = Sandbox::new();
-    let Some([wrapper, command]) = configured(&sandbox, UNUSUAL) else { return };
+    let workdir = Workdir::new();
+    let Some([wrapper, command]) = configured(&workdir, UNUSUAL) else { return };
     run_suite(&wrapper, &[]).0.exits(0);
     assert_eq!(skipped_for_settings(&command, &[]), [""; 0]);
     let real_time = ["--clock", "real", "--filter", "releases/"];
     assert_eq!(skipped_for_settings(&command, &real_time), [""; 0]);
-    sandbox.ttlsim(&["fuzz", "-t", &wrapper, "--scenarios", "30", "--clusters", "always"]).exits(0);
+    workdir.ttlsim(&["fuzz", "-t", &wrapper, "--scenarios", "30", "--clusters", "always"]).exits(0);
 }
 
 #[test]
 fn settings_hold_across_a_restart_whatever_a_wrapper_says() {
-    let sandbox = Sandbox::new();
-    let Some(targets) = configured(&sandbox, "--lazyfree-lazy-expire yes --hz 5") else { return };
+    let workdir = Workdir::new();
+    let Some(targets) = configured(&workdir, "--lazyfree-lazy-expire yes --hz 5") else { return };
     let scenario = "
 config: {hz: 20}
 steps:
@@ -87,23 +88,23 @@ steps:
 
 #[test]
 fn a_restart_is_skipped_if_keys_could_be_evicted_before_the_limit_is_lifted() {
-    let (sandbox, tiny) = (Sandbox::new(), "--maxmemory 1 --maxmemory-policy allkeys-lru");
-    let Some([wrapper, _]) = configured(&sandbox, tiny) else { return };
+    let (workdir, tiny) = (Workdir::new(), "--maxmemory 1 --maxmemory-policy allkeys-lru");
+    let Some([wrapper, _]) = configured(&workdir, tiny) else { return };
     let skipped = skipped_for_settings(&wrapper, &[]);
     assert!(!skipped.is_empty() && skipped.iter().all(|skip| skip.ends_with(": maxmemory 1")));
 }
 
 #[test]
 fn a_setting_that_only_arguments_give_is_undone_if_ours_come_last() {
-    let (Some(redis), sandbox) = (real_server("redis-8.8.0"), Sandbox::new()) else { return };
+    let (Some(redis), workdir) = (real_server("redis-8.8.0"), Workdir::new()) else { return };
     let body = format!("exec {redis:?} --appendonly yes --databases 4 \"$@\"");
-    run_suite(&script(&sandbox, "server", &body), &[]).0.exits(0);
+    run_suite(&script(&workdir, "server", &body), &[]).0.exits(0);
 }
 
 #[test]
 fn a_server_that_insists_on_an_aof_is_restarted_from_it() {
-    let sandbox = Sandbox::new();
-    let Some(targets) = configured(&sandbox, "--appendonly yes") else { return };
+    let workdir = Workdir::new();
+    let Some(targets) = configured(&workdir, "--appendonly yes") else { return };
     let kept = "steps: [SET k v EX 9, stop: primary, start: primary, {cmd: TTL k, expect: 9}]";
     let lost = "steps: [SET k v, crash: primary, start: primary, {cmd: GET k, expect: null}]";
     for target in targets {
@@ -111,15 +112,15 @@ fn a_server_that_insists_on_an_aof_is_restarted_from_it() {
         run(kept, &target, &[]).exits(0);
         run(lost, &target, &[]).says("configured with `appendonly yes`");
     }
-    let [wrapper, _] = configured(&sandbox, "--appendonly no").unwrap();
+    let [wrapper, _] = configured(&workdir, "--appendonly no").unwrap();
     run(&format!("persistence: aof\n{kept}"), &wrapper, &[]).says("with `appendonly no`");
 }
 
 #[test]
 fn only_a_scenario_that_needs_a_missing_database_is_skipped() {
-    let sandbox = Sandbox::new();
+    let workdir = Workdir::new();
     for arguments in ["--databases 4".to_owned(), format!("--databases 4 {NO_CONFIG}")] {
-        let Some(targets) = configured(&sandbox, &arguments) else { return };
+        let Some(targets) = configured(&workdir, &arguments) else { return };
         for target in targets {
             let skipped = skipped_for_settings(&target, &[]);
             assert_eq!(skipped, ["cases/active/every-database: databases 4"]);
@@ -134,8 +135,8 @@ fn only_a_scenario_that_needs_a_missing_database_is_skipped() {
 
 #[test]
 fn a_scenario_that_needs_config_is_skipped_on_a_server_without_it() {
-    let sandbox = Sandbox::new();
-    let Some([wrapper, _]) = configured(&sandbox, NO_CONFIG) else { return };
+    let workdir = Workdir::new();
+    let Some([wrapper, _]) = configured(&workdir, NO_CONFIG) else { return };
     for clock in ["held", "real"] {
         run("steps: [{cmd: CONFIG SET hz 20, expect: OK}]", &wrapper, &["--clock", clock])
             .says("the server lacks CONFIG")
@@ -195,7 +196,7 @@ fn shards(slots: &[&str]) -> Option<Vec<Hosted>> {
     }
     let began = Instant::now();
     while !nodes.iter_mut().all(|node| node.call("CLUSTER INFO").to_string().contains("state:ok")) {
-        assert!(began.elapsed() < Duration::from_secs(60), "the Cluster did not form");
+        assert!(began.elapsed() < Duration::from_secs(60), "the Deployment did not form");
         std::thread::sleep(Duration::from_millis(20));
     }
     Some(nodes)
@@ -248,21 +249,21 @@ fn an_overflow_may_be_corrected_or_left_to_the_compiler_but_not_answered_otherwi
 
 #[test]
 fn timeouts_that_propagate_as_durations_are_a_choice() {
-    let ran = Sandbox::new().ttlsim(&["run", "-t", "engine:redis-6.2", "--filter", "propagation/"]);
+    let ran = Workdir::new().ttlsim(&["run", "-t", "engine:redis-6.2", "--filter", "propagation/"]);
     assert!(!ran.exits(0).stdout.contains("relative-timeouts-propagate"));
 }
 
 #[test]
 fn transactions_and_connections_end_on_real_time_as_they_do_when_held() {
     let Some(_) = real_server("redis-8.8.0") else { return };
-    let sandbox = sandbox_with(&["spoiled-exec"]);
+    let workdir = workdir_with(&["spoiled-exec"]);
     let set = "{cmd: SET c 1, events: [set c]}";
-    sandbox.write("reset.yaml", format!("steps: [MULTI, {{cmd: RESET, expect: RESET}}, {set}]"));
-    sandbox.write("quit.yaml", format!("steps: [QUIT, {{cmd: PING, expect: PONG}}, {set}]"));
-    sandbox.write("both.yaml", format!("steps: [MULTI, SET a 1, QUIT, {set}]"));
-    sandbox.write("open.yaml", "steps: [MULTI, {cmd: SET a 1, events: []}]");
+    workdir.write("reset.yaml", format!("steps: [MULTI, {{cmd: RESET, expect: RESET}}, {set}]"));
+    workdir.write("quit.yaml", format!("steps: [QUIT, {{cmd: PING, expect: PONG}}, {set}]"));
+    workdir.write("both.yaml", format!("steps: [MULTI, SET a 1, QUIT, {set}]"));
+    workdir.write("open.yaml", "steps: [MULTI, {cmd: SET a 1, events: []}]");
     for clock in ["held", "real"] {
-        sandbox
+        workdir
             .ttlsim(&["run", ".", "-t", "redis-8.8.0", "--clock", clock])
             .closes_with("5 passed, 0 failed, 0 skipped");
     }
@@ -299,9 +300,9 @@ fn a_connection_that_is_dropped_in_cleaning_up_fails_the_scenario() {
 #[test]
 fn a_restart_that_no_scenario_notices_fails_the_run() {
     let Some(mut server) = Hosted::start("--enable-debug-command yes") else { return };
-    let sandbox = Sandbox::new();
-    sandbox.write("s.yaml", "steps: [SET k v PX 2000, advance: 3s, {cmd: GET k, expect: null}]");
-    let mut command = sandbox.command(&["run", "s.yaml", "--allow-skips", "-t", &server.url()]);
+    let workdir = Workdir::new();
+    workdir.write("s.yaml", "steps: [SET k v PX 2000, advance: 3s, {cmd: GET k, expect: null}]");
+    let mut command = workdir.command(&["run", "s.yaml", "--allow-skips", "-t", &server.url()]);
     let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     server.await_keys(1);
     assert!(server.owner.call(["DEBUG", "CRASH-AND-RECOVER"]).is_err());

@@ -8,20 +8,20 @@ use crate::cleanup::eventually;
 
 #[test]
 fn no_output_overwrites_an_input_or_another_output() {
-    let sandbox = Sandbox::new();
-    let at = |name| sandbox.path().join(name);
+    let workdir = Workdir::new();
+    let at = |name| workdir.path().join(name);
     for name in ["c/a.yaml", "c/b.yaml", "plain"] {
-        sandbox.write(name, RIGHT);
+        workdir.write(name, RIGHT);
     }
-    sandbox.write("known", "fails: {}");
-    sandbox.write("fake.py", "pass");
-    ttlsim(&sandbox, "run c --update").exits(0);
+    workdir.write("known", "fails: {}");
+    workdir.write("fake.py", "pass");
+    ttlsim(&workdir, "run c --update").exits(0);
     symlink("c/a.yaml", at("soft")).unwrap();
     symlink("new", at("dangling")).unwrap();
     fs::hard_link(at("c/snapshots/b.snap"), at("hard")).unwrap();
     let inputs = || {
         ["c/a.yaml", "c/b.yaml", "c/snapshots/a.snap", "hard", "plain", "known", "fake.py"]
-            .map(|name| sandbox.read(name))
+            .map(|name| workdir.read(name))
     };
     let before = inputs();
     for (line, message) in [
@@ -40,23 +40,23 @@ fn no_output_overwrites_an_input_or_another_output() {
         ("study --rate 1 --ttl 1s --svg soft", "names a scenario"),
         ("serve --port 0 --control-port 0 --record plain", "must be new"),
     ] {
-        ttlsim(&sandbox, line).exits(2).says(message);
+        ttlsim(&workdir, line).exits(2).says(message);
         assert_eq!(inputs(), before, "{line}");
         assert!(!at("new").exists(), "{line}");
     }
-    ttlsim(&sandbox, "run c --junit /dev/null --html /dev/null --json /dev/stdout")
+    ttlsim(&workdir, "run c --junit /dev/null --html /dev/null --json /dev/stdout")
         .exits(0)
         .says("\"passed\": 2");
 }
 
 #[test]
 fn a_run_that_ends_early_leaves_no_old_report() {
-    let sandbox = Sandbox::new();
-    sandbox.write("a.yaml", RIGHT);
-    sandbox.write("bad.yaml", "steps: [GETT k]");
-    let left = || REPORT_FILES.iter().filter(|name| sandbox.path().join(name).exists()).count();
+    let workdir = Workdir::new();
+    workdir.write("a.yaml", RIGHT);
+    workdir.write("bad.yaml", "steps: [GETT k]");
+    let left = || REPORT_FILES.iter().filter(|name| workdir.path().join(name).exists()).count();
     let pass = || {
-        ttlsim(&sandbox, &format!("run a.yaml {REPORTS}")).exits(0);
+        ttlsim(&workdir, &format!("run a.yaml {REPORTS}")).exits(0);
         assert_eq!(left(), 3);
     };
     for (line, exit) in [
@@ -65,18 +65,18 @@ fn a_run_that_ends_early_leaves_no_old_report() {
         ("run a.yaml --known missing --junit", 2),
     ] {
         pass();
-        ttlsim(&sandbox, &format!("{line} r.xml --json r.json --html r.html")).exits(exit);
+        ttlsim(&workdir, &format!("{line} r.xml --json r.json --html r.html")).exits(exit);
         assert_eq!(left(), 0, "{line}");
     }
     pass();
-    ttlsim(&sandbox, "matrix engine engine:redis-7.2 --cases bad.yaml --html r.html").exits(2);
-    ttlsim(&sandbox, "study --rate 1 --ttl 1s --target ./missing --json r.json").exits(3);
+    ttlsim(&workdir, "matrix engine engine:redis-7.2 --cases bad.yaml --html r.html").exits(2);
+    ttlsim(&workdir, "study --rate 1 --ttl 1s --target ./missing --json r.json").exits(3);
     assert_eq!(left(), 1);
 
     pass();
-    let mut command = sandbox.command(&["run", "a.yaml", "-t", "cmd:touch started; sleep {port}"]);
+    let mut command = workdir.command(&["run", "a.yaml", "-t", "cmd:touch started; sleep {port}"]);
     let mut run = command.args(REPORTS.split(' ')).spawn().unwrap();
-    eventually("the target was started", || sandbox.path().join("started").exists());
+    eventually("the target was started", || workdir.path().join("started").exists());
     run.kill().unwrap();
     run.wait().unwrap();
     assert_eq!(left(), 0);

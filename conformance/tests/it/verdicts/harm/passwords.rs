@@ -1,20 +1,20 @@
 //! Passwords are taken in the usual ways, and shown in none.
 
-use ttlsim::server::{Address, Process, Program};
+use ttlsim::target::process::{Address, Process, Program};
 
 use super::*;
 
 #[track_caller]
-fn assert_hidden(sandbox: &Sandbox, ran: &Ran) {
-    for output in outputs(sandbox, ran) {
+fn assert_hidden(workdir: &Workdir, ran: &Ran) {
+    for output in outputs(workdir, ran) {
         assert!(!output.contains("ter2"), "{output}");
     }
 }
 
 #[test]
 fn no_spelling_of_a_target_shows_its_password() {
-    let sandbox = Sandbox::new();
-    sandbox.write("a.yaml", RIGHT);
+    let workdir = Workdir::new();
+    workdir.write("a.yaml", RIGHT);
     for target in [
         "127.0.0.1:6380,password=hunter2",
         "127.0.0.1:6380,ssl=True,Password=hun..ter2,abortConnect=False",
@@ -40,9 +40,9 @@ fn no_spelling_of_a_target_shows_its_password() {
             format!("study --rate 1 --ttl 1s --target {target}"),
             format!("serve --port 0 --control-port 0 --target {target}"),
         ] {
-            let ran = ttlsim(&sandbox, &line);
+            let ran = ttlsim(&workdir, &line);
             assert!(matches!(ran.code, 2 | 3), "{line}: {ran:?}");
-            assert_hidden(&sandbox, &ran);
+            assert_hidden(&workdir, &ran);
         }
     }
 }
@@ -50,18 +50,18 @@ fn no_spelling_of_a_target_shows_its_password() {
 #[test]
 fn the_forms_of_redis_cli_and_redis_py_log_in() {
     let Some(redis) = redis_command() else { return };
-    let sandbox = Sandbox::new();
-    sandbox.write("a.yaml", RIGHT);
-    sandbox.write("b.yaml", "steps: [{cmd: CONFIG GET requirepass, expect: []}]");
-    let socket = sandbox.path().join("socket").display().to_string();
+    let workdir = Workdir::new();
+    workdir.write("a.yaml", RIGHT);
+    workdir.write("b.yaml", "steps: [{cmd: CONFIG GET requirepass, expect: []}]");
+    let socket = workdir.path().join("socket").display().to_string();
     let line = format!("{redis} --dir {{dir}} --unixsocket {socket}");
     let mut process = Process::start(&Program::Command(line), &[]).unwrap();
     let &Address::Tcp(at) = process.address() else { unreachable!() };
     let run = |args: &str, url: &str, ambient: &str| {
-        let mut command = sandbox.command(&["run", "--allow-skips", "--target", url]);
+        let mut command = workdir.command(&["run", "--allow-skips", "--target", url]);
         command.args(args.split(' ').chain(REPORTS.split(' '))).env("REDISCLI_AUTH", ambient);
         let ran = Ran::of(&mut command);
-        assert_hidden(&sandbox, &ran);
+        assert_hidden(&workdir, &ran);
         ran
     };
     run("a.yaml", &format!("redis://{at}"), "meant-for-another-ter2").exits(0);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
-use ttlsim::server::{Process, Program};
+use ttlsim::target::process::{Process, Program};
 
 use super::*;
 use crate::cleanup::eventually;
@@ -44,21 +44,21 @@ fn contents(folder: &Path) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
 fn redis_files_in_the_current_folder_are_left_as_they_are() {
     let Some(redis) = redis_command() else { return };
     for stored in [Some("--appendonly yes"), Some(""), None] {
-        let sandbox = Sandbox::new();
-        let folder = sandbox.write("work/a.yaml", SAVES).with_file_name("");
-        script(&sandbox, "my-server", &format!("exec {}", redis.replace("{port}", "\"$@\"")));
+        let workdir = Workdir::new();
+        let folder = workdir.write("work/a.yaml", SAVES).with_file_name("");
+        script(&workdir, "my-server", &format!("exec {}", redis.replace("{port}", "\"$@\"")));
         let mut commands = vec![redis.as_str()];
         if let Some(arguments) = stored {
             store_data(&folder, &redis, arguments);
             commands.push("../my-server {port}");
         }
-        let before = contents(sandbox.path());
+        let before = contents(workdir.path());
         for command in commands {
             for clock in ["held", "real"] {
                 let target = format!("cmd:{command} --appendonly yes");
                 let args = ["run", "a.yaml", "--allow-skips", "--clock", clock, "-t", &target];
-                Ran::of(sandbox.command(&args).current_dir(&folder)).exits(0).says("1 passed");
-                assert_eq!(contents(sandbox.path()), before, "{target} {clock}");
+                Ran::of(workdir.command(&args).current_dir(&folder)).exits(0).says("1 passed");
+                assert_eq!(contents(workdir.path()), before, "{target} {clock}");
             }
         }
     }
@@ -67,23 +67,23 @@ fn redis_files_in_the_current_folder_are_left_as_they_are() {
 #[test]
 fn any_other_command_runs_in_the_current_folder_itself() {
     let Some(redis) = redis_command() else { return };
-    let sandbox = Sandbox::new();
-    sandbox.write("a.yaml", RIGHT);
+    let workdir = Workdir::new();
+    workdir.write("a.yaml", RIGHT);
     script(
-        &sandbox,
+        &workdir,
         "my-server",
         &format!("touch started; exec {}", redis.replace("{port}", "$1")),
     );
-    sandbox.ttlsim(&["run", "a.yaml", "-t", "cmd:./my-server {port}"]).exits(0);
-    let exists = ["started", "dump.rdb"].map(|name| sandbox.path().join(name).exists());
+    workdir.ttlsim(&["run", "a.yaml", "-t", "cmd:./my-server {port}"]).exits(0);
+    let exists = ["started", "dump.rdb"].map(|name| workdir.path().join(name).exists());
     assert_eq!(exists, [true, false]);
 }
 
 #[test]
 fn a_server_that_has_data_elsewhere_is_refused() {
     let Some(redis) = redis_command() else { return };
-    let (sandbox, data) = (Sandbox::new(), Sandbox::new());
-    sandbox.write("a.yaml", SAVES);
+    let (workdir, data) = (Workdir::new(), Workdir::new());
+    workdir.write("a.yaml", SAVES);
     store_data(data.path(), &redis, "");
     let (folder, server) = (data.path(), real_server("redis-8.8.0").unwrap());
     let saved = fs::read(folder.join("dump.rdb")).unwrap();
@@ -102,7 +102,7 @@ fn a_server_that_has_data_elsewhere_is_refused() {
             "serve --port 0 --control-port 0",
         ] {
             let target = shell_words::quote(&command);
-            ttlsim(&sandbox, &format!("{line} --target cmd:{target}")).exits(3).says(message);
+            ttlsim(&workdir, &format!("{line} --target cmd:{target}")).exits(3).says(message);
             assert_eq!(fs::read(folder.join("dump.rdb")).unwrap(), saved);
         }
     }
@@ -122,16 +122,16 @@ fn a_server_that_detaches_ends_with_the_run() {
         [("timeout 300", ""), ("env -i setsid", "& sleep 300"), ("", "--daemonize yes; sleep 300")]
     {
         for signal in [None, Some(Signal::INT), Some(Signal::KILL)] {
-            let sandbox = Sandbox::new();
+            let workdir = Workdir::new();
             let wait = if signal.is_some() { "200s" } else { "1ms" };
-            sandbox.write(
+            workdir.write(
                 "a.yaml",
                 format!("steps: [{{advance: {wait}}}, {{cmd: EXISTS k, expect: 0}}]"),
             );
-            let pid_file = sandbox.path().join("pid");
+            let pid_file = workdir.path().join("pid");
             let target =
                 format!("cmd:{before} {redis} --dir {{dir}} --pidfile {pid_file:?} {after}");
-            let mut command = sandbox.command(&["run", "a.yaml", "--clock", "real", "-t", &target]);
+            let mut command = workdir.command(&["run", "a.yaml", "--clock", "real", "-t", &target]);
             command.args(["--allow-skips", "--max-wait", "300s"]).stdout(Stdio::null());
             let mut run = command.spawn().unwrap();
             eventually("the server started", || {
@@ -146,9 +146,9 @@ fn a_server_that_detaches_ends_with_the_run() {
 
 #[test]
 fn a_daemon_that_is_refused_ends_too() {
-    let sandbox = Sandbox::new();
-    sandbox.write("a.yaml", RIGHT);
+    let workdir = Workdir::new();
+    workdir.write("a.yaml", RIGHT);
     let target = "cmd:setsid sleep 1{port} >/dev/null 2>&1 & echo $! >pid; sleep 0.1";
-    sandbox.ttlsim(&["run", "a.yaml", "--clock", "real", "-t", target]).exits(3).says("foreground");
-    eventually("the daemon ended", || !is_running(&sandbox.path().join("pid")));
+    workdir.ttlsim(&["run", "a.yaml", "--clock", "real", "-t", target]).exits(3).says("foreground");
+    eventually("the daemon ended", || !is_running(&workdir.path().join("pid")));
 }

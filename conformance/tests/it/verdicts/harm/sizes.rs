@@ -8,22 +8,22 @@ use ttlsim::resp::Connection;
 use ttlsim_engine::Reply;
 
 use super::*;
-use crate::verdicts::sandbox_with;
+use crate::verdicts::workdir_with;
 
 #[test]
 fn a_scenario_with_too_much_in_its_replies_is_refused_on_every_target() {
-    let sandbox = sandbox_with(&["big-replies"]);
-    sandbox.write("a.yaml", RIGHT);
+    let workdir = workdir_with(&["big-replies"]);
+    workdir.write("a.yaml", RIGHT);
     let refusal = "big-replies.yaml:5: this passes the limit of 512 MiB";
-    ttlsim(&sandbox, "run . --allow-skips").exits(2).says(refusal);
-    ttlsim(&sandbox, "matrix engine engine:redis-7.2 --cases . --allow-skips")
+    ttlsim(&workdir, "run . --allow-skips").exits(2).says(refusal);
+    ttlsim(&workdir, "matrix engine engine:redis-7.2 --cases . --allow-skips")
         .exits(2)
         .says("512 MiB");
     let Some(_) = real_server("redis-8.8.0") else { return };
-    let server_only = sandbox.read("big-replies.yaml").replacen("\n", "\n  - XLEN s\n", 1);
-    sandbox.write("server-only.yaml", server_only);
+    let server_only = workdir.read("big-replies.yaml").replacen("\n", "\n  - XLEN s\n", 1);
+    workdir.write("server-only.yaml", server_only);
     for clock in ["held", "real"] {
-        let run = |file| ttlsim(&sandbox, &format!("run {file} -t redis-8.8.0 --clock {clock}"));
+        let run = |file| ttlsim(&workdir, &format!("run {file} -t redis-8.8.0 --clock {clock}"));
         run("big-replies.yaml").exits(2).says(refusal);
         run("server-only.yaml").exits(2).says("server-only.yaml:6: this passes the limit");
     }
@@ -52,9 +52,9 @@ fn every_way_to_multiply_data_is_refused() {
             reply,
         ),
     ] {
-        let sandbox = Sandbox::new();
-        sandbox.write("a.yaml", format!("steps:\n  - {{cmd: DBSIZE, expect: 0}}\n{steps}"));
-        ttlsim(&sandbox, "run a.yaml")
+        let workdir = Workdir::new();
+        workdir.write("a.yaml", format!("steps:\n  - {{cmd: DBSIZE, expect: 0}}\n{steps}"));
+        ttlsim(&workdir, "run a.yaml")
             .exits(2)
             .says(&format!("a.yaml:{line}: this passes the limit of {limit}"));
     }
@@ -62,21 +62,21 @@ fn every_way_to_multiply_data_is_refused() {
 
 #[test]
 fn data_that_was_deleted_does_not_count() {
-    let sandbox = Sandbox::new();
+    let workdir = Workdir::new();
     let steps = "[SETRANGE k 500000000 x, {cmd: DEL k, expect: 1}]";
-    sandbox.write("a.yaml", format!("steps: [{{repeat: 10, steps: {steps}}}]"));
-    ttlsim(&sandbox, "run a.yaml").exits(0);
+    workdir.write("a.yaml", format!("steps: [{{repeat: 10, steps: {steps}}}]"));
+    ttlsim(&workdir, "run a.yaml").exits(0);
 }
 
 #[test]
 fn a_large_value_with_a_replica_is_within_the_limits() {
-    ttlsim(&sandbox_with(&["big-resync"]), "run .").exits(0).says("1 passed");
+    ttlsim(&workdir_with(&["big-resync"]), "run .").exits(0).says("1 passed");
 }
 
 #[test]
 fn serve_refuses_too_much_and_goes_on() {
-    let sandbox = Sandbox::new();
-    let mut command = sandbox.command(&["serve", "--port", "0", "--control-port", "0"]);
+    let workdir = Workdir::new();
+    let mut command = workdir.command(&["serve", "--port", "0", "--control-port", "0"]);
     let mut served = command.stdout(Stdio::piped()).spawn().unwrap();
     let line = BufReader::new(served.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
     let mut client =
@@ -126,12 +126,12 @@ fn an_endless_reply_is_refused() {
 
 #[test]
 fn a_long_value_is_cut_around_the_difference_and_kept_whole_in_a_snapshot() {
-    let sandbox = Sandbox::new();
+    let workdir = Workdir::new();
     let half = "x".repeat(100_000);
     let [old, new] = ["OLD", "NEW"].map(|middle| format!("{half}{middle}{half}"));
     let shows_both = |line: &str, exit| {
-        let ran = ttlsim(&sandbox, line);
-        for output in outputs(&sandbox, ran.exits(exit)) {
+        let ran = ttlsim(&workdir, line);
+        for output in outputs(&workdir, ran.exits(exit)) {
             assert!(output.len() < 30_000, "{line}: {} bytes", output.len());
             assert!(
                 ["xOLDx", "xNEWx", "bytes cut"].iter().all(|part| output.contains(part)),
@@ -139,18 +139,18 @@ fn a_long_value_is_cut_around_the_difference_and_kept_whole_in_a_snapshot() {
             );
         }
     };
-    sandbox.write("check.yaml", format!("steps: [SET k {new}, {{cmd: GET k, expect: {old}}}]"));
+    workdir.write("check.yaml", format!("steps: [SET k {new}, {{cmd: GET k, expect: {old}}}]"));
     shows_both(&format!("run check.yaml --transcript {REPORTS}"), 1);
 
-    sandbox.write("a.yaml", format!("steps: [SET k {old}, GET k]"));
-    ttlsim(&sandbox, "run a.yaml --update").exits(0);
-    assert!(sandbox.read("snapshots/a.snap").contains(&old));
-    sandbox.write("a.yaml", format!("steps: [SET k {new}, GET k]"));
+    workdir.write("a.yaml", format!("steps: [SET k {old}, GET k]"));
+    ttlsim(&workdir, "run a.yaml --update").exits(0);
+    assert!(workdir.read("snapshots/a.snap").contains(&old));
+    workdir.write("a.yaml", format!("steps: [SET k {new}, GET k]"));
     shows_both(&format!("run a.yaml {REPORTS}"), 1);
 
     let steps = format!("[SET k {old}, MULTI, GET k, HTTL h FIELDS 1 f, EXEC]");
-    sandbox.write("m.yaml", format!("{{errors: allowed, steps: {steps}}}"));
+    workdir.write("m.yaml", format!("{{errors: allowed, steps: {steps}}}"));
     let line = "matrix engine engine:redis-7.2 --cases m.yaml -v --json r.json --html r.html";
-    let ran = ttlsim(&sandbox, line);
-    assert!(outputs(&sandbox, ran.says("bytes cut")).iter().all(|output| output.len() < 30_000));
+    let ran = ttlsim(&workdir, line);
+    assert!(outputs(&workdir, ran.says("bytes cut")).iter().all(|output| output.len() < 30_000));
 }

@@ -9,32 +9,32 @@ use super::*;
 
 #[test]
 fn names_cannot_steer_a_terminal_or_spoil_a_report() {
-    let sandbox = Sandbox::new();
+    let workdir = Workdir::new();
     let header = r#"name: "a\uFFFEb\u202Ec""#;
-    sandbox.write("c/\x1b]0;title\x07\x1b[2J\u{202e}.yaml", format!("{header}\n{WRONG}"));
-    sandbox.write("bad/\x1b[2J.yaml", "steps: [GETT k]");
+    workdir.write("c/\x1b]0;title\x07\x1b[2J\u{202e}.yaml", format!("{header}\n{WRONG}"));
+    workdir.write("bad/\x1b[2J.yaml", "steps: [GETT k]");
     for (line, exit) in [
         ("run c -v --junit r.xml --html r.html", 1),
         ("run bad", 2),
         ("run --\u{202e}", 2),
         ("bisect c engine engine:redis-7.2", 4),
     ] {
-        let mut command = sandbox.command(&Vec::from_iter(line.split(' ')));
+        let mut command = workdir.command(&Vec::from_iter(line.split(' ')));
         let ran = Ran::of(command.env_remove("NO_COLOR").env("CLICOLOR_FORCE", "1"));
-        for output in outputs(&sandbox, ran.exits(exit)) {
+        for output in outputs(&workdir, ran.exits(exit)) {
             for raw in ["\x1b]", "\x1b[2J", "\x07", "\u{202e}", "\u{fffe}"] {
                 assert!(!output.contains(raw), "{output:?}");
             }
         }
     }
-    let junit = quick_junit::Report::deserialize_from_str(&sandbox.read("r.xml")).unwrap();
+    let junit = quick_junit::Report::deserialize_from_str(&workdir.read("r.xml")).unwrap();
     assert_eq!(junit.test_suites[0].test_cases[0].name.as_str(), "a\u{fffd}b\u{fffd}c");
 }
 
 #[test]
 fn a_result_that_cannot_be_printed_is_not_a_success() {
-    let sandbox = Sandbox::new();
-    sandbox.write("a.yaml", RIGHT);
+    let workdir = Workdir::new();
+    workdir.write("a.yaml", RIGHT);
     let full = || File::create("/dev/full").unwrap();
     for line in [
         "run a.yaml",
@@ -45,7 +45,7 @@ fn a_result_that_cannot_be_printed_is_not_a_success() {
         "schema",
         "completions bash",
     ] {
-        let command = || sandbox.command(&Vec::from_iter(line.split(' ')));
+        let command = || workdir.command(&Vec::from_iter(line.split(' ')));
         Ran::of(command().stdout(full())).exits(2).says("cannot write to standard output");
         Ran::of(command().stdout(full()).stderr(full())).exits(2);
         // Unlike closing a pipe's end, this holds even if another test's fork has a copy of it.

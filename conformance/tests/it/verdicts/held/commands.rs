@@ -1,6 +1,6 @@
 //! Commands that block, take time, see idle times or bring pushes.
 
-use ttlsim_sim::transcript::PUSH_LINE;
+use ttlsim_sim::run::transcript::PUSH_LINE;
 
 use super::{fault, installed, run};
 use crate::verdicts::wrong_server;

@@ -1,10 +1,11 @@
 //! Background expiry: how late it may be, and the batches in which it takes fields.
 
 use ttlsim_engine::Profile;
-use ttlsim_sim::{model, read};
+use ttlsim_sim::model;
+use ttlsim_sim::scenario::read;
 
 use super::{fault, installed, run};
-use crate::support::Sandbox;
+use crate::support::Workdir;
 use crate::verdicts::wrong_server;
 
 #[test]
@@ -28,7 +29,7 @@ fn the_fuzzer_finds_a_server_that_never_reclaims_keys() {
     let Some(idle) = wrong_server("idle") else { return };
     // That profile has no field timeouts, whose sweep is not left to chance.
     let args = ["--active-expiry", "sampled", "--scenarios", "12", "--profile", "redis-7.2"];
-    let ran = Sandbox::new().ttlsim(&[&["fuzz", "--target", &idle], &args[..]].concat());
+    let ran = Workdir::new().ttlsim(&[&["fuzz", "--target", &idle], &args[..]].concat());
     ran.exits(1).says("event expired");
 }
 

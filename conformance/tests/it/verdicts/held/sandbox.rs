@@ -5,13 +5,13 @@ use std::sync::mpsc;
 use std::thread;
 
 use super::{fault, installed, run};
-use crate::support::Sandbox;
+use crate::support::Workdir;
 
 const CLOCKS: [&str; 2] = ["held", "real"];
 
 #[test]
 fn no_spelling_of_a_setting_writes_a_file_outside() {
-    let outside = Sandbox::new();
+    let outside = Workdir::new();
     let folder = outside.path().display();
     let mut yaml = fault("saved-setting");
     for steps in [
@@ -34,7 +34,7 @@ fn no_spelling_of_a_setting_writes_a_file_outside() {
 
 #[test]
 fn files_and_modules_need_the_flag() {
-    let outside = Sandbox::new();
+    let outside = Workdir::new();
     let file = outside.path().join("file").display().to_string();
     let commands = ["CONFIG REWRITE", &format!("MODULE LOAD {file}"), "ACL SAVE", "DEBUG RESTART"];
     let commands = commands.map(|command| format!("steps: [{{cmd: {command}, expect: OK}}]"));

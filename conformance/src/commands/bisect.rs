@@ -1,0 +1,79 @@
+//! `ttlsim bisect`: at which release, or which commit, a scenario's behaviour changes.
+//!
+//! A scenario is played on a target for an [`outcome`]. Two runs make a [`diff`], and a
+//! diff has a [`cause`]. `matrix` does the same for a whole suite.
+
+mod builds;
+mod cache;
+mod commits;
+mod git;
+mod list;
+pub mod report;
+
+use std::path::{Path, PathBuf};
+
+use ttlsim_sim::judge::trials::Question;
+use ttlsim_sim::suite::Case;
+
+use self::commits::Commits;
+use super::load_cases;
+use crate::exit::{Error, Exit};
+use crate::target::range::Targets;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A scenario file, or a scenario as `matrix` names it, built in or not
+    scenario: PathBuf,
+    /// Of several scenarios in the file, the one with this text in its name or tags
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<String>,
+    /// Compare transcripts even if the scenario has checks
+    #[arg(long)]
+    ignore_checks: bool,
+    #[command(flatten)]
+    targets: Targets,
+    #[command(flatten)]
+    commits: Option<Commits>,
+}
+
+pub fn main(args: Args) -> Result<Exit, Error> {
+    let scenario = &choose(&args.scenario, args.filter.as_deref())?.scenario;
+    let question = Question { scenario, by_checks: scenario.has_checks() && !args.ignore_checks };
+    match &args.commits {
+        Some(commits) => commits::bisect(question, commits),
+        None => list::bisect(question, &args.targets.expand()?),
+    }
+}
+
+/// The scenarios at a path, or else the one with that [`Case::id`].
+fn load(path: &Path) -> Result<Vec<Case>, Error> {
+    if !path.exists() {
+        let files = ["yaml", "yml"].map(|x| [path.with_added_extension(x), path.with_extension(x)]);
+        let files: Vec<_> = files.into_iter().flatten().filter(|file| file.exists()).collect();
+        // With no files, these are the built-in suite's.
+        let mut cases = load_cases(&files)?;
+        cases.retain(|case| case.path == path || Path::new(&case.id()) == path);
+        if !cases.is_empty() {
+            return Ok(cases);
+        }
+    }
+    load_cases(&[path.to_owned()])
+}
+
+fn choose(path: &Path, filter: Option<&str>) -> Result<Case, Error> {
+    let mut cases = load(path)?;
+    let all = cases.len();
+    cases.retain(|case| filter.is_none_or(|filter| case.matches(filter)));
+    if let Some(exact) = cases.iter().position(|case| Some(&*case.scenario.name) == filter) {
+        return Ok(cases.swap_remove(exact));
+    }
+    let (path, left) = (path.display(), cases.len());
+    cases.pop().filter(|_| left == 1).ok_or_else(|| {
+        Error::usage(match filter {
+            Some(filter) => {
+                format!("{path}: `{filter}` matches {left} of {all} scenarios, not one")
+            }
+            None => format!("{path} has {all} scenarios; `bisect` takes one, which --filter picks"),
+        })
+    })
+}

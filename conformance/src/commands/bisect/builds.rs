@@ -1,0 +1,131 @@
+//! Building commits.
+//!
+//! Each commit is built in a fresh checkout of its own and is run where it was built. So nothing of
+//! one commit, a stale object or a library that the binary loads, can pass for another's.
+
+use std::fs::{self, File};
+use std::path::{Component, Path, PathBuf};
+
+use super::cache::{Entry, Record, unusable};
+use super::git::{self, Repository};
+use crate::exit::Error;
+use crate::target::process::Program;
+
+const LOG_TAIL_LINES: usize = 12;
+
+/// Part of every recipe. A cached build without it may have come from an incomplete checkout.
+const RECIPE_VERSION: u32 = 2;
+
+pub struct Builds<'a> {
+    repository: &'a Repository,
+    command: &'a str,
+    /// Relative to where the command runs.
+    server: Program,
+    /// Stands for all but the commit that decides what is built.
+    recipe: String,
+}
+
+/// The server to start, or why there is none.
+pub type Built = Result<Program, String>;
+
+impl<'a> Builds<'a> {
+    pub fn new(repository: &'a Repository, command: &'a str, binary: &str) -> Result<Self, Error> {
+        let outside = || {
+            Error::usage(format!(
+                "--binary {binary} is outside {}: give the path from there, as in `src/redis-server`",
+                repository.folder.display()
+            ))
+        };
+        let server = match binary.strip_prefix("cmd:") {
+            Some(line) => Program::Command(line.to_owned()),
+            None => Program::Binary(within(repository, binary.as_ref()).ok_or_else(outside)?),
+        };
+        let prefix = repository.prefix.display();
+        let recipe = format!("{RECIPE_VERSION}\0{command}\0{prefix}\0{server}");
+        Ok(Self { repository, command, server, recipe: repository.digest(&recipe)? })
+    }
+
+    pub fn entry(&self, commit: &str) -> Result<Entry, Error> {
+        Entry::lock(&format!("{}-{commit}", &self.recipe[..12])).map_err(unusable)
+    }
+
+    /// What an earlier build of the entry came to.
+    pub fn recall(&self, entry: &Entry) -> Option<Built> {
+        match entry.record()? {
+            Record::Failed { why } => Some(Err(why)),
+            Record::Built { stamp: then, .. } => {
+                self.server_of(entry).filter(|server| stamp(server) == then).map(Ok)
+            }
+        }
+    }
+
+    pub fn build(&self, entry: &Entry, commit: &str) -> Result<Built, Error> {
+        entry.begin().map_err(unusable)?;
+        let log = File::create(entry.log()).map_err(unusable)?;
+        let workplace = self.workplace(entry);
+        let fault = if !self.repository.check_out(commit, &entry.tree(), &log)? {
+            "it cannot be checked out".to_owned()
+        } else if !workplace.is_dir() {
+            format!("it has no folder {}", self.repository.prefix.display())
+        } else {
+            let status = git::run(&workplace, "/bin/sh", ["-c", self.command], &log)?;
+            match self.server_of(entry) {
+                _ if !status.success() => format!("it does not build ({status})"),
+                None => format!("its build makes no {}", self.server),
+                Some(server) => {
+                    entry.built(stamp(&server)).map_err(unusable)?;
+                    return Ok(Ok(server));
+                }
+            }
+        };
+        let said = fs::read(entry.log()).map_err(unusable)?;
+        let said = String::from_utf8_lossy(&said);
+        let lines: Vec<_> = said.lines().collect();
+        let tail = lines[lines.len().saturating_sub(LOG_TAIL_LINES)..].iter();
+        let tail: String = tail.flat_map(|line| ["| ", line, "\n"]).collect();
+        let why = format!("{fault}\n{tail}the whole log is {}", entry.log().display());
+        entry.failed(why.clone()).map_err(unusable)?;
+        Ok(Err(why))
+    }
+
+    fn server_of(&self, entry: &Entry) -> Option<Program> {
+        let workplace = self.workplace(entry);
+        match &self.server {
+            Program::Binary(path) => {
+                Some(workplace.join(path)).filter(|path| path.is_file()).map(Program::Binary)
+            }
+            Program::Command(line) => {
+                let folder = workplace.to_string_lossy();
+                Some(Program::Command(format!(
+                    "cd {} || exit; {line}",
+                    shell_words::quote(&folder)
+                )))
+            }
+        }
+    }
+
+    fn workplace(&self, entry: &Entry) -> PathBuf {
+        entry.tree().join(&self.repository.prefix)
+    }
+}
+
+/// The binary's path from the repository's folder. An absolute path, or one with `..`, that leads
+/// to the user's own build means the same file in each commit's checkout.
+fn within(repository: &Repository, binary: &Path) -> Option<PathBuf> {
+    let descending = |path: &Path| -> Option<PathBuf> {
+        let parts = path.components().filter(|part| *part != Component::CurDir);
+        parts.map(|part| matches!(part, Component::Normal(_)).then_some(part)).collect()
+    };
+    descending(binary).or_else(|| {
+        let absolute = std::path::absolute(binary).ok()?;
+        let is_it = |above: &&Path| fs::canonicalize(above).is_ok_and(|a| a == repository.folder);
+        descending(absolute.strip_prefix(absolute.ancestors().find(is_it)?).ok()?)
+    })
+}
+
+/// Tells whether a binary is still the one that was built. It may be a link into a build folder
+/// that all commits share.
+fn stamp(server: &Program) -> String {
+    let Program::Binary(path) = server else { return String::new() };
+    format!("{:?}", fs::metadata(path).and_then(|file| Ok((file.len(), file.modified()?))).ok())
+}

@@ -1,0 +1,129 @@
+//! One finding, on the terminal and in its file.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use ttlsim_sim::fuzz::{Finding, Mismatch, Oracle, Suspect};
+use ttlsim_sim::run::transcript::{Entry, Transcript};
+use ttlsim_sim::scenario::{Choice, Scenario, write};
+
+use super::Args;
+use super::setting::Setting;
+use crate::exit::Error;
+use crate::output::files::write_file;
+use crate::output::terminal::{self, BAD, DIM, NOTE};
+use crate::target::live::ClockKind;
+
+const MAX_WORDS_IN_A_FILE_NAME: usize = 8;
+
+/// Writes the finding to `--out`, and returns what to print.
+pub fn publish(args: &Args, setting: &Setting, finding: Finding) -> Result<String, Error> {
+    let Finding { seed, mut scenario, mismatch, causes } = finding;
+    let standard = match (setting.oracle, &args.against) {
+        (Oracle::Law(law), _) => {
+            format!("what the {} law calls for: {}", law.word(), law.statement())
+        }
+        (_, Some(peer)) => format!("what {peer} does"),
+        _ => format!("what the engine does under the profile {}", setting.plan.profile),
+    };
+    scenario.description = format!("The check is {standard}.");
+    for cause in causes {
+        let _ = write!(scenario.description, " See `{cause}`: {}.", cause.summary());
+    }
+    let found_by = comment(&format!("Found by: {}", fuzz_command(args, seed)));
+    let yaml = write::scenario(&scenario);
+    let mut text = format!("{BAD}DIFFERENCE{BAD:#} {}\n", terminal::inert(&scenario.name));
+    let mut file = found_by + &yaml;
+    if let Some(folder) = &args.out {
+        let path;
+        (path, file) = place(folder, &scenario.name, |path| {
+            let mut run = vec!["ttlsim".to_owned(), "run".to_owned(), path.display().to_string()];
+            run.extend(target_words(args));
+            comment(&format!("Reproduce: {}", shell_words::join(run))) + &file
+        });
+        write_file(&path, &file)?;
+    }
+    for line in file.lines().filter(|line| !line.starts_with("name:")) {
+        let _ = writeln!(text, "    {}", terminal::inert(line));
+    }
+    Ok(text + &sides(&scenario, &mismatch) + "\n")
+}
+
+pub fn unconfirmed(args: &Args, suspect: &Suspect) -> String {
+    format!(
+        "{NOTE}UNCONFIRMED{NOTE:#} {}\n    It did not happen again on a fresh server. Seen at step {} of: {}\n{}\n",
+        terminal::inert(&suspect.mismatch.symptom.to_string()),
+        suspect.mismatch.step + 1,
+        terminal::inert(&fuzz_command(args, suspect.seed)),
+        sides(&suspect.scenario, &suspect.mismatch),
+    )
+}
+
+/// The step as the oracle did it and as the target did, or how the server ended.
+fn sides(scenario: &Scenario, mismatch: &Mismatch) -> String {
+    if let Some(halt) = &mismatch.halt {
+        let account = terminal::inert(&Error::from(halt.clone()).message);
+        return account.lines().map(|line| format!("  {DIM}{line}{DIM:#}\n")).collect();
+    }
+    let alone = Scenario {
+        setup: scenario.setup.clone(),
+        steps: vec![scenario.steps[mismatch.step].clone()],
+        ..Scenario::default()
+    };
+    let block = |entry: &Option<Entry>| {
+        Transcript { entries: entry.iter().cloned().collect(), halt: None }.text(&alone)
+    };
+    terminal::diff(&block(&mismatch.expected), &block(&mismatch.actual), "  ")
+}
+
+fn comment(text: &str) -> String {
+    format!(
+        "# {}\n",
+        text.replace(|c: char| c.is_control() || (c.is_whitespace() && c != ' '), " ")
+    )
+}
+
+fn target_words(args: &Args) -> Vec<String> {
+    let profile = args.profile.iter().flat_map(|(name, _)| ["--profile".to_owned(), name.clone()]);
+    let real = (args.live.clock == Some(ClockKind::Real))
+        .then(|| ["--clock".to_owned(), "real".to_owned()]);
+    // `--disposable` is left for the reader to add: a pasted command must not erase a server.
+    ["--target".to_owned(), args.target.to_string()]
+        .into_iter()
+        .chain(profile)
+        .chain(real.into_iter().flatten())
+        .collect()
+}
+
+/// The command that runs this one scenario again.
+fn fuzz_command(args: &Args, seed: u64) -> String {
+    let options = [
+        ("--against", args.against.as_ref().map(ToString::to_string)),
+        ("--law", args.law.map(|law| law.word().to_owned())),
+        ("--active-expiry", args.active_expiry.map(|mode| mode.word().to_owned())),
+        ("--clusters", args.clusters.map(|when| when.word().to_owned())),
+        ("--seed", Some(seed.to_string())),
+        ("--scenarios", Some("1".to_owned())),
+    ];
+    let given = options.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?]));
+    format!(
+        "ttlsim fuzz {}",
+        shell_words::join(target_words(args).into_iter().chain(given.flatten()))
+    )
+}
+
+/// A path named for the finding, and the content for it. No file with other content is overwritten.
+fn place(folder: &Path, name: &str, content: impl Fn(&Path) -> String) -> (PathBuf, String) {
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let stem =
+        words.take(MAX_WORDS_IN_A_FILE_NAME).collect::<Vec<_>>().join("-").to_ascii_lowercase();
+    let names = [format!("{stem:.80}.yaml")]
+        .into_iter()
+        .chain((2..).map(|n| format!("{stem:.80}-{n}.yaml")));
+    let mut places = names.map(|name| folder.join(name)).map(|path| (content(&path), path));
+    let is_free = |(content, path): &(String, PathBuf)| {
+        !path.exists() || std::fs::read(path).is_ok_and(|old| old == content.as_bytes())
+    };
+    let (content, path) = places.find(is_free).expect("the names do not run out");
+    (path, content)
+}

@@ -1,0 +1,77 @@
+//! `ttlsim matrix`: a suite on several targets, and where they disagree, grouped by cause.
+//!
+//! Whole transcripts are compared, whatever the scenarios' checks and `requires` say: a scenario
+//! that is meant for one side only is just what shows a difference.
+
+mod executor;
+mod groups;
+mod json;
+mod page;
+mod table;
+mod text;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use ttlsim_sim::parallel;
+
+use self::table::Table;
+use super::load_cases;
+use crate::exit::{Error, Exit};
+use crate::output::files::{self, write_file};
+use crate::output::text::cut_json;
+use crate::target::range::Targets;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    targets: Targets,
+    /// A scenario file or a folder of them; may be repeated [default: the built-in suite]
+    #[arg(long, value_name = "PATH")]
+    cases: Vec<PathBuf>,
+    /// Run only the scenarios with this text in their name, path or tags
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<String>,
+    /// Write a page in which each cell opens two transcripts side by side
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Write the causes and the differing transcripts as JSON
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Under each cause, show a diff and name every scenario
+    #[arg(long, short)]
+    verbose: bool,
+    /// How many scenarios to run at once [default: one a core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Exit with 0, not 5, when a target's limits leave something uncompared
+    #[arg(long)]
+    allow_skips: bool,
+}
+
+pub fn main(args: Args) -> Result<Exit, Error> {
+    let targets = args.targets.expand()?;
+    let inputs = targets.iter().flat_map(|target| target.files()).chain(args.cases.clone());
+    files::claim(&[("--json", &args.json), ("--html", &args.html)], inputs)?;
+    let mut cases = load_cases(&args.cases)?;
+    cases.retain(|case| args.filter.as_ref().is_none_or(|filter| case.matches(filter)));
+    let table = Table::take(&targets, &cases, args.jobs.unwrap_or_else(parallel::default_jobs))?;
+    let groups = groups::by_cause(&table);
+
+    crate::output::terminal::print!(
+        "{}",
+        text::Report { table: &table, groups: &groups, verbose: args.verbose }
+    );
+    if let Some(path) = &args.json {
+        let mut report = json::report(&table, &groups);
+        cut_json(&mut report);
+        write_file(path, format!("{report:#}\n"))?;
+    }
+    if let Some(path) = &args.html {
+        write_file(path, page::report(&table, &groups))?;
+    }
+    Ok(match table.exit() {
+        Exit::Incomplete if args.allow_skips => Exit::Ok,
+        exit => exit,
+    })
+}

@@ -1,0 +1,175 @@
+//! Every scenario on every target, and which targets agree on each.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+
+use ttlsim_sim::judge::diff::Diff;
+use ttlsim_sim::judge::played::{Gap, Played, Run};
+use ttlsim_sim::judge::trials::Question;
+use ttlsim_sim::parallel;
+use ttlsim_sim::suite::Case;
+
+use super::executor::{Executor, Play};
+use crate::exit::{Error, Exit};
+use crate::output::terminal::{self, count};
+use crate::target::Spec;
+use crate::target::range::name_some;
+
+pub struct Table<'a> {
+    pub targets: &'a [Spec],
+    pub rows: Vec<Row<'a>>,
+}
+
+/// One scenario.
+pub struct Row<'a> {
+    pub case: &'a Case,
+    /// One for each target.
+    pub outcomes: Vec<Played>,
+    /// The targets that ran, in sets that agree, in the order of their first members.
+    pub variants: Vec<Vec<usize>>,
+}
+
+impl<'a> Table<'a> {
+    /// Fails if a target cannot be started at all.
+    pub fn take(targets: &'a [Spec], cases: &'a [Case], jobs: NonZeroUsize) -> Result<Self, Error> {
+        let bar = terminal::progress(0);
+        let backends = parallel::map(targets.iter(), |target| {
+            bar.set_message(target.to_string());
+            target.resolve()
+        });
+        let backends = backends.into_iter().collect::<Result<_, _>>()?;
+        let executor = Executor { targets, backends, cases, jobs, bar };
+        let plays =
+            (0..targets.len()).flat_map(|target| (0..cases.len()).map(move |c| (target, c)));
+        let mut outcomes = executor.play(plays.collect())?;
+
+        confirm(&executor, &mut outcomes)?;
+        executor.bar.finish_and_clear();
+
+        let mut by_case = vec![Vec::new(); cases.len()];
+        outcomes.into_iter().for_each(|((_, case), outcome)| by_case[case].push(outcome));
+        let rows = parallel::map(cases.iter().zip(by_case), |(case, all)| Row::new(case, all));
+        Ok(Self { targets, rows })
+    }
+
+    pub fn names(&self, targets: impl IntoIterator<Item = usize>) -> String {
+        name_some(self.targets, targets)
+    }
+
+    pub fn differing(&self) -> impl Iterator<Item = &Row<'a>> {
+        self.rows.iter().filter(|row| row.variants.len() > 1)
+    }
+
+    /// How many scenarios every target ran, alike, showing all that their checks are about.
+    pub fn agreeing(&self) -> usize {
+        let unanimous = |row: &&Row| {
+            let shows_all = |run: &Run| run.unobserved(&row.case.scenario).is_none();
+            row.variants.first().map(Vec::len) == Some(self.targets.len())
+                && row.outcomes.iter().flatten().all(shows_all)
+        };
+        self.rows.iter().filter(unanimous).count()
+    }
+
+    /// How many scenarios some target did not run, while the others agreed.
+    pub fn undecided(&self) -> usize {
+        self.rows.len() - self.agreeing() - self.differing().count()
+    }
+
+    /// The closing line.
+    pub fn tally(&self) -> String {
+        let (all, differing) = (count(self.rows.len(), "scenario"), self.differing().count());
+        let (agreeing, undecided) = (self.agreeing(), self.undecided());
+        format!("{all}: {differing} differ, {agreeing} agree, {undecided} not compared")
+    }
+
+    pub fn exit(&self) -> Exit {
+        let of_row = |row: &Row| {
+            let exits = row.outcomes.iter().map(|outcome| match outcome {
+                Ok(run) if question(row.case).unseen(run).is_empty() => Exit::Ok,
+                Ok(_) => Exit::Incomplete,
+                // Neither is a limit of the target's: it is the engine that cannot tell.
+                Err(Gap::Unmodelled(_)) => Exit::Ok,
+                Err(Gap::Unsteady(runs)) if !runs[0].model_fit(&row.case.scenario).is_modelled => {
+                    Exit::Ok
+                }
+                Err(gap) => Exit::from(gap),
+            });
+            exits.fold(Exit::Ok, Exit::or)
+        };
+        let compared = self.rows.iter().any(|row| row.outcomes.iter().flatten().count() > 1);
+        self.rows.iter().map(of_row).fold(if compared { Exit::Ok } else { Exit::Nothing }, Exit::or)
+    }
+}
+
+fn question(case: &Case) -> Question<'_> {
+    Question { scenario: &case.scenario, by_checks: false }
+}
+
+/// Plays again, in rounds, each run that the engine does not account for. Every round has servers
+/// of its own, since some luck, such as the order of a hash table, is drawn once a process.
+fn confirm(executor: &Executor, outcomes: &mut BTreeMap<Play, Played>) -> Result<(), Error> {
+    let question = |(_, case): Play| question(&executor.cases[case]);
+    let repeats = parallel::map(outcomes.iter(), |(&play, outcome)| {
+        (play, outcome.as_ref().map_or(0, |run| question(play).repeats(run, 0)))
+    });
+    for round in 0..repeats.iter().map(|&(_, repeats)| repeats).max().unwrap_or(0) {
+        let due =
+            repeats.iter().filter(|(play, repeats)| round < *repeats && outcomes[play].is_ok());
+        for (play, again) in executor.play(due.map(|&(play, _)| play).collect())? {
+            if let Ok(run) = &outcomes[&play]
+                && let Some(gap) = question(play).doubt(run, again)
+            {
+                outcomes.insert(play, Err(gap));
+            }
+        }
+    }
+    Ok(())
+}
+
+impl<'a> Row<'a> {
+    fn new(case: &'a Case, outcomes: Vec<Played>) -> Self {
+        let mut row = Self { case, outcomes, variants: Vec::new() };
+        for target in (0..row.outcomes.len()).filter(|&target| row.outcomes[target].is_ok()) {
+            // With every member, since one that shows no events agrees with two that differ in them.
+            let agrees = |members: &Vec<usize>| {
+                members.iter().all(|&member| row.diff([member, target]).is_empty())
+            };
+            match row.variants.iter().position(agrees) {
+                Some(variant) => row.variants[variant].push(target),
+                None => row.variants.push(vec![target]),
+            }
+        }
+        row
+    }
+
+    /// Each target on which the scenario, or a part of it, was not compared, with the reason.
+    pub fn omissions(&self) -> impl Iterator<Item = (usize, String)> {
+        self.outcomes.iter().enumerate().flat_map(|(target, outcome)| {
+            let reasons = match outcome {
+                Ok(run) => question(self.case).unseen(run),
+                Err(gap) => vec![gap.to_string()],
+            };
+            reasons.into_iter().map(move |why| (target, why))
+        })
+    }
+
+    /// # Panics
+    ///
+    /// Unless both targets ran.
+    pub fn diff(&self, targets: [usize; 2]) -> Diff<'_> {
+        let runs = targets.map(|target| self.outcomes[target].as_ref().expect("the target ran"));
+        Diff::of(&self.case.scenario, runs)
+    }
+
+    /// A variant, other than the first, held against the one before it.
+    pub fn step_to(&self, variant: usize) -> Diff<'_> {
+        self.diff(self.witnesses([variant - 1, variant]))
+    }
+
+    /// A member of each of two variants, the earlier variant first, such that they differ.
+    pub fn witnesses(&self, [earlier, later]: [usize; 2]) -> [usize; 2] {
+        let pairs = self.variants[earlier].iter().map(|&one| [one, self.variants[later][0]]);
+        let mut differing = pairs.filter(|&pair| !self.diff(pair).is_empty());
+        differing.next().expect("a variant starts with a target that fits no earlier one")
+    }
+}

@@ -1,0 +1,158 @@
+//! `ttlsim run`: judge each case on one target, report, and sum up.
+
+mod backend;
+pub mod failure;
+mod known;
+mod outcome;
+mod report;
+mod summary;
+
+use std::num::NonZeroUsize;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use ttlsim_sim::judge::Judge;
+use ttlsim_sim::parallel;
+use ttlsim_sim::scenario::action::NodeId;
+use ttlsim_sim::suite::shard::Shard;
+
+use self::backend::Backend;
+use self::outcome::CaseResult;
+use self::report::Report;
+use self::summary::Summary;
+use super::load_cases;
+use crate::exit::{Error, Exit};
+use crate::output::files::write_file;
+use crate::output::terminal;
+use crate::target::{self, Lease, NamedProfile, Spec, live};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Scenario files, or folders of them [default: the built-in suite]
+    paths: Vec<PathBuf>,
+    /// `engine`, `engine:PROFILE`, a server's path, a release such as `redis-8.8.0`, `cmd:...` or a URL
+    #[arg(long, short, default_value = "engine")]
+    target: Spec,
+    /// The behaviour to expect, such as `redis-7.2` [default: what the server says it is]
+    #[arg(long, value_parser = target::named_profile)]
+    profile: Option<NamedProfile>,
+    /// Put one node on another target, as in `replica=valkey-9.1.0`
+    #[arg(long, value_name = "NODE=TARGET", value_parser = target::node_target)]
+    node: Vec<(NodeId, Spec)>,
+    /// Write the snapshot of each scenario whose checks hold
+    #[arg(long, requires = "paths")]
+    update: bool,
+    /// Run only the scenarios with this text in their name, path or tags
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<String>,
+    /// Stop after the first scenario that fails
+    #[arg(long)]
+    fail_fast: bool,
+    /// How many scenarios to run at once [default: one a core; on real time, 96]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Print each scenario's transcript
+    #[arg(long)]
+    transcript: bool,
+    /// Name every scenario, not only those that fail
+    #[arg(long, short)]
+    verbose: bool,
+    /// Exit with 0, not 5, when the target's limits leave something skipped or uncompared
+    #[arg(long)]
+    allow_skips: bool,
+    /// A file of accepted differences: they do not fail the run, unless one starts to pass
+    #[arg(long, value_name = "FILE")]
+    known: Option<PathBuf>,
+    /// Write a new file for --known that accepts what this run finds
+    #[arg(long, value_name = "FILE", conflicts_with = "fail_fast")]
+    write_known: Option<PathBuf>,
+    /// Compare errors by their first word alone, such as `ERR` or `WRONGTYPE`
+    #[arg(long)]
+    error_codes: bool,
+    /// Run only this part of the scenarios, which is the same on every machine
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    reports: report::Files,
+    #[command(flatten)]
+    live: live::Options,
+}
+
+pub fn main(args: Args) -> Result<Exit, Error> {
+    report::claim(&args)?;
+    let (began, mut cases) = (Instant::now(), load_cases(&args.paths)?);
+    let known = known::File::read(args.known.as_deref())?;
+    args.write_known.as_deref().map(known::refuse_to_overwrite).transpose()?;
+    let unlisted = known.note_on_strays(&cases);
+    cases.retain(|case| {
+        args.filter.as_ref().is_none_or(|filter| case.matches(filter))
+            && args.shard.is_none_or(|shard| shard.owns(stable_hash(&case.id())))
+    });
+    let backend = Backend::new(&args)?;
+    backend.arrange(&mut cases);
+    let Args { update, error_codes, .. } = args;
+    let (judge, named) = (
+        Judge { profile: args.profile.clone(), update, error_codes },
+        backend.expected_profile(&args)?,
+    );
+
+    let work = |lease: &mut Lease, case| {
+        let began = Instant::now();
+        let (verdict, release) = backend.judge(&judge, case, lease)?;
+        let outcome = CaseResult::new(case, verdict, &known, backend.is_lost(), began.elapsed());
+        let text = failure::report(&outcome, args.verbose, args.transcript);
+        Ok::<_, Error>((outcome, release, text))
+    };
+    let mut summary = Summary::new(cases.len(), args.allow_skips);
+    summary.note(unlisted);
+    let (mut outcomes, mut stopped, mut claimed) = (Vec::new(), Ok(()), None);
+    let keeps_outcomes = args.reports.any() || args.write_known.is_some();
+    let bar = terminal::progress(cases.len() as u64);
+    parallel::in_order(args.jobs.unwrap_or(backend.jobs()), cases.iter(), work, |judged| {
+        stopped = judged.and_then(|(outcome, release, text)| {
+            if !text.is_empty() {
+                bar.suspend(|| terminal::print!("{text}"));
+            }
+            bar.inc(1);
+            if let Some((path, snapshot)) = &outcome.verdict.snapshot {
+                write_file(path, snapshot.file())?;
+            }
+            claimed = claimed.or(release);
+            summary.add(&outcome);
+            outcomes.extend(keeps_outcomes.then_some(outcome));
+            Ok(())
+        });
+        if stopped.is_err() || summary.is_hopeless() || (args.fail_fast && summary.failed > 0) {
+            return ControlFlow::Break(());
+        }
+        ControlFlow::Continue(())
+    });
+    bar.finish_and_clear();
+    stopped?;
+    if !summary.is_hopeless() {
+        backend.finish()?;
+    }
+
+    if summary.rests_on_acceptance() {
+        summary.untried = backend.untried(&judge)?;
+    }
+    let expected = named.map(|(name, _)| name).or(claimed.map(|one| one.to_string()));
+    summary.note(expected.as_deref().and_then(target::nearest_profile_note));
+    outcomes.sort_by(|a, b| a.case.path.cmp(&b.case.path));
+    let (target, real_time, took) = (args.target.to_string(), backend.is_live(), began.elapsed());
+    let report =
+        Report { target, expected, real_time, took, summary: &summary, outcomes: &outcomes };
+    let written = args.reports.write(&report).and_then(|()| match &args.write_known {
+        Some(path) if summary.not_run() == 0 => known::write(path, &outcomes),
+        _ => Ok(()),
+    });
+    terminal::print!("{summary}");
+    written.map(|()| summary.exit())
+}
+
+/// FNV-1a, spelled out so that no release of a library or of Rust can move a case to another shard.
+fn stable_hash(id: &str) -> u64 {
+    let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    id.bytes().fold(0xcbf2_9ce4_8422_2325, mix)
+}

@@ -1,0 +1,166 @@
+//! A case's verdict, weighed against what is known of the server.
+
+use std::time::Duration;
+
+use ttlsim_sim::judge::{Failure, Skip, Verdict};
+use ttlsim_sim::run::target::{BlindSpot, Limit, TargetError};
+use ttlsim_sim::scenario::Line;
+use ttlsim_sim::suite::Case;
+
+use super::known;
+use crate::exit::Exit;
+use crate::output::text::{cut, cut_pair};
+
+pub struct CaseResult<'a> {
+    pub case: &'a Case,
+    pub verdict: Verdict,
+    pub status: Status,
+    pub completeness: Completeness,
+    /// Whether no later case can be judged.
+    pub fatal: bool,
+    pub took: Duration,
+}
+
+/// Whether the target's limits left something out of a case, and what may accept that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Completeness {
+    Whole,
+    /// The known differences accept it.
+    Accepted,
+    /// `--allow-skips` accepts it.
+    Limited,
+    /// Something was wrong once, which only naming the case as a known difference accepts.
+    Suspect,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Status {
+    Passed,
+    Failed,
+    Skipped,
+    /// It fails, as it is known to, for this reason. It is counted with the skipped.
+    Known(String),
+    /// It passes though it is listed as failing, which this message says. It is counted as failed.
+    Fixed(String),
+}
+
+/// One failure in plain parts, for reports.
+#[derive(serde::Serialize)]
+pub struct Detail {
+    /// Counted from 0, with every `repeat` unrolled.
+    pub step: Option<usize>,
+    pub line: Line,
+    pub message: String,
+    pub expected: Option<String>,
+    pub actual: Option<String>,
+}
+
+/// How a failure ends a run.
+pub fn exit_for(failure: &Failure) -> Exit {
+    match failure {
+        Failure::Halted(TargetError::Unavailable(_)) => Exit::Unavailable,
+        Failure::Halted(TargetError::TooLarge(_)) => Exit::Usage,
+        Failure::ServerOnlyWithoutChecks(_) => Exit::Usage,
+        _ => Exit::Difference,
+    }
+}
+
+impl<'a> CaseResult<'a> {
+    /// `lost` says that the server which all cases share is gone.
+    pub fn new(
+        case: &'a Case,
+        verdict: Verdict,
+        file: &known::File,
+        lost: bool,
+        took: Duration,
+    ) -> Self {
+        let (id, known, failures) = (case.id(), &file.known, &verdict.failures);
+        let fatal = failures.iter().any(|failure| {
+            exit_for(failure) == Exit::Unavailable
+                || (lost && matches!(failure, Failure::Halted(_)))
+        });
+        let is_difference = !fatal && failures.iter().all(|one| exit_for(one) == Exit::Difference);
+        let listed = known.fails.find(&id);
+        let status = match listed {
+            _ if verdict.skipped.is_some() => Status::Skipped,
+            Some(entry) if failures.is_empty() => Status::Fixed(format!(
+                "{}:{}: `{id}` passes, but is listed as a known difference: remove it",
+                file.path.display(),
+                entry.line
+            )),
+            Some(entry) if is_difference => Status::Known(entry.reason.clone()),
+            _ if failures.is_empty() => Status::Passed,
+            _ => Status::Failed,
+        };
+        let is_known = |spot: &BlindSpot| known.uncompared.find(spot.aspect.name()).is_some();
+        let completeness = match &verdict.skipped {
+            Some(Skip::Requires(_) | Skip::ServerOnly(_)) => Completeness::Whole,
+            None if verdict.uncompared.is_empty() => Completeness::Whole,
+            _ if listed.or(known.skips.find(&id)).is_some() => Completeness::Accepted,
+            None if verdict.uncompared.iter().all(is_known) => Completeness::Accepted,
+            Some(Skip::Limit(Limit::Unobserved(spot))) if is_known(spot) => Completeness::Accepted,
+            Some(Skip::Limit(Limit::Intermittent)) => Completeness::Suspect,
+            _ => Completeness::Limited,
+        };
+        Self { case, verdict, status, completeness, fatal, took }
+    }
+
+    /// Why it neither simply passed nor simply failed.
+    pub fn reason(&self) -> Option<String> {
+        match &self.status {
+            Status::Known(why) | Status::Fixed(why) => Some(why.clone()),
+            _ => self.verdict.skipped.as_ref().map(Skip::to_string),
+        }
+    }
+
+    /// The folder that its file is in.
+    pub fn topic(&self) -> String {
+        self.case.id().rsplit_once('/').map_or(".", |(folder, _)| folder).to_owned()
+    }
+
+    pub fn details(&self) -> Vec<Detail> {
+        let scenario = &self.case.scenario;
+        let at = |step: usize, what: &str, sides: Option<[&String; 2]>| {
+            let found = scenario.steps.get(step);
+            let [expected, actual] =
+                sides.map_or([None, None], |[a, b]| cut_pair([a, b]).map(Some));
+            let message =
+                found.map_or(what.to_owned(), |found| format!("{}: {what}", cut(&found.action)));
+            let line = found.map_or(scenario.line, |found| found.line);
+            Detail { step: found.map(|_| step), line, message, expected, actual }
+        };
+        let details = self.verdict.failures.iter().flat_map(|failure| match failure {
+            Failure::Check(unmet) => {
+                let what = format!("wrong {}", unmet.aspect.name());
+                vec![at(unmet.step, &what, Some([&unmet.expected, &unmet.actual]))]
+            }
+            Failure::Transcript { excerpts, .. } => (excerpts.iter())
+                .map(|one| {
+                    at(one.step, "the transcript differs", Some([&one.expected, &one.actual]))
+                })
+                .collect(),
+            Failure::Halted(error) => {
+                vec![at(self.verdict.transcript.entries.len(), &error.to_string(), None)]
+            }
+            Failure::AssertsNothing | Failure::ServerOnlyWithoutChecks(_) => {
+                vec![at(usize::MAX, "the scenario asserts nothing", None)]
+            }
+        });
+        details.collect()
+    }
+
+    /// The first failure, on one line.
+    pub fn headline(&self) -> String {
+        let Some(Detail { message, expected, actual, .. }) = self.details().into_iter().next()
+        else {
+            return self.reason().unwrap_or_default();
+        };
+        match expected
+            .zip(actual)
+            .filter(|(expected, actual)| !expected.contains('\n') && !actual.contains('\n'))
+        {
+            Some((expected, actual)) => format!("{message}: {actual}, not {expected}"),
+            None => message.lines().next().unwrap_or_default().to_owned(),
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! The end of a run: what was left out and why, the closing line, and the exit code.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::fmt;
+
+use ttlsim_sim::judge::Skip;
+use ttlsim_sim::judge::basics::Untried;
+
+use super::outcome::{CaseResult, Completeness, Status, exit_for};
+use crate::exit::Exit;
+use crate::output::terminal::{BAD, GOOD, NOTE, count, inert};
+
+/// How many endings a line lists, and how many lines a label has.
+const MAX_ENDINGS: usize = 8;
+const MAX_LINES: usize = 16;
+
+#[derive(Default)]
+pub struct Summary {
+    pub passed: usize,
+    pub failed: usize,
+    /// The known differences are among them.
+    pub skipped: usize,
+    pub known: usize,
+    selected: usize,
+    allow_skips: bool,
+    written: usize,
+    hopeless: bool,
+    /// Whether a flag or a file has accepted a skip or a difference.
+    accepted: bool,
+    /// How many scenarios gave a wrong result once.
+    suspect: usize,
+    pub untried: Option<Untried>,
+    worst: Option<Exit>,
+    pub notes: Vec<String>,
+    /// By label and by start, how many scenarios each ending of a remark is about.
+    remarks: BTreeMap<&'static str, BTreeMap<String, BTreeMap<String, usize>>>,
+}
+
+/// Something that a run left out or let pass.
+pub struct Remark {
+    pub label: &'static str,
+    pub scenarios: usize,
+    pub text: String,
+}
+
+impl Summary {
+    pub fn new(selected: usize, allow_skips: bool) -> Self {
+        Self { selected, allow_skips, ..Self::default() }
+    }
+
+    pub fn note(&mut self, note: Option<String>) {
+        self.notes.extend(note);
+    }
+
+    pub fn add(&mut self, outcome: &CaseResult) {
+        let verdict = &outcome.verdict;
+        self.written += usize::from(verdict.snapshot.is_some());
+        self.hopeless |= outcome.fatal;
+        match &outcome.status {
+            Status::Passed => self.passed += 1,
+            Status::Failed | Status::Fixed(_) => {
+                self.failed += 1;
+                self.worsen(verdict.failures.iter().map(exit_for).fold(Exit::Difference, Exit::or));
+            }
+            Status::Skipped => {
+                self.skipped += 1;
+                if let Some((heading, item)) = verdict.skipped.as_ref().map(Skip::heading_and_item)
+                {
+                    self.remark("skipped", heading, item);
+                }
+            }
+            Status::Known(reason) => {
+                (self.skipped, self.known) = (self.skipped + 1, self.known + 1);
+                self.accepted = true;
+                self.remark("known difference", reason, "");
+            }
+        }
+        for what in &verdict.uncompared {
+            self.remark("not compared", what, "");
+        }
+        if verdict.snapshot_set_aside {
+            self.remark("note", "--profile sets aside a snapshot that was taken under another", "");
+        }
+        for defect in &verdict.defects {
+            let (profile, name, summary) = (verdict.profile, defect.name(), defect.summary());
+            self.remark("known defect", format!("{profile} has {name}: {summary}"), "");
+        }
+        match outcome.completeness {
+            Completeness::Whole => {}
+            Completeness::Accepted => self.accepted = true,
+            Completeness::Limited if self.allow_skips => self.accepted = true,
+            Completeness::Limited => self.worsen(Exit::Incomplete),
+            Completeness::Suspect => {
+                self.suspect += 1;
+                self.worsen(Exit::Incomplete);
+            }
+        }
+    }
+
+    /// Remarks with the same start share a line, on which their endings are listed.
+    fn remark(&mut self, label: &'static str, start: impl ToString, ending: &str) {
+        let endings = self.remarks.entry(label).or_default().entry(start.to_string()).or_default();
+        *endings.entry(ending.to_owned()).or_default() += 1;
+    }
+
+    /// Whether the run is green only because of a flag or a file.
+    pub fn rests_on_acceptance(&self) -> bool {
+        self.accepted && self.exit() == Exit::Ok
+    }
+
+    fn worsen(&mut self, exit: Exit) {
+        self.worst = Some(exit.or(self.worst.unwrap_or(Exit::Ok)));
+    }
+
+    /// Whether no further case can be judged.
+    pub fn is_hopeless(&self) -> bool {
+        self.hopeless
+    }
+
+    /// How many cases the run stopped short of.
+    pub fn not_run(&self) -> usize {
+        self.selected - self.passed - self.failed - self.skipped
+    }
+
+    pub fn exit(&self) -> Exit {
+        let ran = if self.passed + self.failed == 0 { Exit::Nothing } else { Exit::Ok };
+        let tried = self.untried.map_or(Exit::Ok, |_| Exit::Incomplete);
+        ran.or(tried).or(self.worst.unwrap_or(Exit::Ok))
+    }
+
+    /// Label by label, those about the most scenarios first.
+    pub fn remarks(&self) -> Vec<Remark> {
+        let mut all = Vec::new();
+        for (&label, starts) in &self.remarks {
+            let mut lines = Vec::from_iter(starts.iter().map(|(start, endings)| Remark {
+                label,
+                scenarios: endings.values().sum(),
+                text: format!("{start}{}", listed(endings)),
+            }));
+            lines.sort_by_key(|line| Reverse(line.scenarios));
+            let rest = lines.split_off(lines.len().min(MAX_LINES));
+            let scenarios = rest.iter().map(|line| line.scenarios).sum();
+            let text = format!("{}; --verbose gives each", count(rest.len(), "other reason"));
+            all.extend(lines.into_iter().chain((scenarios > 0).then_some(Remark {
+                label,
+                scenarios,
+                text,
+            })));
+        }
+        all
+    }
+
+    /// Why the run is less than its counts suggest, if it is.
+    pub fn shortfall(&self) -> Option<String> {
+        Some(match self.exit() {
+            _ if self.not_run() > 0 => {
+                format!("stopped early, before {}", count(self.not_run(), "scenario"))
+            }
+            Exit::Nothing if self.selected == 0 => "nothing ran: no scenario was found".into(),
+            Exit::Nothing if self.known > 0 => "nothing passed, which no file accepts".into(),
+            Exit::Nothing => "nothing ran: every scenario was skipped".into(),
+            _ if let Some(untried) = self.untried => format!("{untried}, which no flag or file accepts"),
+            Exit::Incomplete if self.suspect > 0 => format!(
+                "{} went wrong once, which --allow-skips does not accept; --verbose names each",
+                count(self.suspect, "scenario")
+            ),
+            Exit::Incomplete => {
+                "the target's limits left out what is listed above; --allow-skips or --known accepts that".into()
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// The commonest first.
+fn listed(endings: &BTreeMap<String, usize>) -> String {
+    let mut names: Vec<_> = endings.keys().map(String::as_str).collect();
+    names.sort_by_key(|name| Reverse(endings[*name]));
+    match names.split_at_checked(MAX_ENDINGS) {
+        Some((first, rest @ [_, ..])) => format!("{}, and {} more", first.join(", "), rest.len()),
+        _ => names.join(", "),
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for note in &self.notes {
+            writeln!(f, "{NOTE}note{NOTE:#}: {}", inert(note))?;
+        }
+        for Remark { label, scenarios, text } in self.remarks() {
+            writeln!(
+                f,
+                "{NOTE}{label}{NOTE:#} ({}): {}",
+                count(scenarios, "scenario"),
+                inert(&text)
+            )?;
+        }
+        if self.written > 0 {
+            writeln!(f, "wrote {}", count(self.written, "snapshot"))?;
+        }
+        if let Some(shortfall) = self.shortfall() {
+            writeln!(f, "{shortfall}")?;
+        }
+        let style = match self.exit() {
+            Exit::Ok => GOOD,
+            Exit::Incomplete => NOTE,
+            _ => BAD,
+        };
+        let Self { passed, failed, skipped, .. } = self;
+        writeln!(f, "{style}{passed} passed, {failed} failed, {skipped} skipped{style:#}")
+    }
+}

@@ -1,0 +1,114 @@
+//! `CONFIG`. A setting is the engine's, or has no effect on what the engine models, or keeps its one
+//! value. Any other is refused: to accept `maxmemory` and never evict would pass a test wrongly.
+
+use std::collections::BTreeMap;
+
+use ttlsim_engine::{Bytes, Node, Reply, glob_matches};
+
+use super::Model;
+use super::hosted::{Hosted, Outcome, error, other_subcommands, subcommand};
+use super::notify::{BadClass, Classes};
+use crate::commands::serve::link::LinkId;
+
+pub const COMMANDS: &[Hosted] = &[
+    subcommand("CONFIG", "GET", -3, get),
+    subcommand("CONFIG", "SET", -4, set),
+    subcommand("CONFIG", "RESETSTAT", 2, |model, _, _| {
+        (model.stats.commands, model.stats.expired_keys) = (0, 0);
+        Ok(Reply::ok().into())
+    }),
+    other_subcommands("CONFIG"),
+];
+
+const EVENTS: &str = "notify-keyspace-events";
+
+/// Settings that may be given any value, with their first.
+const WITHOUT_EFFECT: [(&str, &str); 19] = [
+    ("appendfsync", "everysec"),
+    ("dynamic-hz", "yes"),
+    ("hash-max-listpack-entries", "512"),
+    ("hash-max-listpack-value", "64"),
+    ("hash-max-ziplist-entries", "512"),
+    ("hash-max-ziplist-value", "64"),
+    ("latency-monitor-threshold", "0"),
+    ("list-max-listpack-size", "-2"),
+    ("list-max-ziplist-size", "-2"),
+    ("loglevel", "notice"),
+    ("maxmemory-policy", "noeviction"),
+    ("save", ""),
+    ("set-max-intset-entries", "512"),
+    ("set-max-listpack-entries", "128"),
+    ("slowlog-log-slower-than", "10000"),
+    ("slowlog-max-len", "128"),
+    ("tcp-keepalive", "300"),
+    ("zset-max-listpack-entries", "128"),
+    ("zset-max-ziplist-entries", "128"),
+];
+
+const FIXED: [(&str, &str); 6] = [
+    ("appendonly", "no"),
+    ("cluster-enabled", "no"),
+    ("databases", "16"),
+    ("maxmemory", "0"),
+    ("proto-max-bulk-len", "536870912"),
+    ("timeout", "0"),
+];
+
+#[derive(Clone)]
+pub struct Config {
+    pub classes: Classes,
+    without_effect: BTreeMap<&'static str, String>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        let without_effect = WITHOUT_EFFECT.map(|(name, value)| (name, value.to_owned())).into();
+        Self { classes: Classes::default(), without_effect }
+    }
+}
+
+fn get(model: &mut Model, _: LinkId, args: &[Bytes]) -> Outcome {
+    let mut all = model.config.without_effect.clone();
+    all.extend(FIXED.map(|(name, value)| (name, value.to_owned())));
+    all.extend(
+        Node::setting_names().iter().filter_map(|&name| Some((name, model.node.setting(name)?))),
+    );
+    all.insert(EVENTS, model.config.classes.to_string());
+    all.insert("port", model.address.port().to_string());
+    let patterns: Vec<_> = args[2..].iter().map(|pattern| pattern.to_ascii_lowercase()).collect();
+    all.retain(|name, _| patterns.iter().any(|pattern| glob_matches(pattern, name.as_bytes())));
+    let pairs = all.into_iter().map(|(name, value)| (Reply::bulk(name), Reply::bulk(value)));
+    Ok(Reply::Map(pairs.collect()).into())
+}
+
+/// Sets all of the settings, or none.
+fn set(model: &mut Model, link: LinkId, args: &[Bytes]) -> Outcome {
+    let (pairs, []) = args[2..].as_chunks() else { return Err(error("syntax error")) };
+    let (mut config, mut trial) = (model.config.clone(), Node::new(model.node.profile(), 0));
+    let mut for_engine = Vec::new();
+    for pair in pairs {
+        let [name, value] = pair.each_ref().map(|word: &Bytes| String::from_utf8_lossy(word));
+        let name = name.to_ascii_lowercase();
+        if name == EVENTS {
+            config.classes = Classes::parse(&value).map_err(|fault| match fault {
+                BadClass::Unmodelled(letter) => {
+                    model.unmodelled(&args[0], format_args!("events of the class `{letter}`"))
+                }
+                BadClass::Unknown => error(format_args!(
+                    "CONFIG SET failed (possibly related to argument '{EVENTS}') - Invalid event \
+                     class character. Use 'Ag$lshzxeKEtd'."
+                )),
+            })?;
+        } else if let Some(kept) = config.without_effect.get_mut(&*name) {
+            *kept = value.into_owned();
+        } else if !FIXED.contains(&(&name, &value)) {
+            trial.configure(&name, &value).map_err(|what| model.unmodelled(&args[0], what))?;
+            for_engine.push([&args[..2], &pair[..]].concat());
+        }
+    }
+    model.config = config;
+    for command in for_engine {
+        model.call(link, &command);
+    }
+    Ok(Reply::ok().into())
+}

@@ -1,0 +1,261 @@
+//! The event loop, and what it asks of the thing behind the data port.
+
+use std::collections::BTreeMap;
+use std::io::{self, ErrorKind};
+use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use mio::net::TcpListener;
+use mio::{Interest, Poll, Token, Waker};
+use ttlsim_engine::{Protocol, Release, Reply};
+use ttlsim_sim::scenario::action::Action;
+
+use super::clock::{Clock, Step};
+use super::control::{self, Order};
+use super::link::{LinkId, Links};
+use super::waiter::Waiter;
+use crate::exit::{Error, Exit};
+use crate::resp;
+
+/// Links have the tokens below these.
+const LISTENERS: Token = Token(usize::MAX);
+const SIGNALS: Token = Token(usize::MAX - 1);
+
+/// Clients that never pause may keep a step waiting for this many rounds, before it and after.
+const MOST_ROUNDS: usize = 64;
+
+/// How soon to accept again after running out of file descriptors.
+const RETRY: Duration = Duration::from_millis(50);
+
+/// How long a command such as `DEBUG SLEEP` may delay our end after a signal.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// What the reactor shares with its service.
+pub struct World {
+    pub links: Links,
+    pub clock: Clock,
+    /// Set to end the run after this round.
+    pub stop: Arc<AtomicBool>,
+}
+
+/// Why a service did not keep up with the clock.
+pub enum Fault {
+    /// It may do better at the next step.
+    Busy(String),
+    Fatal(Error),
+}
+
+/// What answers on the data port.
+pub trait Service {
+    fn release(&self) -> Release;
+
+    /// A client has connected.
+    fn open(&mut self, id: LinkId, peer: SocketAddr, world: &mut World);
+
+    /// One of its links has more input, more room for output, or has ended.
+    fn turn(&mut self, id: LinkId, world: &mut World);
+
+    /// One of its links is gone.
+    fn closed(&mut self, id: LinkId, world: &mut World);
+
+    /// Follows the clock, and does the background work of the time that has passed.
+    fn step(&mut self, step: &Step, world: &mut World) -> Result<(), Fault>;
+
+    /// Returns once it has acted on what it was given, and its answers can be read.
+    fn catch_up(&mut self) -> Result<(), Fault>;
+
+    /// Ends a round, before its output is sent. Says how soon it needs another if nothing happens.
+    fn end_round(&mut self, world: &mut World) -> Result<Option<Duration>, Error>;
+
+    fn finish(self) -> Exit;
+}
+
+pub struct Ports {
+    data: TcpListener,
+    control: TcpListener,
+}
+
+impl Ports {
+    pub fn bind(ip: IpAddr, data: u16, control: u16) -> Result<Self, Error> {
+        if data == control && data != 0 {
+            return Err(Error::usage("`--port` and `--control-port` must differ"));
+        }
+        let listen = |flag, port| {
+            let address = SocketAddr::new(ip, port);
+            let listener = TcpListener::bind(address).map_err(|error| {
+                Error::unavailable(format!("cannot listen on {address} for `{flag}`: {error}"))
+            })?;
+            // With the usual queue of 128, a larger pool waits a second for the rest to connect.
+            #[cfg(unix)]
+            let _ = rustix::net::listen(&listener, 4096);
+            Ok::<_, Error>(listener)
+        };
+        Ok(Self { data: listen("--port", data)?, control: listen("--control-port", control)? })
+    }
+
+    /// The data port's, and the control port's.
+    pub fn addresses(&self) -> [SocketAddr; 2] {
+        [&self.data, &self.control].map(|port| port.local_addr().expect("it has been bound"))
+    }
+}
+
+pub struct Reactor<S> {
+    waiter: Waiter,
+    ports: Ports,
+    /// Whether connections may be waiting to be accepted.
+    knocked: bool,
+    world: World,
+    service: S,
+    /// How soon the service wants the next round.
+    timeout: Option<Duration>,
+    ready: Vec<LinkId>,
+    controllers: BTreeMap<LinkId, Protocol>,
+    /// The controllers that may have orders.
+    pending: Vec<LinkId>,
+}
+
+impl<S: Service> Reactor<S> {
+    pub fn new(mut ports: Ports, clock: Clock, service: S) -> Result<Self, Error> {
+        let poll = Poll::new().map_err(cannot_poll)?;
+        for port in [&mut ports.data, &mut ports.control] {
+            poll.registry().register(port, LISTENERS, Interest::READABLE).map_err(cannot_poll)?;
+        }
+        let links = Links::new(poll.registry().try_clone().map_err(cannot_poll)?);
+        let world = World { links, clock, stop: Arc::default() };
+        stop_on_signal(&poll, world.stop.clone()).map_err(cannot_poll)?;
+        let (waiter, timeout) = (Waiter::new(poll), Some(Duration::ZERO));
+        let (knocked, ready, controllers, pending) = Default::default();
+        Ok(Self { waiter, ports, knocked, world, service, timeout, ready, controllers, pending })
+    }
+
+    pub fn run(mut self) -> Result<Exit, Error> {
+        while !self.world.stop.load(Ordering::Relaxed) {
+            self.round(if self.knocked { Some(RETRY) } else { self.timeout })?;
+            while let Some(id) = self.pending.pop() {
+                self.obey(id)?;
+            }
+        }
+        Ok(self.service.finish())
+    }
+
+    /// Waits for news, gives each link that has some a turn, and sends what came of it. Says whether
+    /// there was any.
+    fn round(&mut self, wait: Option<Duration>) -> Result<bool, Error> {
+        let wait = if self.world.links.any_ready() { Some(Duration::ZERO) } else { wait };
+        let events = self.waiter.wait(wait).map_err(cannot_poll)?;
+        let any_event = !events.is_empty();
+        for event in events {
+            self.knocked |= event.token() == LISTENERS;
+            self.world.links.notice(event);
+        }
+        if self.knocked {
+            self.knocked = self.accept().is_err();
+        }
+        self.world.links.read(&mut self.ready);
+        for &id in &self.ready {
+            match self.controllers.contains_key(&id) {
+                true => self.pending.push(id),
+                false => self.service.turn(id, &mut self.world),
+            }
+        }
+        self.timeout = self.service.end_round(&mut self.world)?;
+        self.flush();
+        Ok(any_event || !self.ready.is_empty())
+    }
+
+    fn flush(&mut self) {
+        while let Some(id) = self.world.links.flush() {
+            if self.controllers.remove(&id).is_none() {
+                self.service.closed(id, &mut self.world);
+            }
+        }
+    }
+
+    fn accept(&mut self) -> io::Result<()> {
+        for (port, controls) in [(&self.ports.data, false), (&self.ports.control, true)] {
+            loop {
+                let (stream, peer) = match port.accept() {
+                    Err(error) if error.kind() == ErrorKind::WouldBlock => break,
+                    accepted => accepted?,
+                };
+                stream.set_nodelay(true)?;
+                let id = self.world.links.add(Box::new(stream))?;
+                match controls {
+                    true => _ = self.controllers.insert(id, Protocol::Resp2),
+                    false => self.service.open(id, peer, &mut self.world),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Answers all that a controller has sent.
+    fn obey(&mut self, id: LinkId) -> Result<(), Error> {
+        let Some(mut protocol) = self.controllers.get(&id).copied() else { return Ok(()) };
+        let mut request = Vec::new();
+        while self.world.links[id].next_request(&mut request) {
+            let release = self.service.release();
+            let reply = match control::order(&request, &self.world.clock, release, &mut protocol) {
+                Order::Answer(reply) => reply,
+                Order::Move(action) => self.step(action)?,
+                Order::Quit => {
+                    self.world.links[id].close();
+                    Reply::ok()
+                }
+            };
+            resp::encode(&reply, protocol, self.world.links[id].output.back());
+        }
+        self.controllers.insert(id, protocol);
+        self.flush();
+        Ok(())
+    }
+
+    /// Moves the clock after what clients sent earlier, and returns once they have been sent all that
+    /// comes of it.
+    fn step(&mut self, action: Action) -> Result<Reply, Error> {
+        self.round(Some(Duration::ZERO))?;
+        // A server that does not answer may be waiting for this very step.
+        if let Err(Fault::Fatal(error)) = self.settle() {
+            return Err(error);
+        }
+        let step = match self.world.clock.take(action) {
+            Ok(step) => step,
+            Err(why) => return Ok(Reply::error(format!("ERR {why}"))),
+        };
+        match self.service.step(&step, &mut self.world).and_then(|()| self.settle()) {
+            Ok(()) => Ok(step.end.0.into()),
+            Err(Fault::Busy(why)) => {
+                Ok(Reply::error(format!("ERR the clock has moved, but {why}")))
+            }
+            Err(Fault::Fatal(error)) => Err(error),
+        }
+    }
+
+    fn settle(&mut self) -> Result<(), Fault> {
+        for _ in 0..MOST_ROUNDS {
+            self.service.catch_up()?;
+            if !self.round(Some(Duration::ZERO)).map_err(Fault::Fatal)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn stop_on_signal(poll: &Poll, stop: Arc<AtomicBool>) -> io::Result<()> {
+    let waker = Waker::new(poll.registry(), SIGNALS)?;
+    ctrlc::set_handler(move || {
+        stop.store(true, Ordering::Relaxed);
+        let _ = waker.wake();
+        std::thread::sleep(GRACE);
+        // As safe as being killed: recordings are always whole, and servers end with us.
+        std::process::exit(Exit::Ok as i32);
+    })
+    .map_err(io::Error::other)
+}
+
+fn cannot_poll(error: io::Error) -> Error {
+    Error::unavailable(format!("cannot wait for clients: {error}"))
+}

@@ -1,0 +1,254 @@
+//! A real server behind the data port.
+//!
+//! Each client has its own connection to the server, and bytes pass both ways unchanged.
+
+mod tap;
+
+use std::collections::HashMap;
+use std::io;
+use std::net::SocketAddr;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use ttlsim_engine::{Profile, Release, UnixMs};
+use ttlsim_sim::run::target::TargetError;
+use ttlsim_sim::scenario::action::Action;
+
+use self::tap::{ClientOverrides, Tap};
+use super::buffers::CHUNK;
+use super::clock::{Clock, Step};
+use super::link::{BACKLOG, Link, LinkId, Stream};
+use super::reactor::{Fault, Service, World};
+use crate::exit::{Error, Exit};
+use crate::resp;
+use crate::target::held::{Server, claimed_release};
+use crate::target::live::ClockKind;
+use crate::target::process::{Address, Process, Program};
+
+/// How often we look whether the server is still there.
+const ROLL_CALL: Duration = Duration::from_millis(200);
+
+enum Behind {
+    Held(Box<Server>),
+    Running(Box<Process>),
+}
+
+pub struct Relay {
+    behind: Behind,
+    release: Release,
+    /// Whether its background expiry is ours to drive. One that is no Redis inside has its own timers.
+    sweeps: bool,
+    /// By the client's link.
+    pairs: HashMap<LinkId, Pair>,
+    /// The client of each link to the server.
+    clients: HashMap<LinkId, LinkId>,
+    overrides: ClientOverrides,
+    last_seen: Instant,
+}
+
+struct Pair {
+    upstream: LinkId,
+    tap: Tap,
+}
+
+impl Relay {
+    pub fn start(program: &Program, clock: &Clock) -> Result<Self, Error> {
+        let mut behind = match clock.kind {
+            ClockKind::Held => Behind::Held(Server::start(program, clock.now(), &[])?.into()),
+            ClockKind::Real => Behind::Running(Process::start(program, &[])?.into()),
+        };
+        // A normal client may ask for the largest value. Servers that lack a setting go without.
+        let limits = format!("normal 1gb 0 0 pubsub {BACKLOG} 0 0");
+        let introduce = || {
+            let mut connection = resp::Connection::new(behind.address().connect()?);
+            connection.call(["CONFIG", "SET", "client-output-buffer-limit", &limits])?;
+            connection.call(["CONFIG", "SET", "save", ""])?;
+            connection.call(["INFO", "server"])
+        };
+        let info = introduce().map_err(|error| behind.failure(&error))?;
+        let release = claimed_release(&resp::info(&info)).unwrap_or(Profile::default().release());
+        let sweeps = match &mut behind {
+            Behind::Held(server) => server.set_active_expiry(false).is_ok(),
+            Behind::Running(_) => false,
+        };
+        let (pairs, clients, overrides) = Default::default();
+        Ok(Self { behind, release, sweeps, pairs, clients, overrides, last_seen: Instant::now() })
+    }
+
+    /// Has the server do its background work at this time.
+    fn tick(&mut self, time: UnixMs) -> Result<(), Fault> {
+        self.overrides.paused_until.take_if(|until| *until < time);
+        if self.overrides.paused_until.is_some() {
+            return Ok(());
+        }
+        let wish = if self.sweeps { self.overrides.active_expiry } else { Some(false) };
+        self.drive(|server| {
+            server.advance_clock(time - server.now());
+            // The cron has other work too, such as ending a pause and noticing that a save is done.
+            server.tick()?;
+            if wish == Some(false) { Ok(()) } else { server.sweep() }
+        })
+    }
+
+    /// Does something to a held server, again if a user's `CLIENT KILL` took our connection.
+    fn drive(
+        &mut self,
+        work: impl Fn(&mut Server) -> Result<(), TargetError>,
+    ) -> Result<(), Fault> {
+        let Behind::Held(server) = &mut self.behind else { return Ok(()) };
+        let outcome = match work(server) {
+            Err(TargetError::Crashed { .. }) if server.reconnect().is_ok() => work(server),
+            outcome => outcome,
+        };
+        outcome.map_err(|error| match error {
+            // Its late answer would be taken for that of our next command.
+            TargetError::Hung { .. } if server.reconnect().is_ok() => {
+                Fault::Busy(error.to_string())
+            }
+            TargetError::Unsupported(refusal) => Fault::Busy(refusal.to_string()),
+            _ => Fault::Fatal(lost(error)),
+        })
+    }
+}
+
+impl Service for Relay {
+    fn release(&self) -> Release {
+        self.release
+    }
+
+    fn open(&mut self, id: LinkId, _: SocketAddr, world: &mut World) {
+        match connect(self.behind.address()).and_then(|stream| world.links.add(stream)) {
+            Ok(upstream) => {
+                self.pairs.insert(id, Pair { upstream, tap: Tap::default() });
+                self.clients.insert(upstream, id);
+            }
+            Err(error) => world.links[id].refuse(format_args!("cannot reach the server: {error}")),
+        }
+    }
+
+    fn turn(&mut self, id: LinkId, world: &mut World) {
+        let id = self.clients.get(&id).copied().unwrap_or(id);
+        let Some(pair) = self.pairs.get_mut(&id) else { return };
+        let (client, server) = world.links.pair(id, pair.upstream);
+        if has_room(server) {
+            let whole =
+                pair.tap.read(client.input.waiting(), world.clock.now(), &mut self.overrides);
+            pass(client, whole, server);
+            client.read_ahead = usize::MAX;
+            if client.ended {
+                server.finish();
+            }
+        } else {
+            client.read_ahead = CHUNK;
+        }
+        if has_room(client) {
+            pass(server, server.input.waiting().len(), client);
+            if server.ended {
+                server.abandon();
+            }
+        }
+    }
+
+    fn closed(&mut self, id: LinkId, world: &mut World) {
+        let client = self.clients.get(&id).copied().unwrap_or(id);
+        let Some(Pair { upstream, .. }) = self.pairs.remove(&client) else { return };
+        self.clients.remove(&upstream);
+        world.links[if id == client { upstream } else { client }].close();
+    }
+
+    fn step(&mut self, step: &Step, _: &mut World) -> Result<(), Fault> {
+        let ticked = step.last_tick.map_or(Ok(()), |time| self.tick(time));
+        let answers = self.overrides.paused_until.is_none();
+        let moved = self.drive(|server| {
+            let wound =
+                if answers { server.wind_clock(step.end.min(server.now())) } else { Ok(()) };
+            match step.action {
+                Action::Advance(_) => server.advance_clock(step.end - server.now()),
+                _ => server.set_clock(step.end),
+            }
+            wound
+        });
+        moved.and(ticked)
+    }
+
+    /// A server needs one turn of its loop to accept a client, one to run its commands, and may
+    /// answer us ahead of it in that turn.
+    fn catch_up(&mut self) -> Result<(), Fault> {
+        if self.overrides.paused_until.is_some() {
+            return Ok(());
+        }
+        self.drive(|server| (0..3).try_for_each(|_| server.wake()))
+    }
+
+    fn end_round(&mut self, world: &mut World) -> Result<Option<Duration>, Error> {
+        if self.last_seen.elapsed() >= ROLL_CALL {
+            match self.behind.ended() {
+                Some(_) if self.overrides.shutdown => world.stop.store(true, Ordering::Relaxed),
+                Some(error) => return Err(lost(error)),
+                None => self.last_seen = Instant::now(),
+            }
+        }
+        Ok(Some(ROLL_CALL))
+    }
+
+    fn finish(self) -> Exit {
+        Exit::Ok
+    }
+}
+
+impl Behind {
+    fn address(&self) -> &Address {
+        match self {
+            Self::Held(server) => server.address(),
+            Self::Running(process) => process.address(),
+        }
+    }
+
+    fn failure(&mut self, error: &io::Error) -> TargetError {
+        match self {
+            Self::Held(server) => server.failure(error),
+            Self::Running(process) => process.failure(error),
+        }
+    }
+
+    fn ended(&mut self) -> Option<TargetError> {
+        match self {
+            Self::Held(server) => server.ended(),
+            Self::Running(process) => process.ended(),
+        }
+    }
+}
+
+/// The server has limits of its own for what is not read, so little needs to wait here.
+fn has_room(link: &Link) -> bool {
+    link.output.waiting() < CHUNK
+}
+
+fn pass(from: &mut Link, count: usize, to: &mut Link) {
+    to.output.back().extend_from_slice(&from.input.waiting()[..count]);
+    from.input.take(count);
+}
+
+fn connect(address: &Address) -> io::Result<Box<dyn Stream>> {
+    match address {
+        #[cfg(unix)]
+        Address::Unix(path) => {
+            let stream = std::os::unix::net::UnixStream::connect(path)?;
+            stream.set_nonblocking(true)?;
+            Ok(Box::new(mio::net::UnixStream::from_std(stream)))
+        }
+        #[cfg(not(unix))]
+        Address::Unix(_) => Err(io::ErrorKind::Unsupported.into()),
+        Address::Tcp(address) => {
+            let stream = std::net::TcpStream::connect(address)?;
+            stream.set_nodelay(true)?;
+            stream.set_nonblocking(true)?;
+            Ok(Box::new(mio::net::TcpStream::from_std(stream)))
+        }
+    }
+}
+
+/// The server gave out while it was serving.
+fn lost(error: TargetError) -> Error {
+    Error { exit: Exit::Difference, ..error.into() }
+}

@@ -1,0 +1,99 @@
+//! A real server as the subject of a workload: its own cycle, ticked on a held clock.
+
+use ttlsim_engine::{Release, Reply, UnixMs};
+use ttlsim_sim::run::target::TargetError;
+use ttlsim_sim::workload::{Key, START, Subject, Workload};
+
+use crate::resp::{self, Connection};
+use crate::target::held::Server;
+use crate::target::process::{Program, Socket};
+
+const EXPIRED: &str = "__keyevent@0__:expired";
+
+/// A message on this channel follows the events of each tick, to show that there are no more.
+const TICK_OVER: &str = "ttlsim:tick";
+
+pub struct HeldSubject {
+    server: Server,
+    commands: Connection<Socket>,
+    /// How many of `commands` have not had their replies read.
+    unanswered: usize,
+    events: Connection<Socket>,
+}
+
+impl HeldSubject {
+    pub fn start(program: &Program, workload: &Workload) -> Result<Self, TargetError> {
+        let settings = [
+            ("hz", workload.hz.to_string()),
+            ("active-expire-effort", workload.effort.to_string()),
+            ("notify-keyspace-events", "Ex".to_owned()),
+        ];
+        let settings = settings.map(|(name, value)| (name.to_owned(), value));
+        let mut server = Server::start(program, START, &settings)?;
+        server.set_active_expiry(true)?;
+        let (commands, mut events) = (server.connect()?, server.connect()?);
+        let subscribed = events.pipeline([["SUBSCRIBE", EXPIRED], ["SUBSCRIBE", TICK_OVER]]);
+        subscribed.map_err(|error| server.failure(&error))?.into_iter().try_for_each(accept)?;
+        Ok(Self { server, commands, unanswered: 0, events })
+    }
+
+    pub fn release(&self) -> Release {
+        self.server.release()
+    }
+
+    /// Waits until every command that was sent has run.
+    fn catch_up(&mut self) -> Result<(), TargetError> {
+        for _ in 0..std::mem::take(&mut self.unanswered) {
+            accept(self.commands.receive().map_err(|error| self.server.failure(&error))?)?;
+        }
+        Ok(())
+    }
+
+    fn send(&mut self, now: UnixMs, command: &[&[u8]]) -> Result<(), TargetError> {
+        if now != self.server.now() || self.commands.is_full() {
+            self.catch_up()?;
+            self.server.set_clock(now);
+        }
+        self.commands.queue(command);
+        self.unanswered += 1;
+        Ok(())
+    }
+}
+
+impl Subject for HeldSubject {
+    fn write(&mut self, now: UnixMs, key: Key) -> Result<(), TargetError> {
+        let timeout = (key.deadline - now).as_millis().to_string();
+        self.send(now, &[b"SET", &key.name(), b"v", b"PX", timeout.as_bytes()])
+    }
+
+    fn read(&mut self, now: UnixMs, key: Key) -> Result<(), TargetError> {
+        self.send(now, &[b"GET", &key.name()])
+    }
+
+    fn tick(&mut self, now: UnixMs, expired: &mut Vec<UnixMs>) -> Result<u64, TargetError> {
+        self.catch_up()?;
+        self.server.set_clock(now);
+        self.server.tick()?;
+        let replies = self.server.pipeline([&["DBSIZE"][..], &["PUBLISH", TICK_OVER, ""]])?;
+        loop {
+            let message = self.events.receive().map_err(|error| self.server.failure(&error))?;
+            match resp::items(&message) {
+                [_, Reply::Bulk(channel), Reply::Bulk(key)] if channel.is(EXPIRED) => {
+                    expired.extend(Key::named(key).map(|key| key.deadline));
+                }
+                _ => break,
+            }
+        }
+        let stored = resp::number(&replies[0]).and_then(|stored| stored.try_into().ok());
+        stored.ok_or_else(|| TargetError::unsupported(format!("`DBSIZE` gives {}", replies[0])))
+    }
+}
+
+fn accept(reply: Reply) -> Result<(), TargetError> {
+    match reply {
+        Reply::Error(_) => {
+            Err(TargetError::unsupported(format!("the server refuses the workload: {reply}")))
+        }
+        _ => Ok(()),
+    }
+}

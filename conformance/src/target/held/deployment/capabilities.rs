@@ -1,0 +1,163 @@
+//! What a program can do, found by trying, and which scenarios that rules out.
+
+use ttlsim_engine::{Protocol, Release, Reply};
+use ttlsim_sim::judge::realtime::total_wait;
+use ttlsim_sim::run::target::{BlindSpots, Limit, TargetError};
+use ttlsim_sim::scenario::action::{Action, Change};
+use ttlsim_sim::scenario::{ActiveExpiry, Persistence, Scenario, Setup};
+
+use super::node::Node;
+use super::recorder::Recorder;
+use super::undriven;
+use crate::target::class::is_any;
+use crate::target::held::{Reclaiming, Server};
+use crate::target::process::Program;
+use crate::target::settings::{Overrides, View};
+use crate::target::{Result, Setting};
+
+const NO_DEBUG: &str = "the server refuses DEBUG SET-ACTIVE-EXPIRE";
+
+/// A program, and what is known of the servers that it starts.
+#[derive(Clone, Debug)]
+pub struct Capabilities {
+    pub program: Program,
+    pub release: Release,
+    pub blind: BlindSpots,
+    pub reclaiming: Reclaiming,
+    speaks_resp3: bool,
+    /// The defaults that undo the program's own settings, to be given as arguments.
+    pub arguments: Vec<Setting>,
+    /// The settings that a server starts with in spite of those arguments.
+    pub at_start: Overrides,
+    /// The settings that `CONFIG SET` does not undo either.
+    fixed: Overrides,
+}
+
+impl Capabilities {
+    /// Also gives the server that it tried things on, to be used as a primary.
+    pub fn probe(program: Program) -> Result<(Self, Node)> {
+        let name = program.to_string();
+        Self::try_things(program).map_err(|error| match error {
+            TargetError::Unavailable(_) => error,
+            TargetError::Crashed { cause, log } | TargetError::Hung { cause, log } => {
+                TargetError::Unavailable(format!("cannot use `{name}`: {cause}\n{log}"))
+            }
+            other => TargetError::Unavailable(format!("cannot use `{name}`: {other}")),
+        })
+    }
+
+    fn try_things(program: Program) -> Result<(Self, Node)> {
+        let start =
+            |arguments: &[Setting]| Server::start(&program, Setup::default().clock, arguments);
+        let read =
+            |server: &mut Server| Overrides::read(server.release(), |args| server.call(args));
+        let mut server = start(&[])?;
+        let (mut at_start, mut arguments) = (read(&mut server)?, Vec::new());
+        let defaults = at_start.defaults(&[]);
+        // A program that refuses these arguments has its settings changed once it has started.
+        if program.takes_settings()
+            && !defaults.is_empty()
+            && let Ok(mut second) = start(&defaults)
+        {
+            (at_start, server, arguments) = (read(&mut second)?, second, defaults);
+        }
+        at_start.reset(&[], |args| server.call(args))?;
+        let mut fixed = read(&mut server)?;
+        fixed.count_databases(|args| server.call(args))?;
+        server.require(&["FLUSHALL"])?;
+        let hello = server.connect()?.call(["HELLO", "3"]);
+        let speaks_resp3 = hello.is_ok_and(|reply| !matches!(reply, Reply::Error(_)));
+
+        let mut recorder = Recorder::default();
+        let blind = if server.reclaiming == Reclaiming::Undriven {
+            let why = Some(format!("{NO_DEBUG}, so it expires keys at moments of its own"));
+            BlindSpots { events: why.clone(), propagated: why }
+        } else {
+            BlindSpots {
+                events: lack(recorder.subscribe(&mut server), &mut server)?,
+                propagated: lack(recorder.tap(&mut server), &mut server)?,
+            }
+        };
+        let (release, reclaiming) = (server.release(), server.reclaiming);
+        let kind =
+            Self { program, release, blind, reclaiming, speaks_resp3, arguments, at_start, fixed };
+        Ok((kind.clone(), Node::adopt(kind, server, recorder)))
+    }
+
+    /// Refuses a scenario that servers of this kind cannot be judged on.
+    pub fn admit(&self, scenario: &Scenario) -> Result<()> {
+        let limit = self.obstacle(scenario).map(Limit::Other).or_else(|| self.setting(scenario));
+        limit.map_or(Ok(()), |limit| Err(limit.into()))
+    }
+
+    /// The setting that the scenario relies on and cannot be given.
+    fn setting(&self, scenario: &Scenario) -> Option<Limit> {
+        let idle = total_wait(scenario);
+        let view = View { blind: &self.blind, real_time: false, idle, one_slot: false };
+        let while_loading = || self.at_start.while_loading().limit(scenario, &view);
+        self.fixed.limit(scenario, &view).or_else(|| restarts(scenario).then(while_loading)?)
+    }
+
+    fn obstacle(&self, scenario: &Scenario) -> Option<String> {
+        let setup = &scenario.setup;
+        let actions = || scenario.steps.iter().map(|step| &step.action);
+        if setup.protocol == Protocol::Resp3 && !self.speaks_resp3 {
+            return Some("the server does not speak RESP3".to_owned());
+        }
+
+        let restarts = restarts(scenario);
+        if restarts || setup.replicas > 0 {
+            let what = if restarts { "restarts" } else { "replicas" };
+            if self.reclaiming != Reclaiming::Switched {
+                return Some(format!("{NO_DEBUG}, which {what} need"));
+            }
+            if !self.program.takes_folder() {
+                return Some(format!("the command has no `{{dir}}`, which {what} need"));
+            }
+            let needs_aof = setup.persistence == Persistence::Aof && !self.at_start.appends();
+            let needs_arguments = needs_aof || setup.replicas > 0;
+            if restarts && needs_arguments && !self.program.takes_settings() {
+                return Some(
+                    "a command cannot be restarted as a replica or from an AOF".to_owned(),
+                );
+            }
+            if let (true, Some(why)) = (setup.replicas > 0, &self.blind.propagated) {
+                return Some(format!("replicas cannot follow it: {why}"));
+            }
+        }
+
+        // Only events tell the engine which keys a sampling cycle took.
+        if let Some(why) = &self.blind.events
+            && self.reclaiming != Reclaiming::Undriven
+            && setup.active_expiry == ActiveExpiry::Sampled
+            && undriven::depends_on_reclaiming(scenario, self.release)
+        {
+            return Some(format!("the sampling cycle cannot be followed without events: {why}"));
+        }
+
+        match self.reclaiming {
+            Reclaiming::Switched => None,
+            Reclaiming::AtEveryTick => actions()
+                .any(|action| action.call().is_some_and(|call| is_any(&call.args, &["INFO"])))
+                .then(|| format!("{NO_DEBUG}, so its statistics are reset after every tick")),
+            Reclaiming::Undriven => (setup.active_expiry == ActiveExpiry::Sampled
+                || undriven::depends_on_reclaiming(scenario, self.release))
+            .then(|| format!("{NO_DEBUG}, and this depends on when dead keys are reclaimed")),
+        }
+    }
+}
+
+fn restarts(scenario: &Scenario) -> bool {
+    let mut actions = scenario.steps.iter().map(|step| &step.action);
+    actions.any(|action| matches!(action, Action::Change(Change::Stop | Change::Crash, _)))
+}
+
+/// The reason why a way of recording is not to be had, if it is not.
+fn lack(attempt: Result<()>, server: &mut Server) -> Result<Option<String>> {
+    match attempt {
+        Ok(()) => Ok(None),
+        Err(TargetError::Unsupported(why)) => Ok(Some(why.to_string())),
+        // A server that still answers merely does this in some other way than Redis.
+        Err(error) => server.wake().map(|()| Some(format!("on being asked for them, {error}"))),
+    }
+}

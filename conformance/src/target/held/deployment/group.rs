@@ -1,0 +1,178 @@
+//! The nodes of one scenario: getting them ready, and taking them through its steps.
+
+use std::mem;
+
+use ttlsim_engine::Span;
+use ttlsim_sim::run::target::{Observation, TargetError};
+use ttlsim_sim::scenario::action::{Action, Change, NodeId};
+use ttlsim_sim::scenario::topology::Topology;
+
+use super::node::{Node, Running};
+use super::plan::Plan;
+use crate::target::Result;
+
+/// How many markers may go unread, with all that lies between them waiting in the server.
+const MOST_BACKLOG: usize = 512;
+
+/// `repl-timeout` ends at 68 years. A link that the next scenario's clock would bring near that is
+/// made afresh, or it would drop at some tick in the middle of the scenario.
+const LONGEST_SILENCE: Span = Span::secs(30 * 365 * 86_400);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    /// Many commands to a round trip, with their effects read later.
+    Pipelined,
+    /// Each step is seen through before the next begins.
+    Stepwise,
+}
+
+pub struct Group {
+    pub nodes: Vec<Node>,
+    pub plan: Plan,
+    pub pace: Pace,
+    pub topology: Topology,
+    /// Whether the primary may have propagated something that a replica has yet to apply.
+    pub lagging: bool,
+    /// Whether the primary has been emptied since the last scenario.
+    is_empty: bool,
+}
+
+impl Group {
+    pub fn new(nodes: Vec<Node>) -> Self {
+        let plan = Plan::default();
+        let topology = Topology::new(&plan.setup);
+        Self { nodes, plan, pace: Pace::Pipelined, topology, lagging: false, is_empty: false }
+    }
+
+    pub fn node(&mut self, id: NodeId) -> &mut Node {
+        &mut self.nodes[id.index()]
+    }
+
+    pub fn running(&mut self) -> impl Iterator<Item = &mut Running> {
+        self.nodes.iter_mut().filter_map(|node| node.running.as_mut())
+    }
+
+    pub fn begin(&mut self, plan: Plan, pace: Pace) -> Result<()> {
+        self.pace = if plan.changes_rights || plan.tracks_keys { Pace::Stepwise } else { pace };
+        self.topology = Topology::new(&plan.setup);
+        self.collect(&mut [])?;
+        if self.running().any(|running| plan.setup.clock - running.server.now() > LONGEST_SILENCE) {
+            self.cut_links();
+        }
+        self.plan = plan;
+        for index in 0..self.nodes.len() {
+            let is_new = self.nodes[index].prepare(&self.plan)?;
+            if is_new && index == NodeId::PRIMARY.index() {
+                self.cut_links();
+                self.is_empty = false;
+            }
+        }
+
+        self.node(NodeId::PRIMARY).tap()?;
+        if !mem::take(&mut self.is_empty) {
+            self.node(NodeId::PRIMARY).up().empty()?;
+        }
+        self.lagging = true;
+        self.link_replicas()?;
+        self.catch_up()?;
+
+        if self.plan.looks_past_keys {
+            self.nodes.iter_mut().try_for_each(|node| node.up().clear_records(&self.plan))?;
+        }
+        self.refresh_idle_clocks()
+    }
+
+    /// Cleans up after a scenario. This is part of the scenario, whose keys may be what a server
+    /// dies of.
+    pub fn finish(&mut self) -> Result<()> {
+        for id in self.topology.ids() {
+            let state = self.topology.node(id);
+            if state.held {
+                self.apply(&Action::Change(Change::Release, id))?;
+                self.change(Change::Release, id)?;
+            }
+            let Some(running) = &mut self.node(id).running else { continue };
+            running.sessions.clear();
+            if !running.spoiled {
+                running.restore_settings()?;
+            }
+            if state.follows { running.server.wake() } else { running.empty() }?;
+        }
+        (self.is_empty, self.lagging) = (true, true);
+        self.catch_up()?;
+        self.collect(&mut [])?;
+        self.ended().map_or(Ok(()), Err)
+    }
+
+    /// How a server has ended, if one has without being told to.
+    pub fn ended(&mut self) -> Option<TargetError> {
+        self.running().find_map(|running| running.server.ended())
+    }
+
+    /// After an error the group is of no further use, and `seen` is exact only at [`Pace::Stepwise`].
+    pub fn perform(&mut self, actions: &[&Action], seen: &mut Vec<Observation>) -> Result<()> {
+        let mut rest = actions;
+        while !rest.is_empty() {
+            let before = seen.len();
+            self.perform_some(rest, seen).or_else(|error| {
+                seen.truncate(before);
+                if let TargetError::Unsupported(_) = error {
+                    self.take_blocked_replies(seen)?;
+                    self.forget_blocked(seen);
+                }
+                Err(error)
+            })?;
+            rest = &rest[seen.len() - before..];
+        }
+        self.take_blocked_replies(seen)?;
+        // A replica that dies of the last step's propagation has died in this scenario.
+        self.catch_up().and_then(|()| self.collect(seen)).inspect_err(|_| drop(seen.pop()))
+    }
+
+    /// Does the first action, and as many more as go in the same round trip.
+    fn perform_some(&mut self, actions: &[&Action], seen: &mut Vec<Observation>) -> Result<()> {
+        let action = actions[0];
+        if action.call().is_none_or(|call| call.node != NodeId::PRIMARY) {
+            self.catch_up()?;
+        }
+        match *action {
+            Action::Call(_) => self.call(actions, seen)?,
+            Action::Advance(span) => self.advance(span, begin_observation(seen))?,
+            Action::Jump { .. } => {
+                self.apply(action)?;
+                self.jump(begin_observation(seen))?;
+            }
+            Action::Change(change, id) => {
+                let mut pushes = Vec::new();
+                if matches!(change, Change::Stop | Change::Crash) {
+                    self.take_blocked_replies(seen)?;
+                    pushes = self.close_sessions(id)?;
+                }
+                self.collect(seen)?;
+                self.apply(action)?;
+                seen.push(Observation { pushes, ..Observation::default() });
+                self.change(change, id)?;
+            }
+        }
+        let stepwise = self.pace == Pace::Stepwise;
+        if stepwise || self.running().any(|running| running.recorder.backlog() > MOST_BACKLOG) {
+            self.catch_up()?;
+            self.collect(seen)?;
+        }
+        Ok(())
+    }
+
+    pub fn apply(&mut self, action: &Action) -> Result<()> {
+        self.topology.apply(action).map_err(TargetError::unsupported)
+    }
+
+    pub fn collect(&mut self, seen: &mut [Observation]) -> Result<()> {
+        self.running().try_for_each(|running| running.collect(seen))
+    }
+}
+
+/// Adds an empty observation, and gives its index.
+fn begin_observation(seen: &mut Vec<Observation>) -> usize {
+    seen.push(Observation::default());
+    seen.len() - 1
+}

@@ -1,0 +1,230 @@
+//! A program that has been started and answers, and what to say when it no longer does.
+
+pub mod install;
+pub mod os;
+pub mod program;
+pub mod scratch;
+pub mod socket;
+pub mod timeout;
+pub mod user_data;
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
+use std::process::{Child, ExitStatus, Stdio};
+use std::time::Duration;
+
+use ttlsim_engine::Reply;
+use ttlsim_sim::run::target::TargetError;
+
+pub use self::install::{cache_dir, install, is_installed};
+pub use self::program::Program;
+pub use self::scratch::Scratch;
+pub use self::socket::{Address, Socket};
+use self::timeout::{STARTUP, Timeout};
+use super::clock::Clock;
+use super::{Result, Setting};
+use crate::output::passwords;
+use crate::resp::Connection;
+
+const LOG: &str = "log";
+const LOG_TAIL_LINES: usize = 15;
+const LOG_TAIL_BYTES: u64 = 1 << 20;
+
+/// A connection can close this long before its process is seen to have ended.
+const DYING: Duration = Duration::from_millis(300);
+
+/// A running server. Dropping it ends the server and all that it started, and removes its files.
+pub struct Process {
+    child: Child,
+    address: Address,
+    scratch: Scratch,
+    /// What messages call it.
+    pub(crate) name: String,
+}
+
+impl Process {
+    /// Starts a server on the real clock, and waits until it answers.
+    pub fn start(program: &Program, settings: &[Setting]) -> Result<Self> {
+        Self::start_in(Scratch::new()?, program, settings, None)
+    }
+
+    pub(crate) fn start_in(
+        mut scratch: Scratch,
+        program: &Program,
+        settings: &[Setting],
+        clock: Option<&Clock>,
+    ) -> Result<Self> {
+        let spawn = |scratch: &mut Scratch, settings: &[Setting]| {
+            let (mut command, address) = program.command(scratch, settings)?;
+            if let Some(clock) = clock {
+                clock.preload_into(&mut command);
+            }
+            let log = File::create(scratch.join(LOG))?;
+            command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
+            let child = match program.may_detach() {
+                true => scratch.spawn_marked(&mut command)?,
+                false => scratch.spawn(&mut command)?,
+            };
+            Ok((child, address))
+        };
+        let cannot_start = |error: io::Error| {
+            TargetError::Unavailable(format!("cannot start `{program}`: {error}"))
+        };
+
+        // From 7.0 `DEBUG` has to be enabled, by a setting that earlier releases refuse to start with.
+        let with_debug = [settings, &[("enable-debug-command".into(), "yes".into())]].concat();
+        let (child, address) = spawn(&mut scratch, &with_debug).map_err(cannot_start)?;
+        let mut process = Self { child, address, scratch, name: "the server".to_owned() };
+        let mut ready = process.await_answer();
+        if ready.is_err() && program.takes_settings() && process.exit_status().is_some() {
+            (process.child, process.address) =
+                spawn(&mut process.scratch, settings).map_err(cannot_start)?;
+            ready = process.await_answer();
+        }
+        if ready.is_ok() && !process.scratch.is_restored {
+            ready = user_data::protect(&process.address, &process.scratch);
+        }
+        match ready {
+            Ok(()) => Ok(process),
+            Err(why) => {
+                let message = format!("cannot start `{program}`: {why}\n{}", process.log_tail());
+                Err(TargetError::Unavailable(message.trim_end().to_owned()))
+            }
+        }
+    }
+
+    fn await_answer(&mut self) -> Result<(), String> {
+        let mut timeout = Timeout::new(STARTUP);
+        loop {
+            if let Some(status) = self.exit_status() {
+                return Err(format!("it ended ({status}) instead of serving in the foreground"));
+            }
+            match self.address.connect().and_then(|socket| Connection::new(socket).call(["PING"])) {
+                Ok(Reply::Error(error)) if error.starts_with(b"LOADING") => {}
+                // A replica that serves no stale data has started all the same.
+                Ok(Reply::Error(error)) if error.starts_with(b"MASTERDOWN") => return Ok(()),
+                Ok(error @ Reply::Error(_)) => return Err(format!("it answers PING with {error}")),
+                Ok(_) => return Ok(()),
+                Err(error) if error.kind() == ErrorKind::TimedOut => {
+                    return Err("it does not answer PING".to_owned());
+                }
+                Err(error) if error.kind() == ErrorKind::InvalidData => {
+                    return Err(error.to_string());
+                }
+                Err(_) => {}
+            }
+            if !timeout.pause() {
+                return Err("it does not listen where it was told to".to_owned());
+            }
+        }
+    }
+
+    pub fn address(&self) -> &Address {
+        &self.address
+    }
+
+    pub fn connect(&mut self) -> Result<Connection<Socket>> {
+        self.address.connect().map(Connection::new).map_err(|error| match error.kind() {
+            ErrorKind::ConnectionRefused | ErrorKind::TimedOut => self.failure(&error),
+            // We may have run out of descriptors, which is not the server's fault.
+            _ => self.ended().unwrap_or_else(|| {
+                TargetError::Unavailable(format!("cannot connect to {}: {error}", self.name))
+            }),
+        })
+    }
+
+    /// What it means for the server that a connection to it failed in this way.
+    pub fn failure(&mut self, error: &io::Error) -> TargetError {
+        let what = match error.kind() {
+            ErrorKind::TimedOut if self.exit_status().is_none() => {
+                return self.hung("stopped answering");
+            }
+            ErrorKind::InvalidData => format!("broke the protocol: {error}"),
+            _ => match self.await_exit() {
+                Some(status) => format!("crashed ({status})"),
+                None => "closed the connection".to_owned(),
+            },
+        };
+        TargetError::Crashed { cause: format!("{} {what}", self.name), log: self.log_tail() }
+    }
+
+    /// How it ended, if it has.
+    pub fn ended(&mut self) -> Option<TargetError> {
+        self.exit_status().map(|_| self.failure(&ErrorKind::BrokenPipe.into()))
+    }
+
+    pub(crate) fn hung(&self, what: &str) -> TargetError {
+        TargetError::Hung { cause: format!("{} {what}", self.name), log: self.log_tail() }
+    }
+
+    /// For a server that has closed its connections on being told to stop. A wrapper may live on.
+    pub(crate) fn await_clean_exit(&mut self) -> Result<()> {
+        match self.await_exit() {
+            Some(status) if !status.success() => Err(self.failure(&ErrorKind::BrokenPipe.into())),
+            _ => Ok(()),
+        }
+    }
+
+    fn await_exit(&mut self) -> Option<ExitStatus> {
+        let mut timeout = Timeout::new(DYING);
+        while self.exit_status().is_none() && timeout.pause() {}
+        self.exit_status()
+    }
+
+    fn exit_status(&mut self) -> Option<ExitStatus> {
+        self.child.try_wait().ok().flatten()
+    }
+
+    /// The last lines that the server wrote. Redis follows a crash with pages of detail, so of such
+    /// a report these are the first lines, which name the cause, and the very last.
+    pub fn log_tail(&self) -> String {
+        let read = || {
+            let mut log = File::open(self.scratch.join(LOG))?;
+            log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(LOG_TAIL_BYTES)))?;
+            let mut bytes = Vec::new();
+            log.read_to_end(&mut bytes).map(|_| bytes)
+        };
+        let log = read().unwrap_or_default();
+        let log = passwords::hide_in_log(&String::from_utf8_lossy(&log));
+        let lines: Vec<_> = log.lines().filter(|line| !line.trim().is_empty()).collect();
+        let last = |count: usize| lines[lines.len().saturating_sub(count)..].join("\n");
+        let report = lines.iter().position(|line| line.contains("BUG REPORT START"));
+        match report.and_then(|start| lines[start..].get(..LOG_TAIL_LINES)) {
+            Some(opening) => format!("{}\n...\n{}", opening.join("\n"), last(3)),
+            None => last(LOG_TAIL_LINES),
+        }
+    }
+
+    /// Moves what the server has persisted to where it outlives this process.
+    pub(crate) fn take_files(&self) -> Result<Scratch> {
+        let mut next = Scratch::new()?;
+        next.is_restored = true;
+        fs::rename(self.scratch.data(), next.data()).map_err(|error| {
+            TargetError::Unavailable(format!("cannot keep the files of {}: {error}", self.name))
+        })?;
+        Ok(next)
+    }
+
+    /// Removes the snapshots that it has saved so far.
+    pub(crate) fn forget_snapshots(&self) -> Result<()> {
+        let remove = || {
+            for entry in fs::read_dir(self.scratch.data())? {
+                let path = entry?.path();
+                if path.extension().is_some_and(|extension| extension == "rdb") {
+                    fs::remove_file(path)?;
+                }
+            }
+            Ok(())
+        };
+        remove().map_err(|error: io::Error| {
+            TargetError::Unavailable(format!("cannot clear the files of {}: {error}", self.name))
+        })
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

@@ -1,0 +1,93 @@
+//! What to run, and its command line.
+
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::PathBuf;
+use std::process::Command;
+use std::{fmt, io};
+
+use super::scratch::Scratch;
+use super::{Address, cache_dir, user_data};
+use crate::output::passwords;
+use crate::target::Setting;
+
+/// A server that we can start.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Program {
+    /// It takes redis-server's arguments, and may be a script that wraps the server.
+    Binary(PathBuf),
+    /// A shell command, in which `{port}` stands for the loopback port to listen on and `{dir}` for
+    /// a folder of its own.
+    Command(String),
+}
+
+impl Program {
+    /// Whether settings can be given at the start. Otherwise they must wait for `CONFIG SET`.
+    pub(crate) fn takes_settings(&self) -> bool {
+        matches!(self, Self::Binary(_))
+    }
+
+    /// Whether it keeps its files in the folder that we give it.
+    pub(crate) fn takes_folder(&self) -> bool {
+        match self {
+            Self::Binary(_) => true,
+            Self::Command(template) => template.contains("{dir}"),
+        }
+    }
+
+    /// Whether it might start a process outside its process group. An installed release does not,
+    /// which spares it the search for such processes at every stop.
+    pub(crate) fn may_detach(&self) -> bool {
+        !matches!(self, Self::Binary(path) if path.starts_with(cache_dir()))
+    }
+
+    /// The command that starts it, gated if it [may detach](Self::may_detach), and where it will
+    /// then listen.
+    pub(crate) fn command(
+        &self,
+        scratch: &Scratch,
+        settings: &[Setting],
+    ) -> io::Result<(Command, Address)> {
+        match self {
+            Self::Binary(path) => {
+                let socket = scratch.join("socket");
+                let mut command =
+                    if self.may_detach() { Scratch::gated(path) } else { Command::new(path) };
+                command.args(["--port", "0", "--unixsocket"]).arg(&socket);
+                command.arg("--dir").arg(scratch.data());
+                for (name, value) in settings {
+                    command.arg(format!("--{name}"));
+                    // The one setting that we give whose value is two arguments.
+                    command.args(value.splitn(if name == "replicaof" { 2 } else { 1 }, ' '));
+                }
+                Ok((command, Address::Unix(socket)))
+            }
+            Self::Command(template) if !template.contains("{port}") => {
+                Err(io::Error::other("it has no `{port}`, so it cannot be told where to listen"))
+            }
+            Self::Command(template) => {
+                let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?;
+                let line = template
+                    .replace("{port}", &address.port().to_string())
+                    .replace("{dir}", &shell_words::quote(&scratch.data().to_string_lossy()));
+                let mut command = Scratch::gated("/bin/sh");
+                command.arg("-c").arg(line);
+                if !self.takes_folder()
+                    && let Some(folder) = user_data::stand_in(template, scratch)?
+                {
+                    command.current_dir(folder);
+                }
+                Ok((command, Address::Tcp(address)))
+            }
+        }
+    }
+}
+
+/// As `--target` spells it.
+impl fmt::Display for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Binary(path) => path.display().fmt(f),
+            Self::Command(template) => passwords::mask(&format!("cmd:{template}")).fmt(f),
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! What the rest of ttlsim needs to know about a command, whether or not the engine models it.
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Flags: u32 {
+        /// The engine has no handler for it. Its row has no arity or grammar either.
+        const UNMODELLED = 1;
+        /// It may wait for another client or for the clock.
+        const BLOCKS = 1 << 1;
+        /// Its reply can tell a dead key or field from one that has been reclaimed.
+        const SEES_DEAD = 1 << 2;
+        /// It works on the fields of a hash.
+        const FIELDS = 1 << 3;
+        /// It meets keys that it does not name.
+        const KEYSPACE = 1 << 4;
+        /// It selects a database, or moves a key to another.
+        const DATABASES = 1 << 5;
+        /// It opens, ends or guards a transaction.
+        const TRANSACTION = 1 << 6;
+        /// It is about the server's settings, files or internals.
+        const ADMIN = 1 << 7;
+        /// It runs or loads Lua.
+        const SCRIPT = 1 << 8;
+        /// Chance decides its reply.
+        const RANDOM = 1 << 9;
+        /// Its reply depends on a time that is not a deadline, such as how long an entry has been idle.
+        const OTHER_CLOCK = 1 << 10;
+        /// In every form, it has the server connect to an address.
+        const REACHES_OUTSIDE = 1 << 11;
+    }
+}

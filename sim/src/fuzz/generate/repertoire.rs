@@ -1,0 +1,146 @@
+//! The commands that a plan can use, and what each of them works on.
+
+use ttlsim_engine::commands::{self, Arg, Command};
+use ttlsim_engine::{Bytes, Effects, Node, Profile, Protocol, Reply, UnixMs};
+
+use super::Plan;
+
+/// A type of value, and how to make, grow and read one.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Type {
+    /// As `TYPE` answers.
+    pub name: &'static str,
+    pub maker: &'static str,
+    /// What the maker takes after the key.
+    pub element: &'static [Arg],
+    /// A command that reads all of it, without the key.
+    reader: &'static [&'static str],
+}
+
+impl Type {
+    pub fn read(&self, key: &Bytes) -> Vec<Bytes> {
+        let mut words: Vec<Bytes> = self.reader.iter().map(|&word| word.into()).collect();
+        words.insert(1, key.clone());
+        words
+    }
+
+    /// The plainest command that stores one under this key.
+    pub fn make(&self, key: &Bytes) -> Vec<Bytes> {
+        let mut words = plainest(self.maker, self.element);
+        words.insert(1, key.clone());
+        words
+    }
+}
+
+pub const STRING: &Type =
+    &Type { name: "string", maker: "SET", element: &[Arg::Value], reader: &["GET"] };
+pub const HASH: &Type =
+    &Type { name: "hash", maker: "HSET", element: &[Arg::Field, Arg::Value], reader: &["HGETALL"] };
+pub const TYPES: [&Type; 5] = [
+    STRING,
+    HASH,
+    &Type { name: "list", maker: "RPUSH", element: &[Arg::Member], reader: &["LRANGE", "0", "-1"] },
+    &Type { name: "set", maker: "SADD", element: &[Arg::Member], reader: &["SMEMBERS"] },
+    &Type {
+        name: "zset",
+        maker: "ZADD",
+        element: &[Arg::Score, Arg::Member],
+        reader: &["ZRANGE", "0", "-1", "WITHSCORES"],
+    },
+];
+
+#[derive(Clone, Debug)]
+pub struct Known {
+    pub command: &'static Command,
+    /// The names of the types that it does not answer with `WRONGTYPE`.
+    pub types: Vec<&'static str>,
+}
+
+impl Known {
+    pub fn takes(&self, wanted: impl Fn(Arg) -> bool + Copy) -> bool {
+        mentions(self.command.syntax, wanted)
+    }
+}
+
+#[derive(Debug)]
+pub struct Repertoire {
+    pub known: Vec<Known>,
+    /// Modelled commands that the release lacks.
+    pub foreign: Vec<&'static Command>,
+}
+
+impl Repertoire {
+    pub fn new(plan: &Plan) -> Self {
+        let (mut known, mut foreign) = (Vec::new(), Vec::new());
+        // `DEBUG SET-ACTIVE-EXPIRE` is the switch by which a real server is driven.
+        for command in commands::all().iter().filter(|command| command.name != "DEBUG") {
+            if !command.exists_in(plan.profile) {
+                foreign.extend((plan.peer.is_none() && plan.law.is_none()).then_some(command));
+            } else if plan.peer.is_none_or(|peer| command.exists_in(peer))
+                && plan.law.is_none_or(|law| law.admits(command))
+            {
+                let types = TYPES.iter().filter(|of| accepts(plan.profile, command, of));
+                known.push(Known { command, types: types.map(|of| of.name).collect() });
+            }
+        }
+        Self { known, foreign }
+    }
+
+    pub fn find(&self, name: &str) -> Option<&Known> {
+        self.known.iter().find(|known| known.command.name == name)
+    }
+}
+
+pub fn is_time(arg: Arg) -> bool {
+    matches!(arg, Arg::Seconds | Arg::Millis | Arg::UnixSeconds | Arg::UnixMillis)
+}
+
+fn mentions(syntax: &[Arg], wanted: impl Fn(Arg) -> bool + Copy) -> bool {
+    syntax.iter().any(|&arg| match arg {
+        Arg::Seq(inner)
+        | Arg::Optional(inner)
+        | Arg::OneOf(inner)
+        | Arg::Options(inner)
+        | Arg::Repeat(inner)
+        | Arg::Counted(inner) => mentions(inner, wanted),
+        _ => wanted(arg),
+    })
+}
+
+/// The shortest command of this name and grammar, in which every key and value is `1`.
+fn plainest(name: &str, syntax: &[Arg]) -> Vec<Bytes> {
+    fn spell(syntax: &[Arg], words: &mut Vec<Bytes>) {
+        for &arg in syntax {
+            match arg {
+                Arg::Optional(_) | Arg::Options(_) => {}
+                Arg::Seq(inner) | Arg::Repeat(inner) => spell(inner, words),
+                Arg::OneOf(choices) => spell(&choices[..1], words),
+                Arg::Counted(inner) => spell(&[&[Arg::Count], inner].concat(), words),
+                Arg::Token(token) => words.push(token.into()),
+                _ => words.push("1".into()),
+            }
+        }
+    }
+    let mut words = vec![name.into()];
+    spell(syntax, &mut words);
+    words
+}
+
+/// Asks the engine, so that the table need not say.
+fn accepts(profile: Profile, command: &Command, of: &Type) -> bool {
+    let make = of.make(&"1".into());
+    let reply = last_reply(profile, &[make, plainest(command.name, command.syntax)]);
+    !matches!(reply, Reply::Error(text) if text.starts_with(b"WRONGTYPE"))
+}
+
+/// What an empty node answers to the last of these commands.
+pub fn last_reply(profile: Profile, commands: &[Vec<Bytes>]) -> Reply {
+    let mut node = Node::new(profile, 0);
+    let client = node.connect(Protocol::Resp2);
+    let effects = &mut Effects::default();
+    commands.iter().fold(Reply::Nil, |_, args| node.execute(UnixMs(0), client, args, effects))
+}
+
+pub fn field_ttl(key: &Bytes, field: &Bytes) -> Vec<Bytes> {
+    vec!["HPTTL".into(), key.clone(), "FIELDS".into(), "1".into(), field.clone()]
+}

@@ -1,0 +1,231 @@
+//! Writing one scenario, step by step.
+
+pub mod deployment;
+mod ending;
+mod laws;
+
+use ttlsim_engine::commands::Arg;
+use ttlsim_engine::{Bytes, EntryView, Value};
+
+use super::clock::Clock;
+use super::dice::Dice;
+use super::guide::{Guide, Met};
+use super::limits::is_administrative;
+use super::mix::Mix;
+use super::repertoire::{HASH, Known, Repertoire, STRING};
+use super::words::{Words, malform};
+use super::{Generated, Plan};
+use crate::run::target::TargetError;
+use crate::scenario::action::{Action, Call, Client, NodeId};
+use crate::scenario::{Scenario, Step};
+
+pub struct Script<'a> {
+    plan: &'a Plan,
+    repertoire: &'a Repertoire,
+    mix: Mix<'a>,
+    dice: Dice,
+    guide: Guide,
+    scenario: Scenario,
+    met: Vec<Met>,
+    /// Keys that are no longer written to, and wait to be read back.
+    retired: Vec<Bytes>,
+    withdrawn: Vec<String>,
+    /// Who sends the next commands, and to which node.
+    client: Client,
+    node: NodeId,
+}
+
+impl<'a> Script<'a> {
+    pub fn new(plan: &'a Plan, repertoire: &'a Repertoire, seed: u64) -> Self {
+        let mut dice = Dice::new(seed);
+        let mix = Mix::draw(plan, repertoire, seed, &mut dice);
+        let scenario =
+            Scenario { errors_allowed: true, setup: mix.setup.clone(), ..Scenario::default() };
+        let guide = guide_after(plan, &scenario);
+        let (met, retired, withdrawn, client, node) = Default::default();
+        Self { plan, repertoire, mix, dice, guide, scenario, met, retired, withdrawn, client, node }
+    }
+
+    pub fn write(mut self) -> Generated {
+        // A turn can come to nothing, so it is the turns that are counted.
+        for turn in 0..self.mix.length {
+            self.turn();
+            self.serve_law(turn);
+        }
+        self.end();
+        Generated { scenario: self.scenario, met: self.met, withdrawn: self.withdrawn }
+    }
+
+    fn turn(&mut self) {
+        if self.mix.two_clients && self.dice.one_in(5) {
+            self.client = Client(if self.client.0.is_empty() { "other" } else { "" }.into());
+        }
+        if self.mix.cluster {
+            self.disturb_cluster();
+        }
+        if self.dice.percent(self.mix.clock_share) {
+            self.move_clock();
+        } else if !self.guide.topology().node(self.node).running {
+            // There is no one to talk to until the node is started, or another is turned to.
+        } else if self.guide.in_transaction(self.node, &self.client) {
+            match self.dice.below(30) {
+                0 => self.say(&["DISCARD"]),
+                1..=10 => self.say(&["EXEC"]),
+                _ => self.any_command(),
+            }
+        } else if self.mix.transactions && self.dice.one_in(10) {
+            let opening = self.dice.pick(&["WATCH", "MULTI"]);
+            self.named_command(opening);
+        } else if self.dice.percent(if self.guide.deadlines(self.node).next().is_none() {
+            50
+        } else {
+            8
+        }) {
+            self.plant();
+        } else {
+            self.any_command();
+        }
+    }
+
+    fn move_clock(&mut self) {
+        self.before_time_passes();
+        let Self { plan, mix, guide, dice, node, .. } = self;
+        let action = Clock { plan, mix, guide, dice, node: *node }.stride();
+        self.act(action);
+    }
+
+    /// Stores a value and gives it, or one of its fields, a timeout.
+    fn plant(&mut self) {
+        let of = self.dice.pick(&self.mix.types);
+        let types = [of.name];
+        let mut words = self.words(&types);
+        words.written.push(of.maker.into());
+        words.all(&[
+            Arg::Key,
+            if of == STRING { Arg::Seq(of.element) } else { Arg::Repeat(of.element) },
+        ]);
+        let made = words.written;
+        let on_field =
+            of == HASH && self.repertoire.find("HPEXPIRE").is_some() && self.dice.percent(75);
+        let (verb, kind) = match self.dice.one_in(3) {
+            true => ("PEXPIREAT", Arg::UnixMillis),
+            false => ("PEXPIRE", Arg::Millis),
+        };
+        let mut words = self.words(&types);
+        words.written =
+            vec![if on_field { format!("H{verb}").into() } else { verb.into() }, made[1].clone()];
+        words.all(&[kind]);
+        let mut timed = words.written;
+        if on_field {
+            timed.extend(["FIELDS".into(), "1".into(), made[2].clone()]);
+        }
+        self.call(made);
+        self.call(timed);
+    }
+
+    fn any_command(&mut self) {
+        if self.mix.malformed_share > 0
+            && self.dice.one_in(200)
+            && let Some(foreign) = self.dice.pick_if_any(&self.repertoire.foreign)
+        {
+            let args = self.words(&[]).command(foreign);
+            return self.call(args);
+        }
+        let known = self.dice.pick(&self.mix.commands);
+        self.command(known);
+    }
+
+    fn named_command(&mut self, name: &str) {
+        if let Some(known) = self.repertoire.find(name) {
+            self.command(known);
+        }
+    }
+
+    fn command(&mut self, known: &Known) {
+        let name = known.command.name;
+        let mut args = self.words(&known.types).command(known.command);
+        if is_administrative(name.as_bytes()) {
+            if !self.guide.in_transaction(self.node, &self.client) {
+                self.call(args);
+            }
+            return;
+        }
+        if self.mix.malformed_share > 0 && self.dice.percent(self.mix.malformed_share) {
+            malform(&mut args, &mut self.dice);
+        }
+        self.call(args);
+    }
+
+    /// The engine has the payloads of strings alone.
+    fn dumps_a_collection(&self, args: &[Bytes]) -> bool {
+        let is_collection = |entry: EntryView| {
+            args[1..].contains(entry.key) && !matches!(entry.value, Value::String(_))
+        };
+        args[0].is("DUMP") && self.guide.entries(self.node).any(is_collection)
+    }
+
+    fn words<'w>(&'w mut self, types: &'w [&'static str]) -> Words<'w> {
+        let Self { plan, mix, guide, dice, node, client, .. } = self;
+        let db = guide.selected(*node, client);
+        Words {
+            plan,
+            mix,
+            guide,
+            dice,
+            node: *node,
+            db,
+            types,
+            written: Vec::with_capacity(6),
+            counted: None,
+        }
+    }
+
+    fn say(&mut self, words: &[&str]) {
+        self.call(words.iter().map(|&word| word.into()).collect());
+    }
+
+    fn call(&mut self, args: Vec<Bytes>) {
+        if self.plan.allows(&args) && !self.dumps_a_collection(&args) {
+            self.push(
+                Action::Call(Call { node: self.node, client: self.client.clone(), args }).into(),
+            );
+        }
+    }
+
+    /// Does the action if it can happen.
+    fn act(&mut self, action: Action) {
+        if self.guide.topology().clone().apply(&action).is_ok() {
+            self.push(action.into());
+        }
+    }
+
+    /// Whether a step is within the model can depend on the data, so only the engine can tell. One
+    /// that is not is taken back, with the rest of its transaction.
+    fn push(&mut self, step: Step) {
+        let was_queueing = self.guide.in_transaction(self.node, &self.client);
+        match self.guide.step(&step) {
+            Ok(met) => {
+                self.scenario.steps.push(step);
+                self.met.push(met);
+            }
+            Err(why) => {
+                if let TargetError::Unmodelled(what) = why {
+                    self.withdrawn.push(what);
+                }
+                self.guide = guide_after(self.plan, &self.scenario);
+                if was_queueing && step.action.call().is_some_and(|call| call.args[0].is("EXEC")) {
+                    self.say(&["DISCARD"]);
+                }
+            }
+        }
+    }
+}
+
+fn guide_after(plan: &Plan, scenario: &Scenario) -> Guide {
+    let mut guide =
+        Guide::new(plan.profile, scenario).expect("the engine models every generated setup");
+    for step in &scenario.steps {
+        guide.step(step).expect("the engine did this step before");
+    }
+    guide
+}

@@ -1,0 +1,67 @@
+//! Which rows of the engine's table of behaviours make two runs differ.
+//!
+//! A row decides a spot if the engine reproduces both sides there, and no longer does once that one
+//! row is switched. What a server says it is merely decides where the engine starts.
+
+use ttlsim_engine::Behaviour;
+
+use super::compare::Spot;
+use super::diff::Diff;
+use super::explain::{self, Fit, Misfit, Switches};
+use crate::model::{self, Profiles};
+
+pub struct Evidence {
+    /// For each side, where the closest profile does not reproduce it.
+    misfits: [Misfit; 2],
+    rows: Vec<Row>,
+}
+
+/// A behaviour that one side has and the other has not.
+pub struct Row {
+    pub behaviour: Behaviour,
+    pub holder: usize,
+    /// Each side's misfit with this row switched.
+    switched: [Misfit; 2],
+}
+
+impl Evidence {
+    pub fn gather(diff: &Diff) -> Self {
+        let misfit_of = |side: usize| {
+            move |profiles: &Profiles| {
+                let real = &diff.settled[side];
+                let modelled = model::explain(diff.scenario, profiles, real);
+                Misfit::of(&modelled, real, &diff.runs[side].leniency)
+            }
+        };
+        let fits = [0, 1].map(|side| {
+            let profiles = diff.runs[side].profiles.clone();
+            let start = Fit { misfit: misfit_of(side)(&profiles), profiles };
+            explain::closest(start, Switches::Current, misfit_of(side))
+        });
+        let has = |side: usize, behaviour| fits[side].profiles.default.has(behaviour);
+        let [first, second] = [0, 1].map(|side| {
+            let suspects = Behaviour::ALL.iter().copied().filter(|&one| has(0, one) != has(1, one));
+            explain::deciding(&fits[side].profiles, suspects, misfit_of(side))
+        });
+        let rows = first.zip(second).map(|((behaviour, first), (_, second))| Row {
+            behaviour,
+            holder: has(1, behaviour).into(),
+            switched: [first, second],
+        });
+        Self { rows: rows.collect(), misfits: fits.map(|fit| fit.misfit) }
+    }
+
+    /// The rows that decide a spot on both sides. Failing those, and unless an earlier difference
+    /// may account for it, the rows that decide it on one side: those act only together.
+    pub fn rows(&self, spot: Spot, diverged: bool) -> Vec<&Row> {
+        if self.misfits.iter().any(|misfit| misfit.contains(spot)) {
+            return Vec::new();
+        }
+        let sides = |row: &Row| row.switched.iter().filter(|misfit| misfit.contains(spot)).count();
+        let on_both: Vec<_> = self.rows.iter().filter(|row| sides(row) == 2).collect();
+        if diverged || !on_both.is_empty() {
+            return on_both;
+        }
+        self.rows.iter().filter(|row| sides(row) > 0).collect()
+    }
+}

@@ -1,0 +1,197 @@
+//! What came of one scenario on one target: a run, or a reason why there is none to compare.
+
+use std::fmt;
+use std::sync::OnceLock;
+
+use ttlsim_engine::Reply;
+
+use super::check::{self, Unmet};
+use super::compare::Leniency;
+use crate::model::{self, Profiles};
+use crate::run::runner;
+use crate::run::target::{Aspect, Limit, Target, TargetError};
+use crate::run::transcript::Transcript;
+use crate::scenario::Scenario;
+use crate::scenario::action::Action;
+
+pub type Played = Result<Run, Gap>;
+
+/// A scenario played to its end, or until the server crashed or hung.
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub transcript: Transcript,
+    /// What the target says it is.
+    pub profiles: Profiles,
+    /// What the target does not show.
+    pub leniency: Leniency,
+    model_fit: OnceLock<ModelFit>,
+}
+
+/// What the engine makes of a run, under the profiles that the target claims.
+#[derive(Clone, Copy, Debug)]
+pub struct ModelFit {
+    /// Whether it models every step.
+    pub is_modelled: bool,
+    /// Whether chance has a part in the steps that it models.
+    pub is_nondeterministic: bool,
+    /// Whether it reproduces the whole run.
+    pub is_exact: bool,
+}
+
+/// Why nothing is known of a target's behaviour. It neither agrees nor disagrees with any other.
+#[derive(Clone, Debug)]
+pub enum Gap {
+    /// It cannot be built, installed, started or held.
+    Unavailable(String),
+    /// It lacks something that the scenario needs.
+    Limit(String),
+    /// It is the engine, and the scenario is server-only.
+    Unmodelled(String),
+    /// The scenario passes a size limit.
+    TooLarge(String),
+    /// It gave these two runs, which differ by more than the luck that the engine knows of.
+    Unsteady(Box<[Run; 2]>),
+}
+
+/// A run in a word.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// It got to the end, and no checks are being looked at.
+    Ran,
+    Passed,
+    /// Its checks hold, but a step answered with an error that none of them asked for.
+    Erred,
+    Failed,
+    UnknownCommand(String),
+    Crashed,
+    Hung,
+}
+
+impl Run {
+    /// Plays the scenario, whatever its `requires` says.
+    pub fn on(target: &mut dyn Target, scenario: &Scenario) -> Played {
+        let transcript = runner::run(scenario, target);
+        match transcript.halt {
+            None | Some(TargetError::Crashed { .. } | TargetError::Hung { .. }) => Ok(Self {
+                transcript,
+                profiles: Profiles::claimed_by(target, scenario),
+                leniency: target.blind_spots().into(),
+                model_fit: OnceLock::new(),
+            }),
+            Some(TargetError::TooLarge(excess)) => {
+                let step = scenario.steps.get(transcript.entries.len());
+                Err(Gap::TooLarge(format!(
+                    "line {}: {excess}",
+                    step.map_or(scenario.line, |step| step.line)
+                )))
+            }
+            Some(error) => Err(error.into()),
+        }
+    }
+
+    pub fn model_fit(&self, scenario: &Scenario) -> ModelFit {
+        *self.model_fit.get_or_init(|| {
+            let modelled = model::explain(scenario, &self.profiles, &self.transcript);
+            let is_modelled = modelled.transcript.halt.is_none();
+            let misses = self.leniency.spots(&modelled.transcript, &self.transcript).count();
+            let is_exact = is_modelled && self.halt().is_none() && misses == 0;
+            ModelFit { is_modelled, is_nondeterministic: modelled.is_nondeterministic(), is_exact }
+        })
+    }
+
+    /// How it ended, if that was early.
+    pub fn halt(&self) -> Option<Ending> {
+        self.transcript.halt.as_ref().map(|halt| match halt {
+            TargetError::Hung { .. } => Ending::Hung,
+            _ => Ending::Crashed,
+        })
+    }
+
+    /// The server's last words, if it crashed or hung.
+    pub fn log(&self) -> &str {
+        match &self.transcript.halt {
+            Some(TargetError::Crashed { log, .. } | TargetError::Hung { log, .. }) => log,
+            _ => "",
+        }
+    }
+
+    pub fn kind(&self, scenario: &Scenario, by_checks: bool) -> Ending {
+        if let Some(halt) = self.halt() {
+            return halt;
+        }
+        let is_clean = || check::unmet(scenario, &self.transcript, &self.leniency).is_empty();
+        match (0..scenario.steps.len()).find_map(|step| self.unknown_command(scenario, step)) {
+            _ if by_checks && is_clean() => Ending::Passed,
+            Some(name) => Ending::UnknownCommand(name),
+            None if !by_checks => Ending::Ran,
+            None if self.failed_check(scenario).is_some() => Ending::Failed,
+            None => Ending::Erred,
+        }
+    }
+
+    /// Why some check could not be made, if that is so.
+    pub fn unobserved(&self, scenario: &Scenario) -> Option<Limit> {
+        check::unobserved(scenario, &self.transcript, &self.leniency.blind)
+    }
+
+    /// The first check that does not hold. An error that no check is about does not count.
+    pub fn failed_check(&self, scenario: &Scenario) -> Option<Unmet> {
+        check::unmet(scenario, &self.transcript, &self.leniency).into_iter().find(|unmet| {
+            let checks = scenario.steps[unmet.step].checks.as_ref();
+            unmet.aspect != Aspect::Reply || checks.is_some_and(|checks| checks.reply.is_some())
+        })
+    }
+
+    /// The name of the step's command, if the target does not have it.
+    pub fn unknown_command(&self, scenario: &Scenario, step: usize) -> Option<String> {
+        let Some(Reply::Error(error)) = &self.transcript.entries.get(step)?.seen.reply else {
+            return None;
+        };
+        error.to_ascii_lowercase().starts_with(b"err unknown command").then(|| verb(scenario, step))
+    }
+}
+
+/// A step's command or key, without its arguments.
+pub fn verb(scenario: &Scenario, step: usize) -> String {
+    match scenario.steps.get(step).map(|step| &step.action) {
+        Some(Action::Call(call)) => call.args[0].to_ascii_uppercase().escape_ascii().to_string(),
+        Some(action) => action.to_string().split(' ').take(1).collect(),
+        None => "the start".to_owned(),
+    }
+}
+
+impl From<TargetError> for Gap {
+    fn from(error: TargetError) -> Self {
+        match error {
+            TargetError::Unsupported(why) => Self::Limit(why.to_string()),
+            TargetError::Unmodelled(_) => Self::Unmodelled(error.to_string()),
+            _ => Self::Unavailable(error.with_log()),
+        }
+    }
+}
+
+impl fmt::Display for Gap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Unavailable(why)
+            | Self::TooLarge(why)
+            | Self::Limit(why)
+            | Self::Unmodelled(why) => why,
+            Self::Unsteady(_) => "it does not behave the same from one run to the next",
+        })
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Ran => f.write_str("runs"),
+            Self::Passed => f.write_str("passes"),
+            Self::Erred => f.write_str("answers with an error"),
+            Self::Failed => f.write_str("fails"),
+            Self::UnknownCommand(name) => write!(f, "has no command {name}"),
+            Self::Crashed => f.write_str("crashes"),
+            Self::Hung => f.write_str("hangs"),
+        }
+    }
+}

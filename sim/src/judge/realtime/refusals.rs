@@ -1,0 +1,65 @@
+//! Errors by which a server declines a command, which say nothing about how it expires keys.
+
+use ttlsim_engine::{Reply, commands};
+
+use super::Attempt;
+use crate::judge::compare::error_code;
+use crate::run::target::{Limit, TargetError};
+use crate::run::transcript::{Entry, Transcript};
+use crate::scenario::Step;
+use crate::scenario::expect::items;
+
+/// The codes of errors that are about the server's circumstances, not about the command.
+const CIRCUMSTANCES: &str = "ASK BUSY CLUSTERDOWN CROSSSLOT LOADING MASTERDOWN MISCONF MOVED NOAUTH \
+                             NOPERM NOREPLICAS OOM READONLY TRYAGAIN";
+
+/// How servers say that they lack a command. The last is the served engine's way.
+const LACKING: [&str; 3] =
+    ["err unknown command", "err unknown subcommand", "err the engine does not model"];
+
+/// Ends a run at the first refusal that was not expected, and drops the steps that were not done.
+pub fn cut_at_first(attempt: &mut Attempt, predicted: &Transcript) {
+    let mut steps = attempt.rebased.steps.iter().zip(&attempt.transcript.entries).enumerate();
+    let found = steps.find_map(|(at, (step, entry))| {
+        Some((at, refusal(step, entry.seen.reply.as_ref()?, predicted.entries.get(at))?))
+    });
+    if let Some((step, why)) = found {
+        attempt.transcript.entries.truncate(step);
+        // A crash outranks a refusal that came before it.
+        if matches!(attempt.transcript.halt, None | Some(TargetError::Unsupported(_))) {
+            attempt.transcript.halt = Some(why.into());
+        }
+    }
+    let done = attempt.transcript.entries.len();
+    attempt.rebased.steps.truncate(done);
+    attempt.timings.truncate(done);
+}
+
+fn lacks(error: &[u8]) -> bool {
+    LACKING.iter().any(|start| error.to_ascii_lowercase().starts_with(start.as_bytes()))
+}
+
+fn refusal(step: &Step, reply: &Reply, predicted: Option<&Entry>) -> Option<Limit> {
+    let word = &step.action.call()?.args[0];
+    let error = match reply {
+        Reply::Error(error) => error,
+        _ if word.is("EXEC") => {
+            return items(reply)?.into_iter().find_map(|one| refusal(step, one, predicted));
+        }
+        _ => return None,
+    };
+    let (name, code) = (commands::find_real(word)?.name, error_code(error));
+    match predicted.and_then(|entry| entry.seen.reply.as_ref()) {
+        Some(Reply::Error(own)) if lacks(own) => None,
+        None if !lacks(error)
+            && step.checks.as_ref().is_some_and(|checks| checks.expects_error()) =>
+        {
+            None
+        }
+        _ if lacks(error) && name == "EXEC" => Some(Limit::Lacks("a queued command".to_owned())),
+        _ if lacks(error) => Some(Limit::Lacks(name.to_owned())),
+        _ if name == "DEBUG" => Some(Limit::Other("the server refuses DEBUG".to_owned())),
+        _ => (CIRCUMSTANCES.split(' ').any(|known| code.is(known)))
+            .then(|| Limit::Other(format!("the server refuses commands with {code}"))),
+    }
+}

@@ -1,0 +1,104 @@
+//! The outcomes that a search has seen, sorted into behaviours.
+
+use std::collections::BTreeMap;
+
+use super::diff::Diff;
+use super::played::{Ending, Gap, ModelFit, Played, Run};
+use crate::run::target::Launch;
+use crate::scenario::Scenario;
+
+/// For a run that may hold luck which the engine cannot take out. With both sides repeated this
+/// often, the toss of a coin passes for a change once in 65,536 times.
+const REPEATS_AGAINST_LUCK: usize = 8;
+
+/// A scenario, and what counts as its behaviour.
+#[derive(Clone, Copy)]
+pub struct Question<'a> {
+    pub scenario: &'a Scenario,
+    /// Whether that is how its checks come out, rather than its transcript.
+    pub by_checks: bool,
+}
+
+impl Question<'_> {
+    /// Plays the scenario on servers that have played nothing else.
+    pub fn put_to(self, launcher: &impl Launch) -> Played {
+        let run = Run::on(&mut *launcher.open()?, self.scenario)?;
+        match run.unobserved(self.scenario) {
+            Some(limit) if self.kind(&run) == Ending::Passed => Err(Gap::Limit(limit.to_string())),
+            _ => Ok(run),
+        }
+    }
+
+    pub fn kind(self, run: &Run) -> Ending {
+        run.kind(self.scenario, self.by_checks)
+    }
+
+    pub fn alike(self, a: &Run, b: &Run) -> bool {
+        match self.by_checks {
+            true => self.kind(a) == self.kind(b),
+            false => Diff::of(self.scenario, [a, b]).is_empty(),
+        }
+    }
+
+    /// Why a run does not hold up against a repeat of it, if it does not.
+    pub fn doubt(self, run: &Run, again: Played) -> Option<Gap> {
+        match again {
+            Ok(other) if self.alike(run, &other) => None,
+            Ok(other) => Some(Gap::Unsteady(Box::new([run.clone(), other]))),
+            Err(gap) => Some(gap),
+        }
+    }
+
+    /// How often a run must be repeated before it is believed, given a least number.
+    pub fn repeats(self, run: &Run, least: usize) -> usize {
+        match run.model_fit(self.scenario) {
+            // Each hang has to be waited out.
+            _ if run.halt() == Some(Ending::Hung) => 1,
+            ModelFit { is_exact: true, .. } => least,
+            ModelFit { is_modelled: true, is_nondeterministic: false, .. } => least.max(1),
+            _ => least.max(REPEATS_AGAINST_LUCK),
+        }
+    }
+
+    /// The first doubt that repeating a run on fresh servers raises.
+    pub fn confirm(self, run: &Run, launcher: &impl Launch, least: usize) -> Option<Gap> {
+        (0..self.repeats(run, least)).find_map(|_| self.doubt(run, self.put_to(launcher)))
+    }
+
+    /// What matters to the question and does not show in this run.
+    pub fn unseen(self, run: &Run) -> Vec<String> {
+        run.leniency.blind.all().filter(|_| !self.by_checks).map(|spot| spot.to_string()).collect()
+    }
+}
+
+/// The outcome at each point, a target or a commit, that has been tried.
+pub struct Trials<'a> {
+    pub question: Question<'a>,
+    pub outcomes: BTreeMap<usize, Played>,
+    /// The first run of each behaviour.
+    behaviours: Vec<Run>,
+}
+
+impl<'a> Trials<'a> {
+    pub fn new(question: Question<'a>) -> Self {
+        Self { question, outcomes: BTreeMap::new(), behaviours: Vec::new() }
+    }
+
+    pub fn run(&self, point: usize) -> Option<&Run> {
+        self.outcomes.get(&point)?.as_ref().ok()
+    }
+
+    pub fn gap(&self, point: usize) -> Option<&Gap> {
+        self.outcomes.get(&point)?.as_ref().err()
+    }
+
+    /// A number for the point's behaviour, which the points that behave alike share.
+    pub fn behaviour(&mut self, point: usize) -> Option<usize> {
+        let run = self.outcomes.get(&point)?.as_ref().ok()?;
+        let known = self.behaviours.iter().position(|other| self.question.alike(other, run));
+        Some(known.unwrap_or_else(|| {
+            self.behaviours.push(run.clone());
+            self.behaviours.len() - 1
+        }))
+    }
+}

@@ -1,0 +1,204 @@
+//! A cluster of engine nodes, with the replication links and files between them.
+
+mod machine;
+mod replication;
+mod time;
+
+use ttlsim_engine::{
+    Behaviour, ClientId, Effects, Excess, Node, Profile, Release, Role, Span, Witness,
+};
+
+use self::machine::Machine;
+use super::Profiles;
+use crate::run::size::{TranscriptSize, data_limit};
+use crate::run::target::{Observation, Target, TargetError};
+use crate::run::transcript::Transcript;
+use crate::scenario::action::{Action, Call, Client, NodeId};
+use crate::scenario::topology::Topology;
+use crate::scenario::{Persistence, Scenario, Setup};
+
+pub struct Simulated<'w> {
+    profiles: Profiles,
+    /// A real run of the same scenario, to be followed wherever chance decides.
+    witness: Option<&'w Transcript>,
+    setup: Setup,
+    topology: Topology,
+    machines: Vec<Machine>,
+    effects: Effects,
+    /// The first thing in this step that any node, a replica included, could not model.
+    unmodelled: Option<String>,
+    /// The size limit that a node passed in this step.
+    excess: Option<Excess>,
+    size: TranscriptSize,
+    step: usize,
+    notes: Notes,
+}
+
+/// What the engine knows about a run that a transcript does not show.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Notes {
+    /// The release-specific behaviours that were met, each with its step.
+    pub met: Vec<(usize, Behaviour)>,
+    /// The first step whose outcome on a real server depends on chance.
+    pub first_nondeterministic: Option<usize>,
+}
+
+impl<'w> Simulated<'w> {
+    pub fn new(profiles: impl Into<Profiles>) -> Self {
+        let setup = Setup::default();
+        Self {
+            profiles: profiles.into(),
+            witness: None,
+            topology: Topology::new(&setup),
+            setup,
+            machines: Vec::new(),
+            effects: Effects::default(),
+            unmodelled: None,
+            excess: None,
+            size: TranscriptSize::default(),
+            step: 0,
+            notes: Notes::default(),
+        }
+    }
+
+    /// Where chance decides, does as the given run did, provided that was allowed.
+    pub fn following(self, witness: &'w Transcript) -> Self {
+        Self { witness: Some(witness), ..self }
+    }
+
+    /// A node as it is after the steps so far, for looking at without touching it.
+    pub fn node(&self, id: NodeId) -> &Node {
+        &self.machines[id.index()].node
+    }
+
+    pub fn node_mut(&mut self, id: NodeId) -> &mut Node {
+        &mut self.machines[id.index()].node
+    }
+
+    /// A client's connection to a node, if it has sent that node anything since it started.
+    pub fn connection(&self, node: NodeId, client: &Client) -> Option<ClientId> {
+        self.machines.get(node.index())?.clients.get(client).copied()
+    }
+
+    pub fn topology(&self) -> &Topology {
+        &self.topology
+    }
+
+    pub fn notes(&self) -> &Notes {
+        &self.notes
+    }
+
+    /// Does one action, after [`begin`](Target::begin). The observation is not normalised.
+    pub fn act(&mut self, action: &Action) -> Result<Observation, TargetError> {
+        let before = matches!(action, Action::Advance(_)).then(|| self.topology.clone());
+        self.topology.apply(action).map_err(TargetError::unsupported)?;
+        let mut seen = Observation::default();
+        match (action, before) {
+            (Action::Call(call), _) => self.call(call, &mut seen),
+            (Action::Advance(span), Some(before)) => self.advance(&before, *span, &mut seen),
+            (Action::Change(change, id), _) => self.change(*change, *id)?,
+            _ => {}
+        }
+        self.excess.take().map_or_else(|| self.size.add(&seen), Err)?;
+        if let Some(what) = self.unmodelled.take() {
+            return Err(TargetError::Unmodelled(what));
+        }
+        self.step += 1;
+        Ok(seen)
+    }
+
+    fn boot(&self, id: NodeId) -> Result<Node, TargetError> {
+        let mut node = Node::new(self.profiles.of(id), self.setup.seed.wrapping_add(id.0.into()));
+        node.limit_data(data_limit(&self.setup));
+        for (name, value) in &self.setup.config {
+            node.configure(name, value)
+                .map_err(|what| TargetError::Unmodelled(what.to_string()))?;
+        }
+        if self.setup.persistence == Persistence::Aof {
+            node.keep_aof();
+        }
+        if self.topology.node(id).follows {
+            node.set_role(Role::Replica);
+        }
+        Ok(node)
+    }
+
+    /// Tells a node what its real counterpart did in this step.
+    fn brief(&mut self, id: NodeId) {
+        let Some(real) = self.witness else { return };
+        let witness = real.entries.get(self.step).map(|entry| {
+            let own = entry.seen.events.iter().filter(|(node, _)| *node == id);
+            let events = own.map(|(_, event)| event.clone()).collect();
+            Witness { reply: entry.seen.reply.clone(), events, propagated: Vec::new() }
+        });
+        self.node_mut(id).witness(witness);
+    }
+
+    fn call(&mut self, call: &Call, seen: &mut Observation) {
+        self.brief(call.node);
+        let Machine { node, clients, .. } = &mut self.machines[call.node.index()];
+        let client = clients.entry(call.client.clone());
+        let client = *client.or_insert_with(|| node.connect(self.setup.protocol));
+        let now = self.topology.node(call.node).clock;
+        seen.reply = Some(node.execute(now, client, &call.args, &mut self.effects));
+        self.spread(call.node, Span::ZERO, seen);
+    }
+
+    /// Takes what a node did `ago` to its AOF, to its replicas and into the observation.
+    fn spread(&mut self, id: NodeId, ago: Span, seen: &mut Observation) {
+        seen.events.extend(self.effects.events.drain(..).map(|event| (id, event)));
+        let mut stream = std::mem::take(&mut self.effects.propagated);
+        self.take_notes();
+        let now = self.topology.node(id).clock - ago;
+        self.machines[id.index()].persist(self.setup.persistence, now, &stream);
+        if id == NodeId::PRIMARY {
+            self.feed_replicas(ago, &stream);
+        }
+        if !self.topology.node(id).follows {
+            seen.propagated.extend(stream.drain(..).map(|command| (id, command)));
+        }
+        stream.clear();
+        self.effects.propagated = stream;
+    }
+
+    fn take_notes(&mut self) {
+        self.notes.met.extend(self.effects.met.iter().map(|&behaviour| (self.step, behaviour)));
+        if self.effects.nondeterministic {
+            self.notes.first_nondeterministic.get_or_insert(self.step);
+        }
+        self.unmodelled = self.unmodelled.take().or(self.effects.unmodelled.take());
+        self.excess = self.excess.or(self.effects.excess);
+        self.effects.clear();
+    }
+}
+
+impl Target for Simulated<'_> {
+    fn release(&self, node: NodeId) -> Release {
+        self.profiles.of(node).release()
+    }
+
+    fn profile(&self, node: NodeId) -> Profile {
+        self.profiles.of(node)
+    }
+
+    fn begin(&mut self, scenario: &Scenario) -> Result<(), TargetError> {
+        self.setup.clone_from(&scenario.setup);
+        self.topology = Topology::new(&self.setup);
+        (self.step, self.notes, self.unmodelled, self.excess, self.size) = Default::default();
+        self.effects.clear();
+        let nodes = self.topology.ids().map(|id| self.boot(id).map(Machine::new));
+        self.machines = nodes.collect::<Result<_, _>>()?;
+        Ok(())
+    }
+
+    fn perform(
+        &mut self,
+        actions: &[&Action],
+        seen: &mut Vec<Observation>,
+    ) -> Result<(), TargetError> {
+        for action in actions {
+            seen.push(self.act(action)?);
+        }
+        Ok(())
+    }
+}

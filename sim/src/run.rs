@@ -1,0 +1,7 @@
+//! Playing a scenario: the [`runner`] hands its steps to a [`target`] and gets a [`transcript`].
+
+pub mod normalise;
+pub mod runner;
+pub mod size;
+pub mod target;
+pub mod transcript;

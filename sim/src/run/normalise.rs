@@ -1,0 +1,234 @@
+//! Taking out of an observation what Redis leaves open: some orders, and `DUMP` payloads.
+//!
+//! Only order that comes from a hash table is touched. Everything else stays as it happened.
+
+use std::collections::{BTreeMap, HashMap};
+
+use ttlsim_engine::commands::{self, Order};
+use ttlsim_engine::{Bytes, Db, Event, Node, Propagated, Reply};
+
+use super::target::Observation;
+use crate::scenario::action::{Action, Call, Client, NodeId};
+
+/// What stands for a serialised value, whose bytes differ by release.
+const PAYLOAD: &str = "(payload)";
+
+/// What is open in a step's outcome.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Layout {
+    #[default]
+    Fixed,
+    /// The order of the reply's items.
+    Items,
+    /// The order of its keys, each followed by its value.
+    Pairs,
+    /// The order of the items after the cursor, and of the keys reclaimed on the way.
+    Scan,
+    /// Its bytes.
+    Payload,
+    /// A transaction: what is open in each of its commands.
+    Each(Vec<Layout>),
+    /// An `advance`: the order in which keys were reclaimed.
+    Sweep,
+}
+
+impl Layout {
+    fn of_command(args: &[Bytes]) -> Self {
+        match commands::find(&args[0]).map(|command| command.order) {
+            Some(Order::Items) => Self::Items,
+            Some(Order::Pairs) => Self::Pairs,
+            Some(Order::Scan) => Self::Scan,
+            _ if args[0].is("DUMP") => Self::Payload,
+            _ => Self::Fixed,
+        }
+    }
+
+    /// If the reply's items are in no fixed order, how many of them in a row belong together.
+    pub fn open_group(&self, reply: &Reply) -> Option<usize> {
+        match (self, reply) {
+            (_, Reply::Map(_)) | (Self::Pairs, _) => Some(2),
+            (_, Reply::Set(_)) | (Self::Items, _) => Some(1),
+            _ => None,
+        }
+    }
+
+    pub fn of_item(&self, position: usize) -> &Layout {
+        match self {
+            Self::Scan if position == 1 => &Self::Items,
+            Self::Each(layouts) => layouts.get(position).unwrap_or(&Self::Fixed),
+            _ => &Self::Fixed,
+        }
+    }
+
+    fn scans(&self) -> bool {
+        *self == Self::Scan || matches!(self, Self::Each(all) if all.contains(&Self::Scan))
+    }
+
+    fn reply(&self, reply: &mut Reply) {
+        let group = self.open_group(reply);
+        match reply {
+            Reply::Bulk(_) if *self == Self::Payload => *reply = Reply::bulk(PAYLOAD),
+            Reply::Map(pairs) => pairs.sort(),
+            Reply::Array(items) | Reply::Set(items) => match group {
+                Some(1) => items.sort(),
+                Some(_) => items.as_chunks_mut::<2>().0.sort(),
+                None => items.iter_mut().enumerate().for_each(|(at, x)| self.of_item(at).reply(x)),
+            },
+            _ => {}
+        }
+    }
+
+    /// Each key's own events keep their order.
+    pub fn events(&self, events: &mut [(NodeId, Event)]) {
+        let key = |(node, event): &(NodeId, Event)| (*node, event.key.clone(), event.db);
+        if *self == Self::Sweep {
+            events.sort_by_key(key);
+        } else if self.scans() {
+            let expired = |(_, event): &(NodeId, Event)| event.name.is("expired");
+            events
+                .chunk_by_mut(|a, b| expired(a) && expired(b))
+                .for_each(|run| run.sort_by_key(key));
+        }
+    }
+
+    pub fn propagated(&self, stream: &mut Vec<(NodeId, Propagated)>) {
+        for (_, command) in stream.iter_mut() {
+            let args = &mut command.args;
+            if args[0].iter().any(u8::is_ascii_lowercase) {
+                args[0] = args[0].to_ascii_uppercase().into();
+            }
+            if args[0].is("MULTI") || args[0].is("EXEC") {
+                command.db = Db(0);
+            } else if args[0].is("RESTORE") && args.len() > 3 {
+                args[3] = PAYLOAD.into();
+            } else if args[0].is("HDEL") && args.len() > 2 && *self == Self::Sweep {
+                args[2..].sort();
+            }
+        }
+        if *self == Self::Sweep {
+            sort_across_batches(stream);
+        }
+        if *self == Self::Sweep || self.scans() {
+            let runs = stream.chunk_by_mut(|a, b| removes(&a.1) && removes(&b.1));
+            runs.for_each(|run| run.sort_by_key(removal_order));
+        }
+        if *self == Self::Sweep {
+            sort_transactions(stream);
+        }
+    }
+}
+
+fn removes(command: &Propagated) -> bool {
+    ["DEL", "UNLINK", "HDEL"].iter().any(|name| command.args[0].is(name))
+}
+
+/// Valkey fills the batches of a large hash in the order of a hash table. This deals the hash's fields
+/// out again in sorted order, and keeps the size of each batch.
+fn sort_across_batches(stream: &mut [(NodeId, Propagated)]) {
+    if stream.iter().all(|(_, command)| command.args.len() < 2 + Node::FIELD_BATCH) {
+        return;
+    }
+    let mut hashes = BTreeMap::<_, Vec<&mut [Bytes]>>::new();
+    for (node, Propagated { db, args }) in stream {
+        if let [name, key, fields @ ..] = &mut args[..]
+            && name.is("HDEL")
+        {
+            hashes.entry((*node, *db, &*key)).or_default().push(fields);
+        }
+    }
+    for batches in hashes.into_values() {
+        if batches.iter().any(|batch| batch.len() >= Node::FIELD_BATCH) {
+            let mut fields = batches.concat();
+            fields.sort();
+            batches.into_iter().flatten().zip(fields).for_each(|(place, field)| *place = field);
+        }
+    }
+}
+
+/// The keys that a push invalidates, if it names any.
+fn invalidated(push: &Reply) -> Option<&[Reply]> {
+    let Reply::Array(parts) = push else { return None };
+    match &parts[..] {
+        [Reply::Bulk(kind), Reply::Array(keys)] if kind.is("invalidate") && !keys.is_empty() => {
+            Some(keys)
+        }
+        _ => None,
+    }
+}
+
+/// A sweep invalidates keys in the order of a hash table, and groups them by tick. This gives each key
+/// a push of its own, and sorts each run of them.
+fn sort_invalidations(pushes: &mut Vec<Reply>) {
+    let of_key = |key: &Reply| {
+        Reply::Array(vec![Reply::bulk("invalidate"), Reply::Array(vec![key.clone()])])
+    };
+    for push in std::mem::take(pushes) {
+        match invalidated(&push) {
+            Some(keys) => pushes.extend(keys.iter().map(of_key)),
+            None => pushes.push(push),
+        }
+    }
+    let runs = pushes.chunk_by_mut(|a, b| invalidated(a).and(invalidated(b)).is_some());
+    runs.for_each(<[Reply]>::sort);
+}
+
+/// By key, with a hash's fields before the hash itself.
+fn removal_order((node, command): &(NodeId, Propagated)) -> impl Ord + use<> {
+    let (key, field) = (command.args.get(1).cloned(), command.args.get(2).cloned());
+    (*node, key, command.db, field.is_none(), field)
+}
+
+/// Sorts a sweep's stream by key, moving each `MULTI` to `EXEC` as one.
+fn sort_transactions(stream: &mut Vec<(NodeId, Propagated)>) {
+    if !stream.iter().any(|(_, command)| command.args[0].is("MULTI")) {
+        return;
+    }
+    let mut inside = false;
+    let mut units: Vec<_> = (stream.split_inclusive(|(_, command)| {
+        inside = command.args[0].is("MULTI") || (inside && !command.args[0].is("EXEC"));
+        !inside
+    }))
+    .collect();
+    units.sort_by_key(|unit| unit.iter().find(|(_, command)| removes(command)).map(removal_order));
+    *stream = units.concat();
+}
+
+/// Follows a scenario's transactions, to know which commands an `EXEC` answers for.
+#[derive(Default)]
+pub struct Normaliser {
+    queued: HashMap<(NodeId, Client), Vec<Layout>>,
+}
+
+impl Normaliser {
+    /// Normalises what the next action brought about, and says what was open in it.
+    pub fn apply(&mut self, action: &Action, seen: &mut Observation) -> Layout {
+        let layout = match (action, &seen.reply) {
+            (Action::Call(call), Some(reply)) => self.layout(call, reply),
+            (Action::Advance(_), _) => Layout::Sweep,
+            _ => Layout::Fixed,
+        };
+        if let Some(reply) = &mut seen.reply {
+            layout.reply(reply);
+        }
+        sort_invalidations(&mut seen.pushes);
+        layout.events(&mut seen.events);
+        layout.propagated(&mut seen.propagated);
+        layout
+    }
+
+    fn layout(&mut self, call: &Call, reply: &Reply) -> Layout {
+        let connection = || (call.node, call.client.clone());
+        match reply {
+            Reply::Status(status) if status.is("QUEUED") => {
+                self.queued.entry(connection()).or_default().push(Layout::of_command(&call.args));
+            }
+            Reply::Status(_) if call.args[0].is("MULTI") => drop(self.queued.remove(&connection())),
+            Reply::Array(_) if call.args[0].is("EXEC") => {
+                return Layout::Each(self.queued.remove(&connection()).unwrap_or_default());
+            }
+            Reply::Array(_) | Reply::Bulk(_) => return Layout::of_command(&call.args),
+            _ => {}
+        }
+        Layout::Fixed
+    }
+}
