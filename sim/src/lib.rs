@@ -1,9 +1,9 @@
 //! Scenarios, and everything that is done with them short of touching a socket or a process.
 //!
-//! Data flows one way. [`read`] turns YAML into a [`scenario`]; the [`runner`] plays it on a
-//! [`target`] and gets a [`transcript`]; the [`judge`] holds that against the scenario's own
-//! [`check`]s and against a [`snapshot`] or the [`model`], which is the engine run as a
-//! [`simulated`] cluster.
+//! Data flows one way, and the folders follow it. A [`scenario`] is read from YAML, found on disk by
+//! [`suite`]. [`run`] plays it on a target and gives a transcript. The [`judge`] compares that with
+//! the scenario's checks, and with a snapshot or the [`model`], which is the engine run as a whole
+//! deployment. [`fuzz`], [`search`] and [`workload`] build on those.
 
 pub mod fuzz;
 pub mod judge;

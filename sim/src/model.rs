@@ -2,13 +2,14 @@
 //!
 //! A real server's run can depend on chance: `RANDOMKEY`, a sampled tick. The engine is then run a
 //! second time following that run, taking each chance outcome over if it was allowed. So no verdict
-//! depends on luck, and yet every later step is still compared.
+//! depends on chance, and yet every later step is still compared.
 
+pub mod hooked;
 pub mod simulated;
 
 use ttlsim_engine::{Behaviour, Profile};
 
-use self::simulated::{Notes, Simulated};
+use self::simulated::{Background, Notes, Simulated};
 use crate::run::runner;
 use crate::run::target::Target;
 use crate::run::transcript::Transcript;
@@ -76,9 +77,9 @@ impl Modelled {
     }
 }
 
-fn play(scenario: &Scenario, mut cluster: Simulated) -> Modelled {
-    let transcript = runner::run(scenario, &mut cluster);
-    Modelled { transcript, notes: cluster.notes().clone() }
+fn play(scenario: &Scenario, mut deployment: Simulated) -> Modelled {
+    let transcript = runner::run(scenario, &mut deployment);
+    Modelled { transcript, notes: deployment.notes().clone() }
 }
 
 /// What the engine does, with chance decided by the scenario's seed.
@@ -104,8 +105,25 @@ pub fn follow(
     play(scenario, Simulated::new(profiles.clone()).following(real))
 }
 
-/// Takes the luck out of a real run, so that it can be stored or compared with another real run:
-/// each step that the engine explains is replaced by what the engine does under the scenario's seed.
+/// Whether a reply would change with the moment at which dead keys and fields are reclaimed. `None`
+/// if the engine does not model the whole scenario.
+pub fn depends_on_reclaiming(scenario: &Scenario, profile: Profile) -> Option<bool> {
+    let own = predict(scenario, &profile.into()).transcript;
+    // A key in its last millisecond is not dead, so no cycle may take it.
+    let strict = profile.without(Behaviour::TickReclaimsAtDeadline);
+    let extremes = [Background::Idle, Background::Eager].map(|background| {
+        runner::run(scenario, &mut Simulated::new(strict).with_background(background))
+    });
+    let same_replies = |other: &Transcript| {
+        own.entries.iter().zip(&other.entries).all(|(a, b)| a.seen.reply == b.seen.reply)
+    };
+    let is_modelled = extremes.iter().chain([&own]).all(|run| run.halt.is_none());
+    is_modelled.then(|| !extremes.iter().all(same_replies))
+}
+
+/// Removes the random choices from a real run, so that it can be stored or compared with another
+/// real run: each step that the engine explains is replaced by what the engine does under the
+/// scenario's seed.
 pub fn settle(scenario: &Scenario, profiles: &Profiles, real: &mut Transcript) {
     let predicted = predict(scenario, profiles);
     if !predicted.is_nondeterministic() {
@@ -118,7 +136,9 @@ pub fn settle(scenario: &Scenario, profiles: &Profiles, real: &mut Transcript) {
         if *entry == explained {
             *entry = predicted;
         } else if *entry == predicted {
-            // Wrong after this run's own luck, yet it would look right after the engine's.
+            // This step differs from the engine's run that followed the server's random choices, so
+            // it is wrong. It equals the run under the scenario's seed, so replacing the earlier
+            // steps would hide that.
             return;
         }
     }

@@ -9,9 +9,9 @@ pub mod topology;
 pub mod transaction;
 pub mod write;
 
-use ttlsim_engine::{Bytes, Protocol, UnixMs};
+use ttlsim_engine::{Bytes, Protocol, Span, UnixMs};
 
-use self::action::Action;
+use self::action::{Action, Call};
 use self::checks::Checks;
 use self::requires::Requires;
 
@@ -32,6 +32,19 @@ pub struct Scenario {
 }
 
 impl Scenario {
+    /// The sum of its `advance` steps.
+    pub fn total_wait(&self) -> Span {
+        self.steps.iter().fold(Span::ZERO, |sum, step| match step.action {
+            Action::Advance(span) => sum + span,
+            _ => sum,
+        })
+    }
+
+    /// The commands among its steps.
+    pub fn calls(&self) -> impl Iterator<Item = &Call> + Clone {
+        self.steps.iter().filter_map(|step| step.action.call())
+    }
+
     pub fn has_checks(&self) -> bool {
         self.steps.iter().any(|step| step.checks.is_some())
     }

@@ -122,3 +122,19 @@ impl Labeller<'_> {
         self.roles.len() > start
     }
 }
+
+impl Arg {
+    /// How many milliseconds one unit of this argument is, if it is a time.
+    pub fn millis(self) -> Option<i64> {
+        match self {
+            Self::Seconds | Self::UnixSeconds => Some(1000),
+            Self::Millis | Self::UnixMillis => Some(1),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a Unix time.
+    pub fn is_absolute(self) -> bool {
+        matches!(self, Self::UnixSeconds | Self::UnixMillis)
+    }
+}

@@ -1,4 +1,5 @@
-//! What the compared steps met: the measure of whether a run tested expiry at all.
+//! How often the compared steps met live, due and dead keys, which shows whether a run tested
+//! expiry at all.
 
 use std::collections::BTreeMap;
 use std::ops::AddAssign;

@@ -33,7 +33,7 @@ pub struct Plan {
     pub peer: Option<Profile>,
     /// The law that they are to test, within its conditions.
     pub law: Option<Law>,
-    /// Without one, a fifth of scenarios tick.
+    /// Without one, a fifth of the scenarios have active expiry.
     pub active_expiry: Option<ActiveExpiry>,
     pub clusters: Clusters,
     /// Whether the server's `long double` is known to be the engine's, which is x86-64's. If not,
@@ -111,7 +111,8 @@ pub struct Generated {
     pub scenario: Scenario,
     /// What each step met on the engine.
     pub met: Vec<Met>,
-    /// What was drawn and then taken back, because the engine said that it does not model it.
+    /// The steps that were generated and then removed, because the engine said that it does not
+    /// model it.
     pub withdrawn: Vec<String>,
 }
 

@@ -55,7 +55,8 @@ impl Law {
         self != Self::Replica
     }
 
-    /// The scenario with the thing on trial taken out. Its steps stand in the same places.
+    /// The scenario without the lazy reclaiming or the restart that the law tests. Its steps keep
+    /// their positions.
     pub fn control(self, scenario: &Scenario) -> Scenario {
         let mut control = scenario.clone();
         if self == Self::Sweep {

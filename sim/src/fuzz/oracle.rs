@@ -32,7 +32,7 @@ pub enum Oracle {
 pub struct Mismatch {
     pub step: usize,
     pub symptom: Symptom,
-    /// Either is missing if that side gave out.
+    /// Either is missing if that side crashed or hung.
     pub expected: Option<Entry>,
     pub actual: Option<Entry>,
     pub halt: Option<TargetError>,
@@ -172,7 +172,8 @@ impl Comparer for Harness {
     }
 }
 
-/// What is outside the model is not sent: among it is what a server never finishes answering.
+/// The scenario up to its first unmodelled step. Later steps are not sent, because some would hang
+/// a server.
 fn up_to(scenario: &Scenario, steps: usize) -> Cow<'_, Scenario> {
     let mut scenario = Cow::Borrowed(scenario);
     if steps < scenario.steps.len() {
@@ -182,7 +183,7 @@ fn up_to(scenario: &Scenario, steps: usize) -> Cow<'_, Scenario> {
 }
 
 impl Mismatch {
-    /// `side` is what gave out at the step, in words.
+    /// `side` names the side that crashed or hung at the step.
     pub fn of_halt(
         scenario: &Scenario,
         step: usize,

@@ -35,8 +35,8 @@ impl Reproducer {
         Ok(same.map(|mismatch| Self { scenario: scenario.clone(), mismatch }))
     }
 
-    /// Once two sides hold different data, nearly any command shows it. If a plain read in place of
-    /// this step does, then the step was only a witness, and the read can stand for them all.
+    /// Once the two sides hold different data, nearly any command shows it. If a simple read in
+    /// place of this step also differs, the step was not the cause, and the read replaces it.
     pub fn with_simplest_witness(
         &self,
         plan: &Plan,

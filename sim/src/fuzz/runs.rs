@@ -11,6 +11,7 @@ use crate::judge::compare::{Difference, Leniency};
 use crate::run::target::{Aspect, BlindSpots, TargetError};
 use crate::run::transcript::Transcript;
 use crate::scenario::action::Action;
+use crate::scenario::transaction::{self, Sent};
 use crate::scenario::{Persistence, Scenario};
 
 pub struct Runs<'s> {
@@ -59,7 +60,7 @@ impl Runs<'_> {
         }
         found.steps = self.expected.entries.len().min(self.actual.entries.len());
         for (run, side) in [(&self.actual, "the target"), (&self.expected, "the oracle")] {
-            // A server that did start, and after this history will not again, has been found out.
+            // A server that started once and cannot restart from its own files has a fault.
             let next = self.scenario.steps.get(run.entries.len()).map(|step| &step.action);
             let restarts = !run.entries.is_empty() && matches!(next, Some(Action::Change(..)));
             match &run.halt {
@@ -120,9 +121,13 @@ impl Runs<'_> {
             (Reply::Array(expected), Reply::Array(actual))
                 if subject == "EXEC" && expected.len() == actual.len() =>
             {
-                let names = self
-                    .queued_before(step, expected.len())
-                    .into_iter()
+                let queued = match transaction::answered(&self.scenario.steps).nth(step) {
+                    Some(Sent::Exec(queued)) => queued,
+                    _ => Vec::new(),
+                };
+                let names = queued
+                    .iter()
+                    .map(|step| name_of(&step.action))
                     .chain(std::iter::repeat(subject));
                 Symptom::gravest(
                     names
@@ -132,24 +137,6 @@ impl Runs<'_> {
             }
             (expected, actual) => differ(subject, &expected, &actual),
         }
-    }
-
-    /// The names of the last `count` commands that the step's client had queued.
-    fn queued_before(&self, step: usize, count: usize) -> Vec<&'static str> {
-        let sender =
-            |at: usize| self.scenario.steps[at].action.call().map(|call| (call.node, &call.client));
-        let was_queued = |&at: &usize| {
-            sender(at) == sender(step)
-                && matches!(&self.expected.entries[at].seen.reply, Some(Reply::Status(text)) if text.is("QUEUED"))
-        };
-        let mut names: Vec<_> = (0..step)
-            .rev()
-            .filter(was_queued)
-            .take(count)
-            .map(|at| name_of(&self.scenario.steps[at].action))
-            .collect();
-        names.reverse();
-        names
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Each pass proposes edits to the best scenario so far, and the caller says of each result whether
 //! it still fails. The passes go round until a whole round brings nothing. Every edit makes the
-//! scenario shorter or plainer, so the search ends.
+//! scenario shorter or simpler, so the search ends.
 
 mod edits;
 mod probes;
@@ -17,7 +17,6 @@ pub use self::probes::probes;
 pub use self::simplify::is_stand_in;
 use super::generate::guide::Guide;
 use super::generate::{Generator, Plan};
-use crate::judge::realtime::total_wait;
 use crate::scenario::Scenario;
 
 pub struct Shrinker {
@@ -76,7 +75,7 @@ impl Shrinker {
         let mut calls = edited.steps.iter().filter_map(|step| step.action.call());
         *edited != self.best
             && !edited.steps.is_empty()
-            && (self.plan.real_time.is_none() || total_wait(edited) <= total_wait(&self.best))
+            && (self.plan.real_time.is_none() || edited.total_wait() <= self.best.total_wait())
             && calls.all(|call| self.plan.allows(&call.args))
             && Guide::new(self.plan.profile, edited)
                 .is_ok_and(|mut guide| edited.steps.iter().all(|step| guide.step(step).is_ok()))
@@ -92,7 +91,8 @@ impl ValueTree for Shrinker {
 
     fn simplify(&mut self) -> bool {
         if let Some(better) = self.candidate.take() {
-            // What followed the edit that worked has moved up into its place.
+            // The edits are recomputed, and the next one to try has the index of the one that
+            // succeeded.
             (self.edits, self.next_edit) = (PASSES[self.pass](&better), self.next_edit - 1);
             (self.best, self.idle_passes) = (better, 0);
         }

@@ -20,7 +20,8 @@ use crate::scenario::Scenario;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Signature {
     Behaviours(Vec<Behaviour>),
-    /// Of these, the ones that tell something about the cause. Commands stand for their families.
+    /// No behaviour explains it. Only the parts that say something about the cause are set, and
+    /// commands are named by their [`family`].
     Unexplained {
         subject: Option<&'static str>,
         shape: Option<(Sign, String, String)>,
@@ -50,7 +51,8 @@ impl Signature {
         let (subject, shape, writer) = match oracle {
             _ if symptom.is_cosmetic || is_housekeeping => (None, shape(), None),
             _ if !is_witness(symptom) => (Some(subject), shape(), None),
-            // These two laws do nothing but read back, and which read it was says little.
+            // These two laws only read keys back, so the reading command says little about the
+            // cause.
             Oracle::Law(Law::Replica | Law::Restart) => (None, None, writer),
             _ => (Some(subject), None, writer),
         };

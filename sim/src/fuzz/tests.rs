@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ttlsim_engine::{Profile, Release, Reply, Span};
+use ttlsim_engine::{Profile, Reply, Span};
 
 use super::generate::Plan;
 use super::*;
@@ -11,44 +11,20 @@ use crate::judge::compare::Leniency;
 use crate::model::simulated::Simulated;
 use crate::run::runner;
 use crate::run::target::{BlindSpots, Observation, Target};
-use crate::scenario::action::{Action, Call, NodeId};
+use crate::scenario::action::{Action, Call};
 use crate::scenario::{read, write};
 
 /// Does a command in its own way.
 type Fault = fn(&mut Simulated, &Call) -> Result<Observation, TargetError>;
 
-struct Faulty {
-    engine: Simulated<'static>,
-    fault: Fault,
-    blind: BlindSpots,
-}
-
-impl Target for Faulty {
-    fn release(&self, node: NodeId) -> Release {
-        self.engine.release(node)
-    }
-
-    fn blind_spots(&self) -> BlindSpots {
-        self.blind.clone()
-    }
-
-    fn begin(&mut self, scenario: &Scenario) -> Result<(), TargetError> {
-        self.engine.begin(scenario)
-    }
-
-    fn perform(
-        &mut self,
-        actions: &[&Action],
-        seen: &mut Vec<Observation>,
-    ) -> Result<(), TargetError> {
-        for action in actions {
-            seen.push(match action {
-                Action::Call(call) => (self.fault)(&mut self.engine, call)?,
-                _ => self.engine.act(action)?,
-            });
-        }
-        Ok(())
-    }
+fn faulty(fault: Fault, blind: &BlindSpots) -> impl Target + use<> {
+    let mut server =
+        Simulated::new(Profile::default()).hooked(move |engine, action| match action {
+            Action::Call(call) => fault(engine, call),
+            _ => engine.act(action),
+        });
+    server.blind = blind.clone();
+    server
 }
 
 fn rightly(engine: &mut Simulated, call: &Call) -> Result<Observation, TargetError> {
@@ -70,7 +46,7 @@ impl Fuzzed {
 /// engine.
 fn fuzz(fault: Fault, blind: &BlindSpots, scenarios: u64) -> Fuzzed {
     let profile = Profile::default();
-    let faulty = || Faulty { engine: Simulated::new(profile), fault, blind: blind.clone() };
+    let faulty = || faulty(fault, blind);
     let (oracle, generator) = (Oracle::Engine(profile), Generator::new(Plan::new(profile)));
     let rig = || Harness { oracle, profile, target: Box::new(faulty()), second: None };
     let open = || Ok(Box::new(rig()) as Box<dyn Comparer + Send>);

@@ -20,7 +20,8 @@ const CONFIRMATIONS: usize = 3;
 type Open<'o> = &'o dyn Fn() -> Result<Box<dyn Comparer + Send>, TargetError>;
 
 pub enum Examined {
-    /// It is of a kind that has been reported, or is taken to be.
+    /// A finding with the same signature has been reported, or the symptom has been examined often
+    /// enough.
     Known,
     New(Box<Finding>),
     /// It did not happen again on a fresh server.
@@ -31,7 +32,7 @@ pub struct Triage<'o> {
     plan: &'o Plan,
     oracle: Oracle,
     open: Open<'o>,
-    /// Whether to settle for what shrinking has achieved so far.
+    /// Whether time is up, so that shrinking must stop at its best result so far.
     must_hurry: &'o dyn Fn() -> bool,
     servers: Option<Box<dyn Comparer + Send>>,
     /// How often each symptom has been seen, in what circumstances, and after which write.
@@ -70,7 +71,7 @@ impl<'o> Triage<'o> {
         let Some((small, kind)) = self.shrink_if_new(&first)? else { return Ok(Examined::Known) };
         let confirmed = match self.confirm(&small)? {
             Some(confirmed) => Some(confirmed),
-            // That a server died is beyond doubt, even if it will not do so again.
+            // A crash is reported even if it does not happen again.
             None => self
                 .confirm(&first)?
                 .or((first.mismatch.symptom.sign == Sign::Crash).then_some(first)),

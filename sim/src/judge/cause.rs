@@ -1,8 +1,7 @@
 //! Why two runs differ.
 //!
-//! A difference is put down to a row of the engine's table of behaviours only on
-//! evidence. Any other is described by what differs, so that like ones still
-//! fall together.
+//! A difference is attributed to a row of the engine's table of behaviours only on evidence. Any
+//! other is described by what differs, so that similar differences are still grouped.
 
 use std::collections::BTreeSet;
 use std::fmt;

@@ -1,4 +1,4 @@
-//! Two runs of one scenario held against each other, with luck taken out.
+//! Two runs of one scenario held against each other, with random choices made equal.
 
 use std::borrow::Cow;
 
@@ -25,7 +25,7 @@ impl Extent {
 pub struct Diff<'a> {
     pub scenario: &'a Scenario,
     pub runs: [&'a Run; 2],
-    /// The runs' transcripts, with the same luck in both.
+    /// The runs' transcripts, with the same random choices in both.
     pub settled: [Cow<'a, Transcript>; 2],
     pub spots: Vec<Spot>,
 }
@@ -38,7 +38,8 @@ impl<'a> Diff<'a> {
         {
             return raw;
         }
-        // A run that the engine accounts for is replaced by the same with the other's luck.
+        // If the engine reproduces one run, that run is replaced by the engine's run that makes the
+        // other's random choices.
         let sides = (0..2).filter(|&side| runs[side].model_fit(scenario).is_exact);
         let aligned = sides.map(|side| {
             let mut both = raw.settled.clone();
@@ -46,7 +47,8 @@ impl<'a> Diff<'a> {
             both[side] = Cow::Owned(following.transcript);
             Self::between(scenario, runs, both)
         });
-        // Failing that, both take the engine's luck wherever it accounts for them.
+        // Otherwise each step that the engine reproduces is replaced by the engine's result under
+        // the seed.
         let [a, b] = runs.map(|run| &run.profiles);
         let settled = [[a, b], [a, a], [b, b]].into_iter().map(|profiles| {
             let both = [0, 1].map(|side| {

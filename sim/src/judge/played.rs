@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use ttlsim_engine::Reply;
 
 use super::check::{self, Unmet};
-use super::compare::Leniency;
+use super::compare::{Leniency, is_unknown_command};
 use crate::model::{self, Profiles};
 use crate::run::runner;
 use crate::run::target::{Aspect, Limit, Target, TargetError};
@@ -27,7 +27,7 @@ pub struct Run {
     model_fit: OnceLock<ModelFit>,
 }
 
-/// What the engine makes of a run, under the profiles that the target claims.
+/// How well the engine reproduces a run, under the profiles that the target claims.
 #[derive(Clone, Copy, Debug)]
 pub struct ModelFit {
     /// Whether it models every step.
@@ -49,11 +49,12 @@ pub enum Gap {
     Unmodelled(String),
     /// The scenario passes a size limit.
     TooLarge(String),
-    /// It gave these two runs, which differ by more than the luck that the engine knows of.
+    /// It gave these two runs, which differ by more than the random choices that the engine knows
+    /// of.
     Unsteady(Box<[Run; 2]>),
 }
 
-/// A run in a word.
+/// How a run ended, in the terms that `bisect` prints.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ending {
     /// It got to the end, and no checks are being looked at.
@@ -147,7 +148,7 @@ impl Run {
         let Some(Reply::Error(error)) = &self.transcript.entries.get(step)?.seen.reply else {
             return None;
         };
-        error.to_ascii_lowercase().starts_with(b"err unknown command").then(|| verb(scenario, step))
+        is_unknown_command(error).then(|| verb(scenario, step))
     }
 }
 

@@ -10,7 +10,7 @@
 //!
 //! A decided step stands for what a held clock would have shown, and is held to its checks and its
 //! snapshot as such. A run that was too late to decide is tried again. A step that turns on a few
-//! milliseconds is never decided, even by a nondeterministic run, so that the same scenarios pass every time.
+//! milliseconds is never decided, even by a punctual run, so that the same scenarios pass every time.
 
 mod assess;
 mod outline;
@@ -20,7 +20,6 @@ mod refusals;
 pub(crate) mod tests;
 mod unmodelled;
 mod windows;
-mod world;
 
 use ttlsim_engine::{Release, Span, UnixMs};
 
@@ -100,7 +99,7 @@ fn obstacle(scenario: &Scenario, conditions: &Conditions) -> Option<String> {
         "replicas and restarts need servers on a held clock"
     } else if any(|action| matches!(action, Action::Jump { .. })) {
         "a `jump` needs a held clock"
-    } else if total_wait(scenario) > conditions.max_wait {
+    } else if scenario.total_wait() > conditions.max_wait {
         return Some(format!("it waits longer than --max-wait, {}", conditions.max_wait));
     } else if !conditions.tells_time && Anchor::of(scenario) != Anchor::Free {
         "it uses absolute times, and the server does not tell its own with TIME"
@@ -110,13 +109,6 @@ fn obstacle(scenario: &Scenario, conditions: &Conditions) -> Option<String> {
         return None;
     };
     Some(why.to_owned())
-}
-
-pub fn total_wait(scenario: &Scenario) -> Span {
-    scenario.steps.iter().fold(Span::ZERO, |sum, step| match step.action {
-        Action::Advance(span) => sum + span,
-        _ => sum,
-    })
 }
 
 /// Judges a case on real time. The transcript of one that is skipped has its decided steps.

@@ -8,7 +8,7 @@ use super::realtime::tests::Noisy;
 use super::{realtime, *};
 use crate::fuzz::generate::{Generator, Plan};
 use crate::model::simulated::Simulated;
-use crate::run::target::{BlindSpots, Observation, TargetError};
+use crate::run::target::{BlindSpots, Observation};
 use crate::scenario::Step;
 use crate::scenario::action::{Action, Call};
 use crate::scenario::checks::{Checks, Stream};
@@ -17,7 +17,7 @@ use crate::scenario::expect::Expect;
 /// The test's servers have this command, which the engine does not model, and answer it as `ECHO`.
 const UNMODELLED: &str = "PFCOUNT";
 
-fn stand_in(action: &Action) -> Action {
+pub fn stand_in(action: &Action) -> Action {
     let mut action = action.clone();
     if let Action::Call(call) = &mut action
         && call.args[0].is(UNMODELLED)
@@ -25,12 +25,6 @@ fn stand_in(action: &Action) -> Action {
         call.args[0] = "ECHO".into();
     }
     action
-}
-
-pub fn with_stand_ins(scenario: &Scenario) -> Scenario {
-    let mut scenario = scenario.clone();
-    scenario.steps.iter_mut().for_each(|step| step.action = stand_in(&step.action));
-    scenario
 }
 
 /// Makes a reply wrong: a number by so much, and anything else altogether.
@@ -41,39 +35,20 @@ pub fn spoil(seen: &mut Observation, by: i64) {
     }
 }
 
-/// A server on a held clock.
-#[derive(Default)]
-struct Held {
-    engine: Option<Simulated<'static>>,
-    blind: BlindSpots,
-    wrong_at: Option<usize>,
-}
-
-impl Target for Held {
-    fn release(&self, _: NodeId) -> Release {
-        Profile::default().release()
-    }
-
-    fn blind_spots(&self) -> BlindSpots {
-        self.blind.clone()
-    }
-
-    fn begin(&mut self, scenario: &Scenario) -> Result<(), TargetError> {
-        self.engine.insert(Simulated::new(Profile::default())).begin(scenario)
-    }
-
-    fn perform(&mut self, all: &[&Action], seen: &mut Vec<Observation>) -> Result<(), TargetError> {
-        for action in all {
-            let mut one = self.engine.as_mut().unwrap().act(&stand_in(action))?;
-            one.events.retain(|_| self.blind.events.is_none());
-            one.propagated.retain(|_| self.blind.propagated.is_none());
-            if self.wrong_at == Some(seen.len()) {
-                spoil(&mut one, 1);
-            }
-            seen.push(one);
+/// A server on a held clock, which answers the given step wrongly.
+fn held(blind: BlindSpots, wrong_at: Option<usize>) -> impl Target {
+    let [hides_events, hides_stream] = [&blind.events, &blind.propagated].map(Option::is_some);
+    let mut server = Simulated::new(Profile::default()).hooked(move |engine, action| {
+        let (step, mut seen) = (engine.steps_done(), engine.act(&stand_in(action))?);
+        seen.events.retain(|_| !hides_events);
+        seen.propagated.retain(|_| !hides_stream);
+        if wrong_at == Some(step) {
+            spoil(&mut seen, 1);
         }
-        Ok(())
-    }
+        Ok(seen)
+    });
+    server.blind = blind;
+    server
 }
 
 /// A short scenario that a sound server passes, perhaps with an unmodelled step and a snapshot.
@@ -94,7 +69,7 @@ fn sound_case(generator: &Generator, rng: &mut ChaCha8Rng) -> Case {
         scenario.steps.insert(modelled, call([UNMODELLED, "h"]));
     }
     let (truth, has_snapshot) =
-        (runner::run(&scenario, &mut Held::default()), rng.random::<bool>());
+        (runner::run(&scenario, &mut held(BlindSpots::default(), None)), rng.random::<bool>());
     for (at, (step, entry)) in scenario.steps.iter_mut().zip(&truth.entries).enumerate() {
         // Past the model, only a check or a snapshot can know a reply.
         if at == 0 || (at >= modelled && !has_snapshot) || rng.random_ratio(1, 4) {
@@ -109,7 +84,10 @@ fn sound_case(generator: &Generator, rng: &mut ChaCha8Rng) -> Case {
 
 /// The case with one check made false, at this step.
 fn with_false_check(case: &Case, step: usize, rng: &mut ChaCha8Rng) -> Case {
-    let mut seen = runner::run(&case.scenario, &mut Held::default()).entries.remove(step).seen;
+    let mut seen = runner::run(&case.scenario, &mut held(BlindSpots::default(), None))
+        .entries
+        .remove(step)
+        .seen;
     let (mut case, bogus) = (case.clone(), Bytes::from("bogus"));
     let checks = case.scenario.steps[step].checks.get_or_insert_default();
     match rng.random_range(0..4) {
@@ -158,7 +136,7 @@ fn nothing_planted_passes_on_a_held_clock() {
     let verdict = |case: &Case, wrong_at: Option<usize>, seed: u64| {
         let unseen = |bit: u64| (seed & bit > 0).then(|| "unseen".to_owned());
         let blind = BlindSpots { events: unseen(1), propagated: unseen(2) };
-        let verdict = Judge::default().on_server(case, &mut Held { blind, wrong_at, engine: None });
+        let verdict = Judge::default().on_server(case, &mut held(blind, wrong_at));
         assert!(
             wrong_at.is_none() || !verdict.failures.is_empty(),
             "{}\nwrong at {wrong_at:?}",

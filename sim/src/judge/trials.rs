@@ -7,9 +7,9 @@ use super::played::{Ending, Gap, ModelFit, Played, Run};
 use crate::run::target::Launch;
 use crate::scenario::Scenario;
 
-/// For a run that may hold luck which the engine cannot take out. With both sides repeated this
-/// often, the toss of a coin passes for a change once in 65,536 times.
-const REPEATS_AGAINST_LUCK: usize = 8;
+/// How often to repeat a run that may have random choices which the engine does not know of. With
+/// both sides repeated this often, the toss of a coin passes for a change once in 65,536 times.
+const REPEATS_AGAINST_CHANCE: usize = 8;
 
 /// A scenario, and what counts as its behaviour.
 #[derive(Clone, Copy)]
@@ -40,7 +40,7 @@ impl Question<'_> {
         }
     }
 
-    /// Why a run does not hold up against a repeat of it, if it does not.
+    /// Why a run cannot be trusted, if its repeat differs or could not be made.
     pub fn doubt(self, run: &Run, again: Played) -> Option<Gap> {
         match again {
             Ok(other) if self.alike(run, &other) => None,
@@ -52,11 +52,11 @@ impl Question<'_> {
     /// How often a run must be repeated before it is believed, given a least number.
     pub fn repeats(self, run: &Run, least: usize) -> usize {
         match run.model_fit(self.scenario) {
-            // Each hang has to be waited out.
+            // Each repeat of a hang costs a whole timeout.
             _ if run.halt() == Some(Ending::Hung) => 1,
             ModelFit { is_exact: true, .. } => least,
             ModelFit { is_modelled: true, is_nondeterministic: false, .. } => least.max(1),
-            _ => least.max(REPEATS_AGAINST_LUCK),
+            _ => least.max(REPEATS_AGAINST_CHANCE),
         }
     }
 

@@ -1,11 +1,11 @@
-//! A cluster of engine nodes, with the replication links and files between them.
+//! A deployment of engine nodes, with the replication links and files between them.
 
 mod machine;
 mod replication;
 mod time;
 
 use ttlsim_engine::{
-    Behaviour, ClientId, Effects, Excess, Node, Profile, Release, Role, Span, Witness,
+    Behaviour, ClientId, Effects, Excess, Node, Profile, Release, Role, Span, UnixMs, Witness,
 };
 
 use self::machine::Machine;
@@ -17,10 +17,23 @@ use crate::scenario::action::{Action, Call, Client, NodeId};
 use crate::scenario::topology::Topology;
 use crate::scenario::{Persistence, Scenario, Setup};
 
+/// The two extremes of a background cycle that runs on the server's own schedule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Background {
+    /// The cycle never runs.
+    Idle,
+    /// The cycle reclaims all that is due, before every step.
+    Eager,
+}
+
 pub struct Simulated<'w> {
     profiles: Profiles,
     /// A real run of the same scenario, to be followed wherever chance decides.
     witness: Option<&'w Transcript>,
+    /// If set, this replaces the scenario's own ticks.
+    pub(crate) background: Option<Background>,
+    /// If set, the time of each step, in place of the scenario's own.
+    instants: Option<&'w [UnixMs]>,
     setup: Setup,
     topology: Topology,
     machines: Vec<Machine>,
@@ -49,6 +62,8 @@ impl<'w> Simulated<'w> {
         Self {
             profiles: profiles.into(),
             witness: None,
+            background: None,
+            instants: None,
             topology: Topology::new(&setup),
             setup,
             machines: Vec::new(),
@@ -64,6 +79,26 @@ impl<'w> Simulated<'w> {
     /// Where chance decides, does as the given run did, provided that was allowed.
     pub fn following(self, witness: &'w Transcript) -> Self {
         Self { witness: Some(witness), ..self }
+    }
+
+    /// Runs the background cycle at one of its extremes, and not at the scenario's ticks.
+    pub fn with_background(self, background: Background) -> Self {
+        // A release books a sweep of fields from when its cycle last ran. So a cycle that is idle at
+        // times can reclaim fields sooner than one that never is, and the eager one must cover that.
+        let profiles = match background {
+            Background::Eager => self.profiles.without(Behaviour::FieldSweepIsLate),
+            Background::Idle => self.profiles.clone(),
+        };
+        Self { background: Some(background), profiles, ..self }
+    }
+
+    /// Runs each step of a scenario with one node at the given time, as a server on real time did.
+    pub fn at_instants(self, instants: &'w [UnixMs]) -> Self {
+        Self { instants: Some(instants), ..self }
+    }
+
+    fn now(&self, id: NodeId) -> UnixMs {
+        self.instants.map_or(self.topology.node(id).clock, |instants| instants[self.step])
     }
 
     /// A node as it is after the steps so far, for looking at without touching it.
@@ -84,15 +119,30 @@ impl<'w> Simulated<'w> {
         &self.topology
     }
 
+    /// How many steps have been done.
+    pub fn steps_done(&self) -> usize {
+        self.step
+    }
+
     pub fn notes(&self) -> &Notes {
         &self.notes
     }
 
     /// Does one action, after [`begin`](Target::begin). The observation is not normalised.
     pub fn act(&mut self, action: &Action) -> Result<Observation, TargetError> {
-        let before = matches!(action, Action::Advance(_)).then(|| self.topology.clone());
+        let ticks = matches!(action, Action::Advance(_)) && self.background.is_none();
+        let before = ticks.then(|| self.topology.clone());
         self.topology.apply(action).map_err(TargetError::unsupported)?;
         let mut seen = Observation::default();
+        if self.background == Some(Background::Eager) && !matches!(action, Action::Change(..)) {
+            for id in self.topology.ids().rev() {
+                if self.topology.node(id).running {
+                    let now = self.now(id);
+                    self.machines[id.index()].node.sweep(now, &mut self.effects);
+                    self.spread(id, Span::ZERO, &mut seen);
+                }
+            }
+        }
         match (action, before) {
             (Action::Call(call), _) => self.call(call, &mut seen),
             (Action::Advance(span), Some(before)) => self.advance(&before, *span, &mut seen),
@@ -123,8 +173,8 @@ impl<'w> Simulated<'w> {
         Ok(node)
     }
 
-    /// Tells a node what its real counterpart did in this step.
-    fn brief(&mut self, id: NodeId) {
+    /// Shows a node what the real server did in this step.
+    fn show_witness(&mut self, id: NodeId) {
         let Some(real) = self.witness else { return };
         let witness = real.entries.get(self.step).map(|entry| {
             let own = entry.seen.events.iter().filter(|(node, _)| *node == id);
@@ -135,11 +185,11 @@ impl<'w> Simulated<'w> {
     }
 
     fn call(&mut self, call: &Call, seen: &mut Observation) {
-        self.brief(call.node);
+        self.show_witness(call.node);
+        let now = self.now(call.node);
         let Machine { node, clients, .. } = &mut self.machines[call.node.index()];
         let client = clients.entry(call.client.clone());
         let client = *client.or_insert_with(|| node.connect(self.setup.protocol));
-        let now = self.topology.node(call.node).clock;
         seen.reply = Some(node.execute(now, client, &call.args, &mut self.effects));
         self.spread(call.node, Span::ZERO, seen);
     }

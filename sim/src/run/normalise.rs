@@ -1,19 +1,20 @@
-//! Taking out of an observation what Redis leaves open: some orders, and `DUMP` payloads.
+//! Removing from an observation what Redis leaves unspecified: some orders, and `DUMP` payloads.
 //!
 //! Only order that comes from a hash table is touched. Everything else stays as it happened.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use ttlsim_engine::commands::{self, Order};
 use ttlsim_engine::{Bytes, Db, Event, Node, Propagated, Reply};
 
 use super::target::Observation;
-use crate::scenario::action::{Action, Call, Client, NodeId};
+use crate::scenario::action::{Action, NodeId};
+use crate::scenario::transaction::{Sent, Transactions};
 
 /// What stands for a serialised value, whose bytes differ by release.
 const PAYLOAD: &str = "(payload)";
 
-/// What is open in a step's outcome.
+/// Which parts of a step's result Redis leaves unspecified.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Layout {
     #[default]
@@ -26,7 +27,7 @@ pub enum Layout {
     Scan,
     /// Its bytes.
     Payload,
-    /// A transaction: what is open in each of its commands.
+    /// A transaction: the layout of each of its commands.
     Each(Vec<Layout>),
     /// An `advance`: the order in which keys were reclaimed.
     Sweep,
@@ -196,15 +197,17 @@ fn sort_transactions(stream: &mut Vec<(NodeId, Propagated)>) {
 /// Follows a scenario's transactions, to know which commands an `EXEC` answers for.
 #[derive(Default)]
 pub struct Normaliser {
-    queued: HashMap<(NodeId, Client), Vec<Layout>>,
+    transactions: Transactions<Layout>,
 }
 
 impl Normaliser {
-    /// Normalises what the next action brought about, and says what was open in it.
+    /// Normalises what the next action brought about, and gives its layout.
     pub fn apply(&mut self, action: &Action, seen: &mut Observation) -> Layout {
-        let layout = match (action, &seen.reply) {
-            (Action::Call(call), Some(reply)) => self.layout(call, reply),
-            (Action::Advance(_), _) => Layout::Sweep,
+        let own = action.call().map_or(Layout::Fixed, |call| Layout::of_command(&call.args));
+        let layout = match (self.transactions.step(action, own.clone()), &seen.reply) {
+            (Sent::Exec(queued), Some(Reply::Array(_))) => Layout::Each(queued),
+            (_, Some(Reply::Array(_) | Reply::Bulk(_))) => own,
+            _ if matches!(action, Action::Advance(_)) => Layout::Sweep,
             _ => Layout::Fixed,
         };
         if let Some(reply) = &mut seen.reply {
@@ -214,21 +217,5 @@ impl Normaliser {
         layout.events(&mut seen.events);
         layout.propagated(&mut seen.propagated);
         layout
-    }
-
-    fn layout(&mut self, call: &Call, reply: &Reply) -> Layout {
-        let connection = || (call.node, call.client.clone());
-        match reply {
-            Reply::Status(status) if status.is("QUEUED") => {
-                self.queued.entry(connection()).or_default().push(Layout::of_command(&call.args));
-            }
-            Reply::Status(_) if call.args[0].is("MULTI") => drop(self.queued.remove(&connection())),
-            Reply::Array(_) if call.args[0].is("EXEC") => {
-                return Layout::Each(self.queued.remove(&connection()).unwrap_or_default());
-            }
-            Reply::Array(_) | Reply::Bulk(_) => return Layout::of_command(&call.args),
-            _ => {}
-        }
-        Layout::Fixed
     }
 }

@@ -14,7 +14,7 @@ use crate::scenario::expect::scalar_text;
 use crate::scenario::topology::Topology;
 use crate::scenario::{Scenario, Step};
 
-/// Plays every step, whatever its checks say, until the end or until the target gives out.
+/// Plays every step, whatever its checks say, until the end or until the target fails.
 ///
 /// # Panics
 ///

@@ -42,7 +42,7 @@ pub fn items(reply: &Reply) -> Option<Vec<&Reply>> {
 }
 
 impl Expect {
-    /// The plainest expectation that this reply meets and, as far as scalars go, no other does.
+    /// The simplest expectation that this reply meets and, as far as scalars go, no other does.
     pub fn exact(reply: &Reply) -> Self {
         match reply {
             Reply::Int(number) => Self::Int(*number),

@@ -11,8 +11,8 @@ use super::{ActiveExpiry, Setup};
 /// The time between two background ticks.
 pub const TICK: Span = Span::millis(100);
 
-/// Ticks fall this long after each multiple of [`TICK`], away from the round deadlines that people
-/// write, so that a scenario meets a tick at exactly a deadline only on purpose.
+/// Ticks fall this long after each multiple of [`TICK`]. That keeps them away from round deadlines,
+/// so that a scenario meets a tick at exactly a deadline only on purpose.
 const TICK_PHASE: Span = Span::millis(50);
 
 /// With `sampled`, how many of an `advance`'s ticks a server runs one by one: its last minute's.

@@ -1,6 +1,11 @@
 //! Following a connection's `MULTI` and `EXEC` from the commands that it sends.
 
+use std::collections::HashMap;
+
 use ttlsim_engine::Bytes;
+
+use super::Step;
+use super::action::{Action, Change, Client, NodeId};
 
 /// The transaction that one connection has open, if any, with a `T` for each queued command.
 #[derive(Clone, Debug)]
@@ -49,4 +54,39 @@ impl<T> Transaction<T> {
         }
         Sent::Direct(note)
     }
+}
+
+/// The open transactions of all of a scenario's connections.
+pub struct Transactions<T>(HashMap<(NodeId, Client), Transaction<T>>);
+
+impl<T> Default for Transactions<T> {
+    fn default() -> Self {
+        Self(HashMap::new())
+    }
+}
+
+impl<T> Transactions<T> {
+    /// Takes in the scenario's next step, as [`Transaction::send`] does.
+    pub fn step(&mut self, action: &Action, note: T) -> Sent<T> {
+        match action {
+            Action::Call(call) if !self.0.is_empty() || call.args[0].is("MULTI") => {
+                let connection = (call.node, call.client.clone());
+                let mut transaction = self.0.remove(&connection).unwrap_or_default();
+                let sent = transaction.send(&call.args, note);
+                self.0.extend(transaction.is_open().then_some((connection, transaction)));
+                return sent;
+            }
+            Action::Change(Change::Stop | Change::Crash, id) => {
+                self.0.retain(|key, _| key.0 != *id)
+            }
+            _ => {}
+        }
+        Sent::Direct(note)
+    }
+}
+
+/// For each step, the steps whose commands its reply answers: itself, or for `EXEC` the queued ones.
+pub fn answered(steps: &[Step]) -> impl Iterator<Item = Sent<&Step>> {
+    let mut transactions = Transactions::default();
+    steps.iter().map(move |step| transactions.step(&step.action, step))
 }

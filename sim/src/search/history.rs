@@ -34,7 +34,7 @@ impl History {
         Self { parents }
     }
 
-    /// The newest commit that both descend from or are.
+    /// The newest common ancestor of the two commits, which may be one of them.
     pub fn base(&self, a: Commit, b: Commit) -> Option<Commit> {
         let (of_a, of_b) = (self.ancestry(&[a]), self.ancestry(&[b]));
         (0..self.parents.len()).rfind(|&commit| of_a[commit] && of_b[commit])
@@ -120,7 +120,8 @@ impl<B: Copy + PartialEq> Search<'_, B> {
         }
     }
 
-    /// Puts a change down to a branch that the stretch merges, or else to the stretch itself.
+    /// Attributes a change to a branch that the range of commits merges, or else to the range
+    /// itself.
     fn blame(&mut self, stretch: &[Commit]) {
         let history = self.history;
         let (before, after) = (stretch[0], stretch[stretch.len() - 1]);
@@ -135,7 +136,7 @@ impl<B: Copy + PartialEq> Search<'_, B> {
         }
         let (behind, cleared) = (history.ancestry(&[after]), history.ancestry(&cleared));
         let mut suspects: Vec<_> = (0..=after).filter(|&c| behind[c] && !cleared[c]).collect();
-        // A stretch that crosses a fork has suspects on both of its sides.
+        // A range that crosses a fork point has suspects on both sides of the fork.
         suspects.extend(&stretch[usize::from(behind[before])..]);
         suspects.sort_unstable();
         suspects.dedup();
@@ -150,7 +151,7 @@ impl<B: Copy + PartialEq> Search<'_, B> {
         }
         let Some(base) = self.history.base(before, tip) else { return Branch::ClearedUpTo(before) };
         let mut line = self.history.line(base, tip);
-        // An end that does not answer has the nearest commit that does to stand in for it.
+        // If an endpoint does not build, the nearest commit that does is used.
         if (self.probe)(base).is_none() {
             line.insert(0, before);
         }

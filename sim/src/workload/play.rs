@@ -16,7 +16,8 @@ const REPORT_EVERY: u64 = 1 << 10;
 pub enum Failure {
     #[error(transparent)]
     Target(#[from] TargetError),
-    /// The subject did something with keys that no cycle may do, so its figures would mean nothing.
+    /// The server reclaimed or kept keys in a way that no cycle may, so its figures would mean
+    /// nothing.
     #[error("{1}, {0} into the run")]
     Misbehaved(Span, String),
 }
@@ -105,7 +106,7 @@ impl Ledger {
     fn enter(&mut self, deadline: UnixMs) {
         let tick = self.tick_after(deadline);
         match self.deaths.last_entry().filter(|last| *last.key() == tick) {
-            // With one timeout, nearly every key dies with the one before it.
+            // With one timeout, nearly every key dies at the same tick as the key before it.
             Some(last) => *last.into_mut() += 1,
             None => *self.deaths.entry(tick).or_default() += 1,
         }
@@ -124,7 +125,7 @@ impl Ledger {
         self.dead
     }
 
-    /// Strikes out the key of an `expired` event, and returns how late the event is.
+    /// Removes the key of an `expired` event, and returns how late the event is.
     fn strike(&mut self, deadline: UnixMs, tick: u64) -> Result<Span, String> {
         let unknown = || "there are more `expired` events than keys that died".to_owned();
         let delay = self.time_of(tick) - deadline;

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use ttlsim_engine::{Span, UnixMs};
-use ttlsim_sim::judge::realtime::{self, Anchor, Attempt, Conditions, Stage};
+use ttlsim_sim::judge::realtime::{Anchor, Attempt, Conditions, Stage};
 use ttlsim_sim::run::runner;
 use ttlsim_sim::run::target::{Limit, TargetError};
 use ttlsim_sim::run::transcript::Transcript;
@@ -143,7 +143,7 @@ impl<'a> Attempts<'a> {
 }
 
 pub fn is_long(scenario: &Scenario) -> bool {
-    realtime::total_wait(scenario) > Span::millis(250)
+    scenario.total_wait() > Span::millis(250)
 }
 
 /// How many milliseconds past the scenario's own point of a second it may start. A server that
@@ -174,7 +174,7 @@ impl Stage for Attempts<'_> {
         };
         refusal.or_else(|| {
             let shares_connections = self.needs.as_ref().is_ok_and(|needs| !needs.pins_connection);
-            let idle = if shares_connections { Span::ZERO } else { realtime::total_wait(scenario) };
+            let idle = if shares_connections { Span::ZERO } else { scenario.total_wait() };
             let (blind, one_slot) = (&self.live.conditions().blind, self.needs.is_ok());
             let view = View { blind, real_time: true, idle, one_slot };
             self.live.overrides.limit(scenario, &view)

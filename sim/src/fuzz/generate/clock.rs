@@ -19,7 +19,8 @@ const TIMEOUTS: &[i64] = &[
 ];
 const STRIDES: &[i64] = &[1, 1, 10, 49, 50, 100, 100, 499, 500, 1000, 1000, 5000, 3_600_000];
 
-/// On real time every wait is paid for, and a timeout is either met or far off.
+/// On real time every wait takes that long, so a timeout is either shorter than one wait or never
+/// reached.
 const REAL_TIMEOUTS: &[i64] = &[20, 20, 100_000, 200_000];
 const REAL_STRIDE: Span = Span::millis(40);
 
@@ -60,18 +61,18 @@ impl Clock<'_> {
             _ => None,
         };
         let left = aimed.unwrap_or_else(|| Span::millis(self.dice.pick(TIMEOUTS)));
-        let millis = if is_absolute(kind) { (self.now() + left).0 } else { left.as_millis() };
-        (millis + unit(kind) - 1).div_euclid(unit(kind))
+        let millis = if kind.is_absolute() { (self.now() + left).0 } else { left.as_millis() };
+        (millis + kind.millis().unwrap_or(1) - 1).div_euclid(kind.millis().unwrap_or(1))
     }
 
     /// One whose duration or deadline is at the edge of some integer's range.
     pub fn extreme_timeout(&mut self, kind: Arg) -> i128 {
         let edge = (1_i128 << self.dice.pick(WIDTHS)) * self.dice.pick(&[1, 1, 1, -1]);
-        let start = if !is_absolute(kind) && self.dice.one_in(2) { self.now().0 } else { 0 };
+        let start = if !kind.is_absolute() && self.dice.one_in(2) { self.now().0 } else { 0 };
         let in_units = if self.dice.one_in(5) {
             edge
         } else {
-            (edge - i128::from(start)) / i128::from(unit(kind))
+            (edge - i128::from(start)) / i128::from(kind.millis().unwrap_or(1))
         };
         in_units + self.dice.pick(&[-1, -1, 0, 1, 10])
     }
@@ -81,7 +82,7 @@ impl Clock<'_> {
         if self.plan.real_time.is_some() {
             return Action::Advance(REAL_STRIDE);
         }
-        let alone = self.mix.cluster && self.mix.setup.replicas > 0 && self.dice.one_in(5);
+        let alone = self.mix.deployment && self.mix.setup.replicas > 0 && self.dice.one_in(5);
         let node = alone.then_some(self.node);
         if self.mix.jumps_back && self.dice.one_in(5) {
             let back = self.near_deadline(-LONGEST, Span::millis(-2));
@@ -97,7 +98,7 @@ impl Clock<'_> {
         let too_long =
             self.mix.setup.active_expiry == ActiveExpiry::Sampled && by > LONGEST_SAMPLED;
         let lawless = self.plan.law == Some(Law::Sweep) && self.ticks_at_a_deadline(by);
-        // A jump has no tick, so it leaves dead keys about even where ticks reclaim them.
+        // A jump has no tick, so it leaves dead keys even in a scenario with active expiry.
         if alone || too_long || lawless || self.dice.one_in(6) {
             Action::Jump { node, by }
         } else {
@@ -114,13 +115,4 @@ impl Clock<'_> {
     fn any_stride(&mut self) -> Span {
         Span::millis(self.dice.pick(STRIDES))
     }
-}
-
-pub fn is_absolute(kind: Arg) -> bool {
-    matches!(kind, Arg::UnixSeconds | Arg::UnixMillis)
-}
-
-/// In milliseconds.
-pub fn unit(kind: Arg) -> i64 {
-    if matches!(kind, Arg::Seconds | Arg::UnixSeconds) { 1000 } else { 1 }
 }

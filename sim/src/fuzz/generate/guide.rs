@@ -45,17 +45,17 @@ pub struct Met {
 }
 
 pub struct Guide {
-    cluster: Simulated<'static>,
+    deployment: Simulated<'static>,
     ticks: bool,
 }
 
 impl Guide {
     /// Takes on the scenario's setup. Its steps are for [`step`](Self::step).
     pub fn new(profile: Profile, scenario: &Scenario) -> Result<Self, TargetError> {
-        let mut cluster = Simulated::new(profile);
-        cluster.begin(scenario)?;
+        let mut deployment = Simulated::new(profile);
+        deployment.begin(scenario)?;
         let ticks = scenario.setup.active_expiry != ActiveExpiry::Off;
-        Ok(Self { cluster, ticks })
+        Ok(Self { deployment, ticks })
     }
 
     /// Does the step. After an error the guide is of no further use.
@@ -63,12 +63,12 @@ impl Guide {
         let node = step.action.node().unwrap_or_default();
         self.topology().find(node).map_err(TargetError::unsupported)?;
         let met = self.about_to_meet(&step.action);
-        self.cluster.act(&step.action)?;
+        self.deployment.act(&step.action)?;
         Ok(met)
     }
 
     pub fn topology(&self) -> &Topology {
-        self.cluster.topology()
+        self.deployment.topology()
     }
 
     pub fn now(&self, node: NodeId) -> UnixMs {
@@ -76,17 +76,17 @@ impl Guide {
     }
 
     pub fn entries(&self, node: NodeId) -> impl Iterator<Item = EntryView<'_>> {
-        self.cluster.node(node).entries()
+        self.deployment.node(node).entries()
     }
 
     pub fn selected(&self, node: NodeId, client: &Client) -> Db {
-        let connection = self.cluster.connection(node, client);
-        connection.map_or(Db(0), |id| self.cluster.node(node).selected(id))
+        let connection = self.deployment.connection(node, client);
+        connection.map_or(Db(0), |id| self.deployment.node(node).selected(id))
     }
 
     pub fn in_transaction(&self, node: NodeId, client: &Client) -> bool {
-        let connection = self.cluster.connection(node, client);
-        connection.is_some_and(|id| self.cluster.node(node).in_transaction(id))
+        let connection = self.deployment.connection(node, client);
+        connection.is_some_and(|id| self.deployment.node(node).in_transaction(id))
     }
 
     /// The deadline of every key and field on the node, passed or not.

@@ -1,4 +1,4 @@
-//! What one seed's scenario is made of.
+//! The commands, keys and features that one seed's scenario uses.
 
 use ttlsim_engine::commands::Arg;
 use ttlsim_engine::{Bytes, Protocol, UnixMs};
@@ -12,7 +12,8 @@ use super::{Clusters, Plan};
 use crate::fuzz::generate::Law;
 use crate::scenario::{ActiveExpiry, Persistence, Setup};
 
-/// One scenario in this many is a cluster. Each costs a real server as much as dozens of others.
+/// One scenario in this many has replicas or restarts. Each costs a real server as much as dozens
+/// of others.
 const CLUSTER_ODDS: u32 = 400;
 
 pub const KEYS: [&str; 6] = ["a", "b", "c", "d", "e", ""];
@@ -26,7 +27,7 @@ pub struct Mix<'r> {
     pub setup: Setup,
     pub length: usize,
     pub types: Vec<&'static Type>,
-    /// Each as often as its weight.
+    /// Each command appears here as many times as its weight.
     pub commands: Vec<&'r Known>,
     pub keys: Vec<Bytes>,
     pub fields: &'static [&'static str],
@@ -36,7 +37,7 @@ pub struct Mix<'r> {
     pub transactions: bool,
     pub jumps_back: bool,
     /// Whether nodes are stopped, held, promoted and configured.
-    pub cluster: bool,
+    pub deployment: bool,
     /// In percent: of steps that move the clock, of extreme arguments, and of malformed commands.
     pub clock_share: u32,
     pub extreme_share: u32,
@@ -46,7 +47,7 @@ pub struct Mix<'r> {
 impl<'r> Mix<'r> {
     pub fn draw(plan: &Plan, repertoire: &'r Repertoire, seed: u64, dice: &mut Dice) -> Self {
         let held = plan.real_time.is_none();
-        let cluster = held
+        let deployment = held
             && plan.law.is_none()
             && match plan.clusters {
                 Clusters::Never => false,
@@ -60,7 +61,7 @@ impl<'r> Mix<'r> {
             .filter(|of| repertoire.find(of.maker).is_some());
         let mut mix = Self {
             types: types.collect(),
-            setup: setup(plan, cluster, seed, dice),
+            setup: setup(plan, deployment, seed, dice),
             length: if held { dice.pick(&[40, 120, 200, 300]) } else { 20 },
             commands: Vec::new(),
             keys: KEYS[..dice.pick(&[1, 2, 2, 2, 3, 3, 4, 6])]
@@ -72,7 +73,7 @@ impl<'r> Mix<'r> {
             two_clients: dice.one_in(6),
             transactions: dice.one_in(3),
             jumps_back: held && plan.law != Some(Law::Sweep) && dice.one_in(3),
-            cluster,
+            deployment,
             clock_share: dice.pick(&[12, 15, 22]),
             extreme_share: dice.pick(&[0, 0, 3, 15]),
             malformed_share: if held { dice.pick(&[0, 0, 2, 10]) } else { 0 },
@@ -94,7 +95,7 @@ impl<'r> Mix<'r> {
     fn suits(&self, known: &Known, plan: &Plan, dice: &mut Dice) -> bool {
         match known.command.name {
             name if commands::is(name.as_bytes(), Flags::TRANSACTION) => self.transactions,
-            name if is_administrative(name.as_bytes()) => self.cluster,
+            name if is_administrative(name.as_bytes()) => self.deployment,
             // With extreme numbers in the keys, a sum can be inexact whatever is added.
             _ if !plan.x87_floats
                 && self.extreme_share > 0
@@ -117,12 +118,12 @@ impl<'r> Mix<'r> {
     }
 }
 
-fn setup(plan: &Plan, cluster: bool, seed: u64, dice: &mut Dice) -> Setup {
+fn setup(plan: &Plan, deployment: bool, seed: u64, dice: &mut Dice) -> Setup {
     let mut setup = Setup { seed: seed % 1000, ..Setup::default() };
     if plan.real_time.is_some() {
         return setup;
     }
-    let ticks = dice.one_in(if cluster || plan.law.is_some() { 2 } else { 5 });
+    let ticks = dice.one_in(if deployment || plan.law.is_some() { 2 } else { 5 });
     setup.active_expiry = match (plan.law, plan.active_expiry) {
         (Some(Law::Sweep), _) => ActiveExpiry::Off,
         (_, Some(chosen)) => chosen,
@@ -140,7 +141,7 @@ fn setup(plan: &Plan, cluster: bool, seed: u64, dice: &mut Dice) -> Setup {
     match plan.law {
         Some(Law::Replica) => setup.replicas = 1,
         Some(Law::Restart) => setup.persistence = dice.pick(&[Persistence::Rdb, Persistence::Aof]),
-        _ if cluster => {
+        _ if deployment => {
             setup.replicas = dice.pick(&[0, 0, 1, 1, 1, 1, 1, 2]);
             setup.persistence = dice.pick(&[
                 Persistence::Rdb,

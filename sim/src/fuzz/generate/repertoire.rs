@@ -24,7 +24,7 @@ impl Type {
         words
     }
 
-    /// The plainest command that stores one under this key.
+    /// The simplest command that stores one under this key.
     pub fn make(&self, key: &Bytes) -> Vec<Bytes> {
         let mut words = plainest(self.maker, self.element);
         words.insert(1, key.clone());

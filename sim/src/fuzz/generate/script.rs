@@ -47,7 +47,7 @@ impl<'a> Script<'a> {
     }
 
     pub fn write(mut self) -> Generated {
-        // A turn can come to nothing, so it is the turns that are counted.
+        // A turn may add no step, so the loop counts turns to be sure that it ends.
         for turn in 0..self.mix.length {
             self.turn();
             self.serve_law(turn);
@@ -60,13 +60,14 @@ impl<'a> Script<'a> {
         if self.mix.two_clients && self.dice.one_in(5) {
             self.client = Client(if self.client.0.is_empty() { "other" } else { "" }.into());
         }
-        if self.mix.cluster {
+        if self.mix.deployment {
             self.disturb_cluster();
         }
         if self.dice.percent(self.mix.clock_share) {
             self.move_clock();
         } else if !self.guide.topology().node(self.node).running {
-            // There is no one to talk to until the node is started, or another is turned to.
+            // The current node is stopped, so no command can be sent until it starts or another
+            // node is chosen.
         } else if self.guide.in_transaction(self.node, &self.client) {
             match self.dice.below(30) {
                 0 => self.say(&["DISCARD"]),
@@ -156,7 +157,7 @@ impl<'a> Script<'a> {
         self.call(args);
     }
 
-    /// The engine has the payloads of strings alone.
+    /// The engine models `DUMP` payloads only for strings.
     fn dumps_a_collection(&self, args: &[Bytes]) -> bool {
         let is_collection = |entry: EntryView| {
             args[1..].contains(entry.key) && !matches!(entry.value, Value::String(_))
@@ -199,8 +200,8 @@ impl<'a> Script<'a> {
         }
     }
 
-    /// Whether a step is within the model can depend on the data, so only the engine can tell. One
-    /// that is not is taken back, with the rest of its transaction.
+    /// Whether a step is modelled can depend on the data, so only the engine can tell. An
+    /// unmodelled step is removed, with the rest of its transaction.
     fn push(&mut self, step: Step) {
         let was_queueing = self.guide.in_transaction(self.node, &self.client);
         match self.guide.step(&step) {

@@ -78,7 +78,7 @@ fn a_peer_is_sent_only_commands_that_it_has() {
 fn on_real_time_there_are_only_permitted_commands_and_short_waits() {
     let permits = |args: &[Bytes]| !args[0].is("FLUSHALL") && !args[0].is("PEXPIRE");
     for one in generate(Plan { real_time: Some(permits), ..Plan::new(Profile::default()) }, 200) {
-        assert!(crate::judge::realtime::total_wait(&one.scenario).as_millis() < 1000);
+        assert!(one.scenario.total_wait().as_millis() < 1000);
         for step in &one.scenario.steps {
             match &step.action {
                 Action::Call(call) => {

@@ -1,4 +1,4 @@
-//! The ways in which a scenario can be made shorter or plainer.
+//! The ways in which a scenario can be made shorter or simpler.
 
 use std::ops::Range;
 
@@ -6,7 +6,6 @@ use ttlsim_engine::commands::{self, Arg};
 use ttlsim_engine::{Bytes, Span};
 
 use super::simplify::{simpler_calls, simpler_spans};
-use crate::fuzz::generate::clock::{is_absolute, unit};
 use crate::fuzz::generate::limits::number;
 use crate::fuzz::generate::mix::{FIELDS, KEYS};
 use crate::scenario::action::{Action, Call};
@@ -106,8 +105,8 @@ fn rewrite(steps: &mut [Step], change: impl Fn(Arg, &Bytes) -> Option<Bytes>) {
 
 fn shift_absolute_times(steps: &mut [Step], by: Span) {
     rewrite(steps, |role, word| {
-        let time = number(word).filter(|_| is_absolute(role) && by != Span::ZERO)?;
-        let shifted = time.checked_add(by.as_millis() / unit(role))?;
+        let time = number(word).filter(|_| role.is_absolute() && by != Span::ZERO)?;
+        let shifted = time.checked_add(by.as_millis() / role.millis().unwrap_or(1))?;
         // A time such as 1 stands for the distant past, and stays there.
         (time > 1 && shifted > 1).then(|| shifted.into())
     });
@@ -128,7 +127,7 @@ fn net_time(steps: &[Step]) -> Vec<Step> {
     jump.into_iter().chain(advance).map(Step::from).collect()
 }
 
-/// All but the last step; else every command that names a key, key by key, and all that only read.
+/// Edits that remove much at once: all steps but the last, all commands on one key, and all reads.
 fn whole_keys(scenario: &Scenario) -> Vec<Edit> {
     let but_last = || scenario.steps.iter().enumerate().rev().skip(1);
     let all = |doomed: &dyn Fn(&Step) -> bool| {
@@ -156,7 +155,8 @@ fn runs<const LENGTH: usize>(scenario: &Scenario) -> Vec<Edit> {
     edits
 }
 
-/// Two steps that need each other, such as `MULTI` and `EXEC`, and two clock steps made one.
+/// Edits that remove two steps which need each other, such as `MULTI` and `EXEC`, or merge two
+/// clock steps.
 fn pairs(scenario: &Scenario) -> Vec<Edit> {
     let steps = &scenario.steps;
     let mut edits = Vec::new();

@@ -1,4 +1,4 @@
-//! The plainest commands that show what a scenario has stored.
+//! The simplest commands that show what a scenario has stored.
 
 use ttlsim_engine::Bytes;
 use ttlsim_engine::commands::Arg;

@@ -1,16 +1,15 @@
-//! Plainer forms of one command or one length of time.
+//! Simpler forms of one command or one length of time.
 
 use ttlsim_engine::commands::Arg;
 use ttlsim_engine::{Bytes, Span};
 
 use super::edits::{roles, words_in};
-use crate::fuzz::generate::clock::{is_absolute, unit};
 use crate::fuzz::generate::limits::{is_administrative, number};
 use crate::fuzz::generate::repertoire::{HASH, STRING, TYPES};
 use crate::scenario::action::{Call, Client, NodeId};
 use crate::scenario::{Setup, Step};
 
-/// In milliseconds, the plainest first.
+/// In milliseconds, the simplest first.
 const PLAIN_SPANS: [i64; 8] = [1000, 2000, 10_000, 100, 200, 1, 2, 1001];
 
 pub fn simpler_spans(span: Span) -> impl Iterator<Item = Span> {
@@ -59,7 +58,8 @@ pub fn simpler_calls(call: &Call, step: &Step, setup: &Setup) -> Vec<Call> {
     calls
 }
 
-/// Whether the command is one that others are replaced by, and so says nothing about a fault.
+/// Whether the shrinker substitutes this command for others. If so, its presence says nothing about
+/// a fault.
 pub fn is_stand_in(name: &[u8]) -> bool {
     let mut plain = TYPES.iter().map(|of| of.maker).chain(["PEXPIRE"]);
     plain.any(|plain| name.eq_ignore_ascii_case(plain.as_bytes()))
@@ -84,8 +84,8 @@ fn stand_ins(call: &Call, step: &Step) -> Vec<Vec<Bytes>> {
         for time in words_in(step, kind) {
             all.push([STRING.make(key), vec![option.into(), time.clone()]].concat());
             let own = number(time)
-                .and_then(|time| time.checked_mul(unit(kind)))
-                .filter(|_| !is_absolute(kind));
+                .and_then(|time| time.checked_mul(kind.millis().unwrap_or(1)))
+                .filter(|_| !kind.is_absolute());
             let millis = own.into_iter().chain(PLAIN_SPANS);
             all.extend(millis.map(|millis| vec!["PEXPIRE".into(), key.clone(), millis.into()]));
         }
@@ -93,7 +93,7 @@ fn stand_ins(call: &Call, step: &Step) -> Vec<Vec<Bytes>> {
     all
 }
 
-/// The plainest first.
+/// The simplest first.
 fn plain_words(role: Arg, setup: &Setup) -> Vec<Bytes> {
     let numbers = |all: &[i64]| all.iter().map(|&number| number.into()).collect();
     let start = setup.clock.0;

@@ -7,11 +7,11 @@ use ttlsim_engine::{Profile, Reply, Span, UnixMs};
 use super::outline::{Outline, agreed};
 use super::readings::{Shape, shapes};
 use super::windows::{self, Window};
-use super::world::{Background, World};
 use super::{Anchor, Attempt, Reach};
 use crate::judge::check::Unmet;
 use crate::judge::compare::{Leniency, Spot};
 use crate::judge::explain::{self, Fit, Misfit, Switches};
+use crate::model::simulated::{Background, Simulated};
 use crate::model::{self, Modelled};
 use crate::run::runner;
 use crate::run::target::{Aspect, Limit, Observation};
@@ -87,16 +87,18 @@ impl Assessor<'_> {
         let expected = trial.outlines(&self.predicted.transcript, self.scenario.setup.clock);
         let exact = |background| trial.run(background, &windows::nominal(&rebased));
         let late = windows::ordered(windows::late_by(&rebased, JITTER).into_iter());
-        // A background cycle can be waited for, but cannot be kept from coming.
+        // A scenario can wait for the background cycle but cannot prevent it, so the eager extreme
+        // is the one to rely on.
         let surest = *self.backgrounds().last().expect("there is one at least");
         let on_time = |background| alike(&expected, &exact(background));
         let with_jitter = |background| {
             let early = trial.run(background, &windows::mirrored(&rebased, &late));
-            let late = trial.survey(&[background], &late, Outline::replies_only);
+            let late = trial.allowed(&[background], &late, Outline::replies_only);
             alike(&expected, &late).min(alike(&expected, &early))
         };
         let steps = with_jitter(surest);
-        // Events that neither extreme raises where they are expected wait for one tick in particular.
+        // If neither extreme of the cycle raises a step's expected events, the step depends on one
+        // particular tick.
         let extremes =
             Vec::from_iter(self.backgrounds().iter().map(|&background| exact(background)));
         let needs_tick = |&step: &usize| {
@@ -187,12 +189,17 @@ impl Trial<'_> {
     }
 
     fn run(&self, background: Background, instants: &[UnixMs]) -> Vec<Outline> {
-        let mut world = World::new(self.profile, background, instants, self.witness);
-        self.outlines(&runner::run(self.rebased, &mut world), self.rebased.setup.clock)
+        let mut engine =
+            Simulated::new(self.profile).with_background(background).at_instants(instants);
+        if let Some(real) = self.witness {
+            engine = engine.following(real);
+        }
+        self.outlines(&runner::run(self.rebased, &mut engine), self.rebased.setup.clock)
     }
 
-    /// What holds, of the part of each outline that `view` keeps, whichever the instants.
-    fn survey(
+    /// The outlines on which all choices of instants agree. `view` says which part of an outline
+    /// counts.
+    fn allowed(
         &self,
         backgrounds: &[Background],
         windows: &[Window],
@@ -221,7 +228,7 @@ impl Trial<'_> {
         expected: &[Outline],
         seen: &[Outline],
     ) -> usize {
-        let allowed = self.survey(&[background], windows, |outline| outline);
+        let allowed = self.allowed(&[background], windows, |outline| outline);
         let early = self.run(background, &windows::mirrored(self.rebased, windows));
         let holds = |&step: &usize| {
             let (allowed, seen) = (&allowed[step], &seen[step]);
@@ -233,11 +240,12 @@ impl Trial<'_> {
         (0..alike(expected, &allowed).min(alike(expected, &early))).take_while(holds).count()
     }
 
-    /// The steps that nothing explains, as far as timing leaves no doubt about the state.
+    /// The steps whose results no choice of instants explains, up to the first step whose state
+    /// depends on timing.
     fn wrong(&self, windows: &[Window], seen: &[Outline]) -> Vec<Unmet> {
         let allowed =
-            self.survey(self.assessor.backgrounds(), windows, Outline::without_reclaiming);
-        let lazy = self.survey(&[Background::Idle], windows, |outline| outline);
+            self.allowed(self.assessor.backgrounds(), windows, Outline::without_reclaiming);
+        let lazy = self.allowed(&[Background::Idle], windows, |outline| outline);
         let mut announced = HashSet::new();
         let mut wrong = Vec::new();
         for (step, (allowed, seen)) in allowed.iter().zip(seen).enumerate() {

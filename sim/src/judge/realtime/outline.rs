@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use ttlsim_engine::commands::Arg;
 use ttlsim_engine::{Event, Reply, Span};
 
-use super::readings::{Shape, scale};
+use super::readings::Shape;
 use crate::judge::compare::{Leniency, Value};
 use crate::run::target::{Aspect, Observation};
 use crate::scenario::write;
@@ -27,7 +27,7 @@ impl Outline {
         let mut millis = Vec::new();
         if let Some(reply) = &mut seen.reply {
             shape.visit(reply, &mut |count, unit: Arg| {
-                if scale(unit) == Some(1) {
+                if unit.millis() == Some(1) {
                     millis.push(*count..=std::mem::take(count));
                 }
             });
@@ -87,7 +87,7 @@ impl Outline {
         aspects
     }
 
-    /// What it allows of an aspect, for a message.
+    /// The allowed values of an aspect, as text for a message.
     pub fn text(&self, aspect: Aspect, shape: &Shape) -> String {
         match aspect {
             Aspect::Reply => self.replies(shape),
@@ -101,7 +101,7 @@ impl Outline {
         let with = |end: fn(&RangeInclusive<i64>) -> &i64| {
             let (mut reply, mut ranges) = (self.seen.reply.clone()?, self.millis.iter());
             shape.visit(&mut reply, &mut |count, unit| {
-                if scale(unit) == Some(1) {
+                if unit.millis() == Some(1) {
                     *count = ranges.next().map_or(0, |range| *end(range));
                 }
             });

@@ -1,51 +1,24 @@
 //! The times in commands and in replies, and moving them between the scenario's clock and a real one.
 
-use std::collections::HashMap;
-
 use ttlsim_engine::commands::{self, Arg};
 use ttlsim_engine::{Bytes, Reply, Span, UnixMs};
 
 use super::{Attempt, windows};
 use crate::run::transcript::Transcript;
-use crate::scenario::Scenario;
 use crate::scenario::action::Action;
 use crate::scenario::expect::scalar_text;
+use crate::scenario::transaction::{self, Sent};
+use crate::scenario::{Scenario, Step};
 
 /// An absolute time further than this from the scenario's clock is meant as it stands: the year
 /// 1970, or the edge of an integer.
 const HORIZON: Span = Span::secs(20 * 365 * 86_400);
 
-/// The commands that answer with a time, and what it counts.
-const READERS: [(&str, Arg); 9] = [
-    ("TTL", Arg::Seconds),
-    ("HTTL", Arg::Seconds),
-    ("PTTL", Arg::Millis),
-    ("HPTTL", Arg::Millis),
-    ("EXPIRETIME", Arg::UnixSeconds),
-    ("HEXPIRETIME", Arg::UnixSeconds),
-    ("PEXPIRETIME", Arg::UnixMillis),
-    ("HPEXPIRETIME", Arg::UnixMillis),
-    ("TIME", Arg::Token("TIME")),
-];
-
-/// How many milliseconds one of these is, if it is a time at all.
-pub fn scale(unit: Arg) -> Option<i64> {
-    match unit {
-        Arg::Seconds | Arg::UnixSeconds => Some(1000),
-        Arg::Millis | Arg::UnixMillis => Some(1),
-        _ => None,
-    }
-}
-
-pub fn is_absolute(unit: Arg) -> bool {
-    matches!(unit, Arg::UnixSeconds | Arg::UnixMillis)
-}
-
 /// The place and unit of each time among a modelled command's words.
 pub fn time_arguments(args: &[Bytes]) -> impl Iterator<Item = (usize, Arg)> + use<> {
     let roles = commands::find(&args[0]).map(|command| command.roles(args)).unwrap_or_default();
     let roles = roles.into_iter().enumerate().filter_map(|(place, role)| Some((place, role?)));
-    roles.filter(|&(_, role)| scale(role).is_some())
+    roles.filter(|&(_, role)| role.millis().is_some())
 }
 
 /// A word as a server reads an integer: `+1` and `01` are not.
@@ -59,7 +32,7 @@ pub fn is_near(clock: UnixMs, time: UnixMs) -> bool {
 
 /// An absolute time, moved from one clock to another if it is meant relative to the first.
 fn moved(count: i64, unit: Arg, from: UnixMs, to: UnixMs) -> Option<i64> {
-    let scale = scale(unit).filter(|_| is_absolute(unit))?;
+    let scale = unit.millis().filter(|_| unit.is_absolute())?;
     is_near(from, UnixMs(count.checked_mul(scale)?))
         .then(|| count + (to - from).as_millis() / scale)
 }
@@ -78,7 +51,7 @@ pub enum Anchor {
 impl Anchor {
     pub fn of(scenario: &Scenario) -> Self {
         let clock = scenario.setup.clock;
-        let calls = scenario.steps.iter().filter_map(|step| step.action.call());
+        let calls = scenario.calls();
         let units = calls.flat_map(|call| {
             let given = time_arguments(&call.args).filter(|&(place, unit)| {
                 integer(&call.args[place]).is_some_and(|n| moved(n, unit, clock, clock).is_some())
@@ -114,8 +87,9 @@ impl Anchor {
     }
 }
 
+/// The unit of the times in a command's reply. The two halves of `TIME` have one of their own.
 fn reader(args: &[Bytes]) -> Option<Arg> {
-    READERS.iter().find(|(name, _)| args[0].is(name)).map(|&(_, unit)| unit)
+    args[0].is("TIME").then_some(Arg::Token("TIME")).or(commands::find(&args[0])?.reply_unit)
 }
 
 /// Where the times are in a step's reply.
@@ -128,18 +102,11 @@ pub enum Shape {
 }
 
 pub fn shapes(scenario: &Scenario) -> Vec<Shape> {
-    let mut open = HashMap::new();
-    let shapes = scenario.steps.iter().map(|step| {
-        let Some(call) = step.action.call() else { return Shape::Whole(None) };
-        let name = &call.args[0];
-        if name.is("MULTI") {
-            open.entry(&call.client).or_insert_with(Vec::new);
-        } else if name.is("EXEC") || name.is("DISCARD") {
-            return Shape::Each(open.remove(&call.client).unwrap_or_default());
-        } else if let Some(queued) = open.get_mut(&call.client).filter(|_| !name.is("WATCH")) {
-            queued.push(reader(&call.args));
-        }
-        Shape::Whole(reader(&call.args))
+    let unit = |step: &Step| reader(&step.action.call()?.args);
+    let shapes = transaction::answered(&scenario.steps).map(|sent| match sent {
+        Sent::Direct(step) => Shape::Whole(unit(step)),
+        Sent::Queued => Shape::Whole(None),
+        Sent::Exec(queued) => Shape::Each(queued.into_iter().map(unit).collect()),
     });
     shapes.collect()
 }

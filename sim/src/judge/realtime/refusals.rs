@@ -3,7 +3,7 @@
 use ttlsim_engine::{Reply, commands};
 
 use super::Attempt;
-use crate::judge::compare::error_code;
+use crate::judge::compare::{error_code, is_unknown_command as lacks};
 use crate::run::target::{Limit, TargetError};
 use crate::run::transcript::{Entry, Transcript};
 use crate::scenario::Step;
@@ -12,10 +12,6 @@ use crate::scenario::expect::items;
 /// The codes of errors that are about the server's circumstances, not about the command.
 const CIRCUMSTANCES: &str = "ASK BUSY CLUSTERDOWN CROSSSLOT LOADING MASTERDOWN MISCONF MOVED NOAUTH \
                              NOPERM NOREPLICAS OOM READONLY TRYAGAIN";
-
-/// How servers say that they lack a command. The last is the served engine's way.
-const LACKING: [&str; 3] =
-    ["err unknown command", "err unknown subcommand", "err the engine does not model"];
 
 /// Ends a run at the first refusal that was not expected, and drops the steps that were not done.
 pub fn cut_at_first(attempt: &mut Attempt, predicted: &Transcript) {
@@ -33,10 +29,6 @@ pub fn cut_at_first(attempt: &mut Attempt, predicted: &Transcript) {
     let done = attempt.transcript.entries.len();
     attempt.rebased.steps.truncate(done);
     attempt.timings.truncate(done);
-}
-
-fn lacks(error: &[u8]) -> bool {
-    LACKING.iter().any(|start| error.to_ascii_lowercase().starts_with(start.as_bytes()))
 }
 
 fn refusal(step: &Step, reply: &Reply, predicted: Option<&Entry>) -> Option<Limit> {

@@ -4,11 +4,11 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use ttlsim_engine::{Behaviour, Profile, Reply};
 
-use super::world::{Background, World};
 use super::*;
 use crate::fuzz::generate::{Generator, Plan};
 use crate::judge::check::Unmet;
-use crate::judge::tests::{spoil, with_stand_ins};
+use crate::judge::tests::{spoil, stand_in};
+use crate::model::simulated::{Background, Simulated};
 use crate::run::runner;
 use crate::scenario::read;
 
@@ -27,27 +27,6 @@ pub struct Noisy {
     pub wrong_at: Option<usize>,
     rng: ChaCha8Rng,
     attempts: usize,
-}
-
-/// A background cycle that comes round at random.
-struct Fitful<'a>(World<'a>, &'a mut ChaCha8Rng);
-
-impl Target for Fitful<'_> {
-    fn release(&self, node: NodeId) -> Release {
-        self.0.release(node)
-    }
-
-    fn begin(&mut self, scenario: &Scenario) -> Result<(), TargetError> {
-        self.0.begin(scenario)
-    }
-
-    fn perform(&mut self, all: &[&Action], seen: &mut Vec<Observation>) -> Result<(), TargetError> {
-        all.iter().try_for_each(|action| {
-            let ticks = action.call().is_none() && self.1.random_ratio(1, 3);
-            self.0.background = if ticks { Background::Eager } else { Background::Idle };
-            self.0.perform(&[action], seen)
-        })
-    }
 }
 
 impl Noisy {
@@ -114,9 +93,14 @@ impl Stage for Noisy {
             instants.push(now);
             timings.push(Timing { measured, stated });
         }
-        let world = World::new(self.profile, Background::Idle, &instants, None);
-        let mut transcript =
-            runner::run(&with_stand_ins(&rebased), &mut Fitful(world, &mut self.rng));
+        // The background cycle runs at random.
+        let mut server =
+            Simulated::new(self.profile).at_instants(&instants).hooked(|engine, action| {
+                let ticks = action.call().is_none() && self.rng.random_ratio(1, 3);
+                engine.background = Some(if ticks { Background::Eager } else { Background::Idle });
+                engine.act(&stand_in(action))
+            });
+        let mut transcript = runner::run(&rebased, &mut server);
         if let Some(step) = self.wrong_at {
             transcript
                 .entries

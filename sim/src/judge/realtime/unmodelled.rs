@@ -7,38 +7,27 @@
 
 use std::collections::BTreeSet;
 
-use ttlsim_engine::commands::{self, Arg};
+use ttlsim_engine::commands::{self, Arg, Flags};
 use ttlsim_engine::{Bytes, Reply, Span, UnixMs};
 
 use super::assess::{Assessment, JITTER, MAX_SPREAD, ON_AN_EDGE, ON_THE_BACKGROUND, UNPUNCTUAL};
-use super::readings::{self, Shape, integer, is_absolute, is_near, scale, time_arguments};
+use super::readings::{self, Shape, integer, is_near, time_arguments};
 use super::windows::{self, Window};
 use super::{Attempt, Reach};
 use crate::judge::check;
 use crate::judge::compare::Leniency;
 use crate::run::target::{Aspect, Limit};
 use crate::scenario::expect::{Expect, items, scalar_text};
+use crate::scenario::transaction::{self, Sent};
 use crate::scenario::{Scenario, Step};
-
-/// Commands that can tell a dead key or field from a reclaimed one, besides all that are about
-/// hashes.
-const SEE_THE_DEAD: &str = "DBSIZE DEBUG EXEC INFO MEMORY OBJECT RANDOMKEY SCAN SLOWLOG";
-
-/// Commands that go by clocks which this bound does not cover.
-const OPAQUE: &str = "HEXPIRETIME LASTSAVE OBJECT XAUTOCLAIM XCLAIM XINFO XPENDING";
-
-const BLOCKING: &str =
-    "BLMOVE BLMPOP BLPOP BRPOP BRPOPLPUSH BZMPOP BZPOPMAX BZPOPMIN XREAD XREADGROUP";
-
-const SCRIPTS: &str = "EVAL EVALSHA EVAL_RO EVALSHA_RO FCALL FCALL_RO FUNCTION SCRIPT";
 
 const ON_A_SCRIPT: &str = "a script's reply may be a count of milliseconds";
 
 /// Smaller numbers in a script are more likely to be counts and indices than timeouts.
 const LEAST_SCRIPT_TIMEOUT: i64 = 5;
 
-fn is_among(names: &str, step: &Step) -> bool {
-    step.action.call().is_some_and(|call| names.split(' ').any(|name| call.args[0].is(name)))
+fn is(step: &Step, flags: Flags) -> bool {
+    step.action.call().is_some_and(|call| commands::is(&call.args[0], flags))
 }
 
 /// The numbers in a command that the engine's grammar does not cover.
@@ -51,7 +40,7 @@ fn loose_numbers(step: &Step) -> impl Iterator<Item = i64> {
 
 /// Whether some script of the scenario has one of these words in its text, in any case.
 fn scripts_mention(scenario: &Scenario, words: &[&str]) -> bool {
-    let scripts = scenario.steps.iter().filter(|step| is_among(SCRIPTS, step));
+    let scripts = scenario.steps.iter().filter(|step| is(step, Flags::SCRIPT));
     let mut texts = scripts.filter_map(|step| step.action.call()).flat_map(|call| &call.args);
     texts.any(|text| {
         let text = String::from_utf8_lossy(text).to_lowercase();
@@ -62,7 +51,7 @@ fn scripts_mention(scenario: &Scenario, words: &[&str]) -> bool {
 /// The deadlines that a step may set if it runs at `now`.
 fn deadlines(step: &Step, now: UnixMs) -> Vec<UnixMs> {
     let Some(call) = step.action.call() else { return Vec::new() };
-    let timeouts: Vec<_> = if is_among(SCRIPTS, step) {
+    let timeouts: Vec<_> = if is(step, Flags::SCRIPT) {
         let numbers = loose_numbers(step).filter(|&number| number >= LEAST_SCRIPT_TIMEOUT);
         numbers.flat_map(|number| [(number, Arg::Millis), (number, Arg::Seconds)]).collect()
     } else {
@@ -70,8 +59,8 @@ fn deadlines(step: &Step, now: UnixMs) -> Vec<UnixMs> {
         times.filter_map(|(place, unit)| Some((integer(&call.args[place])?, unit))).collect()
     };
     let deadline = |(count, unit): (i64, Arg)| {
-        let origin = if is_absolute(unit) { UnixMs(0) } else { now };
-        origin + Span::millis(count.saturating_mul(scale(unit).unwrap_or(1)))
+        let origin = if unit.is_absolute() { UnixMs(0) } else { now };
+        origin + Span::millis(count.saturating_mul(unit.millis().unwrap_or(1)))
     };
     timeouts.into_iter().filter(|&(count, _)| count > 0).map(deadline).collect()
 }
@@ -88,7 +77,7 @@ fn safe_steps(scenario: &Scenario, windows: &[Window], first: usize) -> (usize, 
         let drift = (window.latest - due).max(due - window.earliest);
         let words = step.action.call().into_iter().flat_map(|call| &call.args);
         let compares = words.into_iter().any(|word| word.is("GT") || word.is("LT"))
-            || (script_compares && is_among(SCRIPTS, step));
+            || (script_compares && is(step, Flags::SCRIPT));
         let set = deadlines(step, due);
         let is_tied = compares
             && set.iter().any(|&new| all.range(new - drift..=new + drift).next().is_some());
@@ -100,7 +89,7 @@ fn safe_steps(scenario: &Scenario, windows: &[Window], first: usize) -> (usize, 
             let drift = drift.as_millis();
             rests.into_iter().any(|rest| (rest - 500).abs() <= drift || (1..=drift).contains(&rest))
         };
-        let reads = |unit| shapes[at].counts(unit) || (script_reads && is_among(SCRIPTS, step));
+        let reads = |unit| shapes[at].counts(unit) || (script_reads && is(step, Flags::SCRIPT));
         let is_unsafe = is_tied
             || all.range(due - drift..=due + drift).next().is_some()
             || (reads(Arg::Seconds) && rounds(due))
@@ -122,34 +111,34 @@ pub fn reach(scenario: &Scenario, first: usize) -> Option<Reach> {
     let clock = scenario.setup.clock;
     let is_dated =
         |n: i64| [n, n.saturating_mul(1000)].into_iter().any(|n| is_near(clock, UnixMs(n)));
-    let mut calls = scenario.steps.iter().filter_map(|step| step.action.call());
+    let mut calls = scenario.calls();
     let is_alone = calls.next().is_none_or(|first| calls.all(|call| call.client == first.client));
     // With no other client to serve it, a command that is expected to find something does not wait.
     let may_block = |step: &Step| {
         let expected = step.checks.as_ref().and_then(|checks| checks.reply.as_ref());
         let finds = matches!(expected, Some(Expect::List(_) | Expect::Scalar(_)));
-        is_among(BLOCKING, step) && !(is_alone && finds)
+        is(step, Flags::BLOCKS) && !(is_alone && finds)
     };
     // Any command can tell a hash whose fields are all dead from one that has been reclaimed.
-    let has_volatile_fields =
-        scenario.steps.iter().filter_map(|step| step.action.call()).any(|call| {
-            call.args.iter().any(|word| word.is("FIELDS"))
-                && time_arguments(&call.args).next().is_some()
-        });
+    let has_volatile_fields = scenario.calls().any(|call| {
+        call.args.iter().any(|word| word.is("FIELDS"))
+            && time_arguments(&call.args).next().is_some()
+    });
+    let rounds_up_a_deadline =
+        |step: &Step| step.action.call().is_some_and(|call| call.args[0].is("HEXPIRETIME"));
     let doubt = |at: usize, step: &Step| {
-        let is_hash = step
-            .action
-            .call()
-            .is_some_and(|call| matches!(call.args[0].first(), Some(b'H' | b'h')));
         if at == safe {
             Some(ON_AN_EDGE)
         } else if at >= first_past
-            && (is_hash || has_volatile_fields || is_among(SEE_THE_DEAD, step))
+            && (has_volatile_fields || is(step, Flags::FIELDS | Flags::SEES_DEAD))
         {
             Some(ON_THE_BACKGROUND)
         } else {
-            (is_among(OPAQUE, step) || may_block(step) || loose_numbers(step).any(is_dated))
-                .then_some("a command that the engine does not model involves the time")
+            (is(step, Flags::OTHER_CLOCK)
+                || rounds_up_a_deadline(step)
+                || may_block(step)
+                || loose_numbers(step).any(is_dated))
+            .then_some("a command that the engine does not model involves the time")
         }
     };
     let mut steps = scenario.steps.iter().enumerate().skip(first);
@@ -177,7 +166,12 @@ pub fn assess(
         [&stated, &measured].map(|all| safe_steps(rebased, all, known));
     let (instants, shapes) = (windows::nominal(rebased), readings::shapes(rebased));
     let script_reads = scripts_mention(scenario, &["pttl", "time"]);
-    let (mut set, mut doubt, mut in_script) = (Vec::new(), UNPUNCTUAL, false);
+    let by_script = Vec::from_iter(transaction::answered(&rebased.steps).map(|sent| match sent {
+        Sent::Direct(step) => is(step, Flags::SCRIPT),
+        Sent::Queued => false,
+        Sent::Exec(queued) => queued.iter().any(|step| is(step, Flags::SCRIPT)),
+    }));
+    let (mut set, mut doubt) = (Vec::new(), UNPUNCTUAL);
     for (at, (step, real)) in rebased.steps.iter().zip(&attempt.transcript.entries).enumerate() {
         let [nominal, earliest, latest] =
             [instants[at], stated[at].earliest, stated[at].latest].map(|now| deadlines(step, now));
@@ -185,15 +179,11 @@ pub fn assess(
         set.extend(
             nominal.into_iter().zip(windows.map(|(earliest, latest)| Window { earliest, latest })),
         );
-        // A script that was queued answers within `EXEC`.
-        in_script = is_among(SCRIPTS, step)
-            || (in_script && is_among("EXEC", step))
-            || (in_script && is_queued(real.seen.reply.as_ref()));
         if at < first {
             continue;
         }
         let may_count =
-            script_reads && in_script && real.seen.reply.as_ref().is_some_and(has_large_number);
+            script_reads && by_script[at] && real.seen.reply.as_ref().is_some_and(has_large_number);
         let mut held = entries[at].clone();
         held.seen.reply.clone_from(&real.seen.reply);
         let is_placed = held.seen.reply.as_mut().is_none_or(|reply| {
@@ -246,10 +236,6 @@ pub fn assess(
     }
 }
 
-fn is_queued(reply: Option<&Reply>) -> bool {
-    matches!(reply, Some(Reply::Status(status)) if status.is("QUEUED"))
-}
-
 fn has_large_number(reply: &Reply) -> bool {
     match items(reply) {
         Some(items) => items.into_iter().any(has_large_number),
@@ -281,7 +267,7 @@ fn place(
             _ => return,
         };
         // The present is among the instants, because `TIME` reads it.
-        let fitting = set.iter().chain(is_absolute(unit).then_some(&now));
+        let fitting = set.iter().chain(unit.is_absolute().then_some(&now));
         let fitting: Vec<_> = fitting
             .filter(|(_, one)| one.earliest <= real.latest && real.earliest <= one.latest)
             .collect();

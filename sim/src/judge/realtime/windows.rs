@@ -105,7 +105,7 @@ fn sets_timeout(call: &Call) -> bool {
     call.args[0].is("EXEC") || time_arguments(&call.args).next().is_some()
 }
 
-/// The steps just before which time is worth stretching: each is the first to touch a key whose
+/// The steps before which a delay could change a result. Each is the first to touch a key whose
 /// timeout was set since the last such step.
 fn cuts(scenario: &Scenario) -> Vec<usize> {
     let (mut cuts, mut pending, mut any_key) = (Vec::new(), HashSet::new(), false);

@@ -7,7 +7,7 @@ use ttlsim_engine::{ClientId, Image, Node, Propagated, Source, UnixMs};
 use crate::scenario::Persistence;
 use crate::scenario::action::Client;
 
-/// A node and what outlives it.
+/// A node, and the files that survive its restart.
 pub struct Machine {
     pub node: Node,
     pub clients: HashMap<Client, ClientId>,

@@ -1,7 +1,7 @@
 //! The links between simulated nodes, and the steps that change a node's life.
 //!
-//! A replica is the same engine fed what the primary propagates. A link that was broken, by a
-//! restart of either end, is mended by a full resynchronisation.
+//! A replica is the same engine fed what the primary propagates. After a restart of either end, the
+//! link is restored by a full resynchronisation.
 
 use ttlsim_engine::{Propagated, Role, Source, Span, UnixMs};
 
@@ -47,7 +47,7 @@ impl Simulated<'_> {
             _ => {}
         }
         if id == NodeId::PRIMARY {
-            // What was being held back goes with the link.
+            // The held part of the stream is lost when the primary stops.
             self.machines.iter_mut().for_each(|machine| machine.backlog.clear());
         }
         if let Some(node) = booted {

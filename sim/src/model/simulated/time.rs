@@ -1,4 +1,5 @@
-//! The background ticks of an `advance`, by the seed's own luck or following a real run's.
+//! The background ticks of an `advance`, with random choices made by the seed or taken from a real
+//! run.
 
 use std::collections::{HashMap, HashSet};
 
@@ -55,10 +56,12 @@ impl Simulated<'_> {
     }
 }
 
-/// What a real node did in this step that ours has yet to, and can do now.
+/// The events of a real node in this step that the simulated node has not raised yet and can raise
+/// now.
 ///
-/// A real run does not say at which tick it reclaimed a key, so ours takes the first that it can:
-/// once the key's fields, and any replica's own copy of it, have expired as they really did.
+/// A real run does not say at which tick it reclaimed a key, so the simulated node takes the first
+/// tick at which it can: once the key's fields, and any replica's own copy of it, have expired as
+/// they really did.
 fn outstanding(real: &Observation, done: &Observation, id: NodeId, topology: &Topology) -> Witness {
     let mut matched = HashMap::<_, usize>::new();
     done.events.iter().for_each(|event| *matched.entry(event).or_default() += 1);

@@ -1,7 +1,6 @@
 //! What a program can do, found by trying, and which scenarios that rules out.
 
 use ttlsim_engine::{Protocol, Release, Reply};
-use ttlsim_sim::judge::realtime::total_wait;
 use ttlsim_sim::run::target::{BlindSpots, Limit, TargetError};
 use ttlsim_sim::scenario::action::{Action, Change};
 use ttlsim_sim::scenario::{ActiveExpiry, Persistence, Scenario, Setup};
@@ -92,7 +91,7 @@ impl Capabilities {
 
     /// The setting that the scenario relies on and cannot be given.
     fn setting(&self, scenario: &Scenario) -> Option<Limit> {
-        let idle = total_wait(scenario);
+        let idle = scenario.total_wait();
         let view = View { blind: &self.blind, real_time: false, idle, one_slot: false };
         let while_loading = || self.at_start.while_loading().limit(scenario, &view);
         self.fixed.limit(scenario, &view).or_else(|| restarts(scenario).then(while_loading)?)

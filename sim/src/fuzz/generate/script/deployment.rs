@@ -4,7 +4,8 @@ use super::Script;
 use crate::scenario::action::{Action, Change, NodeId};
 
 impl Script<'_> {
-    /// Now and then, changes a node or turns to another.
+    /// Sometimes stops, starts, holds or promotes a node, or addresses the next commands to another
+    /// node.
     pub(super) fn disturb_cluster(&mut self) {
         let id = NodeId(self.dice.below(usize::from(self.mix.setup.replicas) + 1) as u8);
         let state = self.guide.topology().node(id);
@@ -22,7 +23,7 @@ impl Script<'_> {
                 }
                 return;
             }
-            // A read-only replica refuses most of a mix, so visits to one are short.
+            // A read-only replica refuses most commands, so few in a row are sent to one.
             60..80 if state.running => return self.node = id,
             80..110 => return self.node = NodeId::PRIMARY,
             _ => return,

@@ -1,4 +1,4 @@
-//! The steps that give a law something to say.
+//! The steps that a scenario needs in order to test a law.
 
 use ttlsim_engine::{Bytes, Value};
 
@@ -9,8 +9,8 @@ use crate::scenario::action::{Action, Change, NodeId};
 /// A field that no other command names.
 const LASTING_FIELD: &str = "lasting";
 
-/// A restart is dear and shows only what is left at the end. So every so many turns the keys are
-/// left as they are and new ones taken, and one restart tries many histories.
+/// A restart is slow and shows only the final state of each key. So the script moves on to new keys
+/// at intervals, and one restart tests many histories.
 const TURNS_PER_SET_OF_KEYS: usize = 12;
 
 const REPLICA: NodeId = NodeId(1);
@@ -49,8 +49,8 @@ impl Script<'_> {
         (self.node, self.client) = (NodeId::PRIMARY, writer);
     }
 
-    /// The sweep law says nothing once all of a hash's fields are dead, so each gets one that
-    /// lasts.
+    /// The sweep law says nothing once all of a hash's fields are dead, so each hash gets a
+    /// permanent field.
     pub(super) fn before_time_passes(&mut self) {
         if self.plan.law != Some(Law::Sweep) || self.guide.in_transaction(self.node, &self.client) {
             return;
