@@ -11,6 +11,8 @@ pub mod compare;
 pub mod diff;
 pub mod evidence;
 pub mod explain;
+pub mod fit;
+pub mod lacks;
 pub mod matching;
 pub mod played;
 pub mod realtime;
@@ -19,14 +21,18 @@ pub(crate) mod tests;
 pub mod trials;
 mod verdict;
 
-use ttlsim_engine::{Profile, Release};
+use std::sync::Arc;
+
+use ttlsim_engine::{Profile, Release, Reply};
 
 use self::compare::Leniency;
 use self::explain::{Fit, Misfit, Switches};
+use self::lacks::Lacks;
 pub use self::verdict::{Excerpt, Failure, Skip, Standard, Verdict};
 use crate::model::{self, Modelled, Profiles};
 use crate::run::runner;
-use crate::run::target::{Aspect, Limit, OLDEST_CURRENT, Target, profile_for};
+use crate::run::target::{Aspect, BlindSpots, Limit, OLDEST_CURRENT, Target, profile_for};
+use crate::run::transcript::Transcript;
 use crate::scenario::Scenario;
 use crate::scenario::action::NodeId;
 use crate::suite::snapshot::Snapshot;
@@ -43,6 +49,10 @@ pub struct Judge {
     /// Whether to take new snapshots rather than compare with the old.
     pub update: bool,
     pub error_codes: bool,
+    /// The server's profile, if its target file names one or it has been [fitted](fit). Otherwise
+    /// the server is held to the release that it claims to be.
+    pub server_profile: Option<Profile>,
+    pub lacks: Arc<Lacks>,
 }
 
 impl Judge {
@@ -57,7 +67,8 @@ impl Judge {
 
     /// The same for a server. The suite's snapshots would hold it to its release's defects.
     pub(crate) fn server_snapshot<'c>(&self, case: &'c Case, of: Profile) -> Option<&'c Stored> {
-        self.snapshot(case, ("", of)).filter(|_| !case.built_in)
+        // A snapshot of a fitted server records the release that it is most like.
+        self.snapshot(case, ("", Profile::nearest(of.release()))).filter(|_| !case.built_in)
     }
 
     /// Why the case does not apply to nodes of these releases, if it does not.
@@ -74,24 +85,53 @@ impl Judge {
             .then(|| Skip::Requires("a current release".to_owned()))
     }
 
-    /// The same for a server that claims these releases. Other products claim ancient versions of
-    /// Redis, so such a claim cannot empty the suite: the server gets the cases of the oldest current
-    /// release, and the rest count as left out by its limits.
+    /// The profile that a server which claims this release is held to.
+    pub fn profile_of(&self, claim: Release) -> Profile {
+        self.profile
+            .as_ref()
+            .map(|asked| asked.1)
+            .or(self.server_profile)
+            .unwrap_or(profile_for(claim))
+    }
+
+    /// The same for a server that claims these releases.
+    ///
+    /// A claim never removes a built-in case from a fitted server. The case applies if its checks hold
+    /// on the engine under the fitted profile, whichever releases its `requires` names.
     pub(crate) fn server_exclusion(
         &self,
         case: &Case,
         claim_of: impl Fn(NodeId) -> Release,
     ) -> Option<Skip> {
-        let claim = claim_of(NodeId::PRIMARY);
-        match &self.profile {
-            Some((_, profile)) => self.exclusion(case, |_| profile.release()),
-            None if case.built_in && claim < OLDEST_CURRENT => {
-                let skip = self.exclusion(case, |_| profile_for(claim).release())?;
-                let is_newer = self.exclusion(case, |_| Profile::default().release()).is_none();
-                Some(if is_newer { Skip::Limit(Limit::OldClaim(claim)) } else { skip })
-            }
-            None => self.exclusion(case, claim_of),
+        let (scenario, claim) = (&case.scenario, claim_of(NodeId::PRIMARY));
+        let profile = self.profile_of(claim);
+        if !profile.is_fitted() && (self.profile.is_some() || self.server_profile.is_some()) {
+            return self.exclusion(case, |_| profile.release());
+        } else if !profile.is_fitted() || !case.built_in {
+            return self.exclusion(case, claim_of);
         }
+        let requires = &scenario.requires;
+        if !Profile::current().any(|one| requires.admits(one.release())) {
+            return Some(Skip::Requires(requires.to_string()));
+        } else if requires.0.is_empty() {
+            return None;
+        }
+        let run = model::predict(scenario, &profile.into()).transcript;
+        let Some(unmet) = check::unmet(scenario, &run, &Leniency::default()).into_iter().next()
+        else {
+            // Past the model nothing says whether the checks are meant for this server.
+            let is_meant =
+                run.halt.is_none() || requires.admits(claim) || requires.admits(profile.release());
+            return (!is_meant).then(|| Skip::Requires(requires.to_string()));
+        };
+        // Where the profile refuses a step, it is an option that the server lacks.
+        let step = &scenario.steps[unmet.step];
+        let is_refused = matches!(run.entries[unmet.step].seen.reply, Some(Reply::Error(_)))
+            && !step.checks.as_ref().is_some_and(|checks| checks.expects_error());
+        Some(match step.action.call().filter(|_| is_refused) {
+            Some(call) => skip_for(case, claim, Limit::Lacks(lacks::with_options(call))),
+            None => Skip::Requires(requires.to_string()),
+        })
     }
 
     /// Judges a case on the engine. `engine` is the profile that the target names, and `nodes` are
@@ -137,20 +177,36 @@ impl Judge {
 
     /// The behaviour that is expected of a server's nodes in this scenario.
     pub fn profiles(&self, scenario: &Scenario, server: &dyn Target) -> Profiles {
-        match &self.profile {
-            Some((_, profile)) => (*profile).into(),
-            None => Profiles::claimed_by(server, scenario),
-        }
+        let named = self.profile.as_ref().map(|asked| asked.1).or(self.server_profile);
+        named.map_or_else(|| Profiles::claimed_by(server, scenario), Profiles::from)
     }
 
     /// Judges a case on a server whose clock is held.
     pub fn on_server(&self, case: &Case, server: &mut dyn Target) -> Verdict {
         let scenario = &case.scenario;
         let profiles = self.profiles(scenario, server);
-        let profile = profiles.default;
         if let Some(reason) = self.server_exclusion(case, |id| server.release(id)) {
-            return Verdict::skip(reason, profile);
+            return Verdict::skip(reason, profiles.default);
         }
+        let (claim, blind) = (server.release(NodeId::PRIMARY), server.blind_spots());
+        self.on_run(case, profiles, claim, blind, |predicted| {
+            let mut transcript = self.lacks.run_declared(scenario, server);
+            let run = &mut |probe: &Scenario| runner::run(probe, server);
+            self.lacks.cut(scenario, predicted, &mut transcript, run);
+            transcript
+        })
+    }
+
+    /// Judges the run that `play` makes on a server, if one is needed. It is given the engine's.
+    fn on_run(
+        &self,
+        case: &Case,
+        profiles: Profiles,
+        claim: Release,
+        blind: BlindSpots,
+        play: impl FnOnce(&Transcript) -> Transcript,
+    ) -> Verdict {
+        let (scenario, profile) = (&case.scenario, profiles.default);
         let (predicted, stored) =
             (model::predict(scenario, &profiles), self.server_snapshot(case, profile));
         if predicted.transcript.is_too_large() {
@@ -167,8 +223,8 @@ impl Judge {
             let failures = vec![Failure::ServerOnlyWithoutChecks(why.to_string())];
             return Verdict { failures, profile, ..Verdict::default() };
         }
-        let transcript = runner::run(scenario, server);
-        let leniency = Leniency { blind: server.blind_spots(), error_codes: self.error_codes };
+        let transcript = play(&predicted.transcript);
+        let leniency = Leniency { blind, error_codes: self.error_codes };
         let mut verdict = Verdict::of_checks(scenario, transcript, &leniency, profile);
         if stored.is_some() || self.update || !predicted.transcript.entries.is_empty() {
             verdict.uncompared = leniency.blind.all().collect();
@@ -185,14 +241,35 @@ impl Judge {
             }
             None => compare_with_model(scenario, predicted, profiles, &leniency, &mut verdict),
         }
-        if verdict.skipped.is_some() {
+        if let Some(skip) = verdict.skipped.take() {
             (verdict.uncompared, verdict.defects) = Default::default();
+            verdict.skipped = Some(match skip {
+                Skip::Limit(limit) if profile.is_fitted() => skip_for(case, claim, limit),
+                skip => skip,
+            });
         }
+        // A defect that changes only what the target hides has not shown.
+        verdict.defects.retain(|&defect| {
+            let corrected =
+                model::explain(scenario, &profile.without(defect).into(), &verdict.transcript);
+            leniency.spots(&corrected.transcript, &verdict.transcript).next().is_some()
+        });
         Verdict { snapshot_set_aside: self.sets_aside(case, stored), ..verdict }
     }
 
     fn sets_aside(&self, case: &Case, binding: Option<&Stored>) -> bool {
         binding.is_none() && !self.update && !case.built_in && case.snapshot(None).is_some()
+    }
+}
+
+/// It is no limit of a server's to lack what the current release that it claims to be lacks too.
+fn skip_for(case: &Case, claim: Release, limit: Limit) -> Skip {
+    let requires = &case.scenario.requires;
+    match limit {
+        Limit::Lacks(_) if claim >= OLDEST_CURRENT && !requires.admits(claim) => {
+            Skip::Requires(requires.to_string())
+        }
+        limit => Skip::Limit(limit),
     }
 }
 

@@ -9,6 +9,8 @@ pub mod topology;
 pub mod transaction;
 pub mod write;
 
+use std::borrow::Cow;
+
 use ttlsim_engine::{Bytes, Protocol, Span, UnixMs};
 
 use self::action::{Action, Call};
@@ -38,6 +40,15 @@ impl Scenario {
             Action::Advance(span) => sum + span,
             _ => sum,
         })
+    }
+
+    /// The same scenario with only its first steps.
+    pub fn up_to(&self, steps: usize) -> Cow<'_, Self> {
+        let mut scenario = Cow::Borrowed(self);
+        if steps < self.steps.len() {
+            scenario.to_mut().steps.truncate(steps);
+        }
+        scenario
     }
 
     /// The commands among its steps.

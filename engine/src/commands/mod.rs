@@ -181,7 +181,7 @@ impl Command {
 
     #[inline]
     pub fn exists_in(&self, profile: Profile) -> bool {
-        profile.is_among(self.releases)
+        profile.is_among(self.releases) || profile.is_fitted()
     }
 
     /// Whether the release lets this many words, the name included, through to the handler.
@@ -195,6 +195,14 @@ impl Command {
     /// What each of `args` is, as far as they follow the syntax. `args[0]` is the name.
     pub fn roles(&self, args: &[Bytes]) -> Vec<Option<Arg>> {
         syntax::roles(self.syntax, args)
+    }
+
+    /// The shortest call of the command that has the `option`, if one is given and the grammar has
+    /// it. `fill` gives a word for each argument that is not a token.
+    pub fn simplest(&self, option: Option<&str>, mut fill: impl FnMut(Arg) -> Bytes) -> Vec<Bytes> {
+        let mut words = vec![self.name.into()];
+        syntax::spell(self.syntax, option, &mut fill, &mut words);
+        words
     }
 
     /// The places of the keys in `args`.

@@ -133,8 +133,54 @@ impl Arg {
         }
     }
 
+    fn has_token(&self, word: &str) -> bool {
+        match *self {
+            Self::Token(token) => token == word,
+            Self::Seq(inner)
+            | Self::Repeat(inner)
+            | Self::Optional(inner)
+            | Self::Options(inner)
+            | Self::OneOf(inner)
+            | Self::Counted(inner) => inner.iter().any(|arg| arg.has_token(word)),
+            _ => false,
+        }
+    }
+
     /// Whether it is a Unix time.
     pub fn is_absolute(self) -> bool {
         matches!(self, Self::UnixSeconds | Self::UnixMillis)
+    }
+}
+
+/// Adds the words of the shortest form of a grammar that has the option.
+pub(super) fn spell(
+    syntax: &[Arg],
+    option: Option<&str>,
+    fill: &mut impl FnMut(Arg) -> Bytes,
+    words: &mut Vec<Bytes>,
+) {
+    let has_option = |arg: &&Arg| option.is_some_and(|option| arg.has_token(option));
+    for arg in syntax {
+        match *arg {
+            Arg::Optional(_) if !has_option(&arg) => {}
+            Arg::Seq(inner) | Arg::Repeat(inner) | Arg::Optional(inner) => {
+                spell(inner, option, fill, words)
+            }
+            Arg::Options(choices) => {
+                spell(choices.iter().find(has_option).copied().as_slice(), option, fill, words)
+            }
+            Arg::OneOf(choices) => spell(
+                &[*choices.iter().find(has_option).unwrap_or(&choices[0])],
+                option,
+                fill,
+                words,
+            ),
+            Arg::Counted(inner) => {
+                words.push("1".into());
+                spell(inner, option, fill, words);
+            }
+            Arg::Token(token) => words.push(token.into()),
+            other => words.push(fill(other)),
+        }
     }
 }

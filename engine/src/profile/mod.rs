@@ -16,11 +16,12 @@ use releases::{HISTORIC, MEASURED, RDB_VERSIONS, Releases, VALKEY, rank};
 
 use crate::{Family, Release};
 
-/// A measured release, perhaps with some of its behaviours changed.
+/// A measured release, perhaps with some of its behaviours changed, and perhaps [fitted](Self::fitted).
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Profile {
     /// Its place in [`MEASURED`].
     index: u8,
+    is_fitted: bool,
     /// A bit for each behaviour that is the opposite of the release's.
     toggled: [u8; Behaviour::ALL.len().div_ceil(8)],
 }
@@ -34,7 +35,12 @@ pub struct ParseProfileError(String);
 impl Profile {
     /// Every measured release, in order.
     pub fn all() -> impl DoubleEndedIterator<Item = Profile> + Clone {
-        (0..MEASURED.len() as u8).map(|index| Self { index, toggled: [0; _] })
+        (0..MEASURED.len() as u8).map(|index| Self { index, is_fitted: false, toggled: [0; _] })
+    }
+
+    /// The measured releases from Redis 6.2 on.
+    pub fn current() -> impl DoubleEndedIterator<Item = Profile> + Clone {
+        Self::all().filter(|profile| !profile.is_historic())
     }
 
     /// The releases that conda-forge has binaries of.
@@ -80,7 +86,7 @@ impl Profile {
 
     /// The same release with a defect corrected.
     pub fn without(self, behaviour: Behaviour) -> Self {
-        if self.has(behaviour) { self.toggled(behaviour) } else { self }
+        self.with(behaviour, false)
     }
 
     /// The same release with the behaviour added if it lacks it, and removed if it has it.
@@ -88,6 +94,21 @@ impl Profile {
         let bit = behaviour as usize;
         self.toggled[bit / 8] ^= 1 << (bit % 8);
         self
+    }
+
+    /// The same behaviours with the commands of every release, for a server that is none of them.
+    pub fn fitted(self) -> Self {
+        Self { is_fitted: true, ..self }
+    }
+
+    #[inline]
+    pub fn is_fitted(self) -> bool {
+        self.is_fitted
+    }
+
+    /// The same release with the behaviour or without it.
+    pub fn with(self, behaviour: Behaviour, is_present: bool) -> Self {
+        if self.has(behaviour) == is_present { self } else { self.toggled(behaviour) }
     }
 
     /// The version of the RDB format that the release writes, in files and in `DUMP` payloads.

@@ -1,6 +1,6 @@
 //! Running one scenario on a target and on its oracle, and listing where they differ.
 
-use std::borrow::Cow;
+use std::sync::Arc;
 
 use ttlsim_engine::Profile;
 
@@ -9,6 +9,7 @@ use super::runs::Runs;
 use super::symptom::{Sign, Symptom};
 use super::{Law, law};
 use crate::judge::compare::{Spot, Value};
+use crate::judge::lacks::Lacks;
 use crate::model::simulated::Simulated;
 use crate::model::{self, Profiles};
 use crate::run::runner;
@@ -63,6 +64,7 @@ pub struct Harness {
     pub target: Box<dyn Target + Send>,
     /// The peer, or a second copy of the target for a law's control.
     pub second: Option<Box<dyn Target + Send>>,
+    pub lacks: Arc<Lacks>,
 }
 
 impl Harness {
@@ -74,7 +76,7 @@ impl Harness {
             Oracle::Law(law) if law.has_control() => Some(engine(profile)),
             _ => None,
         };
-        Self { oracle, profile, target: engine(profile), second }
+        Self { oracle, profile, target: engine(profile), second, lacks: Arc::default() }
     }
 
     /// A law needs only replies.
@@ -116,8 +118,11 @@ impl Harness {
     ) -> Result<Comparison, TargetError> {
         let profiles = profile.into();
         let predicted = model::predict(scenario, &profiles);
-        let actual =
-            runner::run(&up_to(scenario, predicted.transcript.entries.len()), &mut *self.target);
+        // Steps past the model are not sent, because some would hang a server.
+        let sent = scenario.up_to(predicted.transcript.entries.len());
+        let mut actual = self.lacks.run_declared(&sent, &mut *self.target);
+        let run = &mut |probe: &Scenario| runner::run(probe, &mut *self.target);
+        self.lacks.cut(&sent, &predicted.transcript, &mut actual, run);
         let expected = model::follow(predicted, scenario, &profiles, &actual).transcript;
         Runs { scenario, expected, actual }.compare(&self.blind_spots(), None)
     }
@@ -132,7 +137,7 @@ impl Harness {
         let shortest =
             predicted.iter().map(|run| &run.transcript).min_by_key(|run| run.entries.len());
         let shortest = shortest.expect("there are two sides");
-        let modelled = up_to(scenario, shortest.entries.len());
+        let modelled = scenario.up_to(shortest.entries.len());
         let (mut actual, mut expected) =
             (runner::run(&modelled, &mut *self.target), self.run_second(&modelled));
         if actual != expected {
@@ -146,11 +151,11 @@ impl Harness {
     fn against_law(&mut self, scenario: &Scenario, law: Law) -> Result<Comparison, TargetError> {
         let control = law.control(scenario);
         let claims = law.claims(self.profile, scenario, &control)?;
-        let lawful = up_to(scenario, claims.len());
+        let lawful = scenario.up_to(claims.len());
         let (mut expected, mut actual) = match law {
             Law::Replica => self.run_mirrored(&lawful),
             _ => (
-                self.run_second(&up_to(&control, claims.len())),
+                self.run_second(&control.up_to(claims.len())),
                 runner::run(&lawful, &mut *self.target),
             ),
         };
@@ -170,16 +175,6 @@ impl Comparer for Harness {
             Oracle::Law(law) => self.against_law(scenario, law),
         }
     }
-}
-
-/// The scenario up to its first unmodelled step. Later steps are not sent, because some would hang
-/// a server.
-fn up_to(scenario: &Scenario, steps: usize) -> Cow<'_, Scenario> {
-    let mut scenario = Cow::Borrowed(scenario);
-    if steps < scenario.steps.len() {
-        scenario.to_mut().steps.truncate(steps);
-    }
-    scenario
 }
 
 impl Mismatch {

@@ -48,7 +48,13 @@ fn fuzz(fault: Fault, blind: &BlindSpots, scenarios: u64) -> Fuzzed {
     let profile = Profile::default();
     let faulty = || faulty(fault, blind);
     let (oracle, generator) = (Oracle::Engine(profile), Generator::new(Plan::new(profile)));
-    let rig = || Harness { oracle, profile, target: Box::new(faulty()), second: None };
+    let rig = || Harness {
+        oracle,
+        profile,
+        target: Box::new(faulty()),
+        second: None,
+        lacks: Default::default(),
+    };
     let open = || Ok(Box::new(rig()) as Box<dyn Comparer + Send>);
     let mut triage = Triage::new(generator.plan(), oracle, &open, &|| false);
     let mut fuzzed = Fuzzed { findings: Vec::new(), unconfirmed: 0 };

@@ -46,13 +46,6 @@ pub fn error_code(text: &[u8]) -> Bytes {
     text.split(|&byte| byte == b' ').next().unwrap_or_default().into()
 }
 
-/// Whether an error says that the server has no such command. The last is the served engine's wording.
-pub fn is_unknown_command(error: &[u8]) -> bool {
-    let wordings =
-        ["err unknown command", "err unknown subcommand", "err the engine does not model"];
-    wordings.iter().any(|start| error.to_ascii_lowercase().starts_with(start.as_bytes()))
-}
-
 impl Value {
     pub fn of(seen: &Observation, aspect: Aspect) -> Self {
         match aspect {

@@ -6,7 +6,8 @@ use std::sync::OnceLock;
 use ttlsim_engine::Reply;
 
 use super::check::{self, Unmet};
-use super::compare::{Leniency, is_unknown_command};
+use super::compare::Leniency;
+use super::lacks::is_unknown_command;
 use crate::model::{self, Profiles};
 use crate::run::runner;
 use crate::run::target::{Aspect, Limit, Target, TargetError};

@@ -27,13 +27,12 @@ use self::assess::{Assessment, Assessor, ON_THE_BACKGROUND};
 pub use self::readings::{Anchor, told_time};
 pub use self::windows::{Timing, Window};
 use super::compare::Leniency;
+use super::lacks::Lacks;
 use super::{Failure, Judge, Skip, Verdict, check};
 use crate::model;
-use crate::run::target::{
-    Aspect, BlindSpots, Limit, Observation, Target, TargetError, profile_for,
-};
+use crate::run::target::{Aspect, BlindSpots, Limit, TargetError};
 use crate::run::transcript::{Entry, Transcript};
-use crate::scenario::action::{Action, NodeId};
+use crate::scenario::action::Action;
 use crate::scenario::{ActiveExpiry, Scenario};
 use crate::suite::Case;
 
@@ -66,6 +65,9 @@ pub trait Stage {
 
     /// Plays the scenario afresh, moved by [`Anchor::rebase`] to when it starts.
     fn attempt(&mut self, scenario: &Scenario) -> Attempt;
+
+    /// Plays some other short scenario once, with no regard to its timing.
+    fn probe(&mut self, scenario: &Scenario) -> Transcript;
 
     /// Whether another attempt is worth its time, for a verdict that is inconclusive so far.
     fn has_time(&self) -> bool;
@@ -114,17 +116,23 @@ fn obstacle(scenario: &Scenario, conditions: &Conditions) -> Option<String> {
 /// Judges a case on real time. The transcript of one that is skipped has its decided steps.
 pub fn judge(judge: &Judge, case: &Case, stage: &mut impl Stage) -> Verdict {
     let (scenario, conditions) = (&case.scenario, stage.conditions());
-    let own = judge.profile.as_ref().map_or(profile_for(conditions.release), |asked| asked.1);
+    let own = judge.profile_of(conditions.release);
     let snapshot = judge.server_snapshot(case, own).map(|stored| &stored.snapshot);
     let profile = snapshot.map_or(own, |snapshot| snapshot.profile);
-    let limit =
-        || obstacle(scenario, &conditions).map(Limit::Other).or_else(|| stage.refusal(scenario));
+    let declared = || judge.lacks.first_declared(scenario).map(|(_, limit)| limit);
+    let limit = || {
+        obstacle(scenario, &conditions)
+            .map(Limit::Other)
+            .or_else(declared)
+            .or_else(|| stage.refusal(scenario))
+    };
     let exclusion = judge.server_exclusion(case, |_| conditions.release);
     if let Some(skip) = exclusion.or_else(|| limit().map(Skip::Limit)) {
         return Verdict::skip(skip, profile);
     }
     let replay = |entries: &[Entry], halt| {
-        judge.on_server(case, &mut Replay { conditions: &conditions, entries, halt })
+        let run = |_: &Transcript| Transcript { entries: entries.to_vec(), halt };
+        judge.on_run(case, own.into(), conditions.release, conditions.blind.clone(), run)
     };
     let mut predicted = model::predict(scenario, &profile.into());
     let asserts_nothing = !scenario.has_checks() && snapshot.is_none();
@@ -136,15 +144,14 @@ pub fn judge(judge: &Judge, case: &Case, stage: &mut impl Stage) -> Verdict {
 
     // The engine judges the steps that it models, and the scenario's own checks judge the rest.
     let modelled = predicted.transcript.entries.len();
-    let up_to = |steps| Scenario { steps: scenario.steps[..steps].to_vec(), ..scenario.clone() };
     let rest = predicted.transcript.halt.take().and_then(|_| unmodelled::reach(scenario, modelled));
     // What cannot be judged is not sent, because it may block.
-    let sent = up_to(rest.as_ref().map_or(scenario.steps.len(), |reach| reach.steps));
+    let sent = scenario.up_to(rest.as_ref().map_or(scenario.steps.len(), |reach| reach.steps));
     let leniency = Leniency { blind: conditions.blind.clone(), error_codes: judge.error_codes };
     let background =
         !(conditions.stops_background && scenario.setup.active_expiry == ActiveExpiry::Off);
     let assessor = Assessor {
-        scenario: &up_to(modelled),
+        scenario: &scenario.up_to(modelled),
         profile,
         predicted,
         leniency: &leniency,
@@ -182,7 +189,7 @@ pub fn judge(judge: &Judge, case: &Case, stage: &mut impl Stage) -> Verdict {
     };
     let reach = assessor.reach(conditions.now).or(rest);
     let (Assessment { decided, doubt, wrong }, mut seen) =
-        persist(stage, &sent, &assessor, reach, assess);
+        persist(stage, &judge.lacks, &sent, &assessor, reach, assess);
 
     let mut verdict = replay(&decided, seen.halt.clone().or(doubt.map(TargetError::from)));
     wrong.into_iter().for_each(|unmet| verdict.fail(Failure::Check(unmet)));
@@ -202,6 +209,7 @@ struct Reach {
 /// enough, because the server may have evicted the key or had its clock set.
 fn persist(
     stage: &mut impl Stage,
+    lacks: &Lacks,
     scenario: &Scenario,
     assessor: &Assessor,
     reach: Option<Reach>,
@@ -214,7 +222,12 @@ fn persist(
     let (mut decided, mut was_wrong) = (Vec::new(), false);
     for attempts in 1.. {
         let mut attempt = stage.attempt(scenario);
-        refusals::cut_at_first(&mut attempt, &assessor.predicted.transcript);
+        let expected = &assessor.predicted.transcript;
+        refusals::cut_at_first(&mut attempt, expected);
+        lacks.cut(&attempt.rebased, expected, &mut attempt.transcript, &mut |probe| {
+            stage.probe(probe)
+        });
+        let attempt = attempt.prefix(attempt.transcript.entries.len());
         let (mut assessment, seen) =
             (assess(&attempt), readings::in_scenario_time(scenario, &attempt));
         if let Some(reach) = &reach {
@@ -240,36 +253,4 @@ fn persist(
         }
     }
     unreachable!("the attempts are bounded")
-}
-
-/// The decided steps, as a target on a held clock.
-struct Replay<'a> {
-    conditions: &'a Conditions,
-    entries: &'a [Entry],
-    halt: Option<TargetError>,
-}
-
-impl Target for Replay<'_> {
-    fn release(&self, _: NodeId) -> Release {
-        self.conditions.release
-    }
-
-    fn blind_spots(&self) -> BlindSpots {
-        self.conditions.blind.clone()
-    }
-
-    fn begin(&mut self, _: &Scenario) -> Result<(), TargetError> {
-        Ok(())
-    }
-
-    fn perform(
-        &mut self,
-        actions: &[&Action],
-        seen: &mut Vec<Observation>,
-    ) -> Result<(), TargetError> {
-        let (batch, rest) = self.entries.split_at(actions.len().min(self.entries.len()));
-        seen.extend(batch.iter().map(|entry| entry.seen.clone()));
-        self.entries = rest;
-        self.halt.clone().filter(|_| rest.is_empty()).map_or(Ok(()), Err)
-    }
 }

@@ -191,10 +191,6 @@ pub enum Limit {
     /// A check is about something that the target does not show.
     #[error("it checks {0}")]
     Unobserved(BlindSpot),
-    #[error(
-        "the server claims to be {0}, and the case is for later releases; --profile overrides that"
-    )]
-    OldClaim(Release),
     #[error("{0}")]
     Other(String),
 }

@@ -37,7 +37,11 @@ pub struct SnapshotError {
 
 impl Snapshot {
     pub fn of(scenario: &Scenario, transcript: &Transcript, profile: Profile) -> Self {
-        Self { format: FORMAT, profile, text: transcript.text(scenario) }
+        Self {
+            format: FORMAT,
+            profile: Profile::nearest(profile.release()),
+            text: transcript.text(scenario),
+        }
     }
 
     pub fn parse(file: &[u8]) -> Result<Self, SnapshotError> {

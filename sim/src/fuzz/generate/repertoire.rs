@@ -26,9 +26,8 @@ impl Type {
 
     /// The simplest command that stores one under this key.
     pub fn make(&self, key: &Bytes) -> Vec<Bytes> {
-        let mut words = plainest(self.maker, self.element);
-        words.insert(1, key.clone());
-        words
+        let ones = self.element.iter().map(|_| "1".into());
+        [self.maker.into(), key.clone()].into_iter().chain(ones).collect()
     }
 }
 
@@ -107,29 +106,10 @@ fn mentions(syntax: &[Arg], wanted: impl Fn(Arg) -> bool + Copy) -> bool {
     })
 }
 
-/// The shortest command of this name and grammar, in which every key and value is `1`.
-fn plainest(name: &str, syntax: &[Arg]) -> Vec<Bytes> {
-    fn spell(syntax: &[Arg], words: &mut Vec<Bytes>) {
-        for &arg in syntax {
-            match arg {
-                Arg::Optional(_) | Arg::Options(_) => {}
-                Arg::Seq(inner) | Arg::Repeat(inner) => spell(inner, words),
-                Arg::OneOf(choices) => spell(&choices[..1], words),
-                Arg::Counted(inner) => spell(&[&[Arg::Count], inner].concat(), words),
-                Arg::Token(token) => words.push(token.into()),
-                _ => words.push("1".into()),
-            }
-        }
-    }
-    let mut words = vec![name.into()];
-    spell(syntax, &mut words);
-    words
-}
-
 /// Asks the engine, so that the table need not say.
 fn accepts(profile: Profile, command: &Command, of: &Type) -> bool {
     let make = of.make(&"1".into());
-    let reply = last_reply(profile, &[make, plainest(command.name, command.syntax)]);
+    let reply = last_reply(profile, &[make, command.simplest(None, |_| "1".into())]);
     !matches!(reply, Reply::Error(text) if text.starts_with(b"WRONGTYPE"))
 }
 

@@ -1,9 +1,9 @@
 //! Errors by which a server declines a command, which say nothing about how it expires keys.
 
-use ttlsim_engine::{Reply, commands};
+use ttlsim_engine::Reply;
 
 use super::Attempt;
-use crate::judge::compare::{error_code, is_unknown_command as lacks};
+use crate::judge::compare::error_code;
 use crate::run::target::{Limit, TargetError};
 use crate::run::transcript::{Entry, Transcript};
 use crate::scenario::Step;
@@ -13,7 +13,7 @@ use crate::scenario::expect::items;
 const CIRCUMSTANCES: &str = "ASK BUSY CLUSTERDOWN CROSSSLOT LOADING MASTERDOWN MISCONF MOVED NOAUTH \
                              NOPERM NOREPLICAS OOM READONLY TRYAGAIN";
 
-/// Ends a run at the first refusal that was not expected, and drops the steps that were not done.
+/// Ends a run at the first refusal that was not expected.
 pub fn cut_at_first(attempt: &mut Attempt, predicted: &Transcript) {
     let mut steps = attempt.rebased.steps.iter().zip(&attempt.transcript.entries).enumerate();
     let found = steps.find_map(|(at, (step, entry))| {
@@ -26,9 +26,6 @@ pub fn cut_at_first(attempt: &mut Attempt, predicted: &Transcript) {
             attempt.transcript.halt = Some(why.into());
         }
     }
-    let done = attempt.transcript.entries.len();
-    attempt.rebased.steps.truncate(done);
-    attempt.timings.truncate(done);
 }
 
 fn refusal(step: &Step, reply: &Reply, predicted: Option<&Entry>) -> Option<Limit> {
@@ -40,18 +37,17 @@ fn refusal(step: &Step, reply: &Reply, predicted: Option<&Entry>) -> Option<Limi
         }
         _ => return None,
     };
-    let (name, code) = (commands::find_real(word)?.name, error_code(error));
-    match predicted.and_then(|entry| entry.seen.reply.as_ref()) {
-        Some(Reply::Error(own)) if lacks(own) => None,
-        None if !lacks(error)
-            && step.checks.as_ref().is_some_and(|checks| checks.expects_error()) =>
-        {
-            None
-        }
-        _ if lacks(error) && name == "EXEC" => Some(Limit::Lacks("a queued command".to_owned())),
-        _ if lacks(error) => Some(Limit::Lacks(name.to_owned())),
-        _ if name == "DEBUG" => Some(Limit::Other("the server refuses DEBUG".to_owned())),
-        _ => (CIRCUMSTANCES.split(' ').any(|known| code.is(known)))
-            .then(|| Limit::Other(format!("the server refuses commands with {code}"))),
+    let code = error_code(error);
+    let is_expected = match predicted {
+        Some(entry) => entry.seen.reply.as_ref() == Some(reply),
+        None => step.checks.as_ref().is_some_and(|checks| checks.expects_error()),
+    };
+    if is_expected {
+        None
+    } else if word.is("DEBUG") {
+        Some(Limit::Other("the server refuses DEBUG".to_owned()))
+    } else {
+        let is_circumstance = CIRCUMSTANCES.split(' ').any(|known| code.is(known));
+        is_circumstance.then(|| Limit::Other(format!("the server refuses commands with {code}")))
     }
 }

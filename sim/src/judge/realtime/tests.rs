@@ -115,6 +115,13 @@ impl Stage for Noisy {
         Attempt { rebased, transcript, timings }
     }
 
+    fn probe(&mut self, scenario: &Scenario) -> Transcript {
+        let (wrong_at, attempts) = (self.wrong_at.take(), self.attempts);
+        let transcript = self.attempt(scenario).transcript;
+        (self.wrong_at, self.attempts) = (wrong_at, attempts);
+        transcript
+    }
+
     fn has_time(&self) -> bool {
         true
     }

@@ -4,7 +4,7 @@
 //! dead key from a reclaimed one, and the engine knows which those are.
 
 use ttlsim_engine::{Profile, Release, Reply, Span, commands};
-use ttlsim_sim::judge::compare::is_unknown_command;
+use ttlsim_sim::judge::lacks::is_unknown_command;
 use ttlsim_sim::model;
 use ttlsim_sim::run::target::Observation;
 use ttlsim_sim::scenario::Scenario;

@@ -1,0 +1,206 @@
+//! The fitted profile of a server that is not exactly a measured release.
+//!
+//! Each behaviour that some current release has is settled by a short scenario, its probe. So the
+//! server may act like any real release on each point, but it is then held to that choice in every
+//! case. A behaviour that no probe settles is taken from the release that the server is most like.
+
+use std::sync::LazyLock;
+
+use ttlsim_engine::{Behaviour, Profile, Reply};
+
+use super::compare::Leniency;
+use crate::model;
+use crate::run::target::BlindSpots;
+use crate::run::transcript::Transcript;
+use crate::scenario::{Scenario, read};
+
+/// One behaviour can hide another, so the probes are read again once the others are settled.
+const PASSES: usize = 3;
+
+pub struct Probe {
+    pub behaviour: Behaviour,
+    pub scenario: Scenario,
+}
+
+/// What a server did in a probe.
+pub struct Answer {
+    /// The steps whose results can be trusted, which may be none.
+    pub transcript: Transcript,
+    pub blind: BlindSpots,
+    /// Whether the background cycle ran only at the scenario's ticks.
+    pub is_driven: bool,
+}
+
+pub fn probes() -> &'static [Probe] {
+    static PROBES: LazyLock<Vec<Probe>> = LazyLock::new(|| {
+        let scenarios =
+            read::scenarios(include_bytes!("fit/probes.yaml")).expect("a test reads them");
+        let probe = |scenario: Scenario| {
+            let named = Behaviour::ALL.iter().find(|one| one.name() == scenario.name);
+            let steps = scenario
+                .steps
+                .iter()
+                .map(|step| crate::scenario::Step { checks: None, ..step.clone() });
+            let scenario =
+                Scenario { errors_allowed: true, steps: steps.collect(), ..scenario.clone() };
+            Probe { behaviour: *named.expect("each is named for a behaviour"), scenario }
+        };
+        scenarios.into_iter().map(probe).collect()
+    });
+    &PROBES
+}
+
+/// The probes of the behaviours that these scenarios meet in some current release.
+pub fn probes_for<'s>(scenarios: impl IntoIterator<Item = &'s Scenario>) -> Vec<&'static Probe> {
+    // A few releases have every behaviour between them.
+    let mut releases: Vec<Profile> = Vec::new();
+    for profile in Profile::current().rev() {
+        let is_new =
+            |&one: &Behaviour| profile.has(one) && releases.iter().all(|other| !other.has(one));
+        if Behaviour::ALL.iter().any(is_new) {
+            releases.push(profile);
+        }
+    }
+    let mut is_met = [false; Behaviour::ALL.len()];
+    for scenario in scenarios {
+        for profile in &releases {
+            let met = model::predict(scenario, &profile.fitted().into()).notes.met;
+            met.into_iter().for_each(|(_, behaviour)| is_met[behaviour as usize] = true);
+        }
+    }
+    probes().iter().filter(|probe| is_met[probe.behaviour as usize]).collect()
+}
+
+/// The profile that explains the answers. `claimed` is that of the release which the server claims
+/// to be, and decides only between releases that fit equally well.
+pub fn fit(claimed: Profile, answers: &[(&Probe, Answer)]) -> Profile {
+    let mut profile = claimed.fitted();
+    for _ in 0..PASSES {
+        let mut settled: Vec<(Behaviour, bool)> = Vec::new();
+        for (probe, answer) in answers {
+            if settled.iter().all(|one| one.0 != probe.behaviour)
+                && let Some(is_present) = probe.read(profile, answer)
+            {
+                settled.push((probe.behaviour, is_present));
+                profile = profile.with(probe.behaviour, is_present);
+            }
+        }
+        let misses =
+            |base: &Profile| settled.iter().filter(|&&(one, has)| base.has(one) != has).count();
+        let base = Profile::current().rev().min_by_key(|base| (misses(base), *base != claimed));
+        // A defect that crashes a server cannot be probed, so only the claim speaks for it.
+        let fatal = Behaviour::ALL
+            .iter()
+            .filter(|one| one.is_fatal())
+            .map(|&one| (one, claimed.has(one) && base == Some(claimed)));
+        let known = settled.iter().copied().chain(fatal);
+        profile =
+            known.fold(base.unwrap_or(claimed).fitted(), |all, (one, has)| all.with(one, has));
+    }
+    profile
+}
+
+impl Probe {
+    /// Whether the answer shows the behaviour or its absence, if it shows either.
+    fn read(&self, profile: Profile, answer: &Answer) -> Option<bool> {
+        let variants = [false, true].map(|has| profile.with(self.behaviour, has));
+        let is_racy = |&variant: &Profile| {
+            model::depends_on_reclaiming(&self.scenario, variant) != Some(false)
+        };
+        if !answer.is_driven && variants.iter().any(is_racy) {
+            return None;
+        }
+        let mut real = answer.transcript.clone();
+        let mut runs = variants
+            .map(|variant| model::explain(&self.scenario, &variant.into(), &real).transcript);
+        for run in runs.iter_mut().chain([&mut real]).filter(|_| !answer.is_driven) {
+            for entry in &mut run.entries {
+                entry.seen.events.retain(|(_, event)| !event.name.ends_with(b"expired"));
+            }
+        }
+        let exact = Leniency::from(answer.blind.clone());
+        let decisive: Vec<_> =
+            exact.spots(&runs[0], &runs[1]).filter(|spot| spot.step < real.entries.len()).collect();
+        // If the server refused a step of the set-up, it lacks what the probe is about.
+        let is_error = |run: &Transcript, step: usize| {
+            matches!(run.entries[step].seen.reply, Some(Reply::Error(_)))
+        };
+        if (0..decisive.first()?.step)
+            .any(|step| is_error(&real, step) && !is_error(&runs[0], step))
+        {
+            return None;
+        }
+        // A server that words errors in its own way still shows whether it refuses.
+        let by_code = Leniency { error_codes: true, ..exact.clone() };
+        [exact, by_code].iter().find_map(|leniency| {
+            let misses = runs.each_ref().map(|run| {
+                leniency.spots(run, &real).filter(|spot| decisive.contains(spot)).count()
+            });
+            (misses[0] != misses[1]).then_some(misses[1] < misses[0])
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The engine follows a server's sampling, so these need no probe. Nor can one show the last.
+    const UNPROBED: [&str; 6] = [
+        "key-and-field-sweeps-race",
+        "cycle-walks-in-order",
+        "cycle-rests-after-lap",
+        "table-shrinks-sooner",
+        "wide-buckets",
+        "sort-sees-stale-range-error",
+    ];
+
+    fn fit_of(server: Profile, claimed: Profile) -> Profile {
+        let answer = |probe: &'static Probe| {
+            let transcript = model::predict(&probe.scenario, &server.into()).transcript;
+            (probe, Answer { transcript, blind: BlindSpots::default(), is_driven: true })
+        };
+        fit(claimed, &Vec::from_iter(probes().iter().map(answer)))
+    }
+
+    #[test]
+    fn each_behaviour_of_a_current_release_has_a_probe_that_settles_it_both_ways() {
+        let mut unsettled = Vec::new();
+        for &behaviour in
+            Behaviour::ALL.iter().filter(|one| !one.is_fatal() && !UNPROBED.contains(&one.name()))
+        {
+            let varies = behaviour.is_defect() || !Profile::current().all(|one| one.has(behaviour));
+            let Some(holder) =
+                Profile::current().rfind(|one| one.has(behaviour)).filter(|_| varies)
+            else {
+                continue;
+            };
+            let servers = [holder, holder.toggled(behaviour)].map(Profile::fitted);
+            if servers
+                .iter()
+                .any(|&server| fit_of(server, holder).has(behaviour) != server.has(behaviour))
+            {
+                unsettled.push(behaviour.name());
+            }
+        }
+        assert_eq!(unsettled, [""; 0], "add a scenario to probes.yaml");
+    }
+
+    #[test]
+    fn a_release_under_a_false_name_is_fitted_to_itself() {
+        for server in Profile::current() {
+            for claimed in ["redis-6.2", "redis-8.8", "valkey-9.1"] {
+                let fitted = fit_of(server, claimed.parse().unwrap());
+                for Probe { scenario, behaviour } in probes() {
+                    let [real, own] = [server, fitted]
+                        .map(|one| model::predict(scenario, &one.into()).transcript);
+                    let is_unknown = |entry: &crate::run::transcript::Entry| matches!(&entry.seen.reply, Some(Reply::Error(text)) if text.starts_with(b"ERR unknown command") && !scenario.name.contains("unknown-command"));
+                    assert!(
+                        real.entries.iter().any(is_unknown) || real == own,
+                        "{server} as {claimed}: {behaviour} in {fitted:?}"
+                    );
+                }
+            }
+        }
+    }
+}

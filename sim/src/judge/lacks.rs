@@ -1,0 +1,310 @@
+//! Finding what a server lacks, however it words the refusal.
+//!
+//! Nothing is probed until a step gets an error, or an `OK`, that the engine does not give. The
+//! command's simplest valid call is then tried on the server, and after it the simplest call with each
+//! of the step's options. If one of those is refused too, the server lacks it, and the scenario stops
+//! there. A refusal of anything more particular is a difference like any other.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, OnceLock};
+
+use ttlsim_engine::commands::{self, Arg, Command, Flags, string_payload};
+use ttlsim_engine::{Behaviour, Bytes, Profile, Reply};
+
+use crate::model;
+use crate::run::runner;
+use crate::run::target::{Limit, Target, TargetError};
+use crate::run::transcript::Transcript;
+use crate::scenario::action::{Action, Call};
+use crate::scenario::transaction::{self, Sent};
+use crate::scenario::{Scenario, Setup, Step, read};
+
+/// How servers say that they have no such command. The last is the served engine's wording.
+const WORDINGS: [&str; 6] = [
+    "unknown command",
+    "unknown subcommand",
+    "unknown or unsupported command",
+    "command is not available",
+    "unsupported operation",
+    "the engine does not model",
+];
+
+const NONSENSE: &str = "NOSUCHCOMMAND";
+const SECOND_DATABASE: &str = "a second database";
+
+/// The ways to store something under the key `a`, for a command that needs it there.
+const SET_UPS: [&str; 6] = ["SET a 1", "HSET a f 1", "RPUSH a m", "SADD a m", "ZADD a 1 m", "PING"];
+
+/// Runs a scenario on the server.
+pub type Run<'r> = &'r mut dyn FnMut(&Scenario) -> Transcript;
+
+/// What one server has been found to lack. The workers of a run share it.
+#[derive(Debug, Default)]
+pub struct Lacks {
+    declared: Vec<String>,
+    /// By name, such as `DUMP` or `SET IFEQ`, whether each feature that was probed is lacking.
+    known: Mutex<BTreeMap<String, bool>>,
+    /// The reply to a command that no server has, if that could be sent.
+    to_nonsense: OnceLock<Option<Reply>>,
+}
+
+/// Whether an error is worded as that for a command which the server does not have.
+pub fn is_unknown_command(error: &[u8]) -> bool {
+    let error = String::from_utf8_lossy(error).to_lowercase();
+    WORDINGS.iter().any(|wording| error.trim_start_matches("err ").starts_with(wording))
+}
+
+impl Lacks {
+    /// With features that the user says are lacking. They are never sent.
+    pub fn declared(names: &[String]) -> Self {
+        Self { declared: names.iter().map(|name| name.to_uppercase()).collect(), ..Self::default() }
+    }
+
+    fn known(&self, name: &str) -> Option<bool> {
+        self.known.lock().expect("no probe runs under the lock").get(name).copied()
+    }
+
+    /// The first step that needs a feature which the user has declared lacking.
+    pub fn first_declared(&self, scenario: &Scenario) -> Option<(usize, Limit)> {
+        let steps = scenario.steps.iter().enumerate().filter(|_| !self.declared.is_empty());
+        steps.into_iter().find_map(|(at, step)| {
+            let mut names = features(step.action.call()?).into_iter().map(|feature| feature.name());
+            Some((at, Limit::Lacks(names.find(|name| self.declared.contains(name))?)))
+        })
+    }
+
+    /// Runs a scenario up to its [first declared](Self::first_declared) lack.
+    pub fn run_declared(&self, scenario: &Scenario, server: &mut dyn Target) -> Transcript {
+        let Some((steps, limit)) = self.first_declared(scenario) else {
+            return runner::run(scenario, server);
+        };
+        let Transcript { entries, halt } = runner::run(&scenario.up_to(steps), server);
+        Transcript { entries, halt: halt.or(Some(limit.into())) }
+    }
+
+    /// Ends the transcript at the first step that needs what the server lacks. `expected` is the
+    /// engine's, which may be shorter. A crash or a hang is left as it is.
+    pub fn cut(&self, scenario: &Scenario, expected: &Transcript, real: &mut Transcript, run: Run) {
+        if !matches!(real.halt, None | Some(TargetError::Unsupported(_))) {
+            return;
+        }
+        let steps = transaction::answered(&scenario.steps).zip(&real.entries).enumerate();
+        for (at, (sent, entry)) in steps {
+            let Some(reply) = &entry.seen.reply else { continue };
+            let own = expected.entries.get(at).and_then(|entry| entry.seen.reply.as_ref());
+            let mut lack = self.of_step(&scenario.steps[at], reply, own, run);
+            if let (None, Sent::Exec(queued), Reply::Array(replies)) = (&lack, sent, reply) {
+                let own = |place| match own {
+                    Some(Reply::Array(own)) => own.get(place),
+                    _ => None,
+                };
+                let mut pairs = queued.iter().zip(replies).enumerate();
+                lack = pairs
+                    .find_map(|(place, (step, reply))| self.of_step(step, reply, own(place), run));
+            }
+            if let Some(name) = lack {
+                real.entries.truncate(at);
+                real.halt = Some(Limit::Lacks(name).into());
+                return;
+            }
+        }
+    }
+
+    fn of_step(&self, step: &Step, reply: &Reply, own: Option<&Reply>, run: Run) -> Option<String> {
+        let call = step.action.call()?;
+        let is_suspect =
+            own != Some(reply) && (matches!(reply, Reply::Error(_)) || *reply == Reply::ok());
+        let mut features =
+            if is_suspect || may_name_a_database(call) { features(call) } else { Vec::new() };
+        // A server can say `OK` to `SELECT` and have one database all the same.
+        features.retain(|feature| is_suspect || matches!(feature, Feature::SecondDatabase));
+        let lacking = features.into_iter().find(|feature| self.lacks(feature, reply, run))?;
+        Some(lacking.name())
+    }
+
+    /// `reply` is what the step that needs the feature got.
+    fn lacks(&self, feature: &Feature, reply: &Reply, run: Run) -> bool {
+        let name = feature.name();
+        if let Some(lacks) = self.known(&name) {
+            return lacks;
+        }
+        let probed = feature.probe().and_then(|(probe, own)| {
+            let real = run(&probe);
+            let last = real.entries.get(probe.steps.len() - 1)?.seen.reply.clone()?;
+            Some(match feature {
+                Feature::SecondDatabase => last != own,
+                _ => {
+                    matches!(last, Reply::Error(_))
+                        || (last == Reply::ok() && last != own && self.says_ok_to_anything(run))
+                }
+            })
+        });
+        match (probed, feature) {
+            (Some(lacks), _) => {
+                self.known.lock().expect("no probe runs under the lock").insert(name, lacks);
+                lacks
+            }
+            (None, Feature::Command(_)) => self.is_like_nonsense(reply, run),
+            (None, _) => false,
+        }
+    }
+
+    fn to_nonsense(&self, run: Run) -> Option<&Reply> {
+        let ask = || run(&scenario_of([vec![NONSENSE.into()]])).entries.pop()?.seen.reply;
+        self.to_nonsense.get_or_init(ask).as_ref()
+    }
+
+    fn says_ok_to_anything(&self, run: Run) -> bool {
+        self.to_nonsense(run) == Some(&Reply::ok())
+    }
+
+    /// For a command that cannot be probed: whether the reply is that for one that does not exist.
+    fn is_like_nonsense(&self, reply: &Reply, run: Run) -> bool {
+        let Reply::Error(error) = reply else { return self.says_ok_to_anything(run) };
+        is_unknown_command(error) || {
+            let Some(Reply::Error(sample)) = self.to_nonsense(run) else { return false };
+            let [sample, error] =
+                [sample, error].map(|text| String::from_utf8_lossy(text).to_uppercase());
+            // An error that does not name the command may be the server's answer to any mistake.
+            sample
+                .split_once(NONSENSE)
+                .is_some_and(|(start, _)| start.len() > "ERR '".len() && error.starts_with(start))
+        }
+    }
+}
+
+enum Feature {
+    Command(&'static Command),
+    Option(&'static Command, &'static str),
+    SecondDatabase,
+}
+
+fn may_name_a_database(call: &Call) -> bool {
+    commands::is(&call.args[0], Flags::DATABASES) || call.args[0].is("COPY")
+}
+
+/// What a call needs of a server, the most basic first.
+fn features(call: &Call) -> Vec<Feature> {
+    let Some(command) = commands::find_real(&call.args[0]) else { return Vec::new() };
+    let roles = command.roles(&call.args);
+    let options = roles.iter().filter_map(|role| match role {
+        Some(Arg::Token(token)) => Some(Feature::Option(command, token)),
+        _ => None,
+    });
+    let is_second = |(role, word): (&Option<Arg>, &Bytes)| *role == Some(Arg::Db) && !word.is("0");
+    let database = roles.iter().zip(&call.args).any(is_second).then_some(Feature::SecondDatabase);
+    database.into_iter().chain([Feature::Command(command)]).chain(options).collect()
+}
+
+/// A call's command with its options, as in `EXPIRE NX`.
+pub fn with_options(call: &Call) -> String {
+    let words = features(call).into_iter().filter_map(|feature| match feature {
+        Feature::Command(command) => Some(command.name),
+        Feature::Option(_, option) => Some(option),
+        Feature::SecondDatabase => None,
+    });
+    Vec::from_iter(words).join(" ")
+}
+
+fn scenario_of(calls: impl IntoIterator<Item = Vec<Bytes>>) -> Scenario {
+    let step = |args| {
+        Action::Call(Call { node: Default::default(), client: Default::default(), args }).into()
+    };
+    Scenario {
+        errors_allowed: true,
+        steps: calls.into_iter().map(step).collect(),
+        ..Scenario::default()
+    }
+}
+
+impl Feature {
+    fn name(&self) -> String {
+        match self {
+            Self::Command(command) => command.name.to_owned(),
+            Self::Option(command, option) => format!("{} {option}", command.name),
+            Self::SecondDatabase => SECOND_DATABASE.to_owned(),
+        }
+    }
+
+    /// A scenario whose last step is a valid use of the feature, and the engine's reply to that.
+    fn probe(&self) -> Option<(Scenario, Reply)> {
+        let words = |line: &str| read::words(line).expect("the line is valid");
+        let (command, option) = match *self {
+            Self::SecondDatabase => {
+                return Some((
+                    scenario_of(["SET a 1", "SELECT 1", "EXISTS a"].map(words)),
+                    Reply::Int(0),
+                ));
+            }
+            Self::Command(command) => (command, None),
+            Self::Option(command, option) => (command, Some(option)),
+        };
+        let mut keys = ["a", "b", "c"].into_iter().cycle();
+        let soon = Setup::default().clock.0 / 1000 + 100;
+        let call = command.simplest(option, |role| match role {
+            Arg::Key => keys.next().unwrap_or_default().into(),
+            Arg::Field => "f".into(),
+            Arg::Member => "m".into(),
+            Arg::Seconds => 100.into(),
+            Arg::Millis => 100_000.into(),
+            Arg::UnixSeconds => soon.into(),
+            Arg::UnixMillis => (soon * 1000).into(),
+            Arg::Index | Arg::Cursor | Arg::Offset => 0.into(),
+            Arg::Db if command.name == "SELECT" => 0.into(),
+            Arg::Payload => string_payload(b"1", 9),
+            Arg::Digest => "0123456789abcdef".into(),
+            _ => 1.into(),
+        });
+        // No one release has every option.
+        let profiles = [
+            Profile::default(),
+            Profile::default()
+                .with(Behaviour::HsetexKeyConditions, true)
+                .with(Behaviour::FieldsComeLast, true),
+        ];
+        let tries =
+            profiles.iter().flat_map(|profile| SET_UPS.map(|set_up| (profile.fitted(), set_up)));
+        tries.into_iter().find_map(|(profile, set_up)| {
+            let probe = scenario_of([words(set_up), call.clone()]);
+            let reply = model::predict(&probe, &profile.into())
+                .transcript
+                .entries
+                .get(1)?
+                .seen
+                .reply
+                .clone()?;
+            (!matches!(reply, Reply::Error(_))).then_some((probe, reply))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_these_modelled_features_cannot_be_probed() {
+        fn tokens(syntax: &'static [Arg]) -> Vec<&'static str> {
+            let inner = |arg: &Arg| match *arg {
+                Arg::Token(token) => vec![token],
+                Arg::Seq(all)
+                | Arg::Optional(all)
+                | Arg::OneOf(all)
+                | Arg::Options(all)
+                | Arg::Repeat(all)
+                | Arg::Counted(all) => tokens(all),
+                _ => Vec::new(),
+            };
+            syntax.iter().flat_map(inner).collect()
+        }
+        let features = commands::all().iter().flat_map(|command| {
+            let options = tokens(command.syntax)
+                .into_iter()
+                .map(move |token| Feature::Option(command, token));
+            [Feature::Command(command)].into_iter().chain(options)
+        });
+        let unprobed: Vec<_> =
+            features.filter(|one| one.probe().is_none()).map(|one| one.name()).collect();
+        assert_eq!(unprobed, ["EXEC", "DISCARD"]);
+    }
+}
