@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
 use crate::commands::Command;
+use crate::server::ConnectionId;
 use crate::{Bytes, Db, Protocol};
 
 /// A connection to one [`Node`](crate::Node), valid until it is disconnected.
@@ -13,6 +14,15 @@ pub struct ClientId(usize);
 impl ClientId {
     /// Runs what comes from the primary or from the AOF.
     pub(crate) const STREAM: Self = Self(0);
+
+    /// The client of a served connection.
+    pub(crate) fn of(connection: ConnectionId) -> Self {
+        Self(connection + 1)
+    }
+
+    pub(crate) fn connection(self) -> ConnectionId {
+        self.0 - 1
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -68,9 +78,18 @@ impl Clients {
         id
     }
 
-    pub fn disconnect(&mut self, id: ClientId) {
+    /// Makes room for a client whose number the host chose.
+    pub fn open(&mut self, id: ClientId) {
+        self.clients.resize_with(self.clients.len().max(id.0 + 1), Client::default);
+    }
+
+    pub fn reset(&mut self, id: ClientId) {
         self.unwatch(id);
         self[id] = Client::default();
+    }
+
+    pub fn disconnect(&mut self, id: ClientId) {
+        self.reset(id);
         self.vacant.push(id);
     }
 

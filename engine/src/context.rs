@@ -1,8 +1,9 @@
 //! What a handler works with: the node, the time, the client, and the ways to leave effects.
 
 use crate::commands::Command;
-use crate::errors::{self, Outcome};
-use crate::store::{Keyspace, Kind, Slot};
+use crate::errors::{self, Fallible};
+use crate::server::Serving;
+use crate::store::{Keyspace, Slot, ValueType};
 use crate::{Behaviour, Bytes, ClientId, Db, Effects, Event, Node, Protocol, Reply, UnixMs, Value};
 
 /// Where a command comes from. Only for a client's is any key dead.
@@ -32,6 +33,8 @@ pub(crate) enum Echo {
 pub(crate) struct Context<'a> {
     pub node: &'a mut Node,
     pub effects: &'a mut Effects,
+    /// Present if the node is run by a [`Server`](crate::server::Server).
+    pub serving: Option<&'a mut Serving>,
     pub now: UnixMs,
     pub client: ClientId,
     pub origin: Origin,
@@ -64,6 +67,7 @@ impl<'a> Context<'a> {
         Self {
             node,
             effects,
+            serving: None,
             now,
             client,
             origin,
@@ -106,7 +110,7 @@ impl<'a> Context<'a> {
     }
 
     /// Gives up if the release has this fatal defect, for a point where it would strike.
-    pub fn survive(&mut self, defect: Behaviour) -> Outcome<()> {
+    pub fn survive(&mut self, defect: Behaviour) -> Fallible<()> {
         if self.meets(defect) {
             return Err(
                 self.unmodelled(format!("the fatal defect {defect} of {}", self.node.profile))
@@ -140,33 +144,33 @@ impl<'a> Context<'a> {
     }
 
     #[inline]
-    pub fn at<T: Kind>(&mut self, slot: Slot) -> Outcome<&mut T> {
+    pub fn at<T: ValueType>(&mut self, slot: Slot) -> Fallible<&mut T> {
         T::within(&mut self.keys_mut()[slot].value).ok_or_else(errors::wrong_type)
     }
 
     /// The slot of a live key, which must hold a `T`.
     #[inline]
-    pub fn find_as<T: Kind>(&mut self, key: &Bytes, access: Access) -> Outcome<Option<Slot>> {
+    pub fn find_as<T: ValueType>(&mut self, key: &Bytes, access: Access) -> Fallible<Option<Slot>> {
         self.find(key, access).map(|slot| self.at::<T>(slot).map(|_| slot)).transpose()
     }
 
     #[inline]
-    pub fn read<T: Kind>(&mut self, key: &Bytes) -> Outcome<Option<&T>> {
+    pub fn read<T: ValueType>(&mut self, key: &Bytes) -> Fallible<Option<&T>> {
         self.find(key, Access::Read).map(|slot| self.at(slot).map(|found| &*found)).transpose()
     }
 
     #[inline]
-    pub fn write<T: Kind>(&mut self, key: &Bytes) -> Outcome<Option<&mut T>> {
+    pub fn write<T: ValueType>(&mut self, key: &Bytes) -> Fallible<Option<&mut T>> {
         self.find(key, Access::Write).map(|slot| self.at(slot)).transpose()
     }
 
     /// The slot of a key that holds a `T`, which is made empty if it is missing.
-    pub fn find_or_create<T: Kind>(&mut self, key: &Bytes) -> Outcome<Slot> {
+    pub fn find_or_create<T: ValueType>(&mut self, key: &Bytes) -> Fallible<Slot> {
         let found = self.find_as::<T>(key, Access::Write)?;
         Ok(found.unwrap_or_else(|| self.keys_mut().insert(key, T::default().into_value())))
     }
 
-    pub fn write_or_create<T: Kind>(&mut self, key: &Bytes) -> Outcome<&mut T> {
+    pub fn write_or_create<T: ValueType>(&mut self, key: &Bytes) -> Fallible<&mut T> {
         let slot = self.find_or_create::<T>(key)?;
         self.at(slot)
     }
@@ -196,7 +200,7 @@ impl<'a> Context<'a> {
         result: Value,
         len: usize,
         event: &'static str,
-    ) -> Outcome {
+    ) -> Fallible {
         if len > 0 {
             self.reserve(result.size())?;
             self.overwrite(key, result);
@@ -281,8 +285,13 @@ impl<'a> Context<'a> {
         (events, events.len().min(self.effects.events.len() - self.first_event))
     }
 
+    #[inline]
+    pub fn protocol(&self) -> Protocol {
+        self.node.clients[self.client].protocol
+    }
+
     pub fn speaks_resp3(&self) -> bool {
-        self.node.clients[self.client].protocol == Protocol::Resp3
+        self.protocol() == Protocol::Resp3
     }
 
     pub fn nil_array(&self) -> Reply {

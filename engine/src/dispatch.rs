@@ -2,7 +2,7 @@
 
 use crate::commands::{self, Command, Flags, Timing};
 use crate::context::{Context, Echo, Origin};
-use crate::errors::{self, Outcome, until_nul};
+use crate::errors::{self, Fallible, until_nul};
 use crate::{Behaviour, Bytes, Reply, Role};
 
 impl Context<'_> {
@@ -25,16 +25,19 @@ impl Context<'_> {
     }
 
     #[inline]
-    fn admit(&mut self, args: &[Bytes]) -> Outcome<&'static Command> {
+    fn admit(&mut self, args: &[Bytes]) -> Fallible<&'static Command> {
         let profile = self.node.profile;
         let name = args.first().map_or(&[][..], |name| name);
-        let command = match commands::find_real(name).filter(|row| row.exists_in(profile)) {
-            Some(command) if command.is(Flags::UNMODELLED) => {
-                return Err(self.unmodelled(command.name));
-            }
-            Some(command) => command,
-            None => return Err(self.unknown_command(name, args)),
+        let Some(mut command) = commands::find_real(name).filter(|row| row.exists_in(profile))
+        else {
+            return Err(self.unknown_command(name, args));
         };
+        if self.serving.is_some() {
+            command = command.served_row(args).unwrap_or(command);
+        }
+        if command.is(Flags::UNMODELLED) {
+            return Err(self.unmodelled(command.name));
+        }
         if !command.takes(profile, args.len()) {
             if let Some(extension) = command.extended_by {
                 self.meets(extension);
@@ -50,10 +53,11 @@ impl Context<'_> {
         Ok(command)
     }
 
-    fn admit_to_transaction(&mut self, command: &Command) -> Outcome<()> {
+    fn admit_to_transaction(&mut self, command: &Command) -> Fallible<()> {
         let refused = match command.timing {
             Timing::NotNested => self.meets(Behaviour::NestingSpoilsTransaction),
             Timing::Outside => !self.meets(Behaviour::SaveIsQueued),
+            Timing::Never => return Err(errors::err("Command not allowed inside a transaction")),
             Timing::Queued | Timing::AtOnce => false,
         };
         if !refused {
@@ -74,7 +78,9 @@ impl Context<'_> {
     /// A refusal spoils the client's transaction, and that of `EXEC` ends it.
     #[cold]
     pub fn refuse(&mut self, args: &[Bytes], refusal: Reply) -> Reply {
-        self.node.spoil_transaction(self.client);
+        if let Some(transaction) = &mut self.node.clients[self.client].transaction {
+            transaction.spoiled = true;
+        }
         match refusal {
             Reply::Error(why) if args.first().is_some_and(|name| name.is("EXEC")) => {
                 self.end_transaction();

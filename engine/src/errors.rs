@@ -3,7 +3,7 @@
 use crate::Reply;
 
 /// What a handler returns. An error is a reply too; `Err` is there for the `?`.
-pub(crate) type Outcome<T = Reply> = Result<T, Reply>;
+pub(crate) type Fallible<T = Reply> = Result<T, Reply>;
 
 /// `ERR` and the text.
 #[cold]

@@ -24,7 +24,7 @@
 //!
 //! A [`Profile`] says which release to imitate, defects included. [`Effects`] collects the keyspace
 //! events and the commands that a real server would send to its replicas and its AOF; feed those to
-//! [`Node::apply`] on another node and that node is a replica.
+//! [`Node::apply`] on another node and that node is a replica. A [`server::Server`] adds connections.
 
 mod bytes;
 mod clients;
@@ -33,6 +33,7 @@ mod context;
 pub mod cycle;
 mod dispatch;
 mod effects;
+pub mod encode;
 mod errors;
 mod expiry;
 mod field_expiry;
@@ -43,6 +44,7 @@ mod persistence;
 mod profile;
 mod release;
 mod reply;
+pub mod server;
 mod settings;
 mod size;
 mod store;

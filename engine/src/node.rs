@@ -129,28 +129,9 @@ impl Node {
         self.clients.disconnect(client);
     }
 
-    pub fn set_protocol(&mut self, client: ClientId, protocol: Protocol) {
-        self.clients[client].protocol = protocol;
-    }
-
     /// Whether the client is between `MULTI` and `EXEC`.
     pub fn in_transaction(&self, client: ClientId) -> bool {
         self.clients[client].transaction.is_some()
-    }
-
-    /// Makes the client's `EXEC` abort, for a host that has refused one of its commands.
-    pub fn spoil_transaction(&mut self, client: ClientId) {
-        if let Some(transaction) = &mut self.clients[client].transaction {
-            transaction.spoiled = true;
-        }
-    }
-
-    /// Forgets what the client has queued, for a host that runs those commands among its own.
-    /// `EXEC` still says whether they may run.
-    pub fn clear_queued(&mut self, client: ClientId) {
-        if let Some(transaction) = &mut self.clients[client].transaction {
-            transaction.queued.clear();
-        }
     }
 
     /// The database that the client has selected.

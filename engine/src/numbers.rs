@@ -4,7 +4,7 @@ use rustc_apfloat::ieee::{Double, X87DoubleExtended};
 use rustc_apfloat::{Float, Round, Status};
 
 use crate::Bytes;
-use crate::errors::{self, Outcome};
+use crate::errors::{self, Fallible};
 
 /// An integer in its one plain spelling: no `+`, no leading zero, no `-0`.
 #[inline]
@@ -17,7 +17,7 @@ pub(crate) fn parse_int(word: &[u8]) -> Option<i64> {
 }
 
 #[inline]
-pub(crate) fn int(word: &[u8]) -> Outcome<i64> {
+pub(crate) fn int(word: &[u8]) -> Fallible<i64> {
     parse_int(word).ok_or_else(errors::not_an_integer)
 }
 
@@ -108,12 +108,12 @@ pub(crate) fn parse_long_double(word: &[u8]) -> Option<LongDouble> {
     in_range.then_some(number)
 }
 
-pub(crate) fn long_double(word: &[u8]) -> Outcome<LongDouble> {
+pub(crate) fn long_double(word: &[u8]) -> Fallible<LongDouble> {
     parse_long_double(word).ok_or_else(errors::not_a_float)
 }
 
 /// The sum, which must be finite.
-pub(crate) fn add_long_doubles(left: LongDouble, right: LongDouble) -> Outcome<LongDouble> {
+pub(crate) fn add_long_doubles(left: LongDouble, right: LongDouble) -> Fallible<LongDouble> {
     let sum = Some((left + right).value).filter(|sum| sum.is_finite());
     sum.ok_or_else(|| errors::err("increment would produce NaN or Infinity"))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::context::{Context, Origin};
 use crate::numbers::parse_int;
-use crate::store::{Keyspace, Kind};
+use crate::store::{Keyspace, ValueType};
 use crate::{Behaviour, Bytes, ClientId, Db, Effects, Node, Propagated, Role, UnixMs, Value};
 
 /// The content of an RDB file: every key with its deadline, dead ones included.

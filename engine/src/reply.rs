@@ -12,6 +12,12 @@ pub enum Protocol {
     Resp3,
 }
 
+impl Protocol {
+    pub(crate) fn version(self) -> i64 {
+        if self == Self::Resp3 { 3 } else { 2 }
+    }
+}
+
 /// One reply, as it is on the wire in the connection's [`Protocol`].
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Reply {

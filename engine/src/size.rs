@@ -5,8 +5,9 @@
 
 use std::fmt;
 
+use crate::commands::Flags;
 use crate::context::{Context, Origin};
-use crate::errors::{Outcome, err};
+use crate::errors::{Fallible, err};
 use crate::{Bytes, Node, Reply, Value};
 
 /// The most data that `ttlsim` lets one node hold, in bytes.
@@ -17,25 +18,6 @@ pub const MAX_REPLY: usize = 513 << 20;
 
 /// What each key, element or part of a reply counts for, besides its bytes.
 pub const ITEM_SIZE: usize = 32;
-
-/// Writes that are not charged, so that a full node can be emptied.
-const REMOVALS: [&str; 15] = [
-    "DEL",
-    "UNLINK",
-    "GETDEL",
-    "FLUSHDB",
-    "FLUSHALL",
-    "EXPIRE",
-    "PEXPIRE",
-    "EXPIREAT",
-    "PEXPIREAT",
-    "HDEL",
-    "SREM",
-    "ZREM",
-    "LPOP",
-    "RPOP",
-    "LTRIM",
-];
 
 /// A limit that was passed, with its value in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,9 +96,9 @@ impl Node {
 impl Context<'_> {
     /// Charges a write for its arguments.
     #[inline]
-    pub fn reserve_for(&mut self, args: &[Bytes]) -> Outcome<()> {
+    pub fn reserve_for(&mut self, args: &[Bytes]) -> Fallible<()> {
         let size = size_of_all(args);
-        if size > self.node.quota.credit && REMOVALS.contains(&self.name()) {
+        if size > self.node.quota.credit && self.command.is_some_and(|row| row.is(Flags::FREES)) {
             return Ok(());
         }
         self.reserve(size)
@@ -124,7 +106,7 @@ impl Context<'_> {
 
     /// Charges for data that is about to be stored, or refuses it.
     #[inline]
-    pub fn reserve(&mut self, size: usize) -> Outcome<()> {
+    pub fn reserve(&mut self, size: usize) -> Fallible<()> {
         match self.node.quota.credit.checked_sub(size) {
             Some(left) => self.node.quota.credit = left,
             None => self.measure(size)?,
@@ -133,7 +115,7 @@ impl Context<'_> {
     }
 
     #[cold]
-    fn measure(&mut self, wanted: usize) -> Outcome<()> {
+    fn measure(&mut self, wanted: usize) -> Fallible<()> {
         // A replica or an AOF repeats writes that were already admitted.
         if self.origin != Origin::Client {
             self.node.quota.credit = 0;
@@ -152,7 +134,7 @@ impl Context<'_> {
     /// Counts a value that the running command copies, for commands that can name one value many
     /// times. Once this fails, the command's reply is the refusal.
     #[inline]
-    pub fn copy_out(&mut self, len: usize) -> Outcome<()> {
+    pub fn copy_out(&mut self, len: usize) -> Fallible<()> {
         self.copied += ITEM_SIZE + len;
         if self.copied > MAX_REPLY { Err(self.exceed(Excess::Reply(MAX_REPLY))) } else { Ok(()) }
     }

@@ -1,18 +1,17 @@
 //! `ttlsim serve`: the engine or a real server on one port, and its clock on another.
 //!
 //! One thread does everything. The `reactor` moves bytes and answers the `control` port; what
-//! arrives on the data port goes to a `Service`, which is the `model` or the `relay` to a real
+//! arrives on the data port goes to a `Service`, which is the `model` or the `proxy` to a real
 //! server. So commands and steps of the clock happen in one order, which is what gets `record`ed.
 
 mod buffers;
 mod clock;
 mod control;
-mod greeting;
 mod link;
 mod model;
+mod proxy;
 mod reactor;
 mod record;
-mod relay;
 mod request;
 mod waiter;
 
@@ -24,9 +23,9 @@ use ttlsim_engine::{Profile, UnixMs};
 
 use self::clock::Clock;
 use self::model::Model;
+use self::proxy::Proxy;
 use self::reactor::{Ports, Reactor, Service};
 use self::record::Recorder;
-use self::relay::Relay;
 use crate::exit::{Error, Exit};
 use crate::output::terminal::{self, NOTE};
 use crate::target::live::ClockKind;
@@ -89,8 +88,8 @@ pub fn main(args: Args) -> Result<Exit, Error> {
         Error::usage("`serve` starts its server, so it cannot take one that is already running")
     })?;
     let clock = start();
-    let relay = Relay::start(&program, &clock)?;
-    serve(Reactor::new(ports, clock, relay)?, args.target.to_string(), addresses)
+    let proxy = Proxy::start(&program, &clock)?;
+    serve(Reactor::new(ports, clock, proxy)?, args.target.to_string(), addresses)
 }
 
 impl Args {

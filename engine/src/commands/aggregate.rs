@@ -6,9 +6,9 @@ use super::Arg::{self, Counted, Key, OneOf, Options, Repeat, Score, Seq, Token};
 use super::sets::Algebra;
 use super::{Command, write};
 use crate::context::{Access, Context};
-use crate::errors::{self, Outcome, err};
+use crate::errors::{self, Fallible, err};
 use crate::numbers::int;
-use crate::store::Kind;
+use crate::store::ValueType;
 use crate::{Behaviour, Bytes, Value};
 
 const WEIGHTED: &[Arg] = &[
@@ -69,7 +69,7 @@ impl Aggregate {
 }
 
 /// A plain set counts as a sorted one whose scores are all 1.
-fn source(cx: &mut Context, key: &Bytes) -> Outcome<Source> {
+fn source(cx: &mut Context, key: &Bytes) -> Fallible<Source> {
     let scores = match cx.find(key, Access::Read).map(|slot| &cx.keys()[slot].value) {
         None => Scores::new(),
         Some(Value::Set(set)) => set.iter().map(|member| (member.clone(), 1.0)).collect(),
@@ -85,7 +85,7 @@ fn parse_options(
     cx: &mut Context,
     mut words: &[Bytes],
     sources: &mut [Source],
-) -> Outcome<Aggregate> {
+) -> Fallible<Aggregate> {
     let mut aggregate = Aggregate::Sum;
     while let [word, rest @ ..] = words {
         if word.is("WEIGHTS") && rest.len() >= sources.len() {
@@ -109,7 +109,7 @@ fn parse_options(
     Ok(aggregate)
 }
 
-fn store(cx: &mut Context, args: &[Bytes], algebra: Algebra, event: &'static str) -> Outcome {
+fn store(cx: &mut Context, args: &[Bytes], algebra: Algebra, event: &'static str) -> Fallible {
     let count = int(&args[2])?;
     if count < 1 {
         let name = if cx.meets(Behaviour::BareCommandNames) {
@@ -120,7 +120,7 @@ fn store(cx: &mut Context, args: &[Bytes], algebra: Algebra, event: &'static str
         return Err(err(&format!("at least 1 input key is needed for {name}")));
     }
     let (keys, options) = args[3..].split_at_checked(count as usize).ok_or_else(errors::syntax)?;
-    let mut sources = keys.iter().map(|key| source(cx, key)).collect::<Outcome<Vec<_>>>()?;
+    let mut sources = keys.iter().map(|key| source(cx, key)).collect::<Fallible<Vec<_>>>()?;
     if algebra == Algebra::Difference && !options.is_empty() {
         return Err(errors::syntax());
     }

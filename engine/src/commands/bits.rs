@@ -4,7 +4,7 @@ use super::Arg::{Bit, Key, Offset, OneOf, Repeat, Token};
 use super::strings::{LONGEST, count_copy};
 use super::{Command, read, write};
 use crate::context::Context;
-use crate::errors::{self, Outcome, err};
+use crate::errors::{self, Fallible, err};
 use crate::numbers::parse_int;
 use crate::{Behaviour, Bytes, Value};
 
@@ -21,14 +21,14 @@ pub const COMMANDS: &[Command] = &[
 ];
 
 /// The byte that a bit is in, and its mask there.
-fn locate(word: &Bytes) -> Outcome<(usize, u8)> {
+fn locate(word: &Bytes) -> Fallible<(usize, u8)> {
     let offset = parse_int(word).and_then(|offset| usize::try_from(offset).ok());
     let offset = offset.filter(|offset| offset / 8 < LONGEST);
     let offset = offset.ok_or_else(|| err("bit offset is not an integer or out of range"))?;
     Ok((offset / 8, 0x80 >> (offset % 8)))
 }
 
-fn setbit(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn setbit(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let (place, mask) = locate(&args[2])?;
     let on = args[3].is("1");
     if !on && !args[3].is("0") {
@@ -49,13 +49,13 @@ fn setbit(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(was_on.into())
 }
 
-fn getbit(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn getbit(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let (place, mask) = locate(&args[2])?;
     let byte = cx.read::<Bytes>(&args[1])?.and_then(|string| string.get(place));
     Ok(byte.is_some_and(|byte| byte & mask != 0).into())
 }
 
-fn bitop(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn bitop(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let (operation, sources) = (&args[1], &args[3..]);
     let (start, combine): (u8, fn(u8, u8) -> u8) = match &operation.to_ascii_uppercase()[..] {
         b"AND" => (!0, |a, b| a & b),
@@ -70,7 +70,7 @@ fn bitop(cx: &mut Context, args: &[Bytes]) -> Outcome {
     };
     sources.iter().try_for_each(|key| count_copy(cx, key))?;
     let strings = sources.iter().map(|key| Ok(cx.read(key)?.cloned().unwrap_or_default()));
-    let strings = strings.collect::<Outcome<Vec<Bytes>>>()?;
+    let strings = strings.collect::<Fallible<Vec<Bytes>>>()?;
     let len = strings.iter().map(|string| string.len()).max().unwrap_or(0);
     let byte = |place| {
         strings.iter().map(|string| string.get(place).copied().unwrap_or(0)).fold(start, combine)

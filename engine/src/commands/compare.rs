@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::Arg::{self, Digest, Key, OneOf, Optional, Seq, Token, Value};
 use super::{Command, read, write};
 use crate::context::{Access, Context};
-use crate::errors::{self, Outcome, err};
+use crate::errors::{self, Fallible, err};
 use crate::profile::releases::{VALKEY, redis};
 use crate::store::Slot;
 use crate::{Bytes, Reply};
@@ -39,7 +39,7 @@ impl Comparison {
         Some(Self { wants_equal: place % 2 == 0, by_digest: place >= 2 })
     }
 
-    pub fn holds(self, value: &Bytes, given: &Bytes) -> Outcome<bool> {
+    pub fn holds(self, value: &Bytes, given: &Bytes) -> Fallible<bool> {
         if self.by_digest && given.len() != 16 {
             return Err(err("must be exactly 16 hexadecimal characters"));
         }
@@ -53,7 +53,7 @@ fn digest(value: &Bytes) -> Bytes {
     format!("{:016x}", xxh3_64(value)).into()
 }
 
-fn delete_if(cx: &mut Context, key: &Bytes, slot: Slot, holds: bool) -> Outcome {
+fn delete_if(cx: &mut Context, key: &Bytes, slot: Slot, holds: bool) -> Fallible {
     if holds {
         cx.delete(slot);
         cx.propagate_as(["DEL".into(), key.clone()]);
@@ -61,7 +61,7 @@ fn delete_if(cx: &mut Context, key: &Bytes, slot: Slot, holds: bool) -> Outcome 
     Ok(holds.into())
 }
 
-fn delex(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn delex(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let (key, option, given) = match args {
         [_, _] => return super::keys::del(cx, args),
         [_, key, option, given] => (key, option, given),
@@ -76,7 +76,7 @@ fn delex(cx: &mut Context, args: &[Bytes]) -> Outcome {
     delete_if(cx, key, slot, holds)
 }
 
-fn delifeq(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn delifeq(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let Some(slot) = cx.find(&args[1], Access::Write) else { return Ok(Reply::Int(0)) };
     let holds = *cx.at::<Bytes>(slot)? == args[2];
     delete_if(cx, &args[1], slot, holds)

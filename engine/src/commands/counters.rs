@@ -5,7 +5,7 @@ use rustc_apfloat::Float as _;
 use super::Arg::{Float, Int, Key};
 use super::{Command, write};
 use crate::context::{Access, Context};
-use crate::errors::{self, Outcome, err};
+use crate::errors::{self, Fallible, err};
 use crate::numbers::{LongDouble, add_long_doubles, format_long_double, int, long_double};
 use crate::{Behaviour, Bytes, Reply, Value};
 
@@ -17,7 +17,7 @@ pub const COMMANDS: &[Command] = &[
     write("INCRBYFLOAT", 3, &[Key, Float], incrbyfloat).since(2, 6),
 ];
 
-fn decrby(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn decrby(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let (step, wrapped) = int(&args[2])?.overflowing_neg();
     if wrapped && !cx.meets(Behaviour::DecrementWraps) {
         return Err(err("decrement would overflow"));
@@ -25,7 +25,7 @@ fn decrby(cx: &mut Context, args: &[Bytes]) -> Outcome {
     add(cx, &args[1], step)
 }
 
-fn add(cx: &mut Context, key: &Bytes, step: i64) -> Outcome {
+fn add(cx: &mut Context, key: &Bytes, step: i64) -> Fallible {
     let found = cx.find(key, Access::Write);
     let old = found.map_or(Ok(0), |slot| int(cx.at::<Bytes>(slot)?))?;
     let sum = old.checked_add(step).ok_or_else(errors::overflow)?;
@@ -34,7 +34,7 @@ fn add(cx: &mut Context, key: &Bytes, step: i64) -> Outcome {
     Ok(Reply::Int(sum))
 }
 
-fn incrbyfloat(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn incrbyfloat(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let key = &args[1];
     let found = cx.find(key, Access::Write);
     let old = found.map_or(Ok(LongDouble::ZERO), |slot| long_double(cx.at::<Bytes>(slot)?))?;

@@ -4,7 +4,7 @@ use super::Arg::{self, OneOf, Optional, Pattern, Token};
 use super::{Command, Flags, Order, read, write};
 use crate::clients::{Clients, Presence};
 use crate::context::Context;
-use crate::errors::{self, Outcome, err};
+use crate::errors::{self, Fallible, err};
 use crate::numbers::{int, parse_int};
 use crate::store::Keyspace;
 use crate::{Behaviour, Bytes, Db, Image, Reply, glob_matches};
@@ -17,34 +17,34 @@ pub const COMMANDS: &[Command] = &[
     write("SWAPDB", 3, &[Arg::Db, Arg::Db], swapdb)
         .since(4, 0)
         .with(Flags::KEYSPACE.union(Flags::DATABASES)),
-    write("FLUSHDB", -1, MODE, flushdb).with(Flags::KEYSPACE),
-    write("FLUSHALL", -1, MODE, flushall).with(Flags::KEYSPACE),
+    write("FLUSHDB", -1, MODE, flushdb).with(Flags::FREES).with(Flags::KEYSPACE),
+    write("FLUSHALL", -1, MODE, flushall).with(Flags::FREES).with(Flags::KEYSPACE),
 ];
 
-fn numbered(number: i32) -> Outcome<Db> {
+fn numbered(number: i32) -> Fallible<Db> {
     let db = u16::try_from(number).ok().filter(|&number| number < Db::COUNT);
     db.map(Db).ok_or_else(|| err("DB index is out of range"))
 }
 
-pub fn database(word: &Bytes) -> Outcome<Db> {
+pub fn database(word: &Bytes) -> Fallible<Db> {
     let out_of_range = |_| errors::out_of_range(i32::MIN.into(), i32::MAX.into());
     numbered(i32::try_from(int(word)?).map_err(out_of_range)?)
 }
 
-fn select(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn select(cx: &mut Context, args: &[Bytes]) -> Fallible {
     cx.db = database(&args[1])?;
     cx.node.open(cx.db);
     cx.node.clients[cx.client].db = cx.db;
     Ok(Reply::ok())
 }
 
-fn keys(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn keys(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let alive =
         cx.keys().slots().filter(|&slot| !cx.is_dead(slot)).map(|slot| &cx.keys()[slot].key);
     Ok(alive.filter(|key| glob_matches(&args[1], key)).collect())
 }
 
-fn swapdb(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn swapdb(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let number = |word: &Bytes, which: &str| {
         let number = parse_int(word).and_then(|number| i32::try_from(number).ok());
         number.ok_or_else(|| err(&format!("invalid {which} DB index")))
@@ -61,7 +61,7 @@ fn swapdb(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(Reply::ok())
 }
 
-fn check_mode(args: &[Bytes]) -> Outcome<()> {
+fn check_mode(args: &[Bytes]) -> Fallible<()> {
     match args {
         [_] => Ok(()),
         [_, mode] if mode.is("SYNC") || mode.is("ASYNC") => Ok(()),
@@ -69,7 +69,7 @@ fn check_mode(args: &[Bytes]) -> Outcome<()> {
     }
 }
 
-fn flushdb(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn flushdb(cx: &mut Context, args: &[Bytes]) -> Fallible {
     check_mode(args)?;
     if cx.keys().len() > 0 || !cx.meets(Behaviour::EmptyFlushdbIsNotPropagated) {
         cx.changed();
@@ -78,7 +78,7 @@ fn flushdb(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(Reply::ok())
 }
 
-fn flushall(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn flushall(cx: &mut Context, args: &[Bytes]) -> Fallible {
     check_mode(args)?;
     cx.flush_all();
     cx.node.saved = Some(Image::default());

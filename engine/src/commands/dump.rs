@@ -4,9 +4,9 @@ use crc::{CRC_64_REDIS, Crc};
 
 use super::Arg::{self, Count, Key, Millis, OneOf, Options, Payload, Seq, Token, UnixMillis};
 use super::strings::LONGEST;
-use super::{Command, read, write};
+use super::{Command, Flags, read, write};
 use crate::context::{Access, Context};
-use crate::errors::{self, Outcome, err};
+use crate::errors::{self, Fallible, err};
 use crate::numbers::int;
 use crate::{Behaviour, Bytes, Reply, UnixMs, Value};
 
@@ -20,7 +20,7 @@ const RESTORE: Arg = OneOf(&[
 ]);
 
 pub const COMMANDS: &[Command] = &[
-    read("DUMP", 2, &[Key], dump).since(2, 6),
+    read("DUMP", 2, &[Key], dump).with(Flags::OPAQUE).since(2, 6),
     write("RESTORE", -4, &[Key, RESTORE], restore).since(2, 6),
 ];
 
@@ -41,7 +41,7 @@ pub fn string_payload(string: &[u8], version: u16) -> Bytes {
     payload.into()
 }
 
-fn dump(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn dump(cx: &mut Context, args: &[Bytes]) -> Fallible {
     match cx.find(&args[1], Access::Read).map(|slot| &cx.keys()[slot].value) {
         None => Ok(Reply::Nil),
         Some(Value::String(string)) => {
@@ -83,7 +83,7 @@ fn decode_string(mut rest: &[u8]) -> Option<Bytes> {
     })
 }
 
-fn decode(cx: &mut Context, payload: &[u8]) -> Outcome<Bytes> {
+fn decode(cx: &mut Context, payload: &[u8]) -> Fallible<Bytes> {
     let intact = payload
         .split_last_chunk()
         .filter(|(body, sum)| CHECKSUM.checksum(body).to_le_bytes() == **sum);
@@ -98,7 +98,7 @@ fn decode(cx: &mut Context, payload: &[u8]) -> Outcome<Bytes> {
     }
 }
 
-fn restore(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn restore(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let (key, mut words) = (&args[1], args[4..].iter());
     let (mut replace, mut absolute, mut idle, mut frequency) = (false, false, false, false);
     while let Some(word) = words.next() {

@@ -2,9 +2,9 @@
 
 use super::Arg::{self, Key, Millis, Options, Seconds, UnixMillis, UnixSeconds};
 use super::timeouts::{Condition, Unit};
-use super::{Command, read, write};
+use super::{Command, Flags, read, write};
 use crate::context::{Access, Context};
-use crate::errors::Outcome;
+use crate::errors::Fallible;
 use crate::numbers::int;
 use crate::store::Slot;
 use crate::{Behaviour, Bytes, Reply, UnixMs};
@@ -13,15 +13,19 @@ const WHEN: Arg = Options(Condition::SYNTAX);
 
 pub const COMMANDS: &[Command] = &[
     write("EXPIRE", -3, &[Key, Seconds, WHEN], |cx, args| expire(cx, args, Unit::Seconds))
+        .with(Flags::FREES)
         .extended_by(Behaviour::ExpireOptions),
     write("PEXPIRE", -3, &[Key, Millis, WHEN], |cx, args| expire(cx, args, Unit::Millis))
+        .with(Flags::FREES)
         .extended_by(Behaviour::ExpireOptions)
         .since(2, 6),
     write("EXPIREAT", -3, &[Key, UnixSeconds, WHEN], |cx, args| {
         expire(cx, args, Unit::UnixSeconds)
     })
+    .with(Flags::FREES)
     .extended_by(Behaviour::ExpireOptions),
     write("PEXPIREAT", -3, &[Key, UnixMillis, WHEN], |cx, args| expire(cx, args, Unit::UnixMillis))
+        .with(Flags::FREES)
         .extended_by(Behaviour::ExpireOptions)
         .since(2, 6),
     read("TTL", 2, &[Key], |cx, args| ttl(cx, args, Unit::Seconds)).replies_in(Arg::Seconds),
@@ -37,7 +41,7 @@ pub const COMMANDS: &[Command] = &[
     write("PERSIST", 2, &[Key], persist).since(2, 2),
 ];
 
-fn expire(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
+fn expire(cx: &mut Context, args: &[Bytes], unit: Unit) -> Fallible {
     let (key, options) = (&args[1], &args[3..]);
     if !options.is_empty() {
         cx.meets(Behaviour::ExpireOptions);
@@ -99,7 +103,7 @@ fn wrapped_deadline(cx: &mut Context, count: i64, unit: Unit) -> Option<UnixMs> 
     (!noticed && cx.meets(Behaviour::ExpireWrapsAround)).then_some(UnixMs(wrapped))
 }
 
-fn ttl(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
+fn ttl(cx: &mut Context, args: &[Bytes], unit: Unit) -> Fallible {
     let Some(slot) = cx.find(&args[1], Access::Read) else {
         return Ok(Reply::Int(if cx.meets(Behaviour::MissingKeyTtlIsMinusOne) { -1 } else { -2 }));
     };
@@ -125,7 +129,7 @@ fn nearest_second(cx: &mut Context, millis: i64) -> i64 {
     millis / 1000 + i64::from(millis % 1000 >= 500)
 }
 
-fn persist(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn persist(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let found = cx.find(&args[1], Access::Write);
     let cleared = found.and_then(|slot| cx.keys_mut().deadlines.remove(slot)).is_some();
     if cleared {

@@ -8,7 +8,7 @@ use super::set::Guard;
 use super::timeouts::{TIMEOUT_OR_KEEP, TIMEOUT_OR_PERSIST, Timeout, Unit};
 use super::{Command, write};
 use crate::context::{Context, Echo};
-use crate::errors::Outcome;
+use crate::errors::Fallible;
 use crate::profile::releases::{redis, valkey};
 use crate::store::{Field, Hash, Slot};
 use crate::{Behaviour, Bytes, Reply};
@@ -26,7 +26,7 @@ pub const COMMANDS: &[Command] = &[
     write("HGETDEL", -5, &[Key, FIELDS], hgetdel).only(redis(8, 0, 0).and(valkey(9, 1, 0))),
 ];
 
-fn nils(names: &[Bytes]) -> Outcome {
+fn nils(names: &[Bytes]) -> Fallible {
     Ok(names.iter().map(|_| Reply::Nil).collect())
 }
 
@@ -40,7 +40,7 @@ fn report(cx: &mut Context, key: &Bytes, slot: Slot, reclaimed: usize, goes_on: 
     }
 }
 
-fn hgetdel(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn hgetdel(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let parsed = parse(cx, args, Form::Plain)?;
     let (key, names) = (&args[1], &args[parsed.list]);
     let Some(slot) = parsed.slot else { return nils(names) };
@@ -64,7 +64,7 @@ fn hgetdel(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(values)
 }
 
-fn hgetex(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn hgetex(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let parsed = parse(cx, args, Form::GetEx)?;
     let (key, names) = (&args[1], &args[parsed.list]);
     let Some(slot) = parsed.slot else { return nils(names) };
@@ -105,7 +105,7 @@ fn hgetex(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(values)
 }
 
-fn hsetex(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn hsetex(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let parsed = parse(cx, args, Form::SetEx)?;
     let (key, (pairs, _)) = (&args[1], args[parsed.list.clone()].as_chunks::<2>());
     let mut reclaimed = 0;
@@ -186,7 +186,7 @@ fn expire_at_once(cx: &mut Context, key: &Bytes, slot: Slot, pairs: &[[Bytes; 2]
     }
 }
 
-fn propagate_hsetex(cx: &mut Context, args: &[Bytes], parsed: &FieldArgs) -> Outcome<()> {
+fn propagate_hsetex(cx: &mut Context, args: &[Bytes], parsed: &FieldArgs) -> Fallible<()> {
     let mut words = args.to_vec();
     if let (Timeout::Given(unit, _), Some(deadline)) = (parsed.timeout, parsed.deadline)
         && unit != Unit::UnixMillis

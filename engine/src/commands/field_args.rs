@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::set::Guard;
 use super::timeouts::{Condition, Timeout, Unit};
 use crate::context::{Access, Context};
-use crate::errors::{self, Outcome, err, err_with};
+use crate::errors::{self, Fallible, err, err_with};
 use crate::numbers::{int, parse_int};
 use crate::store::{Hash, Slot};
 use crate::{Behaviour, Bytes, Reply, Role, UnixMs};
@@ -47,7 +47,7 @@ pub struct FieldArgs<'a> {
 }
 
 /// Checks the arguments and looks the key up, in the release's order.
-pub fn parse<'a>(cx: &mut Context, args: &'a [Bytes], form: Form) -> Outcome<FieldArgs<'a>> {
+pub fn parse<'a>(cx: &mut Context, args: &'a [Bytes], form: Form) -> Fallible<FieldArgs<'a>> {
     let mut parsed = FieldArgs::default();
     if let Form::Expire(unit) = form {
         parsed.timeout = Timeout::Given(unit, &args[2]);
@@ -85,7 +85,7 @@ pub fn parse<'a>(cx: &mut Context, args: &'a [Bytes], form: Form) -> Outcome<Fie
     Ok(parsed)
 }
 
-fn count_of_fields(word: &Bytes, form: Form, most: i64) -> Outcome<usize> {
+fn count_of_fields(word: &Bytes, form: Form, most: i64) -> Fallible<usize> {
     let count = parse_int(word).filter(|count| (1..=most).contains(count));
     count.map(|count| count as usize).ok_or_else(|| match form {
         Form::Expire(_) => err("Parameter `numFields` should be greater than 0"),
@@ -115,7 +115,7 @@ impl Form {
 
 impl<'a> FieldArgs<'a> {
     /// Turns the timeout into a deadline. Zero is allowed.
-    fn resolve(&mut self, cx: &mut Context) -> Outcome<()> {
+    fn resolve(&mut self, cx: &mut Context) -> Fallible<()> {
         let Timeout::Given(unit, count) = self.timeout else { return Ok(()) };
         let count = int(count)?;
         if count < 0 && cx.meets(Behaviour::FieldDeadlinesAreBounded) {
@@ -127,7 +127,7 @@ impl<'a> FieldArgs<'a> {
         self.deadline.map(|_| ()).ok_or_else(|| cx.invalid_expire_time())
     }
 
-    fn in_place(&mut self, args: &[Bytes], form: Form) -> Outcome<()> {
+    fn in_place(&mut self, args: &[Bytes], form: Form) -> Fallible<()> {
         let at = match form {
             Form::Expire(_) => 3 + usize::from(self.condition.add(&args[3])),
             _ => 2,
@@ -142,7 +142,7 @@ impl<'a> FieldArgs<'a> {
         Ok(())
     }
 
-    fn any_order(&mut self, cx: &mut Context, args: &'a [Bytes], form: Form) -> Outcome<()> {
+    fn any_order(&mut self, cx: &mut Context, args: &'a [Bytes], form: Form) -> Fallible<()> {
         let is_expire = matches!(form, Form::Expire(_));
         let mut at = if is_expire { 3 } else { 2 };
         while let Some(word) = args.get(at) {
@@ -183,7 +183,7 @@ impl<'a> FieldArgs<'a> {
         args: &[Bytes],
         at: usize,
         form: Form,
-    ) -> Outcome<usize> {
+    ) -> Fallible<usize> {
         if !self.list.is_empty()
             && (matches!(form, Form::Expire(_)) || !cx.meets(Behaviour::LastFieldListWins))
         {
@@ -214,7 +214,7 @@ impl<'a> FieldArgs<'a> {
         args: &'a [Bytes],
         at: usize,
         form: Form,
-    ) -> Outcome<usize> {
+    ) -> Fallible<usize> {
         let (word, (bare_name, bare)) = (&args[at - 1], form.bare_timeout());
         let unit = Unit::of_option(word);
         if unit.is_none() && !word.is("KEEPTTL") && !word.is("PERSIST") {
@@ -244,7 +244,7 @@ impl<'a> FieldArgs<'a> {
         self.resolve(cx).map(|()| at + 1)
     }
 
-    fn list_last(&mut self, cx: &mut Context, args: &'a [Bytes], form: Form) -> Outcome<()> {
+    fn list_last(&mut self, cx: &mut Context, args: &'a [Bytes], form: Form) -> Fallible<()> {
         let mismatch = || match form {
             Form::Ttl => errors::syntax(),
             _ => err("numfields should be greater than 0 and match the provided number of fields"),

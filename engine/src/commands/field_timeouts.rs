@@ -9,7 +9,7 @@ use super::field_args::{Form, parse};
 use super::timeouts::{Condition, Unit};
 use super::{Command, read, write};
 use crate::context::{Context, Echo, Origin};
-use crate::errors::{self, Outcome};
+use crate::errors::{self, Fallible};
 use crate::store::{Field, Naming, Slot};
 use crate::{Behaviour, Bytes, Reply, UnixMs};
 
@@ -112,7 +112,7 @@ impl Retiming {
     }
 }
 
-fn hexpire(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
+fn hexpire(cx: &mut Context, args: &[Bytes], unit: Unit) -> Fallible {
     let parsed = parse(cx, args, Form::Expire(unit))?;
     let names = &args[parsed.list.clone()];
     let (Some(slot), Some(deadline)) = (parsed.slot, parsed.deadline) else {
@@ -162,7 +162,7 @@ fn relist(words: &mut Vec<Bytes>, list: Range<usize>, names: Vec<Bytes>) {
     words.splice(list, names);
 }
 
-fn httl(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
+fn httl(cx: &mut Context, args: &[Bytes], unit: Unit) -> Fallible {
     let parsed = parse(cx, args, Form::Ttl)?;
     let mut ttl = |name| {
         let slot = parsed.slot?;
@@ -180,7 +180,7 @@ fn httl(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
     Ok(args[parsed.list.clone()].iter().map(|name| ttl(name).unwrap_or(NO_FIELD)).collect())
 }
 
-fn hpersist(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn hpersist(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let parsed = match parse(cx, args, Form::Plain) {
         Err(error) if error == errors::wrong_type() && args.len() > 5 => {
             return cx.survive(Behaviour::HpersistNestsError).and(Err(error));

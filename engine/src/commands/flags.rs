@@ -11,7 +11,7 @@ bitflags::bitflags! {
         const SEES_DEAD = 1 << 2;
         /// It works on the fields of a hash.
         const FIELDS = 1 << 3;
-        /// It meets keys that it does not name.
+        /// It reaches keys that it does not name.
         const KEYSPACE = 1 << 4;
         /// It selects a database, or moves a key to another.
         const DATABASES = 1 << 5;
@@ -27,5 +27,13 @@ bitflags::bitflags! {
         const OTHER_CLOCK = 1 << 10;
         /// In every form, it has the server connect to an address.
         const REACHES_OUTSIDE = 1 << 11;
+        /// It only removes data, so a full node still runs it.
+        const FREES = 1 << 12;
+        /// The bytes of its reply differ by release.
+        const OPAQUE = 1 << 13;
+        /// Only a node with a [`Server`](crate::server::Server) admits this row.
+        const SERVED = 1 << 14;
+        /// A RESP2 subscriber may send it. Only served rows have this flag.
+        const SUBSCRIBER = 1 << 15;
     }
 }

@@ -6,7 +6,7 @@ use rustc_apfloat::Float as _;
 use super::Arg::{self, Float, Int, Key, Repeat};
 use super::{Command, Flags, Order, pairs, read, write};
 use crate::context::{Access, Context};
-use crate::errors::{self, Outcome, err};
+use crate::errors::{self, Fallible, err};
 use crate::numbers::{self, LongDouble, add_long_doubles, format_long_double, int, long_double};
 use crate::store::{Field, Hash, Slot};
 use crate::{Behaviour, Bytes, Reply};
@@ -19,7 +19,7 @@ pub const COMMANDS: &[Command] = &[
     write("HSET", -4, PAIRS, |cx, args| hset(cx, args).map(Reply::from)),
     write("HMSET", -4, PAIRS, |cx, args| hset(cx, args).map(|_| Reply::ok())),
     write("HSETNX", 4, &[Key, Arg::Field, Arg::Value], hsetnx),
-    write("HDEL", -3, MANY, hdel),
+    write("HDEL", -3, MANY, hdel).with(Flags::FREES),
     write("HINCRBY", 4, &[Key, Arg::Field, Int], hincrby),
     write("HINCRBYFLOAT", 4, &[Key, Arg::Field, Float], hincrbyfloat).since(2, 6),
     read("HGET", 3, ONE, |cx, args| Ok(hget(cx, args)?.into())),
@@ -77,7 +77,7 @@ pub fn unbook_if_permanent(cx: &mut Context, slot: Slot) {
     }
 }
 
-fn hset(cx: &mut Context, args: &[Bytes]) -> Outcome<usize> {
+fn hset(cx: &mut Context, args: &[Bytes]) -> Fallible<usize> {
     let (key, pairs) = (&args[1], pairs(cx, &args[2..])?);
     let slot = cx.find_or_create::<Hash>(key)?;
     let (mut created, mut any_expired) = (0, false);
@@ -95,7 +95,7 @@ fn hset(cx: &mut Context, args: &[Bytes]) -> Outcome<usize> {
 }
 
 /// Reads a field that is about to be written.
-fn fetch_for_update(cx: &mut Context, args: &[Bytes]) -> Outcome<Option<Field>> {
+fn fetch_for_update(cx: &mut Context, args: &[Bytes]) -> Fallible<Option<Field>> {
     Ok(cx
         .find_as::<Hash>(&args[1], Access::Write)?
         .and_then(|slot| cx.fetch_one_field(slot, &args[2])))
@@ -109,7 +109,7 @@ fn update(
     old: Option<&Field>,
     value: Bytes,
     event: &'static str,
-) -> Outcome<bool> {
+) -> Fallible<bool> {
     let (key, name) = (&args[1], &args[2]);
     let slot = cx.find_or_create::<Hash>(key)?;
     let expired = expires_on_write(cx, slot, name);
@@ -128,7 +128,7 @@ fn update(
     Ok(was_volatile && cx.meets(Behaviour::FieldUpdatesPropagateOutcome))
 }
 
-fn hsetnx(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn hsetnx(cx: &mut Context, args: &[Bytes]) -> Fallible {
     if fetch_for_update(cx, args)?.is_some() {
         return Ok(Reply::Int(0));
     }
@@ -147,7 +147,7 @@ fn propagate_hsetex(cx: &mut Context, args: &[Bytes], timeout: &[Bytes], value: 
     cx.propagate_as([&["HSETEX".into(), args[1].clone()], timeout, &tail].concat());
 }
 
-fn hincrby(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn hincrby(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let step = int(&args[3])?;
     let old = fetch_for_update(cx, args)?;
     let number = old.as_ref().map_or(Some(0), |field| numbers::parse_int(&field.value));
@@ -164,7 +164,7 @@ fn hincrby(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(Reply::Int(sum))
 }
 
-fn hincrbyfloat(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn hincrbyfloat(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let step = long_double(&args[3])?;
     if step.is_infinite() && !cx.meets(Behaviour::InfiniteIncrementCreatesHash) {
         return Err(err("value is NaN or Infinity"));
@@ -203,7 +203,7 @@ fn hincrbyfloat(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(Reply::Bulk(sum))
 }
 
-fn hdel(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn hdel(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let Some(slot) = cx.find_as::<Hash>(&args[1], Access::Write)? else { return Ok(Reply::Int(0)) };
     let removed: Vec<Bytes> =
         args[2..].iter().filter(|name| remove_field(cx, slot, name)).cloned().collect();
@@ -231,12 +231,12 @@ pub fn finish_removal(
     cx.took_from(key, "hdel");
 }
 
-fn hget(cx: &mut Context, args: &[Bytes]) -> Outcome<Option<Bytes>> {
+fn hget(cx: &mut Context, args: &[Bytes]) -> Fallible<Option<Bytes>> {
     let found = cx.find_as::<Hash>(&args[1], Access::Read)?;
     Ok(found.and_then(|slot| cx.fetch_one_field(slot, &args[2])).map(|field| field.value))
 }
 
-fn hmget(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn hmget(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let (found, mut reclaimed) = (cx.find_as::<Hash>(&args[1], Access::Read)?, 0);
     let mut value = |name| Some(cx.fetch_field(found?, name, &mut reclaimed)?.value);
     let values = args[2..].iter().map(&mut value).collect();
@@ -258,7 +258,7 @@ fn hmget(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(values)
 }
 
-fn live_pairs(cx: &mut Context, args: &[Bytes]) -> Outcome<Vec<(Reply, Reply)>> {
+fn live_pairs(cx: &mut Context, args: &[Bytes]) -> Fallible<Vec<(Reply, Reply)>> {
     let Some(slot) = cx.find_as::<Hash>(&args[1], Access::Read)? else { return Ok(Vec::new()) };
     let alive = cx.hash(slot).iter().filter(|(_, field)| !cx.has_lapsed(field));
     Ok(alive.map(|(name, field)| (name.into(), (&field.value).into())).collect())

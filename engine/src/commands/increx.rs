@@ -6,7 +6,7 @@ use super::Arg::{self, Float, Int, Key, OneOf, Options, Seq, Token};
 use super::timeouts::{TIMEOUT_OR_PERSIST, Timeout};
 use super::{Command, write};
 use crate::context::{Access, Context};
-use crate::errors::{self, Outcome, err};
+use crate::errors::{self, Fallible, err};
 use crate::numbers::{self, LongDouble, format_long_double};
 use crate::profile::releases::redis;
 use crate::{Bytes, Reply, Value};
@@ -98,7 +98,7 @@ impl Number for LongDouble {
     }
 }
 
-fn number<N: Number>(word: &[u8], what: &str) -> Outcome<N> {
+fn number<N: Number>(word: &[u8], what: &str) -> Fallible<N> {
     N::parse(word).ok_or_else(|| err(&format!("{what} is not {}", N::KIND)))
 }
 
@@ -118,7 +118,7 @@ struct Request<'a> {
     only_first_timeout: bool,
 }
 
-fn parse(words: &[Bytes]) -> Outcome<Request<'_>> {
+fn parse(words: &[Bytes]) -> Fallible<Request<'_>> {
     let (mut request, mut words) = (Request::default(), words.iter());
     while let Some(word) = words.next() {
         let has_step = request.by_int.is_some() || request.by_float.is_some();
@@ -149,7 +149,7 @@ fn parse(words: &[Bytes]) -> Outcome<Request<'_>> {
     Ok(request)
 }
 
-fn increx(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn increx(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let request = parse(&args[2..])?;
     match request.by_float {
         Some(step) => increment(cx, &args[1], &request, step),
@@ -157,7 +157,7 @@ fn increx(cx: &mut Context, args: &[Bytes]) -> Outcome {
     }
 }
 
-fn increment<N: Number>(cx: &mut Context, key: &Bytes, request: &Request, step: N) -> Outcome {
+fn increment<N: Number>(cx: &mut Context, key: &Bytes, request: &Request, step: N) -> Fallible {
     let lower = request.lower.map_or(Ok(N::range().0), |word| number(word, "LBOUND"))?;
     let upper = request.upper.map_or(Ok(N::range().1), |word| number(word, "UBOUND"))?;
     if lower > upper {

@@ -4,15 +4,15 @@ use super::Arg::{self, Key, Options, Repeat, Seq, Token};
 use super::databases::database;
 use super::{Command, Flags, read, write};
 use crate::context::{Access, Context, Origin};
-use crate::errors::{self, Outcome, err};
+use crate::errors::{self, Fallible, err};
 use crate::store::{Naming, Slot};
 use crate::{Behaviour, Bytes, Reply, UnixMs, Value};
 
 const KEYS: &[Arg] = &[Repeat(&[Key])];
 
 pub const COMMANDS: &[Command] = &[
-    write("DEL", -2, KEYS, del),
-    write("UNLINK", -2, KEYS, del).since(4, 0),
+    write("DEL", -2, KEYS, del).with(Flags::FREES),
+    write("UNLINK", -2, KEYS, del).with(Flags::FREES).since(4, 0),
     read("EXISTS", -2, KEYS, exists),
     read("TOUCH", -2, KEYS, exists).since(3, 2),
     read("TYPE", 2, &[Key], type_of),
@@ -28,7 +28,7 @@ pub const COMMANDS: &[Command] = &[
     write("MOVE", 3, &[Key, Arg::Db], move_key).with(Flags::DATABASES),
 ];
 
-pub fn del(cx: &mut Context, args: &[Bytes]) -> Outcome {
+pub fn del(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let mut deleted = 0;
     for key in &args[1..] {
         // On a replica this hides a dead key and does not reclaim it, and it is deleted all the same.
@@ -41,11 +41,11 @@ pub fn del(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(Reply::Int(deleted))
 }
 
-fn exists(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn exists(cx: &mut Context, args: &[Bytes]) -> Fallible {
     Ok(args[1..].iter().filter(|key| cx.find(key, Access::Read).is_some()).count().into())
 }
 
-fn type_of(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn type_of(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let found = cx.find(&args[1], Access::Read);
     Ok(Reply::Status(found.map_or("none", |slot| cx.keys()[slot].value.type_name()).into()))
 }
@@ -97,7 +97,7 @@ impl Cargo {
     }
 }
 
-fn rename(cx: &mut Context, args: &[Bytes], replace: bool) -> Outcome<bool> {
+fn rename(cx: &mut Context, args: &[Bytes], replace: bool) -> Fallible<bool> {
     let (from, to) = (&args[1], &args[2]);
     let source = cx.find(from, Access::Write).ok_or_else(errors::no_such_key)?;
     let target = cx.find(to, Access::Write);
@@ -114,7 +114,7 @@ fn same_object() -> Reply {
     err("source and destination objects are the same")
 }
 
-fn copy(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn copy(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let (from, to, mut words) = (&args[1], &args[2], args[3..].iter());
     let (mut db, mut replace) = (cx.db, false);
     while let Some(word) = words.next() {
@@ -141,7 +141,7 @@ fn copy(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(Reply::Int(1))
 }
 
-fn move_key(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn move_key(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let (key, db) = (&args[1], database(&args[2])?);
     if db == cx.db {
         return Err(same_object());

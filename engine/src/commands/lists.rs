@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::Arg::{self, Count, Index, Key, Member, OneOf, Optional, Repeat, Token};
-use super::{Command, read, write};
+use super::{Command, Flags, read, write};
 use crate::context::{Access, Context};
-use crate::errors::{self, Outcome, err};
+use crate::errors::{self, Fallible, err};
 use crate::numbers::{int, parse_int};
 use crate::store::List;
 use crate::{Behaviour, Bytes, Reply};
@@ -19,8 +19,8 @@ pub const COMMANDS: &[Command] = &[
     write("RPUSH", -3, PUSH, |cx, args| push(cx, &args[1], &args[2..], End::Right)),
     write("LPUSHX", -3, PUSH, |cx, args| push_if_there(cx, args, End::Left)).since(2, 2),
     write("RPUSHX", -3, PUSH, |cx, args| push_if_there(cx, args, End::Right)).since(2, 2),
-    write("LPOP", -2, POP, |cx, args| pop(cx, args, End::Left)),
-    write("RPOP", -2, POP, |cx, args| pop(cx, args, End::Right)),
+    write("LPOP", -2, POP, |cx, args| pop(cx, args, End::Left)).with(Flags::FREES),
+    write("RPOP", -2, POP, |cx, args| pop(cx, args, End::Right)).with(Flags::FREES),
     write("LMOVE", 5, &[Key, Key, END, END], |cx, args| {
         transfer(cx, args, End::parse(&args[3])?, End::parse(&args[4])?)
     })
@@ -30,7 +30,7 @@ pub const COMMANDS: &[Command] = &[
     write("LINSERT", 5, &[Key, OneOf(&[Token("BEFORE"), Token("AFTER")]), Member, Member], linsert)
         .since(2, 2),
     write("LREM", 4, &[Key, Index, Member], lrem),
-    write("LTRIM", 4, &[Key, Index, Index], ltrim),
+    write("LTRIM", 4, &[Key, Index, Index], ltrim).with(Flags::FREES),
     read("LLEN", 2, &[Key], |cx, args| Ok(cx.read(&args[1])?.map_or(0, List::len).into())),
     read("LINDEX", 3, &[Key, Index], lindex),
     read("LRANGE", 4, &[Key, Index, Index], lrange),
@@ -43,7 +43,7 @@ enum End {
 }
 
 impl End {
-    fn parse(word: &Bytes) -> Outcome<Self> {
+    fn parse(word: &Bytes) -> Fallible<Self> {
         let ends = [("LEFT", Self::Left), ("RIGHT", Self::Right)];
         ends.into_iter()
             .find(|(name, _)| word.is(name))
@@ -75,7 +75,7 @@ pub fn index_range(first: i64, last: i64, len: usize) -> Range<usize> {
     start..clamp(from_start(last, len).saturating_add(1)).max(start)
 }
 
-fn push(cx: &mut Context, key: &Bytes, elements: &[Bytes], end: End) -> Outcome {
+fn push(cx: &mut Context, key: &Bytes, elements: &[Bytes], end: End) -> Fallible {
     let list = cx.write_or_create::<List>(key)?;
     let add: fn(&mut List, Bytes) =
         if end == End::Left { List::push_front } else { List::push_back };
@@ -85,14 +85,14 @@ fn push(cx: &mut Context, key: &Bytes, elements: &[Bytes], end: End) -> Outcome 
     Ok(len.into())
 }
 
-fn push_if_there(cx: &mut Context, args: &[Bytes], end: End) -> Outcome {
+fn push_if_there(cx: &mut Context, args: &[Bytes], end: End) -> Fallible {
     match cx.write::<List>(&args[1])? {
         Some(_) => push(cx, &args[1], &args[2..], end),
         None => Ok(Reply::Int(0)),
     }
 }
 
-fn pop(cx: &mut Context, args: &[Bytes], end: End) -> Outcome {
+fn pop(cx: &mut Context, args: &[Bytes], end: End) -> Fallible {
     let count = match &args[2..] {
         [] => None,
         [count] => {
@@ -117,7 +117,7 @@ fn pop(cx: &mut Context, args: &[Bytes], end: End) -> Outcome {
     Ok(popped)
 }
 
-fn transfer(cx: &mut Context, args: &[Bytes], from: End, to: End) -> Outcome {
+fn transfer(cx: &mut Context, args: &[Bytes], from: End, to: End) -> Fallible {
     let Some(source) = cx.find_as::<List>(&args[1], Access::Write)? else { return Ok(Reply::Nil) };
     cx.write::<List>(&args[2])?;
     let element = from.pop(cx.at(source)?);
@@ -126,7 +126,7 @@ fn transfer(cx: &mut Context, args: &[Bytes], from: End, to: End) -> Outcome {
     Ok(element.into())
 }
 
-fn lset(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn lset(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let slot = cx.find_as::<List>(&args[1], Access::Write)?.ok_or_else(errors::no_such_key)?;
     let mut index = int(&args[2])?;
     if i32::try_from(index).is_err() && cx.meets(Behaviour::LsetIndexWraps) {
@@ -139,7 +139,7 @@ fn lset(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(Reply::ok())
 }
 
-fn linsert(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn linsert(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let after = args[2].is("AFTER");
     if !after && !args[2].is("BEFORE") {
         return Err(errors::syntax());
@@ -154,7 +154,7 @@ fn linsert(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(len.into())
 }
 
-fn lrem(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn lrem(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let (count, unwanted) = (int(&args[2])?, &args[3]);
     if count == i64::MIN && cx.meets(Behaviour::LremRefusesLeastCount) {
         return Err(errors::out_of_range(-i64::MAX, i64::MAX));
@@ -173,7 +173,7 @@ fn lrem(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(removed.into())
 }
 
-fn ltrim(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn ltrim(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let (first, last) = (int(&args[2])?, int(&args[3])?);
     let Some(list) = cx.write::<List>(&args[1])? else { return Ok(Reply::ok()) };
     let kept = index_range(first, last, list.len());
@@ -190,12 +190,12 @@ fn ltrim(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(Reply::ok())
 }
 
-fn lindex(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn lindex(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let Some(list) = cx.read::<List>(&args[1])? else { return Ok(Reply::Nil) };
     Ok(place(int(&args[2])?, list.len()).map(|place| &list[place]).into())
 }
 
-fn lrange(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn lrange(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let (first, last) = (int(&args[2])?, int(&args[3])?);
     let list = cx.read::<List>(&args[1])?;
     Ok(list.into_iter().flat_map(|list| list.range(index_range(first, last, list.len()))).collect())

@@ -37,10 +37,11 @@ use std::sync::LazyLock;
 pub use dump::string_payload;
 pub use flags::Flags;
 use hashbrown::HashTable;
+pub(crate) use server::ping;
 pub use syntax::Arg;
 
 use crate::context::Context;
-use crate::errors::{self, Outcome};
+use crate::errors::{self, Fallible};
 use crate::profile::releases::{self, Releases};
 use crate::{Behaviour, Bytes, Profile};
 
@@ -69,7 +70,7 @@ const TOPICS: &[&[Command]] = &[
     server::COMMANDS,
 ];
 
-type Handler = fn(&mut Context, &[Bytes]) -> Outcome;
+pub(crate) type Handler = fn(&mut Context, &[Bytes]) -> Fallible;
 
 /// How far the order within a reply is left open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,6 +93,8 @@ pub(crate) enum Timing {
     NotNested,
     /// It is refused, unless the release queues it.
     Outside,
+    /// It is refused in every release.
+    Never,
 }
 
 /// A row of the command table.
@@ -114,9 +117,16 @@ pub struct Command {
     pub(crate) extended_by: Option<Behaviour>,
     pub(crate) timing: Timing,
     pub(crate) handler: Handler,
+    /// The rows that take this one's place on a served node, those of subcommands first.
+    pub(crate) served: &'static [Command],
 }
 
-const fn read(name: &'static str, arity: i8, syntax: &'static [Arg], handler: Handler) -> Command {
+pub(crate) const fn read(
+    name: &'static str,
+    arity: i8,
+    syntax: &'static [Arg],
+    handler: Handler,
+) -> Command {
     Command {
         name,
         arity,
@@ -129,6 +139,7 @@ const fn read(name: &'static str, arity: i8, syntax: &'static [Arg], handler: Ha
         extended_by: None,
         timing: Timing::Queued,
         handler,
+        served: &[],
     }
 }
 
@@ -146,7 +157,7 @@ impl Command {
         self.only(releases::since(major, minor, 0))
     }
 
-    const fn with(self, flags: Flags) -> Self {
+    pub(crate) const fn with(self, flags: Flags) -> Self {
         Self { flags: self.flags.union(flags), ..self }
     }
 
@@ -162,8 +173,22 @@ impl Command {
         Self { extended_by: Some(behaviour), ..self }
     }
 
-    const fn timing(self, timing: Timing) -> Self {
+    pub(crate) const fn timing(self, timing: Timing) -> Self {
         Self { timing, ..self }
+    }
+
+    /// The row that runs `args` on a served node, if it is not this one.
+    #[inline]
+    pub(crate) fn served_row(&self, args: &[Bytes]) -> Option<&'static Command> {
+        self.served.iter().find(|row| match row.name.get(self.name.len() + 1..) {
+            Some(subcommand) => args.get(1).is_some_and(|word| word.is(subcommand)),
+            None => true,
+        })
+    }
+
+    /// The name without its subcommand.
+    fn base_name(&self) -> &'static str {
+        self.name.split('|').next().unwrap_or(self.name)
     }
 
     /// Whether it has any of these flags.
@@ -211,7 +236,7 @@ impl fmt::Debug for Command {
 }
 
 /// Words that must come two by two.
-fn pairs<'a>(cx: &mut Context, words: &'a [Bytes]) -> Outcome<&'a [[Bytes; 2]]> {
+fn pairs<'a>(cx: &mut Context, words: &'a [Bytes]) -> Fallible<&'a [[Bytes; 2]]> {
     match words.as_chunks() {
         (pairs, []) => Ok(pairs),
         _ if cx.name().starts_with("MSET") && cx.meets(Behaviour::BareCommandNames) => {
@@ -231,7 +256,14 @@ pub fn real() -> &'static [Command] {
                 false => row,
             }
         });
-        modelled.chain(unmodelled::rows()).collect()
+        let mut rows: Vec<_> = modelled.chain(unmodelled::rows()).collect();
+        for topic in crate::server::TOPICS {
+            for served in topic.chunk_by(|one, next| one.base_name() == next.base_name()) {
+                let row = rows.iter_mut().find(|row| row.name == served[0].base_name());
+                row.expect("a served command is a real one").served = served;
+            }
+        }
+        rows
     });
     &REAL
 }

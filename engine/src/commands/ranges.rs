@@ -6,9 +6,9 @@ use super::Arg::{self, Count, Index, Key, OneOf, Optional, Options, ScoreBound, 
 use super::lists::index_range;
 use super::{Command, read, write};
 use crate::context::Context;
-use crate::errors::{self, Outcome, err};
+use crate::errors::{self, Fallible, err};
 use crate::numbers::{int, is_oddly_spelt, parse_lax_double};
-use crate::store::{COMPACT_BYTES, Kind, SortedSet};
+use crate::store::{COMPACT_BYTES, SortedSet, ValueType};
 use crate::{Behaviour, Bytes, Reply};
 
 const LIMIT: Arg = Seq(&[Token("LIMIT"), Index, Count]);
@@ -58,11 +58,11 @@ enum Extent {
 }
 
 impl Extent {
-    fn parse(cx: &mut Context, from: &Bytes, to: &Bytes, by_score: bool) -> Outcome<Self> {
+    fn parse(cx: &mut Context, from: &Bytes, to: &Bytes, by_score: bool) -> Fallible<Self> {
         if !by_score {
             return Ok(Self::Ranks(int(from)?, int(to)?));
         }
-        let mut bound = |word: &[u8]| -> Outcome<Bound<f64>> {
+        let mut bound = |word: &[u8]| -> Fallible<Bound<f64>> {
             let number = word.strip_prefix(b"(").unwrap_or(word);
             let is_odd = is_oddly_spelt(number);
             let score = parse_lax_double(number)
@@ -104,7 +104,7 @@ fn run(
     words: &[Bytes],
     query: &mut Query,
     stores: bool,
-) -> Outcome<Vec<(Bytes, f64)>> {
+) -> Fallible<Vec<(Bytes, f64)>> {
     let mut options = words[3..].iter();
     while let Some(word) = options.next() {
         match options.as_slice() {
@@ -140,7 +140,7 @@ fn run(
     Ok(extent.select(cx.read(&words[0])?, query))
 }
 
-fn list(cx: &mut Context, args: &[Bytes], mut query: Query) -> Outcome {
+fn list(cx: &mut Context, args: &[Bytes], mut query: Query) -> Fallible {
     let members = run(cx, &args[1..], &mut query, false)?.into_iter();
     if !query.with_scores {
         return Ok(members.map(|(member, _)| member).collect());
@@ -150,7 +150,7 @@ fn list(cx: &mut Context, args: &[Bytes], mut query: Query) -> Outcome {
     Ok(if nested { pairs.map(Reply::from_iter).collect() } else { pairs.flatten().collect() })
 }
 
-fn zrangestore(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn zrangestore(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let members = run(cx, &args[2..], &mut Query::default(), true)?;
     if members.first().is_some_and(|(member, _)| member.len() > COMPACT_BYTES) {
         cx.survive(Behaviour::LongFirstMemberCrashes)?;
@@ -160,12 +160,12 @@ fn zrangestore(cx: &mut Context, args: &[Bytes]) -> Outcome {
     cx.store_result(&args[1], result.into_value(), len, "zrangestore")
 }
 
-fn zcount(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn zcount(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let extent = Extent::parse(cx, &args[2], &args[3], true)?;
     Ok(extent.select(cx.read(&args[1])?, &Query::default()).len().into())
 }
 
-fn remove(cx: &mut Context, args: &[Bytes], by_score: bool, event: &'static str) -> Outcome {
+fn remove(cx: &mut Context, args: &[Bytes], by_score: bool, event: &'static str) -> Fallible {
     let extent = Extent::parse(cx, &args[2], &args[3], by_score)?;
     let Some(set) = cx.write::<SortedSet>(&args[1])? else { return Ok(Reply::Int(0)) };
     let doomed = extent.select(Some(set), &Query::default());

@@ -8,7 +8,7 @@ use rand::RngExt;
 use super::Arg::{self, Count, Cursor, OneOf, Options, Pattern, Seq, Token};
 use super::{Command, Flags, Order, read};
 use crate::context::{Access, Context};
-use crate::errors::{self, Outcome, err, err_with};
+use crate::errors::{self, Fallible, err, err_with};
 use crate::numbers::int;
 use crate::store::Slot;
 use crate::{Behaviour, Bytes, Event, Reply, Role, glob_matches};
@@ -49,7 +49,7 @@ fn reclaim_as_witnessed(cx: &mut Context, eligible: impl Fn(&Context, Slot) -> b
 
 /// A transaction's events do not say whether a scan reclaimed a key or a later command did, so a
 /// count between the two may include it.
-fn dbsize(cx: &mut Context, _: &[Bytes]) -> Outcome {
+fn dbsize(cx: &mut Context, _: &[Bytes]) -> Fallible {
     let len = cx.keys().len() as i64;
     Ok(Reply::Int(match cx.witnessed_reply() {
         Some(&Reply::Int(seen)) if (len..=len + cx.perhaps_early as i64).contains(&seen) => seen,
@@ -57,7 +57,7 @@ fn dbsize(cx: &mut Context, _: &[Bytes]) -> Outcome {
     }))
 }
 
-fn randomkey(cx: &mut Context, _: &[Bytes]) -> Outcome {
+fn randomkey(cx: &mut Context, _: &[Bytes]) -> Fallible {
     cx.effects.nondeterministic |= cx.keys().len() > 1;
     // A replica cannot reclaim, so if every key is volatile it gives up and names any of them.
     let gives_up = cx.node.role == Role::Replica && cx.keys().deadlines.len() == cx.keys().len();
@@ -96,7 +96,7 @@ struct Filter<'a> {
 }
 
 impl<'a> Filter<'a> {
-    fn parse(cx: &mut Context, words: &'a [Bytes]) -> Outcome<Self> {
+    fn parse(cx: &mut Context, words: &'a [Bytes]) -> Fallible<Self> {
         let mut filter = Self { count: 10, pattern: None, type_name: None };
         for option in words.chunks(2) {
             match option {
@@ -146,7 +146,7 @@ fn cursor(cx: &mut Context, word: &Bytes) -> Option<u64> {
     (!refused && number.unsigned_abs() <= u64::MAX.into()).then_some(number as u64)
 }
 
-fn scan(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn scan(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let cursor = cursor(cx, &args[1]).ok_or_else(|| err("invalid cursor"))?;
     let filter = Filter::parse(cx, &args[2..])?;
     // A call stops after `count` keys or ten times as many buckets, and tables are slow to shrink.

@@ -3,7 +3,7 @@
 use super::Arg::{self, Bit, OneOf, Optional, Seq, Token, Value};
 use super::{Command, Flags, Order, Timing, read};
 use crate::context::Context;
-use crate::errors::{self, Outcome};
+use crate::errors::{self, Fallible};
 use crate::{Bytes, Reply};
 
 const SWITCH: Arg = OneOf(&[Token("replica-read-only"), Token("lazyfree-lazy-expire")]);
@@ -22,7 +22,7 @@ pub const COMMANDS: &[Command] = &[
         .with(Flags::SEES_DEAD.union(Flags::ADMIN)),
 ];
 
-fn ping(_: &mut Context, args: &[Bytes]) -> Outcome {
+pub fn ping(_: &mut Context, args: &[Bytes]) -> Fallible {
     match args {
         [_] => Ok(Reply::Status("PONG".into())),
         [_, text] => Ok(text.into()),
@@ -30,12 +30,12 @@ fn ping(_: &mut Context, args: &[Bytes]) -> Outcome {
     }
 }
 
-fn time(cx: &mut Context, _: &[Bytes]) -> Outcome {
+fn time(cx: &mut Context, _: &[Bytes]) -> Fallible {
     let (seconds, micros) = (cx.now.0 / 1000, cx.now.0 % 1000 * 1000);
     Ok(Reply::Array(vec![Reply::bulk(seconds), Reply::bulk(micros)]))
 }
 
-fn save(cx: &mut Context, _: &[Bytes]) -> Outcome {
+fn save(cx: &mut Context, _: &[Bytes]) -> Fallible {
     if cx.place_in_exec.is_some() {
         // It resets the count of changes, by which the server decides whether to propagate `EXEC`.
         return Err(cx.unmodelled("SAVE in a transaction"));
@@ -44,7 +44,7 @@ fn save(cx: &mut Context, _: &[Bytes]) -> Outcome {
     Ok(Reply::ok())
 }
 
-fn config(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn config(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let text = |word| String::from_utf8_lossy(word);
     match &args[1..] {
         [verb, name, value] if verb.is("SET") => {
@@ -61,7 +61,7 @@ fn config(cx: &mut Context, args: &[Bytes]) -> Outcome {
     }
 }
 
-fn debug(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn debug(cx: &mut Context, args: &[Bytes]) -> Fallible {
     match &args[1..] {
         [verb, flag] if verb.is("SET-ACTIVE-EXPIRE") && (flag.is("0") || flag.is("1")) => {
             cx.node.settings.active_expiry = flag.is("1");

@@ -7,10 +7,10 @@ use super::compare::{COMPARISON, Comparison};
 use super::timeouts::{TIMEOUT_OR_KEEP, Timeout, Unit};
 use super::{Command, pairs, write};
 use crate::context::{Access, Context};
-use crate::errors::{self, Outcome, err};
+use crate::errors::{self, Fallible, err};
 use crate::numbers::parse_int;
 use crate::profile::releases::{redis, valkey};
-use crate::store::{Kind, Slot};
+use crate::store::{Slot, ValueType};
 use crate::{Behaviour, Bytes, Reply, UnixMs};
 
 const GUARD: Arg = OneOf(&[Token("NX"), Token("XX"), COMPARISON]);
@@ -99,18 +99,18 @@ fn parse_options<'a>(cx: &mut Context, words: &'a [Bytes]) -> Option<SetOptions<
     (!(clash && cx.meets(Behaviour::SetChecksBeforeGet))).then_some(options)
 }
 
-fn set(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn set(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let options = parse_options(cx, &args[3..]).ok_or_else(errors::syntax)?;
     set_with(cx, args, &args[2], &options)
 }
 
-fn setex(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
+fn setex(cx: &mut Context, args: &[Bytes], unit: Unit) -> Fallible {
     let options = SetOptions { timeout: Timeout::Given(unit, &args[2]), ..SetOptions::default() };
     set_with(cx, args, &args[3], &options)
 }
 
 #[inline]
-fn set_with(cx: &mut Context, args: &[Bytes], value: &Bytes, options: &SetOptions) -> Outcome {
+fn set_with(cx: &mut Context, args: &[Bytes], value: &Bytes, options: &SetOptions) -> Fallible {
     let key = &args[1];
     let deadline = options.timeout.deadline(cx)?;
     let old = if options.get { Some(Reply::from(cx.read::<Bytes>(key)?)) } else { None };
@@ -184,19 +184,19 @@ fn store_plainly(cx: &mut Context, key: &Bytes, value: &Bytes) {
     cx.wrote(key, "set");
 }
 
-fn getset(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn getset(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let old = cx.read::<Bytes>(&args[1])?.into();
     store_plainly(cx, &args[1], &args[2]);
     cx.propagate_as(["SET".into(), args[1].clone(), args[2].clone()]);
     Ok(old)
 }
 
-fn mset(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn mset(cx: &mut Context, args: &[Bytes]) -> Fallible {
     pairs(cx, &args[1..])?.iter().for_each(|[key, value]| store_plainly(cx, key, value));
     Ok(Reply::ok())
 }
 
-fn msetnx(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn msetnx(cx: &mut Context, args: &[Bytes]) -> Fallible {
     if pairs(cx, &args[1..])?.iter().any(|[key, _]| cx.find(key, Access::Write).is_some()) {
         return Ok(Reply::Int(0));
     }
@@ -204,7 +204,7 @@ fn msetnx(cx: &mut Context, args: &[Bytes]) -> Outcome {
 }
 
 /// The keys with their values, and the options after them.
-fn split_msetex<'a>(cx: &mut Context, args: &'a [Bytes]) -> Outcome<(&'a [Bytes], &'a [Bytes])> {
+fn split_msetex<'a>(cx: &mut Context, args: &'a [Bytes]) -> Fallible<(&'a [Bytes], &'a [Bytes])> {
     let mut error =
         |own, other| err(if cx.meets(Behaviour::MsetexNamesItsErrors) { own } else { other });
     let count = parse_int(&args[1]).filter(|count| (1..=i32::MAX.into()).contains(count));
@@ -214,7 +214,7 @@ fn split_msetex<'a>(cx: &mut Context, args: &'a [Bytes]) -> Outcome<(&'a [Bytes]
     parts.ok_or_else(|| error("wrong number of key-value pairs", "syntax error"))
 }
 
-fn msetex(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn msetex(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let (words, options) = split_msetex(cx, args)?;
     let parsed =
         parse_options(cx, options).filter(|options| !options.get && options.comparison.is_none());

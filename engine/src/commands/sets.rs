@@ -1,10 +1,10 @@
 //! Sets. Storing a result replaces the destination, timeout and all.
 
 use super::Arg::{self, Key, Member, Repeat};
-use super::{Command, Order, read, write};
+use super::{Command, Flags, Order, read, write};
 use crate::context::{Access, Context};
-use crate::errors::Outcome;
-use crate::store::{Kind, Set, Slot};
+use crate::errors::Fallible;
+use crate::store::{Set, Slot, ValueType};
 use crate::{Bytes, Reply};
 
 const MEMBERS: &[Arg] = &[Key, Repeat(&[Member])];
@@ -13,7 +13,7 @@ const STORE: &[Arg] = &[Key, Repeat(&[Key])];
 
 pub const COMMANDS: &[Command] = &[
     write("SADD", -3, MEMBERS, sadd),
-    write("SREM", -3, MEMBERS, srem),
+    write("SREM", -3, MEMBERS, srem).with(Flags::FREES),
     write("SMOVE", 4, &[Key, Key, Member], smove),
     write("SUNIONSTORE", -3, STORE, |cx, args| store(cx, args, Algebra::Union, "sunionstore")),
     write("SINTERSTORE", -3, STORE, |cx, args| {
@@ -40,7 +40,7 @@ pub enum Algebra {
     Difference,
 }
 
-fn add(cx: &mut Context, key: &Bytes, members: &[Bytes]) -> Outcome {
+fn add(cx: &mut Context, key: &Bytes, members: &[Bytes]) -> Fallible {
     let set = cx.write_or_create::<Set>(key)?;
     let added = members.iter().filter(|&member| set.insert(member.clone())).count();
     if added > 0 {
@@ -49,11 +49,11 @@ fn add(cx: &mut Context, key: &Bytes, members: &[Bytes]) -> Outcome {
     Ok(added.into())
 }
 
-fn sadd(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn sadd(cx: &mut Context, args: &[Bytes]) -> Fallible {
     add(cx, &args[1], &args[2..])
 }
 
-fn srem(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn srem(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let Some(set) = cx.write::<Set>(&args[1])? else { return Ok(Reply::Int(0)) };
     let removed = args[2..].iter().filter(|&member| set.remove(member)).count();
     if removed > 0 {
@@ -62,12 +62,12 @@ fn srem(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(removed.into())
 }
 
-fn smismember(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn smismember(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let set = cx.read::<Set>(&args[1])?;
     Ok(args[2..].iter().map(|member| set.is_some_and(|set| set.contains(member))).collect())
 }
 
-fn smove(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn smove(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let (from, to, member) = (&args[1], &args[2], &args[3]);
     let (source, target) = (cx.find(from, Access::Write), cx.find(to, Access::Write));
     let Some(source) = source else { return Ok(Reply::Int(0)) };
@@ -82,9 +82,9 @@ fn smove(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(is_member.into())
 }
 
-fn combine(cx: &mut Context, keys: &[Bytes], algebra: Algebra) -> Outcome<Set> {
+fn combine(cx: &mut Context, keys: &[Bytes], algebra: Algebra) -> Fallible<Set> {
     let found = keys.iter().map(|key| cx.find_as::<Set>(key, Access::Read));
-    let found = found.collect::<Outcome<Vec<Option<Slot>>>>()?;
+    let found = found.collect::<Fallible<Vec<Option<Slot>>>>()?;
     let (none, mut result) = (Set::new(), Set::new());
     for (place, slot) in found.into_iter().enumerate() {
         let set = slot.map_or(Ok(&none), |slot| cx.at::<Set>(slot).map(|set| &*set))?;
@@ -97,12 +97,12 @@ fn combine(cx: &mut Context, keys: &[Bytes], algebra: Algebra) -> Outcome<Set> {
     Ok(result)
 }
 
-fn list(cx: &mut Context, args: &[Bytes], algebra: Algebra) -> Outcome {
+fn list(cx: &mut Context, args: &[Bytes], algebra: Algebra) -> Fallible {
     let members = combine(cx, &args[1..], algebra)?;
     Ok(cx.set_reply(members.into_iter().map(Reply::Bulk).collect()))
 }
 
-fn store(cx: &mut Context, args: &[Bytes], algebra: Algebra, event: &'static str) -> Outcome {
+fn store(cx: &mut Context, args: &[Bytes], algebra: Algebra, event: &'static str) -> Fallible {
     let result = combine(cx, &args[2..], algebra)?;
     let len = result.len();
     cx.store_result(&args[1], result.into_value(), len, event)

@@ -4,9 +4,9 @@ use super::Arg::{self, Count, Index, Key, KeyPattern, OneOf, Options, Seq, Token
 use super::strings::count_copy;
 use super::{Command, write};
 use crate::context::{Access, Context};
-use crate::errors::{self, Outcome, err, until_nul};
+use crate::errors::{self, Fallible, err, until_nul};
 use crate::numbers::{int, is_oddly_spelt, parse_double, parse_lax_double};
-use crate::store::{Hash, Kind, List};
+use crate::store::{Hash, List, ValueType};
 use crate::{Behaviour, Bytes, Reply, Value};
 
 const OPTIONS: Arg = Options(&[
@@ -32,7 +32,7 @@ struct Request<'a> {
     store: Option<&'a Bytes>,
 }
 
-fn parse(mut words: &[Bytes]) -> Outcome<Request<'_>> {
+fn parse(mut words: &[Bytes]) -> Fallible<Request<'_>> {
     let mut request = Request::default();
     while let [word, rest @ ..] = words {
         words = match rest {
@@ -92,7 +92,7 @@ fn arrange(
     request: &Request,
     elements: Vec<Bytes>,
     is_set: bool,
-) -> Outcome<Vec<Bytes>> {
+) -> Fallible<Vec<Bytes>> {
     let first_effect = cx.effects.propagated.len();
     let weight =
         |element: &Bytes| request.by.map_or(Some(element.clone()), |by| look_up(cx, by, element));
@@ -110,13 +110,13 @@ fn arrange(
     }
     let scores =
         weights.iter().map(|weight| weight.as_ref().map_or(Ok(0.0), |word| score(cx, word)));
-    let scores = scores.collect::<Outcome<Vec<f64>>>()?;
+    let scores = scores.collect::<Fallible<Vec<f64>>>()?;
     let mut ranked: Vec<_> = scores.into_iter().zip(elements).collect();
     ranked.sort_by(|a, b| a.partial_cmp(b).expect("a score is never NaN"));
     Ok(ranked.into_iter().map(|(_, element)| element).collect())
 }
 
-fn score(cx: &mut Context, word: &Bytes) -> Outcome<f64> {
+fn score(cx: &mut Context, word: &Bytes) -> Fallible<f64> {
     let refusal = || err("One or more scores can't be converted into double");
     let score = parse_lax_double(word).ok_or_else(refusal)?;
     if word.is_empty() && cx.meets(Behaviour::SortRefusesEmptyString) {
@@ -137,7 +137,7 @@ fn score(cx: &mut Context, word: &Bytes) -> Outcome<f64> {
     Ok(score)
 }
 
-fn sort(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn sort(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let mut request = parse(&args[2..])?;
     let value = cx.find(&args[1], Access::Read).map(|slot| &mut cx.keys_mut()[slot].value);
     let is_set = matches!(value, Some(Value::Set(_)));

@@ -2,9 +2,9 @@
 
 use super::Arg::{self, Key, Member, Optional, Options, Repeat, Score, Token};
 use super::timeouts::Condition;
-use super::{Command, read, write};
+use super::{Command, Flags, read, write};
 use crate::context::Context;
-use crate::errors::{self, Outcome, err};
+use crate::errors::{self, Fallible, err};
 use crate::numbers::{format_double, is_oddly_spelt, parse_double};
 use crate::store::{COMPACT_BYTES, SortedSet};
 use crate::{Behaviour, Bytes, Reply};
@@ -14,14 +14,14 @@ const FLAGS: Arg = Options(&[Arg::OneOf(Condition::SYNTAX), Token("CH"), Token("
 pub const COMMANDS: &[Command] = &[
     write("ZADD", -4, &[Key, FLAGS, Repeat(&[Score, Member])], |cx, args| zadd(cx, args, false)),
     write("ZINCRBY", 4, &[Key, Score, Member], |cx, args| zadd(cx, args, true)),
-    write("ZREM", -3, &[Key, Repeat(&[Member])], zrem),
+    write("ZREM", -3, &[Key, Repeat(&[Member])], zrem).with(Flags::FREES),
     read("ZCARD", 2, &[Key], |cx, args| Ok(cx.read(&args[1])?.map_or(0, SortedSet::len).into())),
     read("ZSCORE", 3, &[Key, Member], zscore),
     read("ZRANK", -3, &[Key, Member, Optional(&[Token("WITHSCORE")])], zrank)
         .extended_by(Behaviour::RankWithScore),
 ];
 
-fn zadd(cx: &mut Context, args: &[Bytes], mut increments: bool) -> Outcome {
+fn zadd(cx: &mut Context, args: &[Bytes], mut increments: bool) -> Fallible {
     let (key, mut rest) = (&args[1], &args[2..]);
     let (mut only, mut counts_changes) = (Condition::default(), false);
     while let [word, after @ ..] = rest
@@ -42,7 +42,7 @@ fn zadd(cx: &mut Context, args: &[Bytes], mut increments: bool) -> Outcome {
         return Err(err("INCR option supports a single increment-element pair"));
     }
     let scores = pairs.iter().map(|[score, _]| cx.score(score).ok_or_else(errors::not_a_float));
-    let scores = scores.collect::<Outcome<Vec<f64>>>()?;
+    let scores = scores.collect::<Fallible<Vec<f64>>>()?;
 
     let (mut added, mut updated, mut last) = (0, 0, None);
     if cx.write::<SortedSet>(key)?.is_some() || !only.xx {
@@ -79,7 +79,7 @@ fn zadd(cx: &mut Context, args: &[Bytes], mut increments: bool) -> Outcome {
     })
 }
 
-fn zrem(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn zrem(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let Some(set) = cx.write::<SortedSet>(&args[1])? else { return Ok(Reply::Int(0)) };
     let removed = args[2..].iter().filter(|member| set.remove(member)).count();
     if removed > 0 {
@@ -88,12 +88,12 @@ fn zrem(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(removed.into())
 }
 
-fn zscore(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn zscore(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let score = cx.read::<SortedSet>(&args[1])?.and_then(|set| set.score(&args[2]));
     Ok(score.map(|score| cx.score_reply(score)).into())
 }
 
-fn zrank(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn zrank(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let with_score = match &args[3..] {
         [] => false,
         [word] if word.is("WITHSCORE") => cx.meets(Behaviour::RankWithScore),

@@ -2,9 +2,9 @@
 
 use super::Arg::{Index, Key, Offset, Options, Repeat, Value};
 use super::timeouts::{TIMEOUT_OR_PERSIST, Timeout};
-use super::{Command, read, write};
+use super::{Command, Flags, read, write};
 use crate::context::{Access, Context};
-use crate::errors::{self, Outcome, err};
+use crate::errors::{self, Fallible, err};
 use crate::numbers::int;
 use crate::{Behaviour, Bytes, Reply};
 
@@ -17,28 +17,28 @@ pub const COMMANDS: &[Command] = &[
     read("STRLEN", 2, &[Key], strlen).since(2, 2),
     read("GETRANGE", 4, &[Key, Index, Index], getrange).since(2, 2),
     write("GETEX", -2, &[Key, Options(&[TIMEOUT_OR_PERSIST])], getex).since(6, 2),
-    write("GETDEL", 2, &[Key], getdel).since(6, 2),
+    write("GETDEL", 2, &[Key], getdel).with(Flags::FREES).since(6, 2),
     write("APPEND", 3, &[Key, Value], append),
     write("SETRANGE", 4, &[Key, Offset, Value], setrange).since(2, 2),
 ];
 
 /// Counts the key's string against the limit on a reply, before anything is copied.
-pub fn count_copy(cx: &mut Context, key: &Bytes) -> Outcome<()> {
+pub fn count_copy(cx: &mut Context, key: &Bytes) -> Fallible<()> {
     let string = cx.keys().find(key).and_then(|slot| cx.at::<Bytes>(slot).ok());
     let len = string.map_or(0, |string| string.len());
     cx.copy_out(len)
 }
 
-fn mget(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn mget(cx: &mut Context, args: &[Bytes]) -> Fallible {
     args[1..].iter().try_for_each(|key| count_copy(cx, key))?;
     Ok(args[1..].iter().map(|key| Reply::from(cx.read::<Bytes>(key).unwrap_or(None))).collect())
 }
 
-fn strlen(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn strlen(cx: &mut Context, args: &[Bytes]) -> Fallible {
     Ok(cx.read::<Bytes>(&args[1])?.map_or(0, |string| string.len()).into())
 }
 
-fn getrange(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn getrange(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let (first, last) = (int(&args[2])?, int(&args[3])?);
     let string = cx.read::<Bytes>(&args[1])?.map_or(&[][..], |string| string);
     Ok(Reply::bulk(&string[clamped_range(first, last, string.len())]))
@@ -51,7 +51,7 @@ pub fn clamped_range(first: i64, last: i64, len: usize) -> std::ops::Range<usize
     if start >= end || (last < first && first < 0) { 0..0 } else { start..end }
 }
 
-fn getex(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn getex(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let (key, mut words) = (&args[1], args[2..].iter());
     let mut timeout = Timeout::Unspoken;
     while let Some(word) = words.next() {
@@ -84,7 +84,7 @@ fn getex(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(Reply::Bulk(value))
 }
 
-fn getdel(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn getdel(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let value = cx.read::<Bytes>(&args[1])?.into();
     // A replica hides a dead key from the read, and deletes it all the same.
     if let Some(slot) = cx.keys().find(&args[1]) {
@@ -94,12 +94,12 @@ fn getdel(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(value)
 }
 
-fn check_length(start: usize, added: usize) -> Outcome<usize> {
+fn check_length(start: usize, added: usize) -> Fallible<usize> {
     let end = start.checked_add(added).filter(|&end| end <= LONGEST);
     end.ok_or_else(|| err("string exceeds maximum allowed size (proto-max-bulk-len)"))
 }
 
-fn append(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn append(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let string = cx.write_or_create::<Bytes>(&args[1])?;
     let len = check_length(string.len(), args[2].len())?;
     string.0.extend_from_slice(&args[2]);
@@ -107,7 +107,7 @@ fn append(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(len.into())
 }
 
-fn setrange(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn setrange(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let (key, patch) = (&args[1], &args[3]);
     let start = usize::try_from(int(&args[2])?).map_err(|_| err("offset is out of range"))?;
     let len = cx.write::<Bytes>(key)?.map_or(0, |string| string.len());

@@ -2,7 +2,7 @@
 
 use super::Arg::{self, Millis, Seconds, Seq, Token, UnixMillis, UnixSeconds};
 use crate::context::Context;
-use crate::errors::{Outcome, err, err_with};
+use crate::errors::{Fallible, err, err_with};
 use crate::numbers::int;
 use crate::{Behaviour, Bytes, Reply, UnixMs};
 
@@ -92,7 +92,7 @@ impl<'a> Timeout<'a> {
 
     /// The deadline that it gives, as `SET` checks it: the number must be positive.
     #[inline]
-    pub fn deadline(self, cx: &mut Context) -> Outcome<Option<UnixMs>> {
+    pub fn deadline(self, cx: &mut Context) -> Fallible<Option<UnixMs>> {
         let Self::Given(unit, count) = self else { return Ok(None) };
         let count = int(count)?;
         match unit.deadline(count, cx.now).filter(|_| count > 0) {
@@ -115,7 +115,7 @@ impl Condition {
     pub const SYNTAX: &[Arg] = &[Token("NX"), Token("XX"), Token("GT"), Token("LT")];
 
     #[inline]
-    pub fn parse(words: &[Bytes]) -> Outcome<Self> {
+    pub fn parse(words: &[Bytes]) -> Fallible<Self> {
         let mut condition = Self::default();
         if let Some(word) = words.iter().find(|word| !condition.add(word)) {
             return Err(err_with("Unsupported option ", word, ""));
@@ -139,7 +139,7 @@ impl Condition {
         flags.into_iter().find(|(name, _)| word.is(name)).map(|(_, flag)| *flag = true).is_some()
     }
 
-    pub fn check(self) -> Outcome<()> {
+    pub fn check(self) -> Fallible<()> {
         if self.nx && (self.xx || self.gt || self.lt) {
             return Err(err("NX and XX, GT or LT options at the same time are not compatible"));
         }

@@ -4,7 +4,7 @@ use super::Arg::{Key, Repeat};
 use super::{Command, Flags, Timing, read};
 use crate::clients::{Presence, Transaction};
 use crate::context::Context;
-use crate::errors::{Outcome, err};
+use crate::errors::{Fallible, err};
 use crate::{Behaviour, Bytes, MAX_REPLY, Reply};
 
 pub const COMMANDS: &[Command] = &[
@@ -27,7 +27,7 @@ impl Context<'_> {
     }
 }
 
-fn multi(cx: &mut Context, _: &[Bytes]) -> Outcome {
+fn multi(cx: &mut Context, _: &[Bytes]) -> Fallible {
     if cx.node.in_transaction(cx.client) {
         return Err(err("MULTI calls can not be nested"));
     }
@@ -35,7 +35,7 @@ fn multi(cx: &mut Context, _: &[Bytes]) -> Outcome {
     Ok(Reply::ok())
 }
 
-fn discard(cx: &mut Context, _: &[Bytes]) -> Outcome {
+fn discard(cx: &mut Context, _: &[Bytes]) -> Fallible {
     if !cx.node.in_transaction(cx.client) {
         return Err(err("DISCARD without MULTI"));
     }
@@ -43,7 +43,7 @@ fn discard(cx: &mut Context, _: &[Bytes]) -> Outcome {
     Ok(Reply::ok())
 }
 
-fn exec(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn exec(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let Some(transaction) = cx.node.clients[cx.client].transaction.take() else {
         return Err(err("EXEC without MULTI"));
     };
@@ -56,19 +56,24 @@ fn exec(cx: &mut Context, args: &[Bytes]) -> Outcome {
         return Err(Reply::error("EXECABORT Transaction discarded because of previous errors."));
     }
     if disturbed {
+        transaction.queued.iter().for_each(|(_, args)| cx.trace_command(args, &Reply::Nil));
         return Ok(cx.nil_array());
     }
     let (mut replies, mut size) = (Vec::with_capacity(transaction.queued.len()), 0);
+    cx.begin_exec_reply(transaction.queued.len());
     for (place, (command, args)) in transaction.queued.iter().enumerate() {
         cx.place_in_exec = Some(place);
         if size <= MAX_REPLY {
+            let first = cx.effects.propagated.len();
             replies.push(cx.run(command, args));
+            cx.conclude(args, &mut replies[place], first);
             size += replies[place].size();
-        } else if command.writes {
+        } else if command.writes || command.is(Flags::SERVED) {
             // The reply will be refused, but a transaction is never half done.
             cx.run(command, args);
         }
     }
+    cx.answered();
     Ok(Reply::Array(replies))
 }
 
@@ -83,7 +88,7 @@ fn watches_a_dead_key(cx: &mut Context) -> bool {
     }
 }
 
-fn watch(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn watch(cx: &mut Context, args: &[Bytes]) -> Fallible {
     if cx.node.in_transaction(cx.client) {
         return Err(err("WATCH inside MULTI is not allowed"));
     }
@@ -94,7 +99,7 @@ fn watch(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(Reply::ok())
 }
 
-fn unwatch(cx: &mut Context, _: &[Bytes]) -> Outcome {
+fn unwatch(cx: &mut Context, _: &[Bytes]) -> Fallible {
     cx.node.clients.unwatch(cx.client);
     Ok(Reply::ok())
 }

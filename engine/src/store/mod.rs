@@ -14,7 +14,7 @@ pub use hash::{Field, Hash};
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 pub use sorted_set::SortedSet;
-pub(crate) use value::Kind;
+pub(crate) use value::ValueType;
 pub use value::{List, Set, Value};
 
 use crate::Bytes;

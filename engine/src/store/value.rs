@@ -43,14 +43,14 @@ impl Value {
 }
 
 /// The content of one variant of [`Value`].
-pub(crate) trait Kind: Default + 'static {
+pub(crate) trait ValueType: Default + 'static {
     fn within(value: &mut Value) -> Option<&mut Self>;
     fn into_value(self) -> Value;
 }
 
 macro_rules! kinds {
     ($($variant:ident($kind:ty)),*) => {$(
-        impl Kind for $kind {
+        impl ValueType for $kind {
             #[inline]
             fn within(value: &mut Value) -> Option<&mut Self> {
                 match value {

@@ -1,8 +1,8 @@
 //! Tests of the engine alone. What it must share with real servers is in the built-in suite.
 
+mod chance;
 mod docs;
 mod historic;
-mod luck;
 mod properties;
 mod table;
 

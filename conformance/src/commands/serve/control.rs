@@ -1,39 +1,46 @@
 //! The commands of the control port: three for the clock, and what clients send on connecting.
 
+use ttlsim_engine::server::Hello;
 use ttlsim_engine::{Bytes, Protocol, Release, Reply};
 use ttlsim_sim::scenario::action::Action;
 use ttlsim_sim::scenario::read::duration;
 
 use super::clock::{Clock, present};
-use super::greeting::{Hello, greeting};
 use crate::target::live::ClockKind;
 
-pub enum Order {
+pub enum Directive {
     Answer(Reply),
     Move(Action),
     Quit,
 }
 
-pub fn order(request: &[Bytes], clock: &Clock, release: Release, protocol: &mut Protocol) -> Order {
+pub fn interpret(
+    request: &[Bytes],
+    clock: &Clock,
+    release: Release,
+    protocol: &mut Protocol,
+) -> Directive {
     let refuse = |why: &str| Reply::error(format!("ERR {why}"));
-    Order::Answer(match (&request[0].to_ascii_uppercase()[..], &request[1..]) {
+    Directive::Answer(match (&request[0].to_ascii_uppercase()[..], &request[1..]) {
         (b"ADVANCE" | b"JUMP", _) if clock.kind == ClockKind::Real => {
             refuse("the clock runs by itself: start without `--clock real` to move it")
         }
         (name @ (b"ADVANCE" | b"JUMP"), words @ [_, ..]) => {
             let words: Vec<_> = words.iter().map(|word| String::from_utf8_lossy(word)).collect();
             match duration(&words.join(" ")) {
-                Ok(by) if name == b"JUMP" => return Order::Move(Action::Jump { node: None, by }),
-                Ok(span) => return Order::Move(Action::Advance(span)),
+                Ok(by) if name == b"JUMP" => {
+                    return Directive::Move(Action::Jump { node: None, by });
+                }
+                Ok(span) => return Directive::Move(Action::Advance(span)),
                 Err(why) => refuse(&why),
             }
         }
         (b"NOW", []) if clock.kind == ClockKind::Real => present().0.into(),
         (b"NOW", []) => clock.now().0.into(),
-        (b"HELLO", _) => match Hello::parse(request) {
+        (b"HELLO", _) => match Hello::parse(request, *protocol) {
             Ok(hello) => {
-                *protocol = hello.protocol.unwrap_or(*protocol);
-                greeting(release, *protocol, 0)
+                *protocol = hello.protocol;
+                hello.reply(release, 0)
             }
             Err(refusal) => refusal,
         },
@@ -42,7 +49,7 @@ pub fn order(request: &[Bytes], clock: &Clock, release: Release, protocol: &mut 
         (b"CLIENT", [verb, ..]) if verb.is("SETINFO") || verb.is("SETNAME") => Reply::ok(),
         (b"SELECT", [_]) => Reply::ok(),
         (b"COMMAND", _) => Reply::Array(Vec::new()),
-        (b"QUIT", _) => return Order::Quit,
+        (b"QUIT", _) => return Directive::Quit,
         _ => refuse("this is the control port, which takes `ADVANCE 1500ms`, `JUMP -2h` and `NOW`"),
     })
 }

@@ -13,7 +13,7 @@ use ttlsim_engine::{Protocol, Release, Reply};
 use ttlsim_sim::scenario::action::Action;
 
 use super::clock::{Clock, Step};
-use super::control::{self, Order};
+use super::control::{self, Directive};
 use super::link::{LinkId, Links};
 use super::waiter::Waiter;
 use crate::exit::{Error, Exit};
@@ -105,7 +105,7 @@ pub struct Reactor<S> {
     waiter: Waiter,
     ports: Ports,
     /// Whether connections may be waiting to be accepted.
-    knocked: bool,
+    backlogged: bool,
     world: World,
     service: S,
     /// How soon the service wants the next round.
@@ -126,15 +126,15 @@ impl<S: Service> Reactor<S> {
         let world = World { links, clock, stop: Arc::default() };
         stop_on_signal(&poll, world.stop.clone()).map_err(cannot_poll)?;
         let (waiter, timeout) = (Waiter::new(poll), Some(Duration::ZERO));
-        let (knocked, ready, controllers, pending) = Default::default();
-        Ok(Self { waiter, ports, knocked, world, service, timeout, ready, controllers, pending })
+        let (backlogged, ready, controllers, pending) = Default::default();
+        Ok(Self { waiter, ports, backlogged, world, service, timeout, ready, controllers, pending })
     }
 
     pub fn run(mut self) -> Result<Exit, Error> {
         while !self.world.stop.load(Ordering::Relaxed) {
-            self.round(if self.knocked { Some(RETRY) } else { self.timeout })?;
+            self.round(if self.backlogged { Some(RETRY) } else { self.timeout })?;
             while let Some(id) = self.pending.pop() {
-                self.obey(id)?;
+                self.answer_controller(id)?;
             }
         }
         Ok(self.service.finish())
@@ -147,11 +147,11 @@ impl<S: Service> Reactor<S> {
         let events = self.waiter.wait(wait).map_err(cannot_poll)?;
         let any_event = !events.is_empty();
         for event in events {
-            self.knocked |= event.token() == LISTENERS;
+            self.backlogged |= event.token() == LISTENERS;
             self.world.links.notice(event);
         }
-        if self.knocked {
-            self.knocked = self.accept().is_err();
+        if self.backlogged {
+            self.backlogged = self.accept().is_err();
         }
         self.world.links.read(&mut self.ready);
         for &id in &self.ready {
@@ -192,19 +192,20 @@ impl<S: Service> Reactor<S> {
     }
 
     /// Answers all that a controller has sent.
-    fn obey(&mut self, id: LinkId) -> Result<(), Error> {
+    fn answer_controller(&mut self, id: LinkId) -> Result<(), Error> {
         let Some(mut protocol) = self.controllers.get(&id).copied() else { return Ok(()) };
         let mut request = Vec::new();
         while self.world.links[id].next_request(&mut request) {
             let release = self.service.release();
-            let reply = match control::order(&request, &self.world.clock, release, &mut protocol) {
-                Order::Answer(reply) => reply,
-                Order::Move(action) => self.step(action)?,
-                Order::Quit => {
-                    self.world.links[id].close();
-                    Reply::ok()
-                }
-            };
+            let reply =
+                match control::interpret(&request, &self.world.clock, release, &mut protocol) {
+                    Directive::Answer(reply) => reply,
+                    Directive::Move(action) => self.step(action)?,
+                    Directive::Quit => {
+                        self.world.links[id].close();
+                        Reply::ok()
+                    }
+                };
             resp::encode(&reply, protocol, self.world.links[id].output.back());
         }
         self.controllers.insert(id, protocol);

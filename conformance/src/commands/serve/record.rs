@@ -8,6 +8,7 @@ use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use ttlsim_engine::server::{Caller, Chance, Trace};
 use ttlsim_engine::{Bytes, Db, Profile, Protocol, Reply, UnixMs};
 use ttlsim_sim::scenario::action::{Action, Call, Client};
 use ttlsim_sim::scenario::checks::Checks;
@@ -24,30 +25,6 @@ const FULL: &str = "the recording stops here: a scenario holds at most a million
 
 /// Leaves room for the comment that says the file is full.
 const ROOM: usize = MAX_FILE_BYTES - 2 * FULL.len();
-
-/// A connection, as far as a scenario tells them apart.
-#[derive(Clone, Copy)]
-pub struct Caller {
-    pub link: LinkId,
-    pub protocol: Protocol,
-}
-
-/// How far another server's answer to a command could differ by chance.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Chance {
-    None,
-    /// In this reply.
-    Reply,
-    /// In what it leaves in the database too, and so in any later reply.
-    State,
-}
-
-impl Chance {
-    /// For a command that takes no chances. A payload's bytes still differ by release.
-    pub fn of_reply_to(name: &Bytes) -> Self {
-        if name.is("DUMP") { Self::Reply } else { Self::None }
-    }
-}
 
 pub struct Recorder {
     path: PathBuf,
@@ -110,35 +87,48 @@ impl Recorder {
         self.allow_for(chance);
     }
 
-    pub fn call(&mut self, caller: Caller, args: &[Bytes], reply: &Reply, chance: Chance) {
-        if args[0].is("WATCH") {
-            self.watching.insert(caller.link);
+    pub fn record(&mut self, trace: Trace) {
+        match trace {
+            Trace::Call { caller, args, reply, chance } => {
+                if args[0].is("WATCH") {
+                    self.watching.insert(caller.connection);
+                }
+                self.calls(caller, &[], &args, &reply, chance);
+            }
+            // A transaction is written in one piece when it ends. Until then it has done nothing.
+            Trace::Transaction { caller, mut queued, reply, chance } => {
+                self.watching.remove(&caller.connection);
+                queued.insert(0, vec!["MULTI".into()]);
+                self.calls(caller, &queued, &["EXEC".into()], &reply, chance);
+            }
+            Trace::Discarded(link) => self.unwatch(link),
+            Trace::Reset(link, selected) => self.reset(link, selected),
+            Trace::Unmodelled { name, changed_state } => {
+                self.leave_out(&name);
+                self.allow_for(if changed_state { Chance::State } else { Chance::None });
+            }
         }
-        let check = self.check(caller, reply, chance);
-        let step = command(self.client(caller.link), args, check);
-        self.append(&[step]);
-        self.allow_for(chance);
     }
 
-    /// A transaction is written in one piece when it ends. Until then it has done nothing.
-    pub fn transaction(
+    /// Appends commands that have no check, and then the one that got the reply.
+    fn calls(
         &mut self,
         caller: Caller,
-        queued: &[Vec<Bytes>],
+        unchecked: &[Vec<Bytes>],
+        last: &[Bytes],
         reply: &Reply,
         chance: Chance,
     ) {
-        self.watching.remove(&caller.link);
-        let (client, check) = (self.client(caller.link), self.check(caller, reply, chance));
-        let mut steps = vec![command(client.clone(), &["MULTI".into()], None)];
-        steps.extend(queued.iter().map(|args| command(client.clone(), args, None)));
-        steps.push(command(client, &["EXEC".into()], check));
+        let (client, check) = (self.client(caller.connection), self.check(caller, reply, chance));
+        let mut steps: Vec<_> =
+            unchecked.iter().map(|args| command(client.clone(), args, None)).collect();
+        steps.push(command(client, last, check));
         self.append(&steps);
         self.allow_for(chance);
     }
 
     /// The connection no longer watches any key.
-    pub fn unwatch(&mut self, link: LinkId) {
+    fn unwatch(&mut self, link: LinkId) {
         if self.watching.remove(&link) {
             let step = command(self.client(link), &["UNWATCH".into()], None);
             self.append(&[step]);
@@ -147,7 +137,7 @@ impl Recorder {
 
     /// Makes the connection like a new one, for the next to take its place. A replay then needs only
     /// as many connections as were open at once.
-    pub fn reset(&mut self, link: LinkId, selected: Db) {
+    fn reset(&mut self, link: LinkId, selected: Db) {
         self.unwatch(link);
         if selected != Db(0) {
             let step = command(self.client(link), &["SELECT".into(), "0".into()], None);
@@ -156,7 +146,7 @@ impl Recorder {
     }
 
     /// Notes a command that the engine refused as not modelled. Its arguments may be secret.
-    pub fn leave_out(&mut self, name: &Bytes) {
+    fn leave_out(&mut self, name: &Bytes) {
         let name = String::from_utf8_lossy(name).to_ascii_uppercase();
         if self.left_out.insert(name.clone()) {
             self.add(
@@ -207,7 +197,7 @@ impl Recorder {
         self.file.seek(SeekFrom::End(0)).map(drop)
     }
 
-    pub fn allow_for(&mut self, chance: Chance) {
+    fn allow_for(&mut self, chance: Chance) {
         if chance == Chance::State && std::mem::take(&mut self.checking) {
             self.add("  # From here on replies may depend on chance, so they are not checks.\n", 0);
         }

@@ -1,6 +1,7 @@
 //! The few commands on their way to a real server that the keeper of its clock must know about.
 
 use ttlsim_engine::{Bytes, Span, UnixMs};
+use ttlsim_sim::scenario::transaction::{Sent, Transaction};
 
 use crate::commands::serve::request::Parser;
 use crate::resp;
@@ -21,8 +22,7 @@ pub struct Tap {
     /// Set by bytes that make no sense to us, which the server is left to judge.
     lost: bool,
     request: Vec<Bytes>,
-    /// Between `MULTI` and `EXEC`, what is to take effect at the end.
-    queued: Option<ClientOverrides>,
+    transaction: Transaction<ClientOverrides>,
 }
 
 impl Tap {
@@ -42,27 +42,28 @@ impl Tap {
 
     fn note(&mut self, now: UnixMs, overrides: &mut ClientOverrides) {
         let number = |word: &Bytes| resp::number(&word.into());
+        let mut asked = ClientOverrides::default();
         match &self.request[..] {
-            [name] if name.is("MULTI") => _ = self.queued.get_or_insert_default(),
-            [name] if name.is("DISCARD") || name.is("RESET") => self.queued = None,
-            [name] if name.is("EXEC") => {
-                let queued = self.queued.take().unwrap_or_default();
-                overrides.active_expiry = queued.active_expiry.or(overrides.active_expiry);
-                overrides.paused_until = queued.paused_until.max(overrides.paused_until);
-            }
             [name, verb, flag] if name.is("DEBUG") && verb.is("SET-ACTIVE-EXPIRE") => {
-                let on = number(flag).is_some_and(|number| number != 0);
-                self.queued.as_mut().unwrap_or(overrides).active_expiry = Some(on);
+                asked.active_expiry = Some(number(flag).is_some_and(|number| number != 0));
             }
             [name, verb, millis, mode @ ..]
                 if name.is("CLIENT") && verb.is("PAUSE") && mode.iter().all(|it| it.is("ALL")) =>
             {
-                let end = number(millis).filter(|&it| it > 0).map(|it| now + Span::millis(it));
-                let until = &mut self.queued.as_mut().unwrap_or(overrides).paused_until;
-                *until = end.max(*until);
+                asked.paused_until =
+                    number(millis).filter(|&it| it > 0).map(|it| now + Span::millis(it));
             }
             [name, ..] if name.is("SHUTDOWN") => overrides.shutdown = true,
             _ => {}
+        }
+        let apply = |asked: ClientOverrides| {
+            overrides.active_expiry = asked.active_expiry.or(overrides.active_expiry);
+            overrides.paused_until = asked.paused_until.max(overrides.paused_until);
+        };
+        match self.transaction.send(&self.request, asked) {
+            Sent::Direct(asked) => [asked].into_iter().for_each(apply),
+            Sent::Exec(queued) if self.request.len() == 1 => queued.into_iter().for_each(apply),
+            Sent::Exec(_) | Sent::Queued => {}
         }
     }
 }

@@ -1,25 +1,21 @@
-//! `COMMAND`: what can be sent, told from the engine's table and the hosted one.
+//! `COMMAND`: what can be sent, read from the command table.
 
 use std::collections::BTreeMap;
 
-use ttlsim_engine::commands::{self, Arg, Command};
-use ttlsim_engine::{Bytes, Reply};
+use super::{other_subcommand, served};
+use crate::commands::{self, Arg, Command, Flags};
+use crate::context::Context;
+use crate::errors::{Fallible, err};
+use crate::{Bytes, Profile, Reply};
 
-use super::Model;
-use super::hosted::{Hosted, Outcome, command, error, other_subcommands, subcommand};
-use crate::commands::serve::link::LinkId;
-
-pub const COMMANDS: &[Hosted] = &[
-    subcommand("COMMAND", "INFO", -2, info),
-    subcommand("COMMAND", "COUNT", 2, |model, _, _| Ok(entries(model).len().into())),
-    subcommand("COMMAND", "LIST", 2, |model, _, _| {
-        Ok(entries(model).into_keys().collect::<Reply>().into())
-    }),
-    subcommand("COMMAND", "GETKEYS", -3, get_keys),
+pub const COMMANDS: &[Command] = &[
+    served("COMMAND|INFO", -2, info),
+    served("COMMAND|COUNT", 2, |cx, _| Ok(entries(cx.node.profile).len().into())),
+    served("COMMAND|LIST", 2, |cx, _| Ok(entries(cx.node.profile).into_keys().collect())),
+    served("COMMAND|GETKEYS", -3, get_keys),
     // Told that there is no `COMMAND DOCS`, redis-cli falls back on the help that it carries.
-    command("COMMAND", -1, |model, link, args| match args {
-        [_] => info(model, link, args),
-        _ => Ok(other_subcommands("COMMAND").run(model, link, args)),
+    served("COMMAND", -1, |cx, args| {
+        if args.len() == 1 { info(cx, args) } else { other_subcommand(cx, args) }
     }),
 ];
 
@@ -53,15 +49,16 @@ impl Keys {
 }
 
 /// Each command's entry, by its name in lower case.
-fn entries(model: &Model) -> BTreeMap<Bytes, Reply> {
-    let hosted =
-        model.hosted.commands().map(|row| entry(row.name, row.arity, false, Keys::default()));
-    let modelled = commands::all().iter().filter(|command| command.exists_in(model.node.profile()));
-    hosted.chain(modelled.map(|it| entry(it.name, it.arity, it.writes, Keys::of(it)))).collect()
+fn entries(profile: Profile) -> BTreeMap<Bytes, Reply> {
+    let rows = commands::real().iter().filter(|row| row.exists_in(profile));
+    let rows = rows
+        .filter_map(|row| if row.is(Flags::UNMODELLED) { row.served.last() } else { Some(row) });
+    rows.map(entry).collect()
 }
 
-fn entry(name: &str, arity: i8, writes: bool, keys: Keys) -> (Bytes, Reply) {
-    let name = Bytes::from(name.to_ascii_lowercase());
+fn entry(command: &Command) -> (Bytes, Reply) {
+    let (Command { arity, writes, .. }, keys) = (*command, Keys::of(command));
+    let name = Bytes::from(command.name.to_ascii_lowercase());
     let reads = !writes && (keys.first > 0 || keys.movable);
     let flags = [("write", writes), ("readonly", reads), ("movablekeys", keys.movable)];
     let flags =
@@ -73,26 +70,25 @@ fn entry(name: &str, arity: i8, writes: bool, keys: Keys) -> (Bytes, Reply) {
     (name, Reply::Array(entry))
 }
 
-fn info(model: &mut Model, _: LinkId, args: &[Bytes]) -> Outcome {
-    let all = entries(model);
-    let reply: Reply = match args.get(2..).unwrap_or_default() {
+fn info(cx: &mut Context, args: &[Bytes]) -> Fallible {
+    let all = entries(cx.node.profile);
+    Ok(match args.get(2..).unwrap_or_default() {
         [] => all.into_values().collect(),
         names => {
             names.iter().map(|name| all.get(&name.to_ascii_lowercase()[..]).cloned()).collect()
         }
-    };
-    Ok(reply.into())
+    })
 }
 
-fn get_keys(model: &mut Model, _: LinkId, args: &[Bytes]) -> Outcome {
-    let (words, profile) = (&args[2..], model.node.profile());
+fn get_keys(cx: &mut Context, args: &[Bytes]) -> Fallible {
+    let (words, profile) = (&args[2..], cx.node.profile);
     let command = commands::find(&words[0]).filter(|command| command.exists_in(profile));
-    let command = command.ok_or_else(|| error("Invalid command specified"))?;
+    let command = command.ok_or_else(|| err("Invalid command specified"))?;
     if !command.takes(profile, words.len()) {
-        return Err(error("Invalid number of arguments specified for command"));
+        return Err(err("Invalid number of arguments specified for command"));
     }
     match &command.keys(words)[..] {
-        [] => Err(error("The command has no key arguments")),
-        places => Ok(places.iter().map(|&place| &words[place]).collect::<Reply>().into()),
+        [] => Err(err("The command has no key arguments")),
+        places => Ok(places.iter().map(|&place| &words[place]).collect()),
     }
 }

@@ -3,26 +3,27 @@
 
 use std::collections::BTreeMap;
 
-use ttlsim_engine::{Bytes, Node, Reply, glob_matches};
-
-use super::Model;
-use super::hosted::{Hosted, Outcome, error, other_subcommands, subcommand};
 use super::notify::{BadClass, Classes};
-use crate::commands::serve::link::LinkId;
+use super::{other_subcommand, served};
+use crate::commands::Command;
+use crate::context::Context;
+use crate::errors::{self, Fallible, err};
+use crate::{Bytes, Node, Reply, glob_matches};
 
-pub const COMMANDS: &[Hosted] = &[
-    subcommand("CONFIG", "GET", -3, get),
-    subcommand("CONFIG", "SET", -4, set),
-    subcommand("CONFIG", "RESETSTAT", 2, |model, _, _| {
-        (model.stats.commands, model.stats.expired_keys) = (0, 0);
-        Ok(Reply::ok().into())
+pub const COMMANDS: &[Command] = &[
+    served("CONFIG|GET", -3, get),
+    served("CONFIG|SET", -4, set),
+    served("CONFIG|RESETSTAT", 2, |cx, _| {
+        let stats = &mut cx.serving().stats;
+        (stats.commands, stats.expired_keys) = (0, 0);
+        Ok(Reply::ok())
     }),
-    other_subcommands("CONFIG"),
+    served("CONFIG", -2, other_subcommand),
 ];
 
 const EVENTS: &str = "notify-keyspace-events";
 
-/// Settings that may be given any value, with their first.
+/// Settings that may be given any value, with their defaults.
 const WITHOUT_EFFECT: [(&str, &str); 19] = [
     ("appendfsync", "everysec"),
     ("dynamic-hz", "yes"),
@@ -67,34 +68,35 @@ impl Default for Config {
     }
 }
 
-fn get(model: &mut Model, _: LinkId, args: &[Bytes]) -> Outcome {
-    let mut all = model.config.without_effect.clone();
+fn get(cx: &mut Context, args: &[Bytes]) -> Fallible {
+    let mut all = cx.serving().config.without_effect.clone();
     all.extend(FIXED.map(|(name, value)| (name, value.to_owned())));
     all.extend(
-        Node::setting_names().iter().filter_map(|&name| Some((name, model.node.setting(name)?))),
+        Node::setting_names().iter().filter_map(|&name| Some((name, cx.node.setting(name)?))),
     );
-    all.insert(EVENTS, model.config.classes.to_string());
-    all.insert("port", model.address.port().to_string());
+    all.insert(EVENTS, cx.serving().config.classes.to_string());
+    all.insert("port", cx.serving().host.address.port().to_string());
     let patterns: Vec<_> = args[2..].iter().map(|pattern| pattern.to_ascii_lowercase()).collect();
     all.retain(|name, _| patterns.iter().any(|pattern| glob_matches(pattern, name.as_bytes())));
     let pairs = all.into_iter().map(|(name, value)| (Reply::bulk(name), Reply::bulk(value)));
-    Ok(Reply::Map(pairs.collect()).into())
+    Ok(Reply::Map(pairs.collect()))
 }
 
 /// Sets all of the settings, or none.
-fn set(model: &mut Model, link: LinkId, args: &[Bytes]) -> Outcome {
-    let (pairs, []) = args[2..].as_chunks() else { return Err(error("syntax error")) };
-    let (mut config, mut trial) = (model.config.clone(), Node::new(model.node.profile(), 0));
-    let mut for_engine = Vec::new();
+fn set(cx: &mut Context, args: &[Bytes]) -> Fallible {
+    let (pairs, []) = args[2..].as_chunks() else { return Err(errors::syntax()) };
+    let (mut config, mut settings) = (cx.serving().config.clone(), cx.node.settings.clone());
+    // The trace has a command for each setting that the node acts on.
+    let mut ran = Vec::new();
     for pair in pairs {
         let [name, value] = pair.each_ref().map(|word: &Bytes| String::from_utf8_lossy(word));
         let name = name.to_ascii_lowercase();
         if name == EVENTS {
             config.classes = Classes::parse(&value).map_err(|fault| match fault {
                 BadClass::Unmodelled(letter) => {
-                    model.unmodelled(&args[0], format_args!("events of the class `{letter}`"))
+                    cx.unmodelled(format_args!("events of the class `{letter}`"))
                 }
-                BadClass::Unknown => error(format_args!(
+                BadClass::Unknown => err(&format!(
                     "CONFIG SET failed (possibly related to argument '{EVENTS}') - Invalid event \
                      class character. Use 'Ag$lshzxeKEtd'."
                 )),
@@ -102,13 +104,13 @@ fn set(model: &mut Model, link: LinkId, args: &[Bytes]) -> Outcome {
         } else if let Some(kept) = config.without_effect.get_mut(&*name) {
             *kept = value.into_owned();
         } else if !FIXED.contains(&(&name, &value)) {
-            trial.configure(&name, &value).map_err(|what| model.unmodelled(&args[0], what))?;
-            for_engine.push([&args[..2], &pair[..]].concat());
+            settings.set(&name, &value).map_err(|what| cx.unmodelled(what))?;
+            ran.push(([&args[..2], &pair[..]].concat(), Reply::ok()));
         }
     }
-    model.config = config;
-    for command in for_engine {
-        model.call(link, &command);
+    (cx.serving().config, cx.node.settings) = (config, settings);
+    if cx.serving().host.traces {
+        cx.serving().ran.extend(ran);
     }
-    Ok(Reply::ok().into())
+    Ok(Reply::ok())
 }

@@ -26,15 +26,15 @@ use crate::target::live::ClockKind;
 use crate::target::process::{Address, Process, Program};
 
 /// How often we look whether the server is still there.
-const ROLL_CALL: Duration = Duration::from_millis(200);
+const LIVENESS_CHECK: Duration = Duration::from_millis(200);
 
-enum Behind {
+enum Backend {
     Held(Box<Server>),
     Running(Box<Process>),
 }
 
-pub struct Relay {
-    behind: Behind,
+pub struct Proxy {
+    backend: Backend,
     release: Release,
     /// Whether its background expiry is ours to drive. One that is no Redis inside has its own timers.
     sweeps: bool,
@@ -51,28 +51,28 @@ struct Pair {
     tap: Tap,
 }
 
-impl Relay {
+impl Proxy {
     pub fn start(program: &Program, clock: &Clock) -> Result<Self, Error> {
-        let mut behind = match clock.kind {
-            ClockKind::Held => Behind::Held(Server::start(program, clock.now(), &[])?.into()),
-            ClockKind::Real => Behind::Running(Process::start(program, &[])?.into()),
+        let mut backend = match clock.kind {
+            ClockKind::Held => Backend::Held(Server::start(program, clock.now(), &[])?.into()),
+            ClockKind::Real => Backend::Running(Process::start(program, &[])?.into()),
         };
         // A normal client may ask for the largest value. Servers that lack a setting go without.
         let limits = format!("normal 1gb 0 0 pubsub {BACKLOG} 0 0");
         let introduce = || {
-            let mut connection = resp::Connection::new(behind.address().connect()?);
+            let mut connection = resp::Connection::new(backend.address().connect()?);
             connection.call(["CONFIG", "SET", "client-output-buffer-limit", &limits])?;
             connection.call(["CONFIG", "SET", "save", ""])?;
             connection.call(["INFO", "server"])
         };
-        let info = introduce().map_err(|error| behind.failure(&error))?;
+        let info = introduce().map_err(|error| backend.failure(&error))?;
         let release = claimed_release(&resp::info(&info)).unwrap_or(Profile::default().release());
-        let sweeps = match &mut behind {
-            Behind::Held(server) => server.set_active_expiry(false).is_ok(),
-            Behind::Running(_) => false,
+        let sweeps = match &mut backend {
+            Backend::Held(server) => server.set_active_expiry(false).is_ok(),
+            Backend::Running(_) => false,
         };
         let (pairs, clients, overrides) = Default::default();
-        Ok(Self { behind, release, sweeps, pairs, clients, overrides, last_seen: Instant::now() })
+        Ok(Self { backend, release, sweeps, pairs, clients, overrides, last_seen: Instant::now() })
     }
 
     /// Has the server do its background work at this time.
@@ -81,12 +81,12 @@ impl Relay {
         if self.overrides.paused_until.is_some() {
             return Ok(());
         }
-        let wish = if self.sweeps { self.overrides.active_expiry } else { Some(false) };
+        let active_expiry = if self.sweeps { self.overrides.active_expiry } else { Some(false) };
         self.drive(|server| {
             server.advance_clock(time - server.now());
             // The cron has other work too, such as ending a pause and noticing that a save is done.
             server.tick()?;
-            if wish == Some(false) { Ok(()) } else { server.sweep() }
+            if active_expiry == Some(false) { Ok(()) } else { server.sweep() }
         })
     }
 
@@ -95,7 +95,7 @@ impl Relay {
         &mut self,
         work: impl Fn(&mut Server) -> Result<(), TargetError>,
     ) -> Result<(), Fault> {
-        let Behind::Held(server) = &mut self.behind else { return Ok(()) };
+        let Backend::Held(server) = &mut self.backend else { return Ok(()) };
         let outcome = match work(server) {
             Err(TargetError::Crashed { .. }) if server.reconnect().is_ok() => work(server),
             outcome => outcome,
@@ -111,13 +111,13 @@ impl Relay {
     }
 }
 
-impl Service for Relay {
+impl Service for Proxy {
     fn release(&self) -> Release {
         self.release
     }
 
     fn open(&mut self, id: LinkId, _: SocketAddr, world: &mut World) {
-        match connect(self.behind.address()).and_then(|stream| world.links.add(stream)) {
+        match connect(self.backend.address()).and_then(|stream| world.links.add(stream)) {
             Ok(upstream) => {
                 self.pairs.insert(id, Pair { upstream, tap: Tap::default() });
                 self.clients.insert(upstream, id);
@@ -181,14 +181,14 @@ impl Service for Relay {
     }
 
     fn end_round(&mut self, world: &mut World) -> Result<Option<Duration>, Error> {
-        if self.last_seen.elapsed() >= ROLL_CALL {
-            match self.behind.ended() {
+        if self.last_seen.elapsed() >= LIVENESS_CHECK {
+            match self.backend.ended() {
                 Some(_) if self.overrides.shutdown => world.stop.store(true, Ordering::Relaxed),
                 Some(error) => return Err(lost(error)),
                 None => self.last_seen = Instant::now(),
             }
         }
-        Ok(Some(ROLL_CALL))
+        Ok(Some(LIVENESS_CHECK))
     }
 
     fn finish(self) -> Exit {
@@ -196,7 +196,7 @@ impl Service for Relay {
     }
 }
 
-impl Behind {
+impl Backend {
     fn address(&self) -> &Address {
         match self {
             Self::Held(server) => server.address(),

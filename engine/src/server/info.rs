@@ -1,19 +1,16 @@
-//! `INFO`, with the fields that the engine has an honest value for.
+//! `INFO`, with the fields that the engine can give a true value for.
 
-use ttlsim_engine::{Bytes, Db, Family, Release, Reply, UnixMs};
+use super::hello::version;
+use super::{Serving, served};
+use crate::commands::Command;
+use crate::context::Context;
+use crate::errors::Fallible;
+use crate::{Bytes, Db, Family, Release, Reply, UnixMs};
 
-use super::Model;
-use super::hosted::{Hosted, Outcome, command};
-use super::pubsub::Kind;
-use crate::commands::serve::greeting::version;
-use crate::commands::serve::link::LinkId;
-use crate::commands::serve::reactor::Service;
-
-pub const COMMANDS: &[Hosted] = &[
-    command("INFO", -1, info),
-    command("ROLE", 1, |_, _, _| {
-        Ok(Reply::Array(vec![Reply::bulk("master"), Reply::Int(0), Reply::Array(Vec::new())])
-            .into())
+pub const COMMANDS: &[Command] = &[
+    served("INFO", -1, info),
+    served("ROLE", 1, |_, _| {
+        Ok(Reply::Array(vec![Reply::bulk("master"), Reply::Int(0), Reply::Array(Vec::new())]))
     }),
 ];
 
@@ -34,37 +31,39 @@ impl Stats {
 }
 
 /// A section's fields, separated by spaces.
-type Section = fn(&Model) -> String;
+type Section = fn(&Context, &Serving) -> String;
 
 const SECTIONS: [(&str, Section); 9] = [
     ("Server", server),
-    ("Clients", |model| {
-        format!("connected_clients:{} blocked_clients:0", model.sessions.all().count())
+    ("Clients", |_, serving| {
+        format!("connected_clients:{} blocked_clients:0", serving.sessions.len())
     }),
-    ("Memory", |_| "maxmemory:0".into()),
-    ("Persistence", |_| {
+    ("Memory", |_, _| "maxmemory:0".into()),
+    ("Persistence", |_, _| {
         "loading:0 rdb_bgsave_in_progress:0 aof_enabled:0 aof_rewrite_in_progress:0".into()
     }),
     ("Stats", stats),
-    ("Replication", |_| "role:master connected_slaves:0".into()),
-    ("Modules", |_| String::new()),
-    ("Deployment", |_| "cluster_enabled:0".into()),
+    ("Replication", |_, _| "role:master connected_slaves:0".into()),
+    ("Modules", |_, _| String::new()),
+    ("Cluster", |_, _| "cluster_enabled:0".into()),
     ("Keyspace", keyspace),
 ];
 
-fn info(model: &mut Model, _: LinkId, args: &[Bytes]) -> Outcome {
+fn info(cx: &mut Context, args: &[Bytes]) -> Fallible {
+    let serving = cx.serving.as_deref().expect("only a served node runs this");
     let asked = |name: &str| args[1..].iter().any(|word| word.is(name));
     let everything = args.len() == 1 || ["default", "all", "everything"].into_iter().any(asked);
     let text = |(title, fields): &(&str, Section)| {
-        let lines: String = fields(model).split_whitespace().flat_map(|it| [it, "\r\n"]).collect();
+        let lines: String =
+            fields(cx, serving).split_whitespace().flat_map(|it| [it, "\r\n"]).collect();
         format!("# {title}\r\n{lines}")
     };
     let wanted = SECTIONS.iter().filter(|(title, _)| everything || asked(title));
-    Ok(Reply::bulk(wanted.map(text).collect::<Vec<_>>().join("\r\n")).into())
+    Ok(Reply::bulk(wanted.map(text).collect::<Vec<_>>().join("\r\n")))
 }
 
-fn server(model: &Model) -> String {
-    let release = model.release();
+fn server(cx: &Context, serving: &Serving) -> String {
+    let release = cx.node.profile.release();
     let identity = match release.family {
         Family::Redis => format!("redis_version:{} redis_mode:standalone", version(release)),
         Family::Valkey => format!(
@@ -78,18 +77,17 @@ fn server(model: &Model) -> String {
          uptime_in_seconds:{} hz:{}",
         env!("CARGO_PKG_VERSION"),
         usize::BITS,
-        std::process::id(),
-        model.address.port(),
-        model.now.0 * 1000,
-        (model.now - model.stats.started).as_millis().max(0) / 1000,
-        model.node.setting("hz").unwrap_or_default(),
+        serving.host.process_id,
+        serving.host.address.port(),
+        cx.now.0 * 1000,
+        (cx.now - serving.stats.started).as_millis().max(0) / 1000,
+        cx.node.settings.hz,
     )
 }
 
-fn stats(model: &Model) -> String {
-    let Stats { connections, commands, expired_keys, .. } = model.stats;
-    let [channels, patterns] =
-        [Kind::Channel, Kind::Pattern].map(|it| model.subscriptions.of(it).len());
+fn stats(_: &Context, serving: &Serving) -> String {
+    let Stats { connections, commands, expired_keys, .. } = serving.stats;
+    let [channels, patterns] = serving.subscriptions.topics.each_ref().map(|it| it.len());
     format!(
         "total_connections_received:{connections} total_commands_processed:{commands} \
          expired_keys:{expired_keys} evicted_keys:0 pubsub_channels:{channels} \
@@ -98,9 +96,9 @@ fn stats(model: &Model) -> String {
 }
 
 /// A server's `avg_ttl` is 0 until it has an estimate.
-fn keyspace(model: &Model) -> String {
+fn keyspace(cx: &Context, _: &Serving) -> String {
     let line = |db| {
-        let (keys, volatile) = model.node.key_counts(Db(db));
+        let (keys, volatile) = cx.node.key_counts(Db(db));
         (keys > 0).then(|| format!("db{db}:keys={keys},expires={volatile},avg_ttl=0 "))
     };
     (0..Db::COUNT).filter_map(line).collect()

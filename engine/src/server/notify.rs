@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use ttlsim_engine::{Bytes, Event, Family, Profile};
-
-use super::Model;
+use crate::context::Context;
+use crate::{Bytes, Event, Family, Profile};
 
 /// The classes that `A` stands for, in the order that a server lists them.
 const ALL: &str = "g$lshzxetd";
@@ -56,28 +55,29 @@ fn class(event: &[u8], profile: Profile) -> char {
     }
 }
 
-impl Model {
-    /// Counts and publishes the events of the engine's last call, and forgets its other effects.
+impl Context<'_> {
+    /// Counts and publishes the events that have been raised so far.
     #[inline]
-    pub fn spread_effects(&mut self) {
-        let expired = self.effects.events.iter().filter(|event| *event.name == *b"expired");
-        self.stats.expired_keys += expired.count();
-        if !self.subscriptions.is_empty() {
+    pub(super) fn publish_events(&mut self) {
+        let expired = self.effects.events.iter().filter(|event| *event.name == *b"expired").count();
+        self.serving().stats.expired_keys += expired;
+        if self.any_subscriber() {
             for event in std::mem::take(&mut self.effects.events) {
-                self.notify(&event);
+                self.publish_event(&event);
             }
         }
-        self.effects.clear();
+        self.effects.events.clear();
     }
 
-    fn notify(&mut self, Event { name, key, db }: &Event) {
-        if !self.config.classes.has(class(name, self.node.profile())) {
+    fn publish_event(&mut self, Event { name, key, db }: &Event) {
+        let class = class(name, self.node.profile);
+        if !self.serving().config.classes.has(class) {
             return;
         }
         for (letter, space, subject, text) in
             [('K', "keyspace", key, name), ('E', "keyevent", name, key)]
         {
-            if self.config.classes.has(letter) {
+            if self.serving().config.classes.has(letter) {
                 let channel = [format!("__{space}@{db}__:").as_bytes(), subject].concat();
                 self.publish(&Bytes::from(channel), text);
             }
