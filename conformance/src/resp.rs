@@ -4,7 +4,6 @@
 
 mod connection;
 mod decode;
-mod encode;
 #[cfg(test)]
 mod tests;
 pub mod url;
@@ -13,7 +12,7 @@ use ttlsim_engine::Reply;
 
 pub use connection::Connection;
 pub use decode::{Decoder, Frame, Malformed};
-pub use encode::{encode, encode_push};
+pub use ttlsim_engine::encode::reply as encode;
 
 /// The bytes of a string reply. Some servers send as a status what Redis sends in bulk.
 pub fn text(reply: &Reply) -> Option<&[u8]> {
