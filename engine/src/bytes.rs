@@ -57,6 +57,12 @@ impl Bytes {
     pub fn is(&self, word: &str) -> bool {
         self.eq_ignore_ascii_case(word.as_bytes())
     }
+
+    /// What goes with the first name that this word [is](Self::is).
+    #[inline]
+    pub(crate) fn choose<T, const N: usize>(&self, choices: [(&str, T); N]) -> Option<T> {
+        choices.into_iter().find(|(name, _)| self.is(name)).map(|(_, choice)| choice)
+    }
 }
 
 fn is_plain(c: char) -> bool {

@@ -7,7 +7,7 @@ use crate::commands::Command;
 use crate::server::ConnectionId;
 use crate::{Bytes, Db, Protocol};
 
-/// A connection to one [`Node`](crate::Node), valid until it is disconnected.
+/// A connection to one [`Node`](crate::Node).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ClientId(usize);
 
@@ -49,7 +49,7 @@ struct Watch {
     dead: bool,
 }
 
-/// What stands under a key.
+/// The state of a key in a database.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Presence {
     Missing,
@@ -60,22 +60,17 @@ pub(crate) enum Presence {
 #[derive(Clone, Debug)]
 pub(crate) struct Clients {
     clients: Vec<Client>,
-    vacant: Vec<ClientId>,
     watches: BTreeMap<(Db, Bytes), Vec<Watch>>,
 }
 
 impl Clients {
     pub fn new() -> Self {
-        Self { clients: vec![Client::default()], vacant: Vec::new(), watches: BTreeMap::new() }
+        Self { clients: vec![Client::default()], watches: BTreeMap::new() }
     }
 
     pub fn connect(&mut self, protocol: Protocol) -> ClientId {
-        let id = self.vacant.pop().unwrap_or_else(|| {
-            self.clients.push(Client::default());
-            ClientId(self.clients.len() - 1)
-        });
-        self[id].protocol = protocol;
-        id
+        self.clients.push(Client { protocol, ..Client::default() });
+        ClientId(self.clients.len() - 1)
     }
 
     /// Makes room for a client whose number the host chose.
@@ -86,11 +81,6 @@ impl Clients {
     pub fn reset(&mut self, id: ClientId) {
         self.unwatch(id);
         self[id] = Client::default();
-    }
-
-    pub fn disconnect(&mut self, id: ClientId) {
-        self.reset(id);
-        self.vacant.push(id);
     }
 
     pub fn watch(&mut self, client: ClientId, db: Db, key: &Bytes, dead: bool) {
@@ -112,7 +102,7 @@ impl Clients {
         }
     }
 
-    /// The keys that the client watches, each with whether it was dead then and still stands.
+    /// The keys that the client watches, each with whether it was dead when watched and is still stored.
     pub fn watched_by(&self, client: ClientId) -> impl Iterator<Item = (Db, &Bytes, bool)> {
         self[client].watching.iter().map(move |place| {
             let dead = self.watches[place].iter().any(|watch| watch.client == client && watch.dead);
@@ -125,8 +115,8 @@ impl Clients {
         !self.watches.is_empty()
     }
 
-    /// Tells a key's watchers that it changed or was removed. With `forgiving`, those who watched it
-    /// dead are let off. Returns whether any such watcher was disturbed instead.
+    /// Tells a key's watchers that it changed or was removed. With `forgiving`, removal does not
+    /// abort clients that watched the key when dead. Returns whether such a client was aborted.
     pub fn touch(&mut self, db: Db, key: &Bytes, removed: bool, forgiving: bool) -> bool {
         let mut unfair = false;
         for watch in self.watches.get_mut(&(db, key.clone())).into_iter().flatten() {
@@ -147,8 +137,8 @@ impl Clients {
         unfair
     }
 
-    /// Tells a database's watchers that all its content is replaced. `change` gives what stands
-    /// under a key before and after.
+    /// Tells a database's watchers that all its content is replaced. `change` gives a key's
+    /// state before and after.
     pub fn touch_all(
         &mut self,
         db: Db,

@@ -6,7 +6,7 @@ use crate::server::Serving;
 use crate::store::{Keyspace, Slot, ValueType};
 use crate::{Behaviour, Bytes, ClientId, Db, Effects, Event, Node, Protocol, Reply, UnixMs, Value};
 
-/// Where a command comes from. Only for a client's is any key dead.
+/// Where a command comes from. Keys count as dead only for commands from clients.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Origin {
     Client,
@@ -63,7 +63,6 @@ impl<'a> Context<'a> {
         effects: &'a mut Effects,
     ) -> Self {
         let (db, first_event) = (node.clients[client].db, effects.events.len());
-        let (command, echo, place_in_exec) = (None, Echo::Nothing, None);
         Self {
             node,
             effects,
@@ -72,9 +71,9 @@ impl<'a> Context<'a> {
             client,
             origin,
             db,
-            command,
-            echo,
-            place_in_exec,
+            command: None,
+            echo: Echo::Nothing,
+            place_in_exec: None,
             perhaps_early: 0,
             copied: 0,
             first_event,
@@ -91,7 +90,7 @@ impl<'a> Context<'a> {
         self.node.profile.has(behaviour)
     }
 
-    /// Like [`has`](Self::has), for a point where the answer decides the outcome.
+    /// Like [`has`](Self::has), and also records in [`Effects::met`] that the behaviour mattered.
     #[inline]
     pub fn meets(&mut self, behaviour: Behaviour) -> bool {
         let has = self.has(behaviour);
@@ -101,7 +100,7 @@ impl<'a> Context<'a> {
         has
     }
 
-    /// Gives up on something real, and returns the error that says so.
+    /// Records that a real feature is not modelled, and returns the error that says so.
     pub fn unmodelled(&mut self, what: impl ToString) -> Reply {
         let what = what.to_string();
         let reply = errors::err(&format!("the engine does not model {what}"));
@@ -109,7 +108,7 @@ impl<'a> Context<'a> {
         reply
     }
 
-    /// Gives up if the release has this fatal defect, for a point where it would strike.
+    /// Call this where a fatal defect would strike. It fails as unmodelled if the release has it.
     pub fn survive(&mut self, defect: Behaviour) -> Fallible<()> {
         if self.meets(defect) {
             return Err(
@@ -206,7 +205,7 @@ impl<'a> Context<'a> {
             self.overwrite(key, result);
             self.wrote(key, event);
         } else if let Some(slot) = self.keys().find(key) {
-            // Nothing asks whether it is dead, so even then the event is `del`.
+            // The server does not check whether the key is dead, so the event is always `del`.
             self.delete(slot);
         }
         Ok(len.into())
@@ -226,17 +225,25 @@ impl<'a> Context<'a> {
         self.changed();
     }
 
-    /// Like [`wrote`](Self::wrote), for a collection that goes with its last element.
+    /// Like [`wrote`](Self::wrote), and also deletes the collection if it is now empty.
     pub fn took_from(&mut self, key: &Bytes, event: &'static str) {
         self.notify(event, key);
-        match self.keys().find(key).filter(|&slot| self.keys()[slot].value.is_hollow()) {
+        match self.keys().find(key).filter(|&slot| self.keys()[slot].value.is_emptied()) {
             Some(slot) => self.delete(slot),
             None => self.touch(key),
         }
         self.changed();
     }
 
-    /// Has the running command propagated as it came, unless its handler says otherwise.
+    /// Finishes a command that removed `count` elements from a collection, and answers the count.
+    pub fn removed(&mut self, key: &Bytes, count: usize, event: &'static str) -> Fallible {
+        if count > 0 {
+            self.took_from(key, event);
+        }
+        Ok(count.into())
+    }
+
+    /// Marks the running command to be propagated verbatim, unless its handler replaces it.
     #[inline]
     pub fn changed(&mut self) {
         if self.echo == Echo::Nothing {

@@ -33,7 +33,7 @@ use crate::{Behaviour, Effects, Node, Profile, Role, Span, UnixMs, Witness};
 /// The keys in a sample, at the least `active-expire-effort`.
 const SAMPLE: usize = 20;
 
-/// The percentage of dead keys in a sample that a cursor is content with, at the least effort.
+/// The percentage of dead keys in a sample below which the cycle stops, at the least effort.
 const TOLERATED: usize = 10;
 
 /// The cycle's sources of chance, and what it remembers between ticks.

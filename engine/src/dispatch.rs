@@ -75,7 +75,7 @@ impl Context<'_> {
             && self.node.settings.replica_read_only
     }
 
-    /// A refusal spoils the client's transaction, and that of `EXEC` ends it.
+    /// A refusal makes the client's later `EXEC` abort. A refusal of `EXEC` ends the transaction.
     #[cold]
     pub fn refuse(&mut self, args: &[Bytes], refusal: Reply) -> Reply {
         if let Some(transaction) = &mut self.node.clients[self.client].transaction {
@@ -132,7 +132,7 @@ impl Context<'_> {
         self.within_limit(reply)
     }
 
-    /// Makes one transaction of what was propagated from `first` on, where the release does.
+    /// Wraps what was propagated from `first` on in `MULTI` and `EXEC`, if the release does.
     #[inline]
     pub fn close_unit(&mut self, first: usize) {
         let count = self.effects.propagated.len() - first;
@@ -143,8 +143,8 @@ impl Context<'_> {
         let wrap = if is_exec != (count > 1) && self.meets(Behaviour::OnlyExecIsWrapped) {
             is_exec
         } else {
-            let roams = || matches!(self.name(), "SCAN" | "RANDOMKEY");
-            count > 1 && (!roams() || self.meets(Behaviour::ScanIsWrapped))
+            let walks = self.command.is_some_and(|command| command.is(Flags::WALKS));
+            count > 1 && (!walks || self.meets(Behaviour::ScanIsWrapped))
         };
         if wrap {
             self.effects.wrap_from(first);

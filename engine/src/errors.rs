@@ -20,7 +20,7 @@ pub(crate) fn err_with(before: &str, word: &[u8], after: &str) -> Reply {
     Reply::error(text)
 }
 
-/// As much of the word as C sees.
+/// The word up to its first NUL byte, as a C string would be read.
 pub(crate) fn until_nul(word: &[u8]) -> &[u8] {
     word.split(|&byte| byte == 0).next().unwrap_or(word)
 }

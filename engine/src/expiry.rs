@@ -85,7 +85,7 @@ impl Context<'_> {
         "UNLINK".into()
     }
 
-    /// The command that a deletion on the server's own account is propagated as.
+    /// The command that an implicit deletion, such as an overwrite, is propagated as.
     pub fn deletion_word(&self) -> Bytes {
         if self.node.settings.lazy_server_del { "UNLINK" } else { "DEL" }.into()
     }
@@ -117,7 +117,7 @@ impl Context<'_> {
         }
     }
 
-    /// Sets the deadline of a key that arrives with one.
+    /// Sets the deadline of a key that was renamed, moved, copied or restored.
     pub fn carry_deadline(&mut self, slot: Slot, deadline: UnixMs) {
         let is_own = self.node.role == Role::Replica && self.origin == Origin::Client;
         if is_own && self.meets(Behaviour::WritableReplicaLeaksMovedKeys) {

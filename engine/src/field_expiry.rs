@@ -1,8 +1,8 @@
 //! When a hash's field is dead, and how it is reclaimed.
 //!
 //! Like a key, a field is alive at exactly its deadline. Redis reclaims a dead field when it is read
-//! by name; Valkey only hides it. In the background both visit a hash at a time that it is booked
-//! for, and take every field that is due then, in [batches](batches).
+//! by name; Valkey only hides it. In the background both visit a hash at a scheduled
+//! time, and take every field that is due then, in [batches](batches).
 
 mod batches;
 
@@ -26,7 +26,7 @@ impl Context<'_> {
         self.at(slot).expect("its type is checked")
     }
 
-    /// Whether a field is past its deadline by this node's clock, whoever asks.
+    /// Whether a field is past its deadline by this node's clock, whatever the command's origin.
     pub fn has_lapsed(&self, field: &Field) -> bool {
         field.deadline.is_some_and(|deadline| deadline < self.now)
     }
@@ -59,7 +59,7 @@ impl Context<'_> {
         field
     }
 
-    /// Reads one field, with all that follows from finding it dead. The hash may be gone afterwards.
+    /// Reads one field, and reclaims and reports it if it is dead. The hash may be gone afterwards.
     pub fn fetch_one_field(&mut self, slot: Slot, name: &Bytes) -> Option<Field> {
         let mut reclaimed = 0;
         let field = self.fetch_field(slot, name, &mut reclaimed);
@@ -95,8 +95,8 @@ impl Context<'_> {
         }
     }
 
-    /// Books the hash's visit after deadlines changed. `earliest_touched` is the least of those
-    /// that were set or replaced.
+    /// Schedules the hash's background visit after deadlines changed. `earliest_touched` is the
+    /// least of those that were set or replaced.
     pub fn rebook(&mut self, slot: Slot, earliest_touched: Option<UnixMs>) {
         let (booked, needed) = (self.keys().field_visits.get(slot), self.hash(slot).earliest());
         if let Some(booked) = booked

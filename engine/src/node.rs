@@ -1,4 +1,4 @@
-//! One server, as its users see it.
+//! A node's state and its public methods.
 
 use std::collections::BTreeSet;
 
@@ -24,8 +24,8 @@ pub enum Role {
 
 /// What a real server did in a step whose outcome is chance.
 ///
-/// A node that is [shown](Node::witness) one takes the same chances, if the release allows them. If
-/// it does not, the node goes its own way and a comparison with the server fails, as it should.
+/// A node that is [given](Node::witness) a witness makes the same random choices, if the release
+/// allows them. Otherwise the node makes its own, and a comparison with the server rightly fails.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Witness {
     pub reply: Option<Reply>,
@@ -125,10 +125,6 @@ impl Node {
         self.clients.connect(protocol)
     }
 
-    pub fn disconnect(&mut self, client: ClientId) {
-        self.clients.disconnect(client);
-    }
-
     /// Whether the client is between `MULTI` and `EXEC`.
     pub fn in_transaction(&self, client: ClientId) -> bool {
         self.clients[client].transaction.is_some()
@@ -169,7 +165,7 @@ impl Node {
         cx.dispatch(&command.args);
     }
 
-    /// Shows the node what a real server did in the coming calls, until it is replaced.
+    /// Sets what a real server did in the coming calls. The witness stays until it is replaced.
     pub fn witness(&mut self, witness: Option<Witness>) {
         self.witness = witness;
     }

@@ -45,7 +45,8 @@ pub(crate) fn parse_double(word: &[u8]) -> Option<(f64, bool)> {
     }
 }
 
-/// A double as bare `strtod` reads it: blanks may lead, nothing is zero, and too large is infinite.
+/// A double as bare `strtod` reads it: blanks may lead, an empty word is 0, and overflow is
+/// infinite.
 pub(crate) fn parse_lax_double(word: &[u8]) -> Option<f64> {
     match errors::until_nul(word) {
         [] => Some(0.0),
@@ -99,7 +100,7 @@ pub(crate) fn format_double(number: f64, seventeen_digits: bool) -> Bytes {
     text.into()
 }
 
-/// The 80-bit `long double` of x86-64, in which `INCRBYFLOAT` and its kin add.
+/// The 80-bit `long double` of x86-64, in which `INCRBYFLOAT` and its variants add.
 pub(crate) type LongDouble = X87DoubleExtended;
 
 pub(crate) fn parse_long_double(word: &[u8]) -> Option<LongDouble> {

@@ -13,6 +13,7 @@ pub struct Image(Arc<Vec<Keyspace>>);
 
 /// Why an [`Image`] is loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Source {
     /// A start from the RDB file. A primary leaves out the keys that are dead by its clock.
     Rdb,
@@ -103,14 +104,10 @@ impl Node {
                 let unit = if name.is("EXPIRE") { 1000 } else { 1 };
                 vec!["PEXPIREAT".into(), key.clone(), deadline(time, unit).into()]
             }
-            [name, key, value, option, time] if name.is("SET") && option.is("PX") => {
-                vec![
-                    name.clone(),
-                    key.clone(),
-                    value.clone(),
-                    "PXAT".into(),
-                    deadline(time, 1).into(),
-                ]
+            [head @ .., option, time]
+                if head.len() == 3 && head[0].is("SET") && option.is("PX") =>
+            {
+                [head, &["PXAT".into(), deadline(time, 1).into()]].concat()
             }
             args => args.to_vec(),
         };

@@ -20,7 +20,7 @@ use std::time::Duration;
 
 use self::connection::Session;
 pub use self::hello::Hello;
-pub use self::trace::{Caller, Chance, Trace};
+pub use self::trace::{Chance, Ran, Trace};
 use crate::commands::{Command, Flags, Handler, read};
 use crate::context::{Context, Origin};
 use crate::errors::Fallible;
@@ -98,7 +98,7 @@ pub(crate) struct Serving {
 impl Server {
     pub fn new(node: Node, host: Host, now: UnixMs) -> Self {
         let (sessions, subscriptions, config, events, out, answered, ran) = Default::default();
-        let stats = info::Stats::new(now);
+        let stats = info::Stats { started: now, ..Default::default() };
         let serving =
             Serving { host, sessions, subscriptions, config, stats, events, out, answered, ran };
         Self { node, effects: Effects::default(), serving }
@@ -110,7 +110,8 @@ impl Server {
 
     pub fn open(&mut self, connection: ConnectionId, peer: SocketAddr) {
         self.serving.stats.connections += 1;
-        let session = Session::new(self.serving.stats.connections, peer);
+        let (id, peer) = (self.serving.stats.connections, peer.to_string());
+        let session = Session { id, peer, ..Session::default() };
         self.serving.sessions.insert(ClientId::of(connection), session);
         self.node.clients.open(ClientId::of(connection));
     }

@@ -39,9 +39,8 @@ pub(crate) struct Settings {
     /// Whether an expiry is propagated as `UNLINK`.
     pub lazy_expire: bool,
     pub lazy_server_del: bool,
-    lazy_user_del: bool,
-    lazy_user_flush: bool,
-    lazy_eviction: bool,
+    /// The other `lazyfree` switches, which change nothing that is modelled.
+    other_lazy: [bool; 3],
     /// Off after `DEBUG SET-ACTIVE-EXPIRE 0`.
     pub active_expiry: bool,
     pub encodings: Encodings,
@@ -53,7 +52,7 @@ pub(crate) struct Encodings([Option<Encoding>; 2]);
 
 impl Encodings {
     pub fn is_small_hash(self, hash: &Hash) -> bool {
-        self.0[Collection::Hash as usize].map_or(hash.is_compact(), |it| it == Encoding::Compact)
+        self.0[Collection::Hash as usize].map_or(!hash.outgrown, |it| it == Encoding::Compact)
     }
 
     pub fn is_small_sorted_set(self, set: &SortedSet) -> bool {
@@ -88,9 +87,7 @@ impl Settings {
             replica_read_only: true,
             lazy_expire: lazy,
             lazy_server_del: lazy,
-            lazy_user_del: lazy,
-            lazy_user_flush: lazy,
-            lazy_eviction: lazy,
+            other_lazy: [lazy; 3],
             active_expiry: true,
             encodings: Encodings::default(),
         }
@@ -103,16 +100,11 @@ impl Settings {
             Setting::Switch(&mut self.replica_read_only),
             Setting::Switch(&mut self.lazy_expire),
             Setting::Switch(&mut self.lazy_server_del),
-            Setting::Switch(&mut self.lazy_user_del),
-            Setting::Switch(&mut self.lazy_user_flush),
-            Setting::Switch(&mut self.lazy_eviction),
         ];
         let name = name.to_ascii_lowercase().replace("slave", "replica");
-        Self::NAMES
-            .iter()
-            .zip(settings)
-            .find(|(known, _)| **known == name)
-            .map(|(_, setting)| setting)
+        let mut settings =
+            settings.into_iter().chain(self.other_lazy.each_mut().map(Setting::Switch));
+        settings.nth(Self::NAMES.iter().position(|known| *known == name)?)
     }
 
     pub fn get(&self, name: &str) -> Option<String> {

@@ -21,6 +21,7 @@ pub const ITEM_SIZE: usize = 32;
 
 /// A limit that was passed, with its value in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Excess {
     Data(usize),
     Reply(usize),

@@ -27,12 +27,25 @@ impl Span {
     }
 }
 
-impl Add<Span> for UnixMs {
-    type Output = UnixMs;
+/// Time arithmetic stops at the ends of the range, and never overflows.
+macro_rules! saturating {
+    ($($operator:ident $method:ident $by:ident: $left:ident, $right:ident => $output:ident;)*) => {$(
+        impl $operator<$right> for $left {
+            type Output = $output;
 
-    fn add(self, span: Span) -> UnixMs {
-        UnixMs(self.0.saturating_add(span.0))
-    }
+            fn $method(self, right: $right) -> $output {
+                $output(self.0.$by(right.0))
+            }
+        }
+    )*};
+}
+
+saturating! {
+    Add add saturating_add: UnixMs, Span => UnixMs;
+    Add add saturating_add: Span, Span => Span;
+    Sub sub saturating_sub: UnixMs, Span => UnixMs;
+    Sub sub saturating_sub: UnixMs, UnixMs => Span;
+    Sub sub saturating_sub: Span, Span => Span;
 }
 
 impl AddAssign<Span> for UnixMs {
@@ -41,41 +54,9 @@ impl AddAssign<Span> for UnixMs {
     }
 }
 
-impl Sub<Span> for UnixMs {
-    type Output = UnixMs;
-
-    fn sub(self, span: Span) -> UnixMs {
-        UnixMs(self.0.saturating_sub(span.0))
-    }
-}
-
-impl Sub for UnixMs {
-    type Output = Span;
-
-    fn sub(self, earlier: UnixMs) -> Span {
-        Span(self.0.saturating_sub(earlier.0))
-    }
-}
-
-impl Add for Span {
-    type Output = Span;
-
-    fn add(self, other: Span) -> Span {
-        Span(self.0.saturating_add(other.0))
-    }
-}
-
 impl AddAssign for Span {
     fn add_assign(&mut self, other: Span) {
         *self = *self + other;
-    }
-}
-
-impl Sub for Span {
-    type Output = Span;
-
-    fn sub(self, other: Span) -> Span {
-        Span(self.0.saturating_sub(other.0))
     }
 }
 

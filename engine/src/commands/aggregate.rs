@@ -112,12 +112,7 @@ fn parse_options(
 fn store(cx: &mut Context, args: &[Bytes], algebra: Algebra, event: &'static str) -> Fallible {
     let count = int(&args[2])?;
     if count < 1 {
-        let name = if cx.meets(Behaviour::BareCommandNames) {
-            event.to_owned()
-        } else {
-            format!("'{event}' command")
-        };
-        return Err(err(&format!("at least 1 input key is needed for {name}")));
+        return Err(err(&format!("at least 1 input key is needed for {}", cx.name_in_error())));
     }
     let (keys, options) = args[3..].split_at_checked(count as usize).ok_or_else(errors::syntax)?;
     let mut sources = keys.iter().map(|key| source(cx, key)).collect::<Fallible<Vec<_>>>()?;
@@ -126,7 +121,7 @@ fn store(cx: &mut Context, args: &[Bytes], algebra: Algebra, event: &'static str
     }
     let aggregate = parse_options(cx, options, &mut sources)?;
     if algebra != Algebra::Difference {
-        // A server goes from the smallest up, and the order of a sum of floats shows.
+        // A server starts with the smallest source, and the order affects a sum of floats.
         sources.sort_by_key(|source| source.scores.len());
     }
 

@@ -12,36 +12,23 @@ use crate::{Behaviour, Bytes, Reply, UnixMs};
 const WHEN: Arg = Options(Condition::SYNTAX);
 
 pub const COMMANDS: &[Command] = &[
-    write("EXPIRE", -3, &[Key, Seconds, WHEN], |cx, args| expire(cx, args, Unit::Seconds))
-        .with(Flags::FREES)
-        .extended_by(Behaviour::ExpireOptions),
-    write("PEXPIRE", -3, &[Key, Millis, WHEN], |cx, args| expire(cx, args, Unit::Millis))
-        .with(Flags::FREES)
-        .extended_by(Behaviour::ExpireOptions)
-        .since(2, 6),
-    write("EXPIREAT", -3, &[Key, UnixSeconds, WHEN], |cx, args| {
-        expire(cx, args, Unit::UnixSeconds)
-    })
-    .with(Flags::FREES)
-    .extended_by(Behaviour::ExpireOptions),
-    write("PEXPIREAT", -3, &[Key, UnixMillis, WHEN], |cx, args| expire(cx, args, Unit::UnixMillis))
-        .with(Flags::FREES)
-        .extended_by(Behaviour::ExpireOptions)
-        .since(2, 6),
-    read("TTL", 2, &[Key], |cx, args| ttl(cx, args, Unit::Seconds)).replies_in(Arg::Seconds),
-    read("PTTL", 2, &[Key], |cx, args| ttl(cx, args, Unit::Millis))
-        .since(2, 6)
-        .replies_in(Arg::Millis),
-    read("EXPIRETIME", 2, &[Key], |cx, args| ttl(cx, args, Unit::UnixSeconds))
-        .since(7, 0)
-        .replies_in(Arg::UnixSeconds),
-    read("PEXPIRETIME", 2, &[Key], |cx, args| ttl(cx, args, Unit::UnixMillis))
-        .since(7, 0)
-        .replies_in(Arg::UnixMillis),
+    setter("EXPIRE", &[Key, Seconds, WHEN]),
+    setter("PEXPIRE", &[Key, Millis, WHEN]).since(2, 6),
+    setter("EXPIREAT", &[Key, UnixSeconds, WHEN]),
+    setter("PEXPIREAT", &[Key, UnixMillis, WHEN]).since(2, 6),
+    read("TTL", 2, &[Key], ttl).replies_in(Arg::Seconds),
+    read("PTTL", 2, &[Key], ttl).since(2, 6).replies_in(Arg::Millis),
+    read("EXPIRETIME", 2, &[Key], ttl).since(7, 0).replies_in(Arg::UnixSeconds),
+    read("PEXPIRETIME", 2, &[Key], ttl).since(7, 0).replies_in(Arg::UnixMillis),
     write("PERSIST", 2, &[Key], persist).since(2, 2),
 ];
 
-fn expire(cx: &mut Context, args: &[Bytes], unit: Unit) -> Fallible {
+const fn setter(name: &'static str, syntax: &'static [Arg]) -> Command {
+    write(name, -3, syntax, expire).with(Flags::FREES).extended_by(Behaviour::ExpireOptions)
+}
+
+fn expire(cx: &mut Context, args: &[Bytes]) -> Fallible {
+    let unit = cx.unit();
     let (key, options) = (&args[1], &args[3..]);
     if !options.is_empty() {
         cx.meets(Behaviour::ExpireOptions);
@@ -90,12 +77,12 @@ fn expire(cx: &mut Context, args: &[Bytes], unit: Unit) -> Fallible {
     Ok(Reply::Int(1))
 }
 
-/// A server's own sign for no deadline is -1, which a writable replica can be made to store.
+/// A server stores -1 to mean no deadline, which a writable replica can be made to store.
 fn known_deadline(cx: &Context, slot: Slot) -> Option<UnixMs> {
     cx.deadline(slot).filter(|&deadline| deadline != UnixMs(-1))
 }
 
-/// What a release makes of an overflow if it only checks that the sign has survived.
+/// The deadline after an overflow, in a release that only checks for a change of sign.
 fn wrapped_deadline(cx: &mut Context, count: i64, unit: Unit) -> Option<UnixMs> {
     let origin = unit.origin(cx.now).0;
     let wrapped = count.wrapping_mul(unit.millis()).wrapping_add(origin);
@@ -103,7 +90,8 @@ fn wrapped_deadline(cx: &mut Context, count: i64, unit: Unit) -> Option<UnixMs> 
     (!noticed && cx.meets(Behaviour::ExpireWrapsAround)).then_some(UnixMs(wrapped))
 }
 
-fn ttl(cx: &mut Context, args: &[Bytes], unit: Unit) -> Fallible {
+fn ttl(cx: &mut Context, args: &[Bytes]) -> Fallible {
+    let unit = cx.unit();
     let Some(slot) = cx.find(&args[1], Access::Read) else {
         return Ok(Reply::Int(if cx.meets(Behaviour::MissingKeyTtlIsMinusOne) { -1 } else { -2 }));
     };

@@ -2,7 +2,7 @@
 
 use super::Arg::{self, Counted, Key, OneOf, Options, Token};
 use super::field_args::{FieldArgs, Form, parse};
-use super::field_timeouts::{FIELDS, Retiming};
+use super::field_timeouts::{FIELDS, Retiming, propagate_deadline};
 use super::hashes::{expires_on_write, finish_removal, remove_field, unbook_if_permanent};
 use super::set::Guard;
 use super::timeouts::{TIMEOUT_OR_KEEP, TIMEOUT_OR_PERSIST, Timeout, Unit};
@@ -71,7 +71,7 @@ fn hgetex(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let (mut reclaimed, mut retiming) = (0, Retiming::new(slot, parsed.deadline));
     let values = names.iter().map(|name| {
         let field = cx.fetch_field(slot, name, &mut reclaimed)?;
-        if parsed.timeout != Timeout::Unspoken {
+        if parsed.timeout != Timeout::Unspecified {
             retiming.apply(cx, name, field.deadline);
         }
         Some(field.value)
@@ -80,7 +80,7 @@ fn hgetex(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let changed = !(retiming.updated.is_empty() && retiming.deleted.is_empty());
     report(cx, key, slot, reclaimed, changed);
     if !retiming.updated.is_empty() {
-        // The event is then that of the update alone.
+        // If any field was updated, only the update raises an event.
         retiming.deleted.clear();
     }
     if changed {
@@ -94,13 +94,7 @@ fn hgetex(cx: &mut Context, args: &[Bytes]) -> Fallible {
         } else {
             names
         };
-        let head = match parsed.deadline {
-            Some(deadline) => vec!["HPEXPIREAT".into(), key.clone(), deadline.0.into()],
-            None => vec!["HPERSIST".into(), key.clone()],
-        };
-        cx.propagate_as(
-            [&head, &["FIELDS".into(), (names.len() as i64).into()][..], names].concat(),
-        );
+        propagate_deadline(cx, key, parsed.deadline, names);
     }
     Ok(values)
 }
@@ -147,7 +141,7 @@ fn hsetex(cx: &mut Context, args: &[Bytes]) -> Fallible {
             expired.push(name.clone());
             old = None;
         }
-        let deadline = old.filter(|_| parsed.timeout != Timeout::Unspoken);
+        let deadline = old.filter(|_| parsed.timeout != Timeout::Unspecified);
         cx.hash_mut(slot).insert(name, Field { value: value.clone(), deadline });
         if parsed.deadline.is_some() {
             retiming.apply(cx, name, old);
@@ -165,7 +159,7 @@ fn hsetex(cx: &mut Context, args: &[Bytes]) -> Fallible {
     Ok(Reply::Int(1))
 }
 
-/// A past deadline as Valkey takes it: nothing is stored, though the events say so.
+/// Valkey's handling of a past deadline: it stores nothing, but raises the events of a write.
 fn expire_at_once(cx: &mut Context, key: &Bytes, slot: Slot, pairs: &[[Bytes; 2]]) {
     let names = pairs.iter().map(|[name, _]| name);
     let removed: Vec<Bytes> =
@@ -175,7 +169,7 @@ fn expire_at_once(cx: &mut Context, key: &Bytes, slot: Slot, pairs: &[[Bytes; 2]
     cx.notify("hset", key);
     cx.notify("hexpire", key);
     if removed.is_empty() {
-        // Watchers are told of nothing, not even of a hash that came and went.
+        // Watchers are not touched, even if the hash was created and removed.
         cx.notify("hexpired", key);
         if cx.hash(slot).is_empty() {
             cx.keys_mut().remove(slot);

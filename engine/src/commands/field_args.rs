@@ -19,9 +19,9 @@ const LATEST: UnixMs = UnixMs((1 << 46) - 1);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
-    /// `HEXPIRE` and its kin.
+    /// `HEXPIRE` and its variants.
     Expire(Unit),
-    /// `HTTL` and its kin.
+    /// `HTTL` and its variants.
     Ttl,
     /// `HPERSIST` and `HGETDEL`.
     Plain,
@@ -107,7 +107,7 @@ impl Form {
         }
     }
 
-    /// Its option that gives no number.
+    /// The command's timeout option that takes no number.
     fn bare_timeout(self) -> (&'static str, Timeout<'static>) {
         if self == Self::SetEx { ("KEEPTTL", Timeout::Keep) } else { ("PERSIST", Timeout::Persist) }
     }
@@ -222,9 +222,9 @@ impl<'a> FieldArgs<'a> {
         }
         let is_foreign = form.disowns(word);
         let clashes = match (unit, is_foreign) {
-            (Some(_), _) => self.timeout != Timeout::Unspoken || self.foreign_timeout,
+            (Some(_), _) => self.timeout != Timeout::Unspecified || self.foreign_timeout,
             (None, true) => matches!(self.timeout, Timeout::Given(..)) || self.foreign_timeout,
-            (None, false) => self.timeout != Timeout::Unspoken,
+            (None, false) => self.timeout != Timeout::Unspecified,
         };
         if clashes {
             return Err(err(&format!(

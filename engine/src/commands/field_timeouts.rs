@@ -17,32 +17,14 @@ pub const FIELDS: Arg = Seq(&[Token("FIELDS"), Counted(&[Arg::Field])]);
 const WHEN: Arg = Optional(&[OneOf(Condition::SYNTAX)]);
 
 pub const COMMANDS: &[Command] = &[
-    write("HEXPIRE", -6, &[Key, Seconds, WHEN, FIELDS], |cx, args| {
-        hexpire(cx, args, Unit::Seconds)
-    })
-    .since(7, 4),
-    write("HPEXPIRE", -6, &[Key, Millis, WHEN, FIELDS], |cx, args| hexpire(cx, args, Unit::Millis))
-        .since(7, 4),
-    write("HEXPIREAT", -6, &[Key, UnixSeconds, WHEN, FIELDS], |cx, args| {
-        hexpire(cx, args, Unit::UnixSeconds)
-    })
-    .since(7, 4),
-    write("HPEXPIREAT", -6, &[Key, UnixMillis, WHEN, FIELDS], |cx, args| {
-        hexpire(cx, args, Unit::UnixMillis)
-    })
-    .since(7, 4),
-    read("HTTL", -5, &[Key, FIELDS], |cx, args| httl(cx, args, Unit::Seconds))
-        .since(7, 4)
-        .replies_in(Arg::Seconds),
-    read("HPTTL", -5, &[Key, FIELDS], |cx, args| httl(cx, args, Unit::Millis))
-        .since(7, 4)
-        .replies_in(Arg::Millis),
-    read("HEXPIRETIME", -5, &[Key, FIELDS], |cx, args| httl(cx, args, Unit::UnixSeconds))
-        .since(7, 4)
-        .replies_in(Arg::UnixSeconds),
-    read("HPEXPIRETIME", -5, &[Key, FIELDS], |cx, args| httl(cx, args, Unit::UnixMillis))
-        .since(7, 4)
-        .replies_in(Arg::UnixMillis),
+    write("HEXPIRE", -6, &[Key, Seconds, WHEN, FIELDS], hexpire).since(7, 4),
+    write("HPEXPIRE", -6, &[Key, Millis, WHEN, FIELDS], hexpire).since(7, 4),
+    write("HEXPIREAT", -6, &[Key, UnixSeconds, WHEN, FIELDS], hexpire).since(7, 4),
+    write("HPEXPIREAT", -6, &[Key, UnixMillis, WHEN, FIELDS], hexpire).since(7, 4),
+    read("HTTL", -5, &[Key, FIELDS], httl).since(7, 4).replies_in(Arg::Seconds),
+    read("HPTTL", -5, &[Key, FIELDS], httl).since(7, 4).replies_in(Arg::Millis),
+    read("HEXPIRETIME", -5, &[Key, FIELDS], httl).since(7, 4).replies_in(Arg::UnixSeconds),
+    read("HPEXPIRETIME", -5, &[Key, FIELDS], httl).since(7, 4).replies_in(Arg::UnixMillis),
     write("HPERSIST", -5, &[Key, FIELDS], hpersist).since(7, 4),
 ];
 
@@ -112,7 +94,8 @@ impl Retiming {
     }
 }
 
-fn hexpire(cx: &mut Context, args: &[Bytes], unit: Unit) -> Fallible {
+fn hexpire(cx: &mut Context, args: &[Bytes]) -> Fallible {
+    let unit = cx.unit();
     let parsed = parse(cx, args, Form::Expire(unit))?;
     let names = &args[parsed.list.clone()];
     let (Some(slot), Some(deadline)) = (parsed.slot, parsed.deadline) else {
@@ -156,13 +139,21 @@ fn hexpire(cx: &mut Context, args: &[Bytes], unit: Unit) -> Fallible {
     Ok(codes)
 }
 
+/// Propagates the command that gives the fields this deadline, or clears theirs.
+pub fn propagate_deadline(cx: &mut Context, key: &Bytes, to: Option<UnixMs>, names: &[Bytes]) {
+    let head = [if to.is_some() { "HPEXPIREAT" } else { "HPERSIST" }.into(), key.clone()];
+    let list = ["FIELDS".into(), (names.len() as i64).into()].into_iter().chain(names.to_vec());
+    cx.propagate_as(head.into_iter().chain(to.map(|deadline| deadline.0.into())).chain(list));
+}
+
 /// Replaces a command's list of fields, and its count.
 fn relist(words: &mut Vec<Bytes>, list: Range<usize>, names: Vec<Bytes>) {
     words[list.start - 1] = (names.len() as i64).into();
     words.splice(list, names);
 }
 
-fn httl(cx: &mut Context, args: &[Bytes], unit: Unit) -> Fallible {
+fn httl(cx: &mut Context, args: &[Bytes]) -> Fallible {
+    let unit = cx.unit();
     let parsed = parse(cx, args, Form::Ttl)?;
     let mut ttl = |name| {
         let slot = parsed.slot?;
@@ -194,12 +185,12 @@ fn hpersist(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let Some(slot) = parsed.slot else { return Ok(names.iter().map(|_| NO_FIELD).collect()) };
     let mut retiming = Retiming::new(slot, None);
     let codes = names.iter().map(|name| match cx.hash(slot).get(name).cloned() {
-        Some(field) if !is_beyond_saving(cx, &field) => retiming.apply(cx, name, field.deadline),
+        Some(field) if !is_gone(cx, &field) => retiming.apply(cx, name, field.deadline),
         _ => NO_FIELD,
     });
     let codes = codes.collect();
     retiming.finish(cx, &args[1]);
-    // A replica that takes a late `HPERSIST` would take it for the dead fields too.
+    // A replica would apply `HPERSIST` to the dead fields too, so they are left out of it.
     let met_dead = names
         .iter()
         .any(|name| cx.hash(slot).get(name).is_some_and(|field| field.deadline.is_some()));
@@ -215,6 +206,6 @@ fn hpersist(cx: &mut Context, args: &[Bytes]) -> Fallible {
     Ok(codes)
 }
 
-fn is_beyond_saving(cx: &mut Context, field: &Field) -> bool {
+fn is_gone(cx: &mut Context, field: &Field) -> bool {
     cx.has_lapsed(field) && (cx.origin == Origin::Client || cx.meets(Behaviour::LateHpersistIsLost))
 }

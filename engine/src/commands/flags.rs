@@ -35,5 +35,7 @@ bitflags::bitflags! {
         const SERVED = 1 << 14;
         /// A RESP2 subscriber may send it. Only served rows have this flag.
         const SUBSCRIBER = 1 << 15;
+        /// It reclaims the dead keys that it comes across in the hash table.
+        const WALKS = 1 << 16;
     }
 }

@@ -4,6 +4,7 @@
 use rustc_apfloat::Float as _;
 
 use super::Arg::{self, Float, Int, Key, Repeat};
+use super::field_timeouts::propagate_deadline;
 use super::{Command, Flags, Order, pairs, read, write};
 use crate::context::{Access, Context};
 use crate::errors::{self, Fallible, err};
@@ -188,15 +189,7 @@ fn hincrbyfloat(cx: &mut Context, args: &[Bytes]) -> Fallible {
         }
         Some(deadline) if !cx.meets(Behaviour::FloatIncrementLosesTimeout) => {
             propagate_hset(cx, args, &sum);
-            let (key, name) = (args[1].clone(), args[2].clone());
-            cx.propagate_as([
-                "HPEXPIREAT".into(),
-                key,
-                deadline.0.into(),
-                "FIELDS".into(),
-                1.into(),
-                name,
-            ]);
+            propagate_deadline(cx, &args[1], Some(deadline), &args[2..3]);
         }
         _ => propagate_hset(cx, args, &sum),
     }
@@ -243,7 +236,7 @@ fn hmget(cx: &mut Context, args: &[Bytes]) -> Fallible {
     if let Some(slot) =
         found.filter(|&slot| cx.hash(slot).is_empty() && cx.has(Behaviour::CopyLeavesDeadFields))
     {
-        // `COPY` makes such a hash of one whose fields are all dead.
+        // `COPY` of a hash whose fields are all dead leaves an empty hash.
         cx.keys_mut().remove(slot);
     } else if let Some(slot) = found.filter(|_| reclaimed > 0) {
         let was_last = reclaimed == 1 && cx.hash(slot).is_empty();

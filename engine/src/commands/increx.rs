@@ -25,7 +25,7 @@ pub const COMMANDS: &[Command] =
 
 /// What the command needs of integers and of floats.
 trait Number: Copy + PartialOrd {
-    /// What a word that is not one "is not".
+    /// Ends the error "value is not ...".
     const KIND: &str;
     const EVENT: &str;
     fn range() -> (Self, Self);
@@ -137,7 +137,7 @@ fn parse(words: &[Bytes]) -> Fallible<Request<'_>> {
             request.saturate = true;
         } else if word.is("ENX") && !request.only_first_timeout {
             request.only_first_timeout = true;
-        } else if request.timeout == Timeout::Unspoken {
+        } else if request.timeout == Timeout::Unspecified {
             request.timeout.join(word, &mut words, Timeout::Persist).ok_or_else(errors::syntax)?;
         } else {
             return Err(errors::syntax());
@@ -163,7 +163,7 @@ fn increment<N: Number>(cx: &mut Context, key: &Bytes, request: &Request, step: 
     if lower > upper {
         return Err(err("LBOUND can't be greater than UBOUND"));
     }
-    if request.only_first_timeout && request.timeout == Timeout::Unspoken {
+    if request.only_first_timeout && request.timeout == Timeout::Unspecified {
         return Err(err("ENX flag requires an expiration"));
     }
     let deadline = request.timeout.deadline(cx)?;

@@ -51,13 +51,13 @@ fn type_of(cx: &mut Context, args: &[Bytes]) -> Fallible {
 }
 
 /// A key's value and deadlines, on their way to another name or database.
-struct Cargo {
+struct Moved {
     value: Value,
     deadline: Option<UnixMs>,
     field_visit: Option<UnixMs>,
 }
 
-impl Cargo {
+impl Moved {
     fn take(cx: &mut Context, slot: Slot) -> Self {
         let (deadline, field_visit) = (cx.deadline(slot), cx.keys().field_visits.get(slot));
         Self { value: cx.keys_mut().remove(slot).value, deadline, field_visit }
@@ -77,7 +77,7 @@ impl Cargo {
         Self { value, deadline: cx.deadline(slot), field_visit }
     }
 
-    fn land(mut self, cx: &mut Context, key: &Bytes, replaced: Option<Slot>) {
+    fn store(mut self, cx: &mut Context, key: &Bytes, replaced: Option<Slot>) {
         if let Value::Hash(hash) = &mut self.value
             && hash.naming == Naming::Current
             && self.field_visit.is_none()
@@ -104,7 +104,7 @@ fn rename(cx: &mut Context, args: &[Bytes], replace: bool) -> Fallible<bool> {
     if from == to || (target.is_some() && !replace) {
         return Ok(false);
     }
-    Cargo::take(cx, source).land(cx, to, target);
+    Moved::take(cx, source).store(cx, to, target);
     cx.wrote(from, "rename_from");
     cx.wrote(to, "rename_to");
     Ok(true)
@@ -133,9 +133,9 @@ fn copy(cx: &mut Context, args: &[Bytes]) -> Fallible {
         return Ok(Reply::Int(0));
     }
     cx.reserve(cx.keys()[source].value.size())?;
-    let cargo = Cargo::copy(cx, source);
+    let cargo = Moved::copy(cx, source);
     cx.in_db(db, |cx| {
-        cargo.land(cx, to, target);
+        cargo.store(cx, to, target);
         cx.wrote(to, "copy_to");
     });
     Ok(Reply::Int(1))
@@ -150,10 +150,10 @@ fn move_key(cx: &mut Context, args: &[Bytes]) -> Fallible {
     if cx.in_db(db, |cx| cx.find(key, Access::Write)).is_some() {
         return Ok(Reply::Int(0));
     }
-    let cargo = Cargo::take(cx, source);
+    let cargo = Moved::take(cx, source);
     cx.wrote(key, "move_from");
     cx.in_db(db, |cx| {
-        cargo.land(cx, key, None);
+        cargo.store(cx, key, None);
         cx.wrote(key, "move_to");
     });
     Ok(Reply::Int(1))

@@ -44,11 +44,7 @@ enum End {
 
 impl End {
     fn parse(word: &Bytes) -> Fallible<Self> {
-        let ends = [("LEFT", Self::Left), ("RIGHT", Self::Right)];
-        ends.into_iter()
-            .find(|(name, _)| word.is(name))
-            .map(|(_, end)| end)
-            .ok_or_else(errors::syntax)
+        word.choose([("LEFT", Self::Left), ("RIGHT", Self::Right)]).ok_or_else(errors::syntax)
     }
 
     fn pick<T>(self, left: T, right: T) -> T {
@@ -140,10 +136,7 @@ fn lset(cx: &mut Context, args: &[Bytes]) -> Fallible {
 }
 
 fn linsert(cx: &mut Context, args: &[Bytes]) -> Fallible {
-    let after = args[2].is("AFTER");
-    if !after && !args[2].is("BEFORE") {
-        return Err(errors::syntax());
-    }
+    let after = args[2].choose([("BEFORE", false), ("AFTER", true)]).ok_or_else(errors::syntax)?;
     let Some(list) = cx.write::<List>(&args[1])? else { return Ok(Reply::Int(0)) };
     let Some(pivot) = list.iter().position(|element| *element == args[3]) else {
         return Ok(Reply::Int(-1));
@@ -167,10 +160,7 @@ fn lrem(cx: &mut Context, args: &[Bytes]) -> Fallible {
     list.retain(|element| {
         element != unwanted || !numbers.next().is_some_and(|n| doomed.contains(&n))
     });
-    if removed > 0 {
-        cx.took_from(&args[1], "lrem");
-    }
-    Ok(removed.into())
+    cx.removed(&args[1], removed, "lrem")
 }
 
 fn ltrim(cx: &mut Context, args: &[Bytes]) -> Fallible {

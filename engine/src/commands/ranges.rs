@@ -36,7 +36,7 @@ pub const COMMANDS: &[Command] = &[
     }),
 ];
 
-/// What the command's name fixes is `Some`, and cannot be said again by an option.
+/// A field that the command's name decides starts as `Some`, and its option is then an error.
 #[derive(Default)]
 struct Query {
     by_score: Option<bool>,
@@ -170,8 +170,5 @@ fn remove(cx: &mut Context, args: &[Bytes], by_score: bool, event: &'static str)
     let Some(set) = cx.write::<SortedSet>(&args[1])? else { return Ok(Reply::Int(0)) };
     let doomed = extent.select(Some(set), &Query::default());
     doomed.iter().for_each(|(member, _)| _ = set.remove(member));
-    if !doomed.is_empty() {
-        cx.took_from(&args[1], event);
-    }
-    Ok(doomed.len().into())
+    cx.removed(&args[1], doomed.len(), event)
 }

@@ -21,14 +21,16 @@ const OPTIONS: Arg = Options(&[
     Seq(&[Token("TYPE"), TYPE]),
 ]);
 
+const ALL_KEYS: Flags = Flags::SEES_DEAD.union(Flags::KEYSPACE);
+
 pub const COMMANDS: &[Command] = &[
     read("SCAN", -2, &[Cursor, OPTIONS], scan)
         .unordered(Order::Scan)
         .since(2, 8)
-        .with(Flags::SEES_DEAD.union(Flags::KEYSPACE)),
-    read("RANDOMKEY", 1, &[], randomkey)
-        .with(Flags::SEES_DEAD.union(Flags::KEYSPACE).union(Flags::RANDOM)),
-    read("DBSIZE", 1, &[], dbsize).with(Flags::SEES_DEAD.union(Flags::KEYSPACE)),
+        .with(ALL_KEYS)
+        .with(Flags::WALKS),
+    read("RANDOMKEY", 1, &[], randomkey).with(ALL_KEYS).with(Flags::WALKS).with(Flags::RANDOM),
+    read("DBSIZE", 1, &[], dbsize).with(ALL_KEYS),
 ];
 
 /// Reclaims the dead keys that the witness saw reclaimed at this point, as far as they are `eligible`.
@@ -36,7 +38,7 @@ fn reclaim_as_witnessed(cx: &mut Context, eligible: impl Fn(&Context, Slot) -> b
     let (events, raised) = cx.witnessed_events();
     let is_expiry = |event: &&Event| event.name.is("expired");
     let ahead = events[raised..].iter().take_while(is_expiry).count();
-    // The witness may have its expiries sorted, so that one still to come stands before this point.
+    // The witness's expiries may be sorted, so one that is still to happen may be listed earlier.
     let behind = events[..raised].iter().rev().take_while(is_expiry).count();
     let here = events[raised - behind..raised + ahead].iter().filter(|event| event.db == cx.db);
     let slots = here.filter_map(|event| cx.keys().find(&event.key));

@@ -12,7 +12,7 @@ const SOURCES: &[Arg] = &[Repeat(&[Key])];
 const STORE: &[Arg] = &[Key, Repeat(&[Key])];
 
 pub const COMMANDS: &[Command] = &[
-    write("SADD", -3, MEMBERS, sadd),
+    write("SADD", -3, MEMBERS, |cx, args| add(cx, &args[1], &args[2..])),
     write("SREM", -3, MEMBERS, srem).with(Flags::FREES),
     write("SMOVE", 4, &[Key, Key, Member], smove),
     write("SUNIONSTORE", -3, STORE, |cx, args| store(cx, args, Algebra::Union, "sunionstore")),
@@ -49,17 +49,10 @@ fn add(cx: &mut Context, key: &Bytes, members: &[Bytes]) -> Fallible {
     Ok(added.into())
 }
 
-fn sadd(cx: &mut Context, args: &[Bytes]) -> Fallible {
-    add(cx, &args[1], &args[2..])
-}
-
 fn srem(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let Some(set) = cx.write::<Set>(&args[1])? else { return Ok(Reply::Int(0)) };
     let removed = args[2..].iter().filter(|&member| set.remove(member)).count();
-    if removed > 0 {
-        cx.took_from(&args[1], "srem");
-    }
-    Ok(removed.into())
+    cx.removed(&args[1], removed, "srem")
 }
 
 fn smismember(cx: &mut Context, args: &[Bytes]) -> Fallible {

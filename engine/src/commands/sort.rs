@@ -32,37 +32,22 @@ struct Request<'a> {
     store: Option<&'a Bytes>,
 }
 
-fn parse(mut words: &[Bytes]) -> Fallible<Request<'_>> {
-    let mut request = Request::default();
-    while let [word, rest @ ..] = words {
-        words = match rest {
-            _ if word.is("ASC") || word.is("DESC") => {
-                request.descending = word.is("DESC");
-                rest
-            }
-            _ if word.is("ALPHA") => {
-                request.alpha = true;
-                rest
-            }
-            [offset, count, rest @ ..] if word.is("LIMIT") => {
+fn parse(words: &[Bytes]) -> Fallible<Request<'_>> {
+    let (mut request, mut words) = (Request::default(), words.iter());
+    while let Some(word) = words.next() {
+        let mut operand = || words.next().ok_or_else(errors::syntax);
+        match &word.to_ascii_uppercase()[..] {
+            b"ASC" | b"DESC" => request.descending = word.is("DESC"),
+            b"ALPHA" => request.alpha = true,
+            b"LIMIT" => {
+                let (offset, count) = (operand()?, operand()?);
                 request.limit = Some((int(offset)?, int(count)?));
-                rest
             }
-            [operand, rest @ ..] => {
-                if word.is("BY") {
-                    request.by = Some(operand);
-                    request.unsorted |= !until_nul(operand).contains(&b'*');
-                } else if word.is("GET") {
-                    request.get.push(operand);
-                } else if word.is("STORE") {
-                    request.store = Some(operand);
-                } else {
-                    return Err(errors::syntax());
-                }
-                rest
-            }
-            [] => return Err(errors::syntax()),
-        };
+            b"BY" => request.unsorted |= !until_nul(request.by.insert(operand()?)).contains(&b'*'),
+            b"GET" => request.get.push(operand()?),
+            b"STORE" => request.store = Some(operand()?),
+            _ => return Err(errors::syntax()),
+        }
     }
     Ok(request)
 }
@@ -86,7 +71,7 @@ fn order_is_open(cx: &mut Context) -> Reply {
     cx.unmodelled("a SORT that leaves the order to the server")
 }
 
-/// Puts the elements in ascending order. Those of a set come in no order to begin with.
+/// Puts the elements in ascending order. A set's elements have no defined order before.
 fn arrange(
     cx: &mut Context,
     request: &Request,

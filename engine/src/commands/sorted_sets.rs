@@ -82,10 +82,7 @@ fn zadd(cx: &mut Context, args: &[Bytes], mut increments: bool) -> Fallible {
 fn zrem(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let Some(set) = cx.write::<SortedSet>(&args[1])? else { return Ok(Reply::Int(0)) };
     let removed = args[2..].iter().filter(|member| set.remove(member)).count();
-    if removed > 0 {
-        cx.took_from(&args[1], "zrem");
-    }
-    Ok(removed.into())
+    cx.removed(&args[1], removed, "zrem")
 }
 
 fn zscore(cx: &mut Context, args: &[Bytes]) -> Fallible {

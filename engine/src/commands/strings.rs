@@ -53,7 +53,7 @@ pub fn clamped_range(first: i64, last: i64, len: usize) -> std::ops::Range<usize
 
 fn getex(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let (key, mut words) = (&args[1], args[2..].iter());
-    let mut timeout = Timeout::Unspoken;
+    let mut timeout = Timeout::Unspecified;
     while let Some(word) = words.next() {
         timeout.join(word, &mut words, Timeout::Persist).ok_or_else(errors::syntax)?;
     }

@@ -13,7 +13,7 @@ pub const PXAT: Arg = Seq(&[Token("PXAT"), UnixMillis]);
 pub const TIMEOUT_OR_KEEP: Arg = Arg::OneOf(&[EX, PX, EXAT, PXAT, Token("KEEPTTL")]);
 pub const TIMEOUT_OR_PERSIST: Arg = Arg::OneOf(&[EX, PX, EXAT, PXAT, Token("PERSIST")]);
 
-/// What a number in a command or a reply counts.
+/// The unit of a time in a command or a reply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
     Seconds,
@@ -24,14 +24,19 @@ pub enum Unit {
 
 impl Unit {
     #[inline]
+    fn of(arg: Arg) -> Self {
+        match arg {
+            Seconds => Self::Seconds,
+            Millis => Self::Millis,
+            UnixSeconds => Self::UnixSeconds,
+            _ => Self::UnixMillis,
+        }
+    }
+
+    #[inline]
     pub fn of_option(word: &Bytes) -> Option<Self> {
-        let options = [
-            ("EX", Self::Seconds),
-            ("PX", Self::Millis),
-            ("EXAT", Self::UnixSeconds),
-            ("PXAT", Self::UnixMillis),
-        ];
-        options.into_iter().find(|(name, _)| word.is(name)).map(|(_, unit)| unit)
+        word.choose([("EX", Seconds), ("PX", Millis), ("EXAT", UnixSeconds), ("PXAT", UnixMillis)])
+            .map(Self::of)
     }
 
     pub fn millis(self) -> i64 {
@@ -58,7 +63,7 @@ impl Unit {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Timeout<'a> {
     #[default]
-    Unspoken,
+    Unspecified,
     /// `KEEPTTL`
     Keep,
     /// `PERSIST`
@@ -83,7 +88,7 @@ impl<'a> Timeout<'a> {
             }
         };
         let agrees = match (*self, later) {
-            (Self::Unspoken, _) => true,
+            (Self::Unspecified, _) => true,
             (Self::Given(first, _), Self::Given(second, _)) => first == second,
             (earlier, _) => earlier == later,
         };
@@ -130,13 +135,10 @@ impl Condition {
 
     /// Adds the word, if it is one of the four.
     pub fn add(&mut self, word: &Bytes) -> bool {
-        let flags = [
-            ("NX", &mut self.nx),
-            ("XX", &mut self.xx),
-            ("GT", &mut self.gt),
-            ("LT", &mut self.lt),
-        ];
-        flags.into_iter().find(|(name, _)| word.is(name)).map(|(_, flag)| *flag = true).is_some()
+        let Self { nx, xx, gt, lt } = self;
+        word.choose([("NX", nx), ("XX", xx), ("GT", gt), ("LT", lt)])
+            .map(|flag| *flag = true)
+            .is_some()
     }
 
     pub fn check(self) -> Fallible<()> {
@@ -160,16 +162,24 @@ impl Condition {
 }
 
 impl Context<'_> {
+    /// The unit that the running command's row gives to its reply, or to the number after its key.
+    #[inline]
+    pub(super) fn unit(&self) -> Unit {
+        let row = self.command.expect("a command is running");
+        Unit::of(row.reply_unit.unwrap_or_else(|| row.syntax[1]))
+    }
+
     #[cold]
     pub(super) fn invalid_expire_time(&mut self) -> Reply {
+        let capitals = self.meets(Behaviour::CapitalSetexError);
+        let name = if capitals { self.name().to_owned() } else { self.name_in_error() };
+        err(&format!("invalid expire time in {name}"))
+    }
+
+    /// The running command's name, as the release's errors spell it.
+    pub(super) fn name_in_error(&mut self) -> String {
         let name = self.name().to_lowercase();
-        if self.meets(Behaviour::CapitalSetexError) {
-            err(&format!("invalid expire time in {}", self.name()))
-        } else if self.meets(Behaviour::BareCommandNames) {
-            err(&format!("invalid expire time in {name}"))
-        } else {
-            err(&format!("invalid expire time in '{name}' command"))
-        }
+        if self.meets(Behaviour::BareCommandNames) { name } else { format!("'{name}' command") }
     }
 
     /// The options with their last timeout turned into `PXAT` and the deadline.

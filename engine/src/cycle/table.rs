@@ -1,4 +1,4 @@
-//! A server's hash table of volatile keys, as far as its cursor can tell.
+//! A server's hash table of volatile keys, reduced to what affects the cycle's cursor.
 //!
 //! What the cycle reclaims depends on which keys share a bucket, on how many buckets there are and
 //! on the order in which they are visited. That is all that this keeps. Buckets are stored many to a
@@ -30,11 +30,11 @@ pub(super) struct Table<Id> {
     /// No page has more keys than this.
     fullest: usize,
     len: usize,
-    /// It is read like a hash, by [`Shape::bucket`], so it keeps a meaning across a resize.
+    /// The cursor is read like a hash, by [`Shape::bucket`], so it keeps a meaning across a resize.
     cursor: u32,
 }
 
-/// What one sample met.
+/// The counts from one sample.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Sample {
     pub tested: usize,

@@ -70,7 +70,7 @@ impl Batches {
         Self { size, is_shared, taken: 0, splits_left: (due - 1) / size, witnessed }
     }
 
-    /// For a hash whose key races its fields: keeps the fields that go before the key does.
+    /// For a hash whose key is due too: keeps the fields that are reclaimed before the key.
     pub fn keep_witnessed(&self, key: &Bytes, due: &mut Vec<Bytes>) {
         match self.witnessed.as_ref().map(|hashes| hashes.get(key)) {
             // Redis takes the key as soon as the quota has run out.

@@ -16,6 +16,7 @@ macro_rules! behaviours {
         /// Something that some releases do and others do not: a choice, or a defect. A defect is
         /// phrased so that having it is the fault.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
         pub enum Behaviour {
             $(#[doc = $summary] $variant,)*
         }

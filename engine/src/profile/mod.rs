@@ -91,14 +91,14 @@ impl Profile {
     }
 
     /// The version of the RDB format that the release writes, in files and in `DUMP` payloads.
-    pub fn rdb_version(self) -> u16 {
+    pub(crate) fn rdb_version(self) -> u16 {
         let known = RDB_VERSIONS.iter().rev().find(|(releases, _)| self.is_among(*releases));
         known.expect("the first row has every release").1
     }
 
     /// Whether the release takes a file or payload of this version. Valkey skipped the numbers that
     /// Redis has used since they parted.
-    pub fn reads_rdb_version(self, version: u16) -> bool {
+    pub(crate) fn reads_rdb_version(self, version: u16) -> bool {
         version <= self.rdb_version() && !(self.is_among(VALKEY) && (12..80).contains(&version))
     }
 

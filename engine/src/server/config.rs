@@ -3,11 +3,11 @@
 
 use std::collections::BTreeMap;
 
-use super::notify::{BadClass, Classes};
+use super::notify::Classes;
 use super::{other_subcommand, served};
 use crate::commands::Command;
 use crate::context::Context;
-use crate::errors::{self, Fallible, err};
+use crate::errors::{self, Fallible};
 use crate::{Bytes, Node, Reply, glob_matches};
 
 pub const COMMANDS: &[Command] = &[
@@ -55,22 +55,17 @@ const FIXED: [(&str, &str); 6] = [
     ("timeout", "0"),
 ];
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Config {
     pub classes: Classes,
-    without_effect: BTreeMap<&'static str, String>,
-}
-
-impl Default for Config {
-    fn default() -> Self {
-        let without_effect = WITHOUT_EFFECT.map(|(name, value)| (name, value.to_owned())).into();
-        Self { classes: Classes::default(), without_effect }
-    }
+    /// The settings of [`WITHOUT_EFFECT`] that have been set.
+    changed: BTreeMap<&'static str, String>,
 }
 
 fn get(cx: &mut Context, args: &[Bytes]) -> Fallible {
-    let mut all = cx.serving().config.without_effect.clone();
-    all.extend(FIXED.map(|(name, value)| (name, value.to_owned())));
+    let defaults = WITHOUT_EFFECT.into_iter().chain(FIXED);
+    let mut all: BTreeMap<_, _> = defaults.map(|(name, value)| (name, value.to_owned())).collect();
+    all.extend(cx.serving().config.changed.clone());
     all.extend(
         Node::setting_names().iter().filter_map(|&name| Some((name, cx.node.setting(name)?))),
     );
@@ -92,17 +87,9 @@ fn set(cx: &mut Context, args: &[Bytes]) -> Fallible {
         let [name, value] = pair.each_ref().map(|word: &Bytes| String::from_utf8_lossy(word));
         let name = name.to_ascii_lowercase();
         if name == EVENTS {
-            config.classes = Classes::parse(&value).map_err(|fault| match fault {
-                BadClass::Unmodelled(letter) => {
-                    cx.unmodelled(format_args!("events of the class `{letter}`"))
-                }
-                BadClass::Unknown => err(&format!(
-                    "CONFIG SET failed (possibly related to argument '{EVENTS}') - Invalid event \
-                     class character. Use 'Ag$lshzxeKEtd'."
-                )),
-            })?;
-        } else if let Some(kept) = config.without_effect.get_mut(&*name) {
-            *kept = value.into_owned();
+            config.classes = Classes::parse(cx, &value)?;
+        } else if let Some((name, _)) = WITHOUT_EFFECT.iter().find(|(one, _)| *one == name) {
+            config.changed.insert(name, value.into_owned());
         } else if !FIXED.contains(&(&name, &value)) {
             settings.set(&name, &value).map_err(|what| cx.unmodelled(what))?;
             ran.push(([&args[..2], &pair[..]].concat(), Reply::ok()));

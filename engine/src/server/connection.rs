@@ -1,7 +1,6 @@
 //! Commands that set up, inspect and end a connection.
 
 use std::collections::BTreeSet;
-use std::net::SocketAddr;
 use std::time::Duration;
 
 use super::hello::{Hello, label, log_in};
@@ -36,22 +35,16 @@ pub const COMMANDS: &[Command] = &[
 ];
 
 /// What only a served node knows about a connection.
+#[derive(Default)]
 pub struct Session {
     /// Its `CLIENT ID`, which is never used again.
-    id: i64,
-    peer: SocketAddr,
-    name: Bytes,
-    library: Bytes,
-    version: Bytes,
+    pub id: i64,
+    pub peer: String,
+    pub name: Bytes,
+    pub library: Bytes,
+    pub version: Bytes,
     /// Its subscriptions, by [`TopicType`](super::pubsub::TopicType).
     pub topics: [BTreeSet<Bytes>; 2],
-}
-
-impl Session {
-    pub fn new(id: i64, peer: SocketAddr) -> Self {
-        let (name, library, version, topics) = Default::default();
-        Self { id, peer, name, library, version, topics }
-    }
 }
 
 impl Context<'_> {
@@ -67,10 +60,6 @@ impl Context<'_> {
         self.node.clients.reset(self.client);
         self.unsubscribe_from_all();
         self.session().name = Bytes::default();
-    }
-
-    fn ask_host(&mut self, event: HostEvent) {
-        self.serving().events.push_back(event);
     }
 }
 
@@ -104,7 +93,8 @@ fn reset(cx: &mut Context, _: &[Bytes]) -> Fallible {
 }
 
 fn quit(cx: &mut Context, _: &[Bytes]) -> Fallible {
-    cx.ask_host(HostEvent::Close(cx.client.connection()));
+    let connection = cx.client.connection();
+    cx.serving().events.push_back(HostEvent::Close(connection));
     Ok(Reply::ok())
 }
 
@@ -114,8 +104,8 @@ fn shutdown(cx: &mut Context, args: &[Bytes]) -> Fallible {
     if !args[1..].iter().all(is_known) {
         return Err(errors::syntax());
     }
-    cx.ask_host(HostEvent::Close(cx.client.connection()));
-    cx.ask_host(HostEvent::Shutdown);
+    quit(cx, args)?;
+    cx.serving().events.push_back(HostEvent::Shutdown);
     Ok(cx.answered())
 }
 
@@ -175,6 +165,7 @@ fn describe(cx: &Context, only: Option<ClientId>) -> Reply {
 /// As on a real server, every client waits, in real time. A held clock does not move.
 fn sleep(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let seconds = String::from_utf8_lossy(&args[2]).parse().unwrap_or(0.0);
-    cx.ask_host(HostEvent::Sleep(Duration::try_from_secs_f64(seconds).unwrap_or_default()));
+    let time = Duration::try_from_secs_f64(seconds).unwrap_or_default();
+    cx.serving().events.push_back(HostEvent::Sleep(time));
     Ok(Reply::ok())
 }

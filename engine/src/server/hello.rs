@@ -30,9 +30,7 @@ impl<'r> Hello<'r> {
                     rest
                 }
                 [option, ..] => {
-                    return Err(Reply::error(format!(
-                        "ERR Syntax error in HELLO option '{option}'"
-                    )));
+                    return Err(err(&format!("Syntax error in HELLO option '{option}'")));
                 }
             };
         }
@@ -65,7 +63,7 @@ pub fn label<'t>(what: &str, text: &'t Bytes) -> Fallible<&'t Bytes> {
     if text.iter().all(u8::is_ascii_graphic) {
         return Ok(text);
     }
-    Err(Reply::error(format!("ERR {what} cannot contain spaces, newlines or special characters.")))
+    Err(err(&format!("{what} cannot contain spaces, newlines or special characters.")))
 }
 
 pub fn version(release: Release) -> String {

@@ -17,17 +17,12 @@ pub const COMMANDS: &[Command] = &[
 /// The version of Redis that every Valkey also claims to be.
 const VALKEY_FORK: Release = Release::redis(7, 2, 4);
 
+#[derive(Default)]
 pub struct Stats {
-    started: UnixMs,
+    pub started: UnixMs,
     pub connections: i64,
     pub commands: u64,
     pub expired_keys: usize,
-}
-
-impl Stats {
-    pub fn new(started: UnixMs) -> Self {
-        Self { started, connections: 0, commands: 0, expired_keys: 0 }
-    }
 }
 
 /// A section's fields, separated by spaces.

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::context::Context;
+use crate::errors::{Fallible, err};
 use crate::{Bytes, Event, Family, Profile};
 
 /// The classes that `A` stands for, in the order that a server lists them.
@@ -16,18 +17,18 @@ const UNMODELLED: &str = "mnocSTIV";
 #[derive(Clone, Default)]
 pub struct Classes(String);
 
-pub enum BadClass {
-    Unknown,
-    Unmodelled(char),
-}
-
 impl Classes {
-    pub fn parse(letters: &str) -> Result<Self, BadClass> {
+    pub fn parse(cx: &mut Context, letters: &str) -> Fallible<Self> {
         let letters = letters.replace('A', ALL);
         let known = || ALL.chars().chain(CHANNELS.chars());
         match letters.chars().find(|&letter| !known().any(|one| one == letter)) {
-            Some(letter) if UNMODELLED.contains(letter) => Err(BadClass::Unmodelled(letter)),
-            Some(_) => Err(BadClass::Unknown),
+            Some(letter) if UNMODELLED.contains(letter) => {
+                Err(cx.unmodelled(format_args!("events of the class `{letter}`")))
+            }
+            Some(_) => Err(err(
+                "CONFIG SET failed (possibly related to argument 'notify-keyspace-events') - \
+                 Invalid event class character. Use 'Ag$lshzxeKEtd'.",
+            )),
             None => Ok(Self(known().filter(|&one| letters.contains(one)).collect())),
         }
     }

@@ -5,12 +5,6 @@ use crate::commands::{self, Flags};
 use crate::context::Context;
 use crate::{Bytes, Db, Protocol, Reply};
 
-#[derive(Clone, Copy, Debug)]
-pub struct Caller {
-    pub connection: ConnectionId,
-    pub protocol: Protocol,
-}
-
 /// How far another server's answer to a command could differ by chance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Chance {
@@ -21,21 +15,19 @@ pub enum Chance {
     State,
 }
 
+/// One command, or a whole transaction from `MULTI` to `EXEC`, with the reply to the last command.
+#[derive(Debug)]
+pub struct Ran {
+    pub connection: ConnectionId,
+    pub protocol: Protocol,
+    pub commands: Vec<Vec<Bytes>>,
+    pub reply: Reply,
+    pub chance: Chance,
+}
+
 #[derive(Debug)]
 pub enum Trace {
-    Call {
-        caller: Caller,
-        args: Vec<Bytes>,
-        reply: Reply,
-        chance: Chance,
-    },
-    /// A whole transaction, when `EXEC` has run it or has found a watched key changed.
-    Transaction {
-        caller: Caller,
-        queued: Vec<Vec<Bytes>>,
-        reply: Reply,
-        chance: Chance,
-    },
+    Ran(Ran),
     /// A transaction was discarded, so the connection watches no keys.
     Discarded(ConnectionId),
     /// The connection was reset or closed while it had this database selected.
@@ -57,13 +49,13 @@ impl Serving {
 
 impl Context<'_> {
     /// Keeps a command for the trace. Served and unknown commands may hold a password, and are left
-    /// out. So is `MULTI`, which [`Trace::Transaction`] implies.
+    /// out. `MULTI` and `EXEC` are added when their transaction ends.
     #[inline]
     pub(crate) fn trace_command(&mut self, args: &[Bytes], reply: &Reply) {
         if let Some(serving) = self.serving.as_mut().filter(|serving| serving.host.traces)
             && commands::find(&args[0]).is_some_and(|row| row.served_row(args).is_none())
             && !args[0].is("MULTI")
-            && !(args[0].is("EXEC") && !matches!(reply, Reply::Error(_)))
+            && (!args[0].is("EXEC") || matches!(reply, Reply::Error(_)))
         {
             serving.ran.push((args.to_vec(), reply.clone()));
         }
@@ -76,7 +68,7 @@ impl Context<'_> {
             return;
         }
         let ran = std::mem::take(&mut self.serving().ran);
-        let caller = Caller { connection: self.client.connection(), protocol: self.protocol() };
+        let (connection, protocol) = (self.client.connection(), self.protocol());
         // Another server's walk over its keys may have met other dead ones.
         let any_dead = || self.node.next_deadline().is_some_and(|deadline| deadline < self.now);
         let is_opaque = || ran.iter().any(|(args, _)| commands::is(&args[0], Flags::OPAQUE));
@@ -86,18 +78,20 @@ impl Context<'_> {
             false if !is_opaque() => Chance::None,
             _ => Chance::Reply,
         };
+        let trace =
+            |commands, reply| Trace::Ran(Ran { connection, protocol, commands, reply, chance });
         if !was_queueing {
-            for (args, reply) in ran {
-                self.serving().trace(Trace::Call { caller, args, reply, chance });
-            }
+            ran.into_iter()
+                .for_each(|(args, reply)| self.serving().trace(trace(vec![args], reply)));
         } else if !self.node.in_transaction(self.client) {
             let (queued, replies) = ran.into_iter().unzip();
             let reply = match reply {
                 Reply::Array(_) => Reply::Array(replies),
                 Reply::Nil | Reply::NilArray => Reply::Nil,
-                _ => return self.serving().trace(Trace::Discarded(caller.connection)),
+                _ => return self.serving().trace(Trace::Discarded(connection)),
             };
-            self.serving().trace(Trace::Transaction { caller, queued, reply, chance });
+            let commands = [vec![vec!["MULTI".into()]], queued, vec![vec!["EXEC".into()]]].concat();
+            self.serving().trace(trace(commands, reply));
         }
     }
 }

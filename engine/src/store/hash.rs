@@ -20,14 +20,15 @@ pub(crate) enum Naming {
     Stale,
 }
 
-/// The default `hash-max-listpack-entries` .
+/// The default `hash-max-listpack-entries`.
 const COMPACT_FIELDS: usize = 512;
 
 #[derive(Clone, Debug, Default)]
 pub struct Hash {
     fields: BTreeMap<Bytes, Field>,
     by_deadline: BTreeSet<(UnixMs, Bytes)>,
-    outgrown: bool,
+    /// Whether a server would have converted it from a listpack to a hash table.
+    pub(crate) outgrown: bool,
     pub(crate) naming: Naming,
 }
 
@@ -38,11 +39,6 @@ impl PartialEq for Hash {
 }
 
 impl Hash {
-    /// Whether a server would still keep it as a listpack, whose code is not a hash table's.
-    pub(crate) fn is_compact(&self) -> bool {
-        !self.outgrown
-    }
-
     /// How many fields there are, dead ones included.
     pub fn len(&self) -> usize {
         self.fields.len()
@@ -70,7 +66,7 @@ impl Hash {
         self.deadlines().next().map(|(deadline, _)| deadline)
     }
 
-    /// Takes the encoding that it needs for one more field, and for these names and values.
+    /// Converts to a hash table if one more field, or these names and values, exceed a listpack.
     pub(crate) fn make_room<'a>(&mut self, words: impl IntoIterator<Item = &'a Bytes>) {
         let any_long = words.into_iter().any(|word| word.len() > COMPACT_BYTES);
         self.outgrown |= any_long || self.len() >= COMPACT_FIELDS;
@@ -93,7 +89,7 @@ impl Hash {
         Some(field)
     }
 
-    /// Forgets all but its content, as loading it from a file does.
+    /// Rebuilds the hash from its fields alone, as loading it from a file does.
     pub(crate) fn repack(&mut self) {
         for (name, field) in std::mem::take(self).fields {
             self.insert(&name, field);

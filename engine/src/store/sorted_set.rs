@@ -1,29 +1,12 @@
 //! Members with scores, in order of score and then of member.
 
-use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 
+use ordered_float::OrderedFloat;
+
 use super::COMPACT_BYTES;
 use crate::Bytes;
-
-/// A number that is never NaN. The two zeros are equal.
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Score(f64);
-
-impl Eq for Score {}
-
-impl Ord for Score {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.0.partial_cmp(&other.0).expect("a score is never NaN")
-    }
-}
-
-impl PartialOrd for Score {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
 
 /// The default `zset-max-listpack-entries`.
 const COMPACT_MEMBERS: usize = 128;
@@ -33,7 +16,8 @@ pub struct SortedSet {
     /// Whether a server would keep it as a skip list, where a score of -0 always keeps its sign.
     pub(crate) outgrown: bool,
     scores: BTreeMap<Bytes, f64>,
-    ranked: BTreeSet<(Score, Bytes)>,
+    /// A score is never NaN, and the two zeros are equal.
+    ranked: BTreeSet<(OrderedFloat<f64>, Bytes)>,
 }
 
 impl PartialEq for SortedSet {
@@ -78,7 +62,7 @@ impl SortedSet {
             Bound::Unbounded => otherwise,
         };
         let (least, most) = (score(least, f64::NEG_INFINITY), score(most, f64::INFINITY));
-        let first_with = |score| (Score(score), Bytes::default());
+        let first_with = |score| (OrderedFloat(score), Bytes::default());
         let end = if most == f64::INFINITY {
             Bound::Unbounded
         } else {
@@ -93,11 +77,11 @@ impl SortedSet {
         self.remove(member);
         self.outgrown |= self.len() >= COMPACT_MEMBERS || member.len() > COMPACT_BYTES;
         self.scores.insert(member.clone(), score);
-        self.ranked.insert((Score(score), member.clone()));
+        self.ranked.insert((OrderedFloat(score), member.clone()));
     }
 
     pub(crate) fn remove(&mut self, member: &[u8]) -> bool {
         let removed = self.scores.remove_entry(member);
-        removed.is_some_and(|(member, score)| self.ranked.remove(&(Score(score), member)))
+        removed.is_some_and(|(member, score)| self.ranked.remove(&(OrderedFloat(score), member)))
     }
 }

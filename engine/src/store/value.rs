@@ -31,7 +31,7 @@ impl Value {
     }
 
     /// Whether this is a collection with nothing in it, which no key may hold.
-    pub(crate) fn is_hollow(&self) -> bool {
+    pub(crate) fn is_emptied(&self) -> bool {
         match self {
             Self::String(_) => false,
             Self::List(list) => list.is_empty(),
@@ -48,7 +48,7 @@ pub(crate) trait ValueType: Default + 'static {
     fn into_value(self) -> Value;
 }
 
-macro_rules! kinds {
+macro_rules! value_types {
     ($($variant:ident($kind:ty)),*) => {$(
         impl ValueType for $kind {
             #[inline]
@@ -66,4 +66,4 @@ macro_rules! kinds {
     )*};
 }
 
-kinds!(String(Bytes), List(List), Set(Set), SortedSet(SortedSet), Hash(Hash));
+value_types!(String(Bytes), List(List), Set(Set), SortedSet(SortedSet), Hash(Hash));

@@ -1,4 +1,4 @@
-//! A witness is followed where chance decides, and only as far as a server could have gone.
+//! The engine copies a real server's random choices, but only those that the release could make.
 
 use ttlsim_engine::{Db, Event, Profile, Reply, Witness};
 

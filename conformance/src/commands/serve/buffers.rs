@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-/// So few bytes that they are not worth moving or freeing by themselves.
+/// Buffers are compacted and freed in units of at least this many bytes.
 pub const CHUNK: usize = 64 << 10;
 
 /// What has arrived, in one piece for the parser.
@@ -25,7 +25,7 @@ impl Input {
     #[inline]
     pub fn take(&mut self, count: usize) {
         self.taken += count;
-        // Moving the rest up costs no more than what was taken, and is not worth it for little.
+        // Compacting only after as many bytes were taken as remain keeps the total cost linear.
         let left = self.waiting().len();
         if left == 0 || self.taken >= left.max(CHUNK) {
             self.bytes.drain(..std::mem::take(&mut self.taken));

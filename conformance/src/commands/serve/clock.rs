@@ -59,8 +59,8 @@ impl Clock {
         }
     }
 
-    /// The real time until the first tick after the deadline, which is zero if that has fallen since
-    /// the last step.
+    /// The real time until the first tick after the deadline, or zero if that tick is
+    /// already due.
     pub fn until_tick_after(&self, deadline: UnixMs) -> Duration {
         let from = deadline.min(*CLOCK_RANGE.end()).max(self.now()) - self.now();
         let tick = self.topology.ticks_between(from, from + TICK).next().unwrap_or(from);

@@ -16,7 +16,7 @@ use super::buffers::{CHUNK, Input, Output};
 use super::request::Parser;
 use crate::resp;
 
-/// How much may wait to be sent, and how much to be looked at. Redis allows a subscriber the same.
+/// The most unsent output, and the most unparsed input. Redis allows a subscriber the same.
 /// It is this large because many clients write a whole pipeline before they read.
 pub const BACKLOG: usize = 32 << 20;
 
@@ -41,7 +41,7 @@ impl Stream for mio::net::UnixStream {
     }
 }
 
-/// How far a link is from its end.
+/// The stages of closing a link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Ending {
     Open,
@@ -87,7 +87,7 @@ impl Link {
         self.close();
     }
 
-    /// Sends an error as the last word.
+    /// Sends an error and closes the link.
     pub fn refuse(&mut self, why: impl std::fmt::Display) {
         resp::encode(&Reply::error(format!("ERR {why}")), Protocol::Resp2, self.output.back());
         self.close();
@@ -156,7 +156,7 @@ pub type LinkId = usize;
 pub struct Links {
     registry: Registry,
     all: Slab<Link>,
-    /// Those whose owner should have a turn.
+    /// The links whose owner should have a turn.
     ready: Vec<LinkId>,
     touched: Vec<LinkId>,
     chunk: Box<[u8]>,
@@ -203,7 +203,7 @@ impl Links {
         !self.ready.is_empty()
     }
 
-    /// Reads a chunk from each link that is ready, and names them.
+    /// Reads a chunk from each link that is ready, and lists those links in `ready`.
     pub fn read(&mut self, ready: &mut Vec<LinkId>) {
         ready.clear();
         std::mem::swap(ready, &mut self.ready);

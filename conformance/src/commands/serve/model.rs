@@ -16,7 +16,7 @@ use super::record::Recorder;
 use crate::exit::{Error, Exit};
 use crate::target::live::ClockKind;
 
-/// The longest sleep while a key is volatile on a real clock, which someone may set meanwhile.
+/// The longest wait for a deadline on a real clock, since the system time may be changed meanwhile.
 const LONGEST_SLEEP: Duration = Duration::from_secs(1);
 
 pub struct Model {

@@ -25,7 +25,7 @@ use crate::target::held::{Server, claimed_release};
 use crate::target::live::ClockKind;
 use crate::target::process::{Address, Process, Program};
 
-/// How often we look whether the server is still there.
+/// How often to check that the server process is alive.
 const LIVENESS_CHECK: Duration = Duration::from_millis(200);
 
 enum Backend {
@@ -36,7 +36,7 @@ enum Backend {
 pub struct Proxy {
     backend: Backend,
     release: Release,
-    /// Whether its background expiry is ours to drive. One that is no Redis inside has its own timers.
+    /// Whether we drive the server's background expiry. Without `DEBUG`, it keeps its own schedule.
     sweeps: bool,
     /// By the client's link.
     pairs: HashMap<LinkId, Pair>,
@@ -57,15 +57,15 @@ impl Proxy {
             ClockKind::Held => Backend::Held(Server::start(program, clock.now(), &[])?.into()),
             ClockKind::Real => Backend::Running(Process::start(program, &[])?.into()),
         };
-        // A normal client may ask for the largest value. Servers that lack a setting go without.
+        // A normal client may ask for the largest value. Errors for unknown settings are ignored.
         let limits = format!("normal 1gb 0 0 pubsub {BACKLOG} 0 0");
-        let introduce = || {
-            let mut connection = resp::Connection::new(backend.address().connect()?);
+        let mut introduce = || {
+            let mut connection = resp::Connection::new(backend.process().address().connect()?);
             connection.call(["CONFIG", "SET", "client-output-buffer-limit", &limits])?;
             connection.call(["CONFIG", "SET", "save", ""])?;
             connection.call(["INFO", "server"])
         };
-        let info = introduce().map_err(|error| backend.failure(&error))?;
+        let info = introduce().map_err(|error| backend.process().failure(&error))?;
         let release = claimed_release(&resp::info(&info)).unwrap_or(Profile::default().release());
         let sweeps = match &mut backend {
             Backend::Held(server) => server.set_active_expiry(false).is_ok(),
@@ -75,7 +75,7 @@ impl Proxy {
         Ok(Self { backend, release, sweeps, pairs, clients, overrides, last_seen: Instant::now() })
     }
 
-    /// Has the server do its background work at this time.
+    /// Runs the server's background work at this time.
     fn tick(&mut self, time: UnixMs) -> Result<(), Fault> {
         self.overrides.paused_until.take_if(|until| *until < time);
         if self.overrides.paused_until.is_some() {
@@ -90,7 +90,7 @@ impl Proxy {
         })
     }
 
-    /// Does something to a held server, again if a user's `CLIENT KILL` took our connection.
+    /// Runs `work` on a held server, and retries if a user's `CLIENT KILL` closed our connection.
     fn drive(
         &mut self,
         work: impl Fn(&mut Server) -> Result<(), TargetError>,
@@ -101,7 +101,7 @@ impl Proxy {
             outcome => outcome,
         };
         outcome.map_err(|error| match error {
-            // Its late answer would be taken for that of our next command.
+            // On the old connection, a late reply would be read as that of the next command.
             TargetError::Hung { .. } if server.reconnect().is_ok() => {
                 Fault::Busy(error.to_string())
             }
@@ -117,7 +117,7 @@ impl Service for Proxy {
     }
 
     fn open(&mut self, id: LinkId, _: SocketAddr, world: &mut World) {
-        match connect(self.backend.address()).and_then(|stream| world.links.add(stream)) {
+        match connect(self.backend.process().address()).and_then(|stream| world.links.add(stream)) {
             Ok(upstream) => {
                 self.pairs.insert(id, Pair { upstream, tap: Tap::default() });
                 self.clients.insert(upstream, id);
@@ -182,7 +182,7 @@ impl Service for Proxy {
 
     fn end_round(&mut self, world: &mut World) -> Result<Option<Duration>, Error> {
         if self.last_seen.elapsed() >= LIVENESS_CHECK {
-            match self.backend.ended() {
+            match self.backend.process().ended() {
                 Some(_) if self.overrides.shutdown => world.stop.store(true, Ordering::Relaxed),
                 Some(error) => return Err(lost(error)),
                 None => self.last_seen = Instant::now(),
@@ -197,29 +197,15 @@ impl Service for Proxy {
 }
 
 impl Backend {
-    fn address(&self) -> &Address {
+    fn process(&mut self) -> &mut Process {
         match self {
-            Self::Held(server) => server.address(),
-            Self::Running(process) => process.address(),
-        }
-    }
-
-    fn failure(&mut self, error: &io::Error) -> TargetError {
-        match self {
-            Self::Held(server) => server.failure(error),
-            Self::Running(process) => process.failure(error),
-        }
-    }
-
-    fn ended(&mut self) -> Option<TargetError> {
-        match self {
-            Self::Held(server) => server.ended(),
-            Self::Running(process) => process.ended(),
+            Self::Held(server) => &mut server.process,
+            Self::Running(process) => process,
         }
     }
 }
 
-/// The server has limits of its own for what is not read, so little needs to wait here.
+/// The server limits its own output buffers, so the proxy buffers little.
 fn has_room(link: &Link) -> bool {
     link.output.waiting() < CHUNK
 }
@@ -248,7 +234,7 @@ fn connect(address: &Address) -> io::Result<Box<dyn Stream>> {
     }
 }
 
-/// The server gave out while it was serving.
+/// The error for a server that crashed or hung while it was serving.
 fn lost(error: TargetError) -> Error {
     Error { exit: Exit::Difference, ..error.into() }
 }

@@ -1,4 +1,4 @@
-//! The event loop, and what it asks of the thing behind the data port.
+//! The event loop, and the trait for the service behind the data port.
 
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
@@ -29,7 +29,7 @@ const MOST_ROUNDS: usize = 64;
 /// How soon to accept again after running out of file descriptors.
 const RETRY: Duration = Duration::from_millis(50);
 
-/// How long a command such as `DEBUG SLEEP` may delay our end after a signal.
+/// How long a command such as `DEBUG SLEEP` may delay the exit after a signal.
 const GRACE: Duration = Duration::from_secs(2);
 
 /// What the reactor shares with its service.
@@ -42,7 +42,7 @@ pub struct World {
 
 /// Why a service did not keep up with the clock.
 pub enum Fault {
-    /// It may do better at the next step.
+    /// The service did not answer, and may recover by the next step.
     Busy(String),
     Fatal(Error),
 }
@@ -63,7 +63,7 @@ pub trait Service {
     /// Follows the clock, and does the background work of the time that has passed.
     fn step(&mut self, step: &Step, world: &mut World) -> Result<(), Fault>;
 
-    /// Returns once it has acted on what it was given, and its answers can be read.
+    /// Returns once the service has run the requests so far, and their replies can be read.
     fn catch_up(&mut self) -> Result<(), Fault>;
 
     /// Ends a round, before its output is sent. Says how soon it needs another if nothing happens.
@@ -105,14 +105,14 @@ pub struct Reactor<S> {
     waiter: Waiter,
     ports: Ports,
     /// Whether connections may be waiting to be accepted.
-    backlogged: bool,
+    may_accept: bool,
     world: World,
     service: S,
     /// How soon the service wants the next round.
     timeout: Option<Duration>,
     ready: Vec<LinkId>,
     controllers: BTreeMap<LinkId, Protocol>,
-    /// The controllers that may have orders.
+    /// The control connections that may have unanswered requests.
     pending: Vec<LinkId>,
 }
 
@@ -126,13 +126,13 @@ impl<S: Service> Reactor<S> {
         let world = World { links, clock, stop: Arc::default() };
         stop_on_signal(&poll, world.stop.clone()).map_err(cannot_poll)?;
         let (waiter, timeout) = (Waiter::new(poll), Some(Duration::ZERO));
-        let (backlogged, ready, controllers, pending) = Default::default();
-        Ok(Self { waiter, ports, backlogged, world, service, timeout, ready, controllers, pending })
+        let (may_accept, ready, controllers, pending) = Default::default();
+        Ok(Self { waiter, ports, may_accept, world, service, timeout, ready, controllers, pending })
     }
 
     pub fn run(mut self) -> Result<Exit, Error> {
         while !self.world.stop.load(Ordering::Relaxed) {
-            self.round(if self.backlogged { Some(RETRY) } else { self.timeout })?;
+            self.round(if self.may_accept { Some(RETRY) } else { self.timeout })?;
             while let Some(id) = self.pending.pop() {
                 self.answer_controller(id)?;
             }
@@ -140,18 +140,18 @@ impl<S: Service> Reactor<S> {
         Ok(self.service.finish())
     }
 
-    /// Waits for news, gives each link that has some a turn, and sends what came of it. Says whether
-    /// there was any.
+    /// Waits for socket events, gives each ready link a turn, and sends the output. Returns whether
+    /// anything happened.
     fn round(&mut self, wait: Option<Duration>) -> Result<bool, Error> {
         let wait = if self.world.links.any_ready() { Some(Duration::ZERO) } else { wait };
         let events = self.waiter.wait(wait).map_err(cannot_poll)?;
         let any_event = !events.is_empty();
         for event in events {
-            self.backlogged |= event.token() == LISTENERS;
+            self.may_accept |= event.token() == LISTENERS;
             self.world.links.notice(event);
         }
-        if self.backlogged {
-            self.backlogged = self.accept().is_err();
+        if self.may_accept {
+            self.may_accept = self.accept().is_err();
         }
         self.world.links.read(&mut self.ready);
         for &id in &self.ready {
@@ -251,7 +251,7 @@ fn stop_on_signal(poll: &Poll, stop: Arc<AtomicBool>) -> io::Result<()> {
         stop.store(true, Ordering::Relaxed);
         let _ = waker.wake();
         std::thread::sleep(GRACE);
-        // As safe as being killed: recordings are always whole, and servers end with us.
+        // As safe as being killed: recordings are always whole, and child servers exit with us.
         std::process::exit(Exit::Ok as i32);
     })
     .map_err(io::Error::other)

@@ -8,7 +8,7 @@ use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use ttlsim_engine::server::{Caller, Chance, Trace};
+use ttlsim_engine::server::{Chance, Ran, Trace};
 use ttlsim_engine::{Bytes, Db, Profile, Protocol, Reply, UnixMs};
 use ttlsim_sim::scenario::action::{Action, Call, Client};
 use ttlsim_sim::scenario::checks::Checks;
@@ -40,7 +40,7 @@ pub struct Recorder {
     /// The links that have a client's name, in the order that they got it.
     clients: Vec<LinkId>,
     watching: BTreeSet<LinkId>,
-    /// Whether replies are still certain.
+    /// Whether replies are still independent of chance, and so are written as checks.
     checking: bool,
     left_out: BTreeSet<String>,
     stopped: bool,
@@ -89,18 +89,7 @@ impl Recorder {
 
     pub fn record(&mut self, trace: Trace) {
         match trace {
-            Trace::Call { caller, args, reply, chance } => {
-                if args[0].is("WATCH") {
-                    self.watching.insert(caller.connection);
-                }
-                self.calls(caller, &[], &args, &reply, chance);
-            }
-            // A transaction is written in one piece when it ends. Until then it has done nothing.
-            Trace::Transaction { caller, mut queued, reply, chance } => {
-                self.watching.remove(&caller.connection);
-                queued.insert(0, vec!["MULTI".into()]);
-                self.calls(caller, &queued, &["EXEC".into()], &reply, chance);
-            }
+            Trace::Ran(ran) => self.calls(&ran),
             Trace::Discarded(link) => self.unwatch(link),
             Trace::Reset(link, selected) => self.reset(link, selected),
             Trace::Unmodelled { name, changed_state } => {
@@ -110,21 +99,18 @@ impl Recorder {
         }
     }
 
-    /// Appends commands that have no check, and then the one that got the reply.
-    fn calls(
-        &mut self,
-        caller: Caller,
-        unchecked: &[Vec<Bytes>],
-        last: &[Bytes],
-        reply: &Reply,
-        chance: Chance,
-    ) {
-        let (client, check) = (self.client(caller.connection), self.check(caller, reply, chance));
-        let mut steps: Vec<_> =
-            unchecked.iter().map(|args| command(client.clone(), args, None)).collect();
-        steps.push(command(client, last, check));
-        self.append(&steps);
-        self.allow_for(chance);
+    /// A transaction is written in one piece when it ends. Until then it has done nothing.
+    fn calls(&mut self, ran: &Ran) {
+        let Some((last, unchecked)) = ran.commands.split_last() else { return };
+        if last[0].is("WATCH") {
+            self.watching.insert(ran.connection);
+        } else if !unchecked.is_empty() {
+            self.watching.remove(&ran.connection);
+        }
+        let (client, check) = (self.client(ran.connection), self.check(ran));
+        let steps = unchecked.iter().map(|args| command(client.clone(), args, None));
+        self.append(&Vec::from_iter(steps.chain([command(client.clone(), last, check)])));
+        self.allow_for(ran.chance);
     }
 
     /// The connection no longer watches any key.
@@ -135,7 +121,7 @@ impl Recorder {
         }
     }
 
-    /// Makes the connection like a new one, for the next to take its place. A replay then needs only
+    /// Undoes a connection's state, so that the next can reuse its name. A replay then needs only
     /// as many connections as were open at once.
     fn reset(&mut self, link: LinkId, selected: Db) {
         self.unwatch(link);
@@ -182,11 +168,11 @@ impl Recorder {
         if place == 0 { Client::default() } else { Client(format!("c{}", place + 1).into()) }
     }
 
-    fn check(&mut self, caller: Caller, reply: &Reply, chance: Chance) -> Option<Expect> {
-        if self.protocol.is_none() && self.set_protocol(caller.protocol).is_err() {
+    fn check(&mut self, &Ran { protocol, ref reply, chance, .. }: &Ran) -> Option<Expect> {
+        if self.protocol.is_none() && self.set_protocol(protocol).is_err() {
             self.protocol = Some(Protocol::default());
         }
-        let replayed_alike = self.protocol == Some(caller.protocol) || is_same_in_both(reply);
+        let replayed_alike = self.protocol == Some(protocol) || is_same_in_both(reply);
         (self.checking && chance == Chance::None && replayed_alike).then(|| expectation(reply))
     }
 

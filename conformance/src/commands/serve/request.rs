@@ -2,13 +2,13 @@
 //!
 //! A request is an array of bulk strings, which `redis-protocol` reads one at a time, or a line of
 //! words. What has been read is kept between calls, so the work is linear however the bytes are cut
-//! up. A declared length is a claim: it is held against the limits, and reserves nothing.
+//! up. A declared length is checked against the limits, and no memory is reserved for it.
 
 use redis_protocol::resp2::decode::decode_range;
 use redis_protocol::resp2::types::RangeFrame;
 use ttlsim_engine::Bytes;
 
-/// These three are Redis's own.
+/// The next three limits are the same as Redis's.
 const MAX_ARGUMENT: usize = 512 << 20;
 const MAX_REQUEST: usize = 1 << 30;
 const MAX_INLINE: usize = 64 << 10;
@@ -85,7 +85,7 @@ impl Parser {
             return Err(Malformed::NotBulk(input[0]));
         }
         match decode_range(input) {
-            // The crate skips the two bytes after the string unseen.
+            // The crate skips the two bytes after the string without checking them.
             Ok(Some((RangeFrame::BulkString((start, end)), length)))
                 if start <= MAX_HEADER && &input[end..length] == b"\r\n" =>
             {
@@ -171,7 +171,7 @@ mod tests {
         (requests, None)
     }
 
-    /// Were each piece to start the work over, these would take hours.
+    /// These would take hours if the parser started over for each piece.
     #[test]
     fn long_requests_may_arrive_a_byte_at_a_time() {
         let many = redis::cmd("DEL").arg(vec!["k"; 50_000]).get_packed_command();

@@ -1,4 +1,4 @@
-//! The few commands on their way to a real server that the keeper of its clock must know about.
+//! Watches requests to a real server for the few commands that affect how its clock is driven.
 
 use ttlsim_engine::{Bytes, Span, UnixMs};
 use ttlsim_sim::scenario::transaction::{Sent, Transaction};
@@ -19,14 +19,14 @@ pub struct ClientOverrides {
 #[derive(Default)]
 pub struct Tap {
     parser: Parser,
-    /// Set by bytes that make no sense to us, which the server is left to judge.
+    /// Set after a protocol error. Later bytes go to the server unparsed.
     lost: bool,
     request: Vec<Bytes>,
     transaction: Transaction<ClientOverrides>,
 }
 
 impl Tap {
-    /// Notes the overrides in a client's bytes, and says how many of the bytes it is done with.
+    /// Notes the overrides in a client's bytes, and returns how many bytes it has consumed.
     pub fn read(&mut self, input: &[u8], now: UnixMs, overrides: &mut ClientOverrides) -> usize {
         let mut rest = input;
         while !self.lost {
