@@ -115,6 +115,7 @@ fn it_says_which_release_it_imitates() {
     );
     let info = ttlsim::resp::info(&client.0.call(["INFO"]).unwrap());
     assert_eq!(ttlsim::target::held::claimed_release(&info), "valkey-9.1.0".parse().ok());
+    assert_eq!(client.ask("INFO cluster"), r##""# Cluster\r\ncluster_enabled:0\r\n""##);
     Served::on("engine:redis-6.2").client().is_refused("FUNCTION FLUSH", "unknown command");
 }
 
