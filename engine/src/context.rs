@@ -1,11 +1,12 @@
 //! What a handler works with: the node, the time, the client, and the ways to leave effects.
 
 use crate::commands::Command;
-use crate::errors::{self, Outcome};
-use crate::store::{Keyspace, Kind, Slot};
+use crate::errors::{self, Fallible};
+use crate::server::Serving;
+use crate::store::{Keyspace, Slot, ValueType};
 use crate::{Behaviour, Bytes, ClientId, Db, Effects, Event, Node, Protocol, Reply, UnixMs, Value};
 
-/// Where a command comes from. Only for a client's is any key dead.
+/// Where a command comes from. Keys count as dead only for commands from clients.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Origin {
     Client,
@@ -32,6 +33,8 @@ pub(crate) enum Echo {
 pub(crate) struct Context<'a> {
     pub node: &'a mut Node,
     pub effects: &'a mut Effects,
+    /// Present if the node is run by a [`Server`](crate::server::Server).
+    pub serving: Option<&'a mut Serving>,
     pub now: UnixMs,
     pub client: ClientId,
     pub origin: Origin,
@@ -60,17 +63,17 @@ impl<'a> Context<'a> {
         effects: &'a mut Effects,
     ) -> Self {
         let (db, first_event) = (node.clients[client].db, effects.events.len());
-        let (command, echo, place_in_exec) = (None, Echo::Nothing, None);
         Self {
             node,
             effects,
+            serving: None,
             now,
             client,
             origin,
             db,
-            command,
-            echo,
-            place_in_exec,
+            command: None,
+            echo: Echo::Nothing,
+            place_in_exec: None,
             perhaps_early: 0,
             copied: 0,
             first_event,
@@ -87,7 +90,7 @@ impl<'a> Context<'a> {
         self.node.profile.has(behaviour)
     }
 
-    /// Like [`has`](Self::has), for a point where the answer decides the outcome.
+    /// Like [`has`](Self::has), and also records in [`Effects::met`] that the behaviour mattered.
     #[inline]
     pub fn meets(&mut self, behaviour: Behaviour) -> bool {
         let has = self.has(behaviour);
@@ -97,7 +100,7 @@ impl<'a> Context<'a> {
         has
     }
 
-    /// Gives up on something real, and returns the error that says so.
+    /// Records that a real feature is not modelled, and returns the error that says so.
     pub fn unmodelled(&mut self, what: impl ToString) -> Reply {
         let what = what.to_string();
         let reply = errors::err(&format!("the engine does not model {what}"));
@@ -105,8 +108,8 @@ impl<'a> Context<'a> {
         reply
     }
 
-    /// Gives up if the release has this fatal defect, for a point where it would strike.
-    pub fn survive(&mut self, defect: Behaviour) -> Outcome<()> {
+    /// Call this where a fatal defect would strike. It fails as unmodelled if the release has it.
+    pub fn survive(&mut self, defect: Behaviour) -> Fallible<()> {
         if self.meets(defect) {
             return Err(
                 self.unmodelled(format!("the fatal defect {defect} of {}", self.node.profile))
@@ -140,33 +143,33 @@ impl<'a> Context<'a> {
     }
 
     #[inline]
-    pub fn at<T: Kind>(&mut self, slot: Slot) -> Outcome<&mut T> {
+    pub fn at<T: ValueType>(&mut self, slot: Slot) -> Fallible<&mut T> {
         T::within(&mut self.keys_mut()[slot].value).ok_or_else(errors::wrong_type)
     }
 
     /// The slot of a live key, which must hold a `T`.
     #[inline]
-    pub fn find_as<T: Kind>(&mut self, key: &Bytes, access: Access) -> Outcome<Option<Slot>> {
+    pub fn find_as<T: ValueType>(&mut self, key: &Bytes, access: Access) -> Fallible<Option<Slot>> {
         self.find(key, access).map(|slot| self.at::<T>(slot).map(|_| slot)).transpose()
     }
 
     #[inline]
-    pub fn read<T: Kind>(&mut self, key: &Bytes) -> Outcome<Option<&T>> {
+    pub fn read<T: ValueType>(&mut self, key: &Bytes) -> Fallible<Option<&T>> {
         self.find(key, Access::Read).map(|slot| self.at(slot).map(|found| &*found)).transpose()
     }
 
     #[inline]
-    pub fn write<T: Kind>(&mut self, key: &Bytes) -> Outcome<Option<&mut T>> {
+    pub fn write<T: ValueType>(&mut self, key: &Bytes) -> Fallible<Option<&mut T>> {
         self.find(key, Access::Write).map(|slot| self.at(slot)).transpose()
     }
 
     /// The slot of a key that holds a `T`, which is made empty if it is missing.
-    pub fn find_or_create<T: Kind>(&mut self, key: &Bytes) -> Outcome<Slot> {
+    pub fn find_or_create<T: ValueType>(&mut self, key: &Bytes) -> Fallible<Slot> {
         let found = self.find_as::<T>(key, Access::Write)?;
         Ok(found.unwrap_or_else(|| self.keys_mut().insert(key, T::default().into_value())))
     }
 
-    pub fn write_or_create<T: Kind>(&mut self, key: &Bytes) -> Outcome<&mut T> {
+    pub fn write_or_create<T: ValueType>(&mut self, key: &Bytes) -> Fallible<&mut T> {
         let slot = self.find_or_create::<T>(key)?;
         self.at(slot)
     }
@@ -196,13 +199,13 @@ impl<'a> Context<'a> {
         result: Value,
         len: usize,
         event: &'static str,
-    ) -> Outcome {
+    ) -> Fallible {
         if len > 0 {
             self.reserve(result.size())?;
             self.overwrite(key, result);
             self.wrote(key, event);
         } else if let Some(slot) = self.keys().find(key) {
-            // Nothing asks whether it is dead, so even then the event is `del`.
+            // The server does not check whether the key is dead, so the event is always `del`.
             self.delete(slot);
         }
         Ok(len.into())
@@ -222,17 +225,25 @@ impl<'a> Context<'a> {
         self.changed();
     }
 
-    /// Like [`wrote`](Self::wrote), for a collection that goes with its last element.
+    /// Like [`wrote`](Self::wrote), and also deletes the collection if it is now empty.
     pub fn took_from(&mut self, key: &Bytes, event: &'static str) {
         self.notify(event, key);
-        match self.keys().find(key).filter(|&slot| self.keys()[slot].value.is_hollow()) {
+        match self.keys().find(key).filter(|&slot| self.keys()[slot].value.is_emptied()) {
             Some(slot) => self.delete(slot),
             None => self.touch(key),
         }
         self.changed();
     }
 
-    /// Has the running command propagated as it came, unless its handler says otherwise.
+    /// Finishes a command that removed `count` elements from a collection, and answers the count.
+    pub fn removed(&mut self, key: &Bytes, count: usize, event: &'static str) -> Fallible {
+        if count > 0 {
+            self.took_from(key, event);
+        }
+        Ok(count.into())
+    }
+
+    /// Marks the running command to be propagated verbatim, unless its handler replaces it.
     #[inline]
     pub fn changed(&mut self) {
         if self.echo == Echo::Nothing {
@@ -281,8 +292,13 @@ impl<'a> Context<'a> {
         (events, events.len().min(self.effects.events.len() - self.first_event))
     }
 
+    #[inline]
+    pub fn protocol(&self) -> Protocol {
+        self.node.clients[self.client].protocol
+    }
+
     pub fn speaks_resp3(&self) -> bool {
-        self.node.clients[self.client].protocol == Protocol::Resp3
+        self.protocol() == Protocol::Resp3
     }
 
     pub fn nil_array(&self) -> Reply {

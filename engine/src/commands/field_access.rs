@@ -2,13 +2,13 @@
 
 use super::Arg::{self, Counted, Key, OneOf, Options, Token};
 use super::field_args::{FieldArgs, Form, parse};
-use super::field_timeouts::{FIELDS, Retiming};
+use super::field_timeouts::{FIELDS, Retiming, propagate_deadline};
 use super::hashes::{expires_on_write, finish_removal, remove_field, unbook_if_permanent};
 use super::set::Guard;
 use super::timeouts::{TIMEOUT_OR_KEEP, TIMEOUT_OR_PERSIST, Timeout, Unit};
 use super::{Command, write};
 use crate::context::{Context, Echo};
-use crate::errors::Outcome;
+use crate::errors::Fallible;
 use crate::profile::releases::{redis, valkey};
 use crate::store::{Field, Hash, Slot};
 use crate::{Behaviour, Bytes, Reply};
@@ -26,7 +26,7 @@ pub const COMMANDS: &[Command] = &[
     write("HGETDEL", -5, &[Key, FIELDS], hgetdel).only(redis(8, 0, 0).and(valkey(9, 1, 0))),
 ];
 
-fn nils(names: &[Bytes]) -> Outcome {
+fn nils(names: &[Bytes]) -> Fallible {
     Ok(names.iter().map(|_| Reply::Nil).collect())
 }
 
@@ -40,7 +40,7 @@ fn report(cx: &mut Context, key: &Bytes, slot: Slot, reclaimed: usize, goes_on: 
     }
 }
 
-fn hgetdel(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn hgetdel(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let parsed = parse(cx, args, Form::Plain)?;
     let (key, names) = (&args[1], &args[parsed.list]);
     let Some(slot) = parsed.slot else { return nils(names) };
@@ -64,14 +64,14 @@ fn hgetdel(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(values)
 }
 
-fn hgetex(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn hgetex(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let parsed = parse(cx, args, Form::GetEx)?;
     let (key, names) = (&args[1], &args[parsed.list]);
     let Some(slot) = parsed.slot else { return nils(names) };
     let (mut reclaimed, mut retiming) = (0, Retiming::new(slot, parsed.deadline));
     let values = names.iter().map(|name| {
         let field = cx.fetch_field(slot, name, &mut reclaimed)?;
-        if parsed.timeout != Timeout::Unspoken {
+        if parsed.timeout != Timeout::Unspecified {
             retiming.apply(cx, name, field.deadline);
         }
         Some(field.value)
@@ -80,7 +80,7 @@ fn hgetex(cx: &mut Context, args: &[Bytes]) -> Outcome {
     let changed = !(retiming.updated.is_empty() && retiming.deleted.is_empty());
     report(cx, key, slot, reclaimed, changed);
     if !retiming.updated.is_empty() {
-        // The event is then that of the update alone.
+        // If any field was updated, only the update raises an event.
         retiming.deleted.clear();
     }
     if changed {
@@ -94,18 +94,12 @@ fn hgetex(cx: &mut Context, args: &[Bytes]) -> Outcome {
         } else {
             names
         };
-        let head = match parsed.deadline {
-            Some(deadline) => vec!["HPEXPIREAT".into(), key.clone(), deadline.0.into()],
-            None => vec!["HPERSIST".into(), key.clone()],
-        };
-        cx.propagate_as(
-            [&head, &["FIELDS".into(), (names.len() as i64).into()][..], names].concat(),
-        );
+        propagate_deadline(cx, key, parsed.deadline, names);
     }
     Ok(values)
 }
 
-fn hsetex(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn hsetex(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let parsed = parse(cx, args, Form::SetEx)?;
     let (key, (pairs, _)) = (&args[1], args[parsed.list.clone()].as_chunks::<2>());
     let mut reclaimed = 0;
@@ -147,7 +141,7 @@ fn hsetex(cx: &mut Context, args: &[Bytes]) -> Outcome {
             expired.push(name.clone());
             old = None;
         }
-        let deadline = old.filter(|_| parsed.timeout != Timeout::Unspoken);
+        let deadline = old.filter(|_| parsed.timeout != Timeout::Unspecified);
         cx.hash_mut(slot).insert(name, Field { value: value.clone(), deadline });
         if parsed.deadline.is_some() {
             retiming.apply(cx, name, old);
@@ -165,7 +159,7 @@ fn hsetex(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(Reply::Int(1))
 }
 
-/// A past deadline as Valkey takes it: nothing is stored, though the events say so.
+/// Valkey's handling of a past deadline: it stores nothing, but raises the events of a write.
 fn expire_at_once(cx: &mut Context, key: &Bytes, slot: Slot, pairs: &[[Bytes; 2]]) {
     let names = pairs.iter().map(|[name, _]| name);
     let removed: Vec<Bytes> =
@@ -175,7 +169,7 @@ fn expire_at_once(cx: &mut Context, key: &Bytes, slot: Slot, pairs: &[[Bytes; 2]
     cx.notify("hset", key);
     cx.notify("hexpire", key);
     if removed.is_empty() {
-        // Watchers are told of nothing, not even of a hash that came and went.
+        // Watchers are not touched, even if the hash was created and removed.
         cx.notify("hexpired", key);
         if cx.hash(slot).is_empty() {
             cx.keys_mut().remove(slot);
@@ -186,7 +180,7 @@ fn expire_at_once(cx: &mut Context, key: &Bytes, slot: Slot, pairs: &[[Bytes; 2]
     }
 }
 
-fn propagate_hsetex(cx: &mut Context, args: &[Bytes], parsed: &FieldArgs) -> Outcome<()> {
+fn propagate_hsetex(cx: &mut Context, args: &[Bytes], parsed: &FieldArgs) -> Fallible<()> {
     let mut words = args.to_vec();
     if let (Timeout::Given(unit, _), Some(deadline)) = (parsed.timeout, parsed.deadline)
         && unit != Unit::UnixMillis

@@ -1,4 +1,4 @@
-//! The event loop, and what it asks of the thing behind the data port.
+//! The event loop, and the trait for the service behind the data port.
 
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
@@ -13,7 +13,7 @@ use ttlsim_engine::{Protocol, Release, Reply};
 use ttlsim_sim::scenario::action::Action;
 
 use super::clock::{Clock, Step};
-use super::control::{self, Order};
+use super::control::{self, Directive};
 use super::link::{LinkId, Links};
 use super::waiter::Waiter;
 use crate::exit::{Error, Exit};
@@ -29,7 +29,7 @@ const MOST_ROUNDS: usize = 64;
 /// How soon to accept again after running out of file descriptors.
 const RETRY: Duration = Duration::from_millis(50);
 
-/// How long a command such as `DEBUG SLEEP` may delay our end after a signal.
+/// How long a command such as `DEBUG SLEEP` may delay the exit after a signal.
 const GRACE: Duration = Duration::from_secs(2);
 
 /// What the reactor shares with its service.
@@ -42,7 +42,7 @@ pub struct World {
 
 /// Why a service did not keep up with the clock.
 pub enum Fault {
-    /// It may do better at the next step.
+    /// The service did not answer, and may recover by the next step.
     Busy(String),
     Fatal(Error),
 }
@@ -63,7 +63,7 @@ pub trait Service {
     /// Follows the clock, and does the background work of the time that has passed.
     fn step(&mut self, step: &Step, world: &mut World) -> Result<(), Fault>;
 
-    /// Returns once it has acted on what it was given, and its answers can be read.
+    /// Returns once the service has run the requests so far, and their replies can be read.
     fn catch_up(&mut self) -> Result<(), Fault>;
 
     /// Ends a round, before its output is sent. Says how soon it needs another if nothing happens.
@@ -105,14 +105,14 @@ pub struct Reactor<S> {
     waiter: Waiter,
     ports: Ports,
     /// Whether connections may be waiting to be accepted.
-    knocked: bool,
+    may_accept: bool,
     world: World,
     service: S,
     /// How soon the service wants the next round.
     timeout: Option<Duration>,
     ready: Vec<LinkId>,
     controllers: BTreeMap<LinkId, Protocol>,
-    /// The controllers that may have orders.
+    /// The control connections that may have unanswered requests.
     pending: Vec<LinkId>,
 }
 
@@ -126,32 +126,32 @@ impl<S: Service> Reactor<S> {
         let world = World { links, clock, stop: Arc::default() };
         stop_on_signal(&poll, world.stop.clone()).map_err(cannot_poll)?;
         let (waiter, timeout) = (Waiter::new(poll), Some(Duration::ZERO));
-        let (knocked, ready, controllers, pending) = Default::default();
-        Ok(Self { waiter, ports, knocked, world, service, timeout, ready, controllers, pending })
+        let (may_accept, ready, controllers, pending) = Default::default();
+        Ok(Self { waiter, ports, may_accept, world, service, timeout, ready, controllers, pending })
     }
 
     pub fn run(mut self) -> Result<Exit, Error> {
         while !self.world.stop.load(Ordering::Relaxed) {
-            self.round(if self.knocked { Some(RETRY) } else { self.timeout })?;
+            self.round(if self.may_accept { Some(RETRY) } else { self.timeout })?;
             while let Some(id) = self.pending.pop() {
-                self.obey(id)?;
+                self.answer_controller(id)?;
             }
         }
         Ok(self.service.finish())
     }
 
-    /// Waits for news, gives each link that has some a turn, and sends what came of it. Says whether
-    /// there was any.
+    /// Waits for socket events, gives each ready link a turn, and sends the output. Returns whether
+    /// anything happened.
     fn round(&mut self, wait: Option<Duration>) -> Result<bool, Error> {
         let wait = if self.world.links.any_ready() { Some(Duration::ZERO) } else { wait };
         let events = self.waiter.wait(wait).map_err(cannot_poll)?;
         let any_event = !events.is_empty();
         for event in events {
-            self.knocked |= event.token() == LISTENERS;
+            self.may_accept |= event.token() == LISTENERS;
             self.world.links.notice(event);
         }
-        if self.knocked {
-            self.knocked = self.accept().is_err();
+        if self.may_accept {
+            self.may_accept = self.accept().is_err();
         }
         self.world.links.read(&mut self.ready);
         for &id in &self.ready {
@@ -192,19 +192,20 @@ impl<S: Service> Reactor<S> {
     }
 
     /// Answers all that a controller has sent.
-    fn obey(&mut self, id: LinkId) -> Result<(), Error> {
+    fn answer_controller(&mut self, id: LinkId) -> Result<(), Error> {
         let Some(mut protocol) = self.controllers.get(&id).copied() else { return Ok(()) };
         let mut request = Vec::new();
         while self.world.links[id].next_request(&mut request) {
             let release = self.service.release();
-            let reply = match control::order(&request, &self.world.clock, release, &mut protocol) {
-                Order::Answer(reply) => reply,
-                Order::Move(action) => self.step(action)?,
-                Order::Quit => {
-                    self.world.links[id].close();
-                    Reply::ok()
-                }
-            };
+            let reply =
+                match control::interpret(&request, &self.world.clock, release, &mut protocol) {
+                    Directive::Answer(reply) => reply,
+                    Directive::Move(action) => self.step(action)?,
+                    Directive::Quit => {
+                        self.world.links[id].close();
+                        Reply::ok()
+                    }
+                };
             resp::encode(&reply, protocol, self.world.links[id].output.back());
         }
         self.controllers.insert(id, protocol);
@@ -250,7 +251,7 @@ fn stop_on_signal(poll: &Poll, stop: Arc<AtomicBool>) -> io::Result<()> {
         stop.store(true, Ordering::Relaxed);
         let _ = waker.wake();
         std::thread::sleep(GRACE);
-        // As safe as being killed: recordings are always whole, and servers end with us.
+        // As safe as being killed: recordings are always whole, and child servers exit with us.
         std::process::exit(Exit::Ok as i32);
     })
     .map_err(io::Error::other)

@@ -25,18 +25,18 @@ use crate::target::held::{Server, claimed_release};
 use crate::target::live::ClockKind;
 use crate::target::process::{Address, Process, Program};
 
-/// How often we look whether the server is still there.
-const ROLL_CALL: Duration = Duration::from_millis(200);
+/// How often to check that the server process is alive.
+const LIVENESS_CHECK: Duration = Duration::from_millis(200);
 
-enum Behind {
+enum Backend {
     Held(Box<Server>),
     Running(Box<Process>),
 }
 
-pub struct Relay {
-    behind: Behind,
+pub struct Proxy {
+    backend: Backend,
     release: Release,
-    /// Whether its background expiry is ours to drive. One that is no Redis inside has its own timers.
+    /// Whether we drive the server's background expiry. Without `DEBUG`, it keeps its own schedule.
     sweeps: bool,
     /// By the client's link.
     pairs: HashMap<LinkId, Pair>,
@@ -51,57 +51,57 @@ struct Pair {
     tap: Tap,
 }
 
-impl Relay {
+impl Proxy {
     pub fn start(program: &Program, clock: &Clock) -> Result<Self, Error> {
-        let mut behind = match clock.kind {
-            ClockKind::Held => Behind::Held(Server::start(program, clock.now(), &[])?.into()),
-            ClockKind::Real => Behind::Running(Process::start(program, &[])?.into()),
+        let mut backend = match clock.kind {
+            ClockKind::Held => Backend::Held(Server::start(program, clock.now(), &[])?.into()),
+            ClockKind::Real => Backend::Running(Process::start(program, &[])?.into()),
         };
-        // A normal client may ask for the largest value. Servers that lack a setting go without.
+        // A normal client may ask for the largest value. Errors for unknown settings are ignored.
         let limits = format!("normal 1gb 0 0 pubsub {BACKLOG} 0 0");
-        let introduce = || {
-            let mut connection = resp::Connection::new(behind.address().connect()?);
+        let mut introduce = || {
+            let mut connection = resp::Connection::new(backend.process().address().connect()?);
             connection.call(["CONFIG", "SET", "client-output-buffer-limit", &limits])?;
             connection.call(["CONFIG", "SET", "save", ""])?;
             connection.call(["INFO", "server"])
         };
-        let info = introduce().map_err(|error| behind.failure(&error))?;
+        let info = introduce().map_err(|error| backend.process().failure(&error))?;
         let release = claimed_release(&resp::info(&info)).unwrap_or(Profile::default().release());
-        let sweeps = match &mut behind {
-            Behind::Held(server) => server.set_active_expiry(false).is_ok(),
-            Behind::Running(_) => false,
+        let sweeps = match &mut backend {
+            Backend::Held(server) => server.set_active_expiry(false).is_ok(),
+            Backend::Running(_) => false,
         };
         let (pairs, clients, overrides) = Default::default();
-        Ok(Self { behind, release, sweeps, pairs, clients, overrides, last_seen: Instant::now() })
+        Ok(Self { backend, release, sweeps, pairs, clients, overrides, last_seen: Instant::now() })
     }
 
-    /// Has the server do its background work at this time.
+    /// Runs the server's background work at this time.
     fn tick(&mut self, time: UnixMs) -> Result<(), Fault> {
         self.overrides.paused_until.take_if(|until| *until < time);
         if self.overrides.paused_until.is_some() {
             return Ok(());
         }
-        let wish = if self.sweeps { self.overrides.active_expiry } else { Some(false) };
+        let active_expiry = if self.sweeps { self.overrides.active_expiry } else { Some(false) };
         self.drive(|server| {
             server.advance_clock(time - server.now());
             // The cron has other work too, such as ending a pause and noticing that a save is done.
             server.tick()?;
-            if wish == Some(false) { Ok(()) } else { server.sweep() }
+            if active_expiry == Some(false) { Ok(()) } else { server.sweep() }
         })
     }
 
-    /// Does something to a held server, again if a user's `CLIENT KILL` took our connection.
+    /// Runs `work` on a held server, and retries if a user's `CLIENT KILL` closed our connection.
     fn drive(
         &mut self,
         work: impl Fn(&mut Server) -> Result<(), TargetError>,
     ) -> Result<(), Fault> {
-        let Behind::Held(server) = &mut self.behind else { return Ok(()) };
+        let Backend::Held(server) = &mut self.backend else { return Ok(()) };
         let outcome = match work(server) {
             Err(TargetError::Crashed { .. }) if server.reconnect().is_ok() => work(server),
             outcome => outcome,
         };
         outcome.map_err(|error| match error {
-            // Its late answer would be taken for that of our next command.
+            // On the old connection, a late reply would be read as that of the next command.
             TargetError::Hung { .. } if server.reconnect().is_ok() => {
                 Fault::Busy(error.to_string())
             }
@@ -111,13 +111,13 @@ impl Relay {
     }
 }
 
-impl Service for Relay {
+impl Service for Proxy {
     fn release(&self) -> Release {
         self.release
     }
 
     fn open(&mut self, id: LinkId, _: SocketAddr, world: &mut World) {
-        match connect(self.behind.address()).and_then(|stream| world.links.add(stream)) {
+        match connect(self.backend.process().address()).and_then(|stream| world.links.add(stream)) {
             Ok(upstream) => {
                 self.pairs.insert(id, Pair { upstream, tap: Tap::default() });
                 self.clients.insert(upstream, id);
@@ -181,14 +181,14 @@ impl Service for Relay {
     }
 
     fn end_round(&mut self, world: &mut World) -> Result<Option<Duration>, Error> {
-        if self.last_seen.elapsed() >= ROLL_CALL {
-            match self.behind.ended() {
+        if self.last_seen.elapsed() >= LIVENESS_CHECK {
+            match self.backend.process().ended() {
                 Some(_) if self.overrides.shutdown => world.stop.store(true, Ordering::Relaxed),
                 Some(error) => return Err(lost(error)),
                 None => self.last_seen = Instant::now(),
             }
         }
-        Ok(Some(ROLL_CALL))
+        Ok(Some(LIVENESS_CHECK))
     }
 
     fn finish(self) -> Exit {
@@ -196,30 +196,16 @@ impl Service for Relay {
     }
 }
 
-impl Behind {
-    fn address(&self) -> &Address {
+impl Backend {
+    fn process(&mut self) -> &mut Process {
         match self {
-            Self::Held(server) => server.address(),
-            Self::Running(process) => process.address(),
-        }
-    }
-
-    fn failure(&mut self, error: &io::Error) -> TargetError {
-        match self {
-            Self::Held(server) => server.failure(error),
-            Self::Running(process) => process.failure(error),
-        }
-    }
-
-    fn ended(&mut self) -> Option<TargetError> {
-        match self {
-            Self::Held(server) => server.ended(),
-            Self::Running(process) => process.ended(),
+            Self::Held(server) => &mut server.process,
+            Self::Running(process) => process,
         }
     }
 }
 
-/// The server has limits of its own for what is not read, so little needs to wait here.
+/// The server limits its own output buffers, so the proxy buffers little.
 fn has_room(link: &Link) -> bool {
     link.output.waiting() < CHUNK
 }
@@ -248,7 +234,7 @@ fn connect(address: &Address) -> io::Result<Box<dyn Stream>> {
     }
 }
 
-/// The server gave out while it was serving.
+/// The error for a server that crashed or hung while it was serving.
 fn lost(error: TargetError) -> Error {
     Error { exit: Exit::Difference, ..error.into() }
 }

@@ -1,0 +1,103 @@
+//! `CONFIG`. A setting is the engine's, or has no effect on what the engine models, or keeps its one
+//! value. Any other is refused: to accept `maxmemory` and never evict would pass a test wrongly.
+
+use std::collections::BTreeMap;
+
+use super::notify::Classes;
+use super::{other_subcommand, served};
+use crate::commands::Command;
+use crate::context::Context;
+use crate::errors::{self, Fallible};
+use crate::{Bytes, Node, Reply, glob_matches};
+
+pub const COMMANDS: &[Command] = &[
+    served("CONFIG|GET", -3, get),
+    served("CONFIG|SET", -4, set),
+    served("CONFIG|RESETSTAT", 2, |cx, _| {
+        let stats = &mut cx.serving().stats;
+        (stats.commands, stats.expired_keys) = (0, 0);
+        Ok(Reply::ok())
+    }),
+    served("CONFIG", -2, other_subcommand),
+];
+
+const EVENTS: &str = "notify-keyspace-events";
+
+/// Settings that may be given any value, with their defaults.
+const WITHOUT_EFFECT: [(&str, &str); 19] = [
+    ("appendfsync", "everysec"),
+    ("dynamic-hz", "yes"),
+    ("hash-max-listpack-entries", "512"),
+    ("hash-max-listpack-value", "64"),
+    ("hash-max-ziplist-entries", "512"),
+    ("hash-max-ziplist-value", "64"),
+    ("latency-monitor-threshold", "0"),
+    ("list-max-listpack-size", "-2"),
+    ("list-max-ziplist-size", "-2"),
+    ("loglevel", "notice"),
+    ("maxmemory-policy", "noeviction"),
+    ("save", ""),
+    ("set-max-intset-entries", "512"),
+    ("set-max-listpack-entries", "128"),
+    ("slowlog-log-slower-than", "10000"),
+    ("slowlog-max-len", "128"),
+    ("tcp-keepalive", "300"),
+    ("zset-max-listpack-entries", "128"),
+    ("zset-max-ziplist-entries", "128"),
+];
+
+const FIXED: [(&str, &str); 6] = [
+    ("appendonly", "no"),
+    ("cluster-enabled", "no"),
+    ("databases", "16"),
+    ("maxmemory", "0"),
+    ("proto-max-bulk-len", "536870912"),
+    ("timeout", "0"),
+];
+
+#[derive(Clone, Default)]
+pub struct Config {
+    pub classes: Classes,
+    /// The settings of [`WITHOUT_EFFECT`] that have been set.
+    changed: BTreeMap<&'static str, String>,
+}
+
+fn get(cx: &mut Context, args: &[Bytes]) -> Fallible {
+    let defaults = WITHOUT_EFFECT.into_iter().chain(FIXED);
+    let mut all: BTreeMap<_, _> = defaults.map(|(name, value)| (name, value.to_owned())).collect();
+    all.extend(cx.serving().config.changed.clone());
+    all.extend(
+        Node::setting_names().iter().filter_map(|&name| Some((name, cx.node.setting(name)?))),
+    );
+    all.insert(EVENTS, cx.serving().config.classes.to_string());
+    all.insert("port", cx.serving().host.address.port().to_string());
+    let patterns: Vec<_> = args[2..].iter().map(|pattern| pattern.to_ascii_lowercase()).collect();
+    all.retain(|name, _| patterns.iter().any(|pattern| glob_matches(pattern, name.as_bytes())));
+    let pairs = all.into_iter().map(|(name, value)| (Reply::bulk(name), Reply::bulk(value)));
+    Ok(Reply::Map(pairs.collect()))
+}
+
+/// Sets all of the settings, or none.
+fn set(cx: &mut Context, args: &[Bytes]) -> Fallible {
+    let (pairs, []) = args[2..].as_chunks() else { return Err(errors::syntax()) };
+    let (mut config, mut settings) = (cx.serving().config.clone(), cx.node.settings.clone());
+    // The trace has a command for each setting that the node acts on.
+    let mut ran = Vec::new();
+    for pair in pairs {
+        let [name, value] = pair.each_ref().map(|word: &Bytes| String::from_utf8_lossy(word));
+        let name = name.to_ascii_lowercase();
+        if name == EVENTS {
+            config.classes = Classes::parse(cx, &value)?;
+        } else if let Some((name, _)) = WITHOUT_EFFECT.iter().find(|(one, _)| *one == name) {
+            config.changed.insert(name, value.into_owned());
+        } else if !FIXED.contains(&(&name, &value)) {
+            settings.set(&name, &value).map_err(|what| cx.unmodelled(what))?;
+            ran.push(([&args[..2], &pair[..]].concat(), Reply::ok()));
+        }
+    }
+    (cx.serving().config, cx.node.settings) = (config, settings);
+    if cx.serving().host.traces {
+        cx.serving().ran.extend(ran);
+    }
+    Ok(Reply::ok())
+}
