@@ -2,14 +2,14 @@
 
 use super::Arg::{Bit, Key, Offset, OneOf, Repeat, Token};
 use super::strings::{LONGEST, count_copy};
-use super::{Command, read, write};
+use super::{Command, Flags, read, write};
 use crate::context::Context;
 use crate::errors::{self, Outcome, err};
 use crate::numbers::parse_int;
 use crate::{Behaviour, Bytes, Value};
 
 pub const COMMANDS: &[Command] = &[
-    write("SETBIT", 4, &[Key, Offset, Bit], setbit).since(2, 2),
+    write("SETBIT", 4, &[Key, Offset, Bit], setbit).since(2, 2).with(Flags::GROWS_STRING),
     read("GETBIT", 3, &[Key, Offset], getbit).since(2, 2),
     write(
         "BITOP",

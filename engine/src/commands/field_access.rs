@@ -6,7 +6,7 @@ use super::field_timeouts::{FIELDS, Retiming};
 use super::hashes::{expires_on_write, finish_removal, remove_field, unbook_if_permanent};
 use super::set::Guard;
 use super::timeouts::{TIMEOUT_OR_KEEP, TIMEOUT_OR_PERSIST, Timeout, Unit};
-use super::{Command, write};
+use super::{Command, Flags, write};
 use crate::context::{Context, Echo};
 use crate::errors::Outcome;
 use crate::profile::releases::{redis, valkey};
@@ -21,8 +21,10 @@ const HSETEX: &[Arg] = &[
 ];
 
 pub const COMMANDS: &[Command] = &[
-    write("HGETEX", -5, &[Key, Options(&[TIMEOUT_OR_PERSIST]), FIELDS], hgetex).since(8, 0),
-    write("HSETEX", -6, HSETEX, hsetex).since(8, 0),
+    write("HGETEX", -5, &[Key, Options(&[TIMEOUT_OR_PERSIST]), FIELDS], hgetex)
+        .since(8, 0)
+        .with(Flags::EXPIRES_FIELDS),
+    write("HSETEX", -6, HSETEX, hsetex).since(8, 0).with(Flags::EXPIRES_FIELDS),
     write("HGETDEL", -5, &[Key, FIELDS], hgetdel).only(redis(8, 0, 0).and(valkey(9, 1, 0))),
 ];
 

@@ -7,7 +7,7 @@ use super::Arg::{
 };
 use super::field_args::{Form, parse};
 use super::timeouts::{Condition, Unit};
-use super::{Command, read, write};
+use super::{Command, Flags, read, write};
 use crate::context::{Context, Echo, Origin};
 use crate::errors::{self, Outcome};
 use crate::store::{Field, Naming, Slot};
@@ -20,17 +20,21 @@ pub const COMMANDS: &[Command] = &[
     write("HEXPIRE", -6, &[Key, Seconds, WHEN, FIELDS], |cx, args| {
         hexpire(cx, args, Unit::Seconds)
     })
-    .since(7, 4),
+    .since(7, 4)
+    .with(Flags::EXPIRES_FIELDS),
     write("HPEXPIRE", -6, &[Key, Millis, WHEN, FIELDS], |cx, args| hexpire(cx, args, Unit::Millis))
-        .since(7, 4),
+        .since(7, 4)
+        .with(Flags::EXPIRES_FIELDS),
     write("HEXPIREAT", -6, &[Key, UnixSeconds, WHEN, FIELDS], |cx, args| {
         hexpire(cx, args, Unit::UnixSeconds)
     })
-    .since(7, 4),
+    .since(7, 4)
+    .with(Flags::EXPIRES_FIELDS),
     write("HPEXPIREAT", -6, &[Key, UnixMillis, WHEN, FIELDS], |cx, args| {
         hexpire(cx, args, Unit::UnixMillis)
     })
-    .since(7, 4),
+    .since(7, 4)
+    .with(Flags::EXPIRES_FIELDS),
     read("HTTL", -5, &[Key, FIELDS], |cx, args| httl(cx, args, Unit::Seconds))
         .since(7, 4)
         .replies_in(Arg::Seconds),

@@ -27,5 +27,21 @@ bitflags::bitflags! {
         const OTHER_CLOCK = 1 << 10;
         /// In every form, it has the server connect to an address.
         const REACHES_OUTSIDE = 1 << 11;
+        /// It can give hash fields a timeout.
+        const EXPIRES_FIELDS = 1 << 20;
+        /// It may leave state in the server that `FLUSHALL` does not remove.
+        const LINGERS = 1 << 21;
+        /// It starts a child process that writes the server's files.
+        const FORKS = 1 << 22;
+        /// It starts or ends a stream of messages, so it does not get exactly one reply.
+        const SUBSCRIBES = 1 << 23;
+        /// A replica sends it to its primary.
+        const FROM_REPLICA = 1 << 24;
+        /// It changes which server follows which, or waits for replicas.
+        const REPLICATION = 1 << 25;
+        /// It can lengthen a string in place.
+        const GROWS_STRING = 1 << 26;
+        /// It writes several keys, and moves no data from one to another.
+        const INDEPENDENT_KEYS = 1 << 27;
     }
 }

@@ -11,8 +11,8 @@ use crate::{Behaviour, Bytes, Reply, UnixMs, Value};
 const KEYS: &[Arg] = &[Repeat(&[Key])];
 
 pub const COMMANDS: &[Command] = &[
-    write("DEL", -2, KEYS, del),
-    write("UNLINK", -2, KEYS, del).since(4, 0),
+    write("DEL", -2, KEYS, del).with(Flags::INDEPENDENT_KEYS),
+    write("UNLINK", -2, KEYS, del).since(4, 0).with(Flags::INDEPENDENT_KEYS),
     read("EXISTS", -2, KEYS, exists),
     read("TOUCH", -2, KEYS, exists).since(3, 2),
     read("TYPE", 2, &[Key], type_of),

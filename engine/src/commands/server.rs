@@ -19,7 +19,8 @@ pub const COMMANDS: &[Command] = &[
     read("SAVE", 1, &[], save).timing(Timing::Outside).with(Flags::KEYSPACE.union(Flags::ADMIN)),
     read("CONFIG", -2, &[CONFIG], config).unordered(Order::Pairs).with(Flags::ADMIN),
     read("DEBUG", -2, &[Token("SET-ACTIVE-EXPIRE"), Bit], debug)
-        .with(Flags::SEES_DEAD.union(Flags::ADMIN)),
+        .with(Flags::SEES_DEAD.union(Flags::ADMIN))
+        .with(Flags::LINGERS),
 ];
 
 fn ping(_: &mut Context, args: &[Bytes]) -> Outcome {

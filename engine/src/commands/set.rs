@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Arg::{self, Counted, Key, Millis, OneOf, Options, Repeat, Seconds, Token, Value};
 use super::compare::{COMPARISON, Comparison};
 use super::timeouts::{TIMEOUT_OR_KEEP, Timeout, Unit};
-use super::{Command, pairs, write};
+use super::{Command, Flags, pairs, write};
 use crate::context::{Access, Context};
 use crate::errors::{self, Outcome, err};
 use crate::numbers::parse_int;
@@ -21,15 +21,16 @@ pub const COMMANDS: &[Command] = &[
     write("PSETEX", 4, &[Key, Millis, Value], |cx, args| setex(cx, args, Unit::Millis)).since(2, 6),
     write("SETNX", 3, &[Key, Value], msetnx),
     write("GETSET", 3, &[Key, Value], getset),
-    write("MSET", -3, &[Repeat(&[Key, Value])], mset),
-    write("MSETNX", -3, &[Repeat(&[Key, Value])], msetnx),
+    write("MSET", -3, &[Repeat(&[Key, Value])], mset).with(Flags::INDEPENDENT_KEYS),
+    write("MSETNX", -3, &[Repeat(&[Key, Value])], msetnx).with(Flags::INDEPENDENT_KEYS),
     write(
         "MSETEX",
         -4,
         &[Counted(&[Key, Value]), Options(&[Guard::SYNTAX, TIMEOUT_OR_KEEP])],
         msetex,
     )
-    .only(redis(8, 4, 0).and(valkey(9, 1, 0))),
+    .only(redis(8, 4, 0).and(valkey(9, 1, 0)))
+    .with(Flags::INDEPENDENT_KEYS),
 ];
 
 /// `NX` or `XX`: what is written must be missing, or must be there.

@@ -2,7 +2,7 @@
 
 use super::Arg::{Index, Key, Offset, Options, Repeat, Value};
 use super::timeouts::{TIMEOUT_OR_PERSIST, Timeout};
-use super::{Command, read, write};
+use super::{Command, Flags, read, write};
 use crate::context::{Access, Context};
 use crate::errors::{self, Outcome, err};
 use crate::numbers::int;
@@ -18,8 +18,8 @@ pub const COMMANDS: &[Command] = &[
     read("GETRANGE", 4, &[Key, Index, Index], getrange).since(2, 2),
     write("GETEX", -2, &[Key, Options(&[TIMEOUT_OR_PERSIST])], getex).since(6, 2),
     write("GETDEL", 2, &[Key], getdel).since(6, 2),
-    write("APPEND", 3, &[Key, Value], append),
-    write("SETRANGE", 4, &[Key, Offset, Value], setrange).since(2, 2),
+    write("APPEND", 3, &[Key, Value], append).with(Flags::GROWS_STRING),
+    write("SETRANGE", 4, &[Key, Offset, Value], setrange).since(2, 2).with(Flags::GROWS_STRING),
 ];
 
 /// Counts the key's string against the limit on a reply, before anything is copied.
