@@ -51,9 +51,10 @@ fn panic(_: &core::panic::PanicInfo) -> ! {
 
 /// Calls the C library's own version of a function that this library replaces.
 macro_rules! original {
-    ($name:literal as fn($($type:ty),*) -> $result:ty, $($argument:expr),*) => {{
+    ($name:ident as fn($($type:ty),*) -> $result:ty, $($argument:expr),*) => {{
         static FOUND: AtomicPtr<c_void> = AtomicPtr::new(null_mut());
-        let function = cached(&FOUND, || unsafe { dlsym(RTLD_NEXT, $name.as_ptr()) });
+        let name = concat!(stringify!($name), "\0").as_ptr().cast();
+        let function = cached(&FOUND, || unsafe { dlsym(RTLD_NEXT, name) });
         // SAFETY: the caller names the function's C signature and passes on its own arguments.
         unsafe {
             core::mem::transmute::<*mut c_void, unsafe extern "C" fn($($type),*) -> $result>(
@@ -136,7 +137,7 @@ fn held(clock: c_int) -> Option<Timespec> {
 }
 
 fn real(clock: c_int, time: *mut Timespec) -> c_int {
-    original!(c"clock_gettime" as fn(c_int, *mut Timespec) -> c_int, clock, time)
+    original!(clock_gettime as fn(c_int, *mut Timespec) -> c_int, clock, time)
 }
 
 fn wall() -> Timespec {
@@ -194,49 +195,6 @@ fn on_real_clock(clock: c_int, deadline: &Timespec) -> Timespec {
     Timespec::from_nanos(now.as_nanos().saturating_add(wait))
 }
 
-#[unsafe(no_mangle)]
-pub extern "C" fn clock_nanosleep(
-    clock: c_int,
-    flags: c_int,
-    time: &Timespec,
-    left: *mut Timespec,
-) -> c_int {
-    let time = if flags & TIMER_ABSTIME == 0 { *time } else { on_real_clock(clock, time) };
-    original!(
-        c"clock_nanosleep" as fn(c_int, c_int, &Timespec, *mut Timespec) -> c_int,
-        clock,
-        flags,
-        &time,
-        left
-    )
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn sem_clockwait(semaphore: *mut c_void, clock: c_int, until: &Timespec) -> c_int {
-    original!(
-        c"sem_clockwait" as fn(*mut c_void, c_int, &Timespec) -> c_int,
-        semaphore,
-        clock,
-        &on_real_clock(clock, until)
-    )
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn pthread_cond_clockwait(
-    condition: *mut c_void,
-    mutex: *mut c_void,
-    clock: c_int,
-    until: &Timespec,
-) -> c_int {
-    original!(
-        c"pthread_cond_clockwait" as fn(*mut c_void, *mut c_void, c_int, &Timespec) -> c_int,
-        condition,
-        mutex,
-        clock,
-        &on_real_clock(clock, until)
-    )
-}
-
 /// Valkey reads time off the processor's counter, which nothing can hold, unless it fails to find
 /// `constant_tsc` in the processor's description.
 fn without_cpuinfo(path: *const c_char) -> *const c_char {
@@ -246,16 +204,29 @@ fn without_cpuinfo(path: *const c_char) -> *const c_char {
     if hidden { c"/dev/null".as_ptr() } else { path }
 }
 
-#[unsafe(no_mangle)]
-pub extern "C" fn fopen(path: *const c_char, mode: *const c_char) -> *mut c_void {
-    let path = without_cpuinfo(path);
-    original!(c"fopen" as fn(*const c_char, *const c_char) -> *mut c_void, path, mode)
+/// Defines functions that change one argument, and then call the C library's own version.
+macro_rules! wrap {
+    ($($name:ident($($argument:ident: $type:ty),*) -> $result:ty
+        where $changed:ident = $value:expr;)*) => {$(
+        #[unsafe(no_mangle)]
+        pub extern "C" fn $name($($argument: $type),*) -> $result {
+            let $changed = $value;
+            original!($name as fn($($type),*) -> $result, $($argument),*)
+        }
+    )*};
 }
 
-#[unsafe(no_mangle)]
-pub extern "C" fn fopen64(path: *const c_char, mode: *const c_char) -> *mut c_void {
-    let path = without_cpuinfo(path);
-    original!(c"fopen64" as fn(*const c_char, *const c_char) -> *mut c_void, path, mode)
+wrap! {
+    clock_nanosleep(clock: c_int, flags: c_int, time: &Timespec, left: *mut Timespec) -> c_int
+        where time = &if flags & TIMER_ABSTIME == 0 { *time } else { on_real_clock(clock, time) };
+    sem_clockwait(semaphore: *mut c_void, clock: c_int, until: &Timespec) -> c_int
+        where until = &on_real_clock(clock, until);
+    pthread_cond_clockwait(cond: *mut c_void, mutex: *mut c_void, clock: c_int, until: &Timespec)
+        -> c_int where until = &on_real_clock(clock, until);
+    fopen(path: *const c_char, mode: *const c_char) -> *mut c_void
+        where path = without_cpuinfo(path);
+    fopen64(path: *const c_char, mode: *const c_char) -> *mut c_void
+        where path = without_cpuinfo(path);
 }
 
 // What a process has written outlives it in the kernel, and no scenario takes the machine down, so

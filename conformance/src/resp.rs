@@ -41,5 +41,15 @@ pub fn items(reply: &Reply) -> &[Reply] {
 
 /// The fields of a reply to `INFO`; of an error, none.
 pub fn info(reply: &Reply) -> redis::InfoDict {
-    redis::InfoDict::new(&String::from_utf8_lossy(text(reply).unwrap_or_default()))
+    redis::InfoDict::new(&lossy_text(reply))
+}
+
+/// The value in a reply to `CONFIG GET` of one setting.
+pub fn setting(reply: &Reply) -> Option<&[u8]> {
+    items(reply).get(1).and_then(text)
+}
+
+/// The text of a string reply; of any other reply, the empty string.
+pub fn lossy_text(reply: &Reply) -> std::borrow::Cow<'_, str> {
+    String::from_utf8_lossy(text(reply).unwrap_or_default())
 }

@@ -1,240 +1,35 @@
-//! Targets as they are spelled on the command line, and what they resolve to.
+//! The servers that scenarios run on.
+//!
+//! A [`Spec`] is a target as the user spells it. A server that ttlsim starts is a [`process`], and
+//! normally runs on a [`held`] clock. One at a URL, or started with `--clock real`, is [`live`].
+//! Both ways share the other modules: what a server can do, its [`settings`] and [`events`], and
+//! which commands need special handling or may reach [`outside`] its folder.
 
-pub mod class;
-pub mod clock;
+mod capabilities;
+mod class;
+pub mod events;
 pub mod held;
+mod launcher;
 pub mod live;
 pub mod outside;
 pub mod process;
 pub mod range;
 pub mod settings;
+mod spec;
 
-use std::fmt;
-use std::path::PathBuf;
-use std::str::FromStr;
-
-use ttlsim_engine::{Family, Profile, Release};
 pub use ttlsim_sim::judge::NamedProfile;
-use ttlsim_sim::model::Profiles;
-use ttlsim_sim::model::simulated::Simulated;
-use ttlsim_sim::run::target::{Launch, Target, TargetError};
-use ttlsim_sim::scenario::action::NodeId;
+use ttlsim_sim::run::target::TargetError;
 
-use self::held::Deployment;
-use self::live::{ClockKind, Live};
-use self::outside::Outside;
+pub use self::launcher::{Launcher, Lease};
 pub use self::process::Program;
-use crate::exit::Error;
-use crate::output::passwords;
-use crate::resp::url;
+pub use self::spec::{Spec, TargetKind, named_profile, nearest_profile_note, node_target};
 
 type Result<T, E = TargetError> = std::result::Result<T, E>;
 
 /// A server setting and its value, as `CONFIG SET` takes them.
 pub type Setting = (String, String);
 
-pub fn named_profile(name: &str) -> Result<NamedProfile, String> {
-    name.parse::<Profile>().map(|profile| (name.to_owned(), profile)).map_err(|why| why.to_string())
-}
-
-/// One target. It displays as it was spelled, without any password.
-#[derive(Clone, Debug)]
-pub struct Spec {
-    spelling: String,
-    pub kind: TargetKind,
-}
-
-#[derive(Clone, Debug)]
-pub enum TargetKind {
-    Engine(Option<NamedProfile>),
-    /// A path, or a program on `PATH`.
-    Binary(PathBuf),
-    Release(Release),
-    Command(String),
-    /// A malformed one is reported later: the parser of the command line would quote it.
-    Url(Result<url::Url, String>),
-}
-
-impl FromStr for Spec {
-    type Err = String;
-
-    fn from_str(spelling: &str) -> Result<Self, String> {
-        let kind = match spelling.split_once(':') {
-            None if spelling == "engine" => TargetKind::Engine(None),
-            Some(("engine", profile)) => TargetKind::Engine(Some(named_profile(profile)?)),
-            Some(("cmd", command)) => TargetKind::Command(command.to_owned()),
-            _ if url::is_url(spelling) => TargetKind::Url(url::Url::parse(spelling)),
-            _ if names_a_release(spelling) => TargetKind::Release(release(spelling)?),
-            _ => TargetKind::Binary(spelling.into()),
-        };
-        let spelling = match &kind {
-            TargetKind::Binary(path) if !path.exists() => passwords::mask_unknown(spelling),
-            _ => passwords::mask(spelling),
-        };
-        Ok(Self { spelling, kind })
-    }
-}
-
-fn names_a_release(spelling: &str) -> bool {
-    spelling.split_once('-').is_some_and(|(family, version)| {
-        Family::named(family).is_some() && version.bytes().all(|b| b.is_ascii_digit() || b == b'.')
-    })
-}
-
-/// `redis-7.4.7`, or `redis-7.4` for the newest of that line that can be installed.
-fn release(spelling: &str) -> Result<Release, String> {
-    spelling.parse().or_else(|_| {
-        let line = format!("{}.", spelling.to_ascii_lowercase());
-        let newest = Profile::installable().filter(|one| one.to_string().starts_with(&line)).max();
-        newest.ok_or_else(|| {
-            format!("no release of `{spelling}` can be installed; `ttlsim profiles` lists them")
-        })
-    })
-}
-
-impl fmt::Display for Spec {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.spelling)
-    }
-}
-
-impl Spec {
-    /// The files that this target may be started from, which no report may overwrite.
-    pub fn files(&self) -> Vec<PathBuf> {
-        match &self.kind {
-            TargetKind::Binary(path) => vec![path.clone()],
-            TargetKind::Command(command) => {
-                let words = shell_words::split(command).unwrap_or_default().into_iter();
-                words.map(PathBuf::from).filter(|path| path.is_file()).collect()
-            }
-            _ => Vec::new(),
-        }
-    }
-
-    /// What to start for this target, installed if need be. The engine has none.
-    pub fn program(&self) -> Result<Option<Program>, Error> {
-        Ok(Some(match &self.kind {
-            TargetKind::Engine(_) => return Ok(None),
-            TargetKind::Release(release) => Program::Binary(process::install(*release)?),
-            TargetKind::Command(command) => Program::Command(command.clone()),
-            TargetKind::Url(_) => {
-                return Err(Error::usage(format!(
-                    "this needs a server that ttlsim starts, on a held clock; {self} is a URL"
-                )));
-            }
-            TargetKind::Binary(path) => Program::Binary(which::which(path).map_err(|_| {
-                Error::unavailable(format!(
-                    "the target `{self}` is not an executable file, a program on PATH, a release \
-                     such as `redis-8.8.0`, a URL, `cmd:...` or `engine`"
-                ))
-            })?),
-        }))
-    }
-
-    /// This target on real time, if it is a URL or that is asked for.
-    pub fn live(&self, options: &live::Options) -> Result<Option<Live>, Error> {
-        match (&self.kind, options.clock) {
-            (TargetKind::Url(Err(why)), _) => Err(Error::usage(format!("bad URL `{self}`: {why}"))),
-            (TargetKind::Url(_), Some(ClockKind::Held)) => {
-                Err(Error::usage("the clock of a server at a URL cannot be held"))
-            }
-            (TargetKind::Url(Ok(url)), _) => Live::connect(url, &self.spelling, options).map(Some),
-            (_, Some(ClockKind::Real)) => match self.program()? {
-                Some(program) => Live::start(&program, options).map(Some),
-                None => Err(Error::usage("`--clock real` needs a server: the engine has no clock")),
-            },
-            _ => Ok(None),
-        }
-    }
-
-    /// This target for every node.
-    pub fn resolve(&self) -> Result<Launcher, Error> {
-        self.resolve_with(&[])
-    }
-
-    /// This target for every node but the ones given.
-    pub fn resolve_with(&self, nodes: &[(NodeId, Spec)]) -> Result<Launcher, Error> {
-        let mixed = || Error::usage("the engine and real servers cannot be nodes of one cluster");
-        if let TargetKind::Engine(profile) = &self.kind {
-            let node = |(id, spec): &(NodeId, Spec)| match &spec.kind {
-                TargetKind::Engine(own) => {
-                    Ok((*id, own.as_ref().map(|own| own.1).unwrap_or_default()))
-                }
-                _ => Err(mixed()),
-            };
-            let nodes = nodes.iter().map(node).collect::<Result<_, _>>()?;
-            return Ok(Launcher::Engine { profile: profile.clone(), nodes });
-        }
-        let program = |spec: &Spec| spec.program()?.ok_or_else(mixed);
-        let nodes = nodes.iter().map(|(id, spec)| Ok((*id, program(spec)?)));
-        Ok(Launcher::Held {
-            nodes: nodes.collect::<Result<_, Error>>()?,
-            default: program(self)?,
-            outside: Outside::default(),
-        })
-    }
-}
-
-/// Reads `NODE=TARGET`.
-pub fn node_target(text: &str) -> Result<(NodeId, Spec), String> {
-    let (node, target) = text.split_once('=').ok_or("write it as in `replica=valkey-9.1.0`")?;
-    Ok((node.parse()?, target.parse()?))
-}
-
-/// A target that is ready to be opened, once by each worker.
-#[derive(Clone)]
-pub enum Launcher {
-    Engine {
-        profile: Option<NamedProfile>,
-        nodes: Vec<(NodeId, Profile)>,
-    },
-    /// Servers that we start, on a held clock.
-    Held {
-        default: Program,
-        nodes: Vec<(NodeId, Program)>,
-        outside: Outside,
-    },
-}
-
-impl Launcher {
-    pub fn with_outside(self, outside: Outside) -> Self {
-        match self {
-            Self::Held { default, nodes, .. } => Self::Held { default, nodes, outside },
-            engine => engine,
-        }
-    }
-}
-
-impl Launch for Launcher {
-    fn open(&self) -> Result<Box<dyn Target + Send>, TargetError> {
-        Ok(match self.clone() {
-            Self::Engine { profile, nodes } => {
-                let default = profile.map(|(_, profile)| profile).unwrap_or_default();
-                Box::new(Simulated::new(Profiles { default, nodes }))
-            }
-            Self::Held { default, nodes, outside } => {
-                Box::new(Deployment::new(default, nodes)?.with_outside(outside))
-            }
-        })
-    }
-}
-
-/// One worker's use of a [`Launcher`], opened when it is first needed.
-#[derive(Default)]
-pub struct Lease(Option<Box<dyn Target + Send>>);
-
-impl Lease {
-    pub fn of(&mut self, backend: &Launcher) -> Result<&mut dyn Target, TargetError> {
-        Ok(&mut **match &mut self.0 {
-            Some(target) => target,
-            closed => closed.insert(backend.open()?),
-        })
-    }
-}
-
-/// What to tell the user if the named release, or line of releases, has no profile of its own.
-pub fn nearest_profile_note(name: &str) -> Option<String> {
-    let profile = name.parse::<Profile>().ok()?;
-    let own = format!("{profile}.").starts_with(&format!("{}.", name.to_ascii_lowercase()));
-    (!own).then(|| format!("{name} has not been measured: it takes the nearest profile, {profile}"))
+/// The error for something that ttlsim itself could not do, which is no server's fault.
+fn cannot(what: &str, why: impl std::fmt::Display) -> TargetError {
+    TargetError::Unavailable(format!("cannot {what}: {why}"))
 }

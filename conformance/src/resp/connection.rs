@@ -68,9 +68,15 @@ impl<S: Read + Write> Connection<S> {
 
     /// The next reply, passing over pushed messages.
     pub fn receive(&mut self) -> io::Result<Reply> {
+        self.receive_with_pushes(&mut Vec::new())
+    }
+
+    /// The next reply. Messages pushed before it are added to `pushes`.
+    pub fn receive_with_pushes(&mut self, pushes: &mut Vec<Reply>) -> io::Result<Reply> {
         loop {
-            if let Frame::Reply(reply) = self.receive_frame()? {
-                return Ok(reply);
+            match self.receive_frame()? {
+                Frame::Reply(reply) => return Ok(reply),
+                Frame::Push(items) => pushes.push(Reply::Array(items)),
             }
         }
     }

@@ -1,22 +1,22 @@
-//! The commands that do more than read and write keys, and the care that each needs.
+//! The commands that do more than read and write keys, and the handling that each needs.
 
+use ttlsim_engine::commands::{self, Flags};
 use ttlsim_engine::{Bytes, Reply};
+use ttlsim_sim::scenario::Scenario;
 
-use super::outside::scripts_in;
 use crate::resp;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CommandClass {
     /// It gets one reply, and `FLUSHALL` undoes it.
     Plain,
-    /// Likewise, but see [`Plan::expires_many_fields`](super::plan::Plan::expires_many_fields).
+    /// It gives hash fields a timeout. A server that has expired very many is not used again.
     ExpiresFields,
-    OpensTransaction,
-    EndsTransaction,
     /// It may wait for another client or for the clock.
     MayBlock,
     ClosesConnection,
-    /// `DEBUG SET-ACTIVE-EXPIRE`, on or off. That switch is ours, so it only says whether to use it.
+    /// `DEBUG SET-ACTIVE-EXPIRE`. ttlsim keeps the real switch off, and notes whether ticks
+    /// reclaim.
     SwitchesExpiry(bool),
     /// `CONFIG SET`, which has to be undone.
     Configures,
@@ -44,8 +44,7 @@ const OUR_SETTINGS: &str = "appendonly bind client-output-buffer-limit cluster-e
 
 /// Why a scenario may not change this setting, if it may not.
 pub fn setting_refusal(name: &[u8]) -> Option<String> {
-    let name = c_string(name);
-    let ours = OUR_SETTINGS.split(' ').find(|ours| name.eq_ignore_ascii_case(ours.as_bytes()))?;
+    let ours = listed(OUR_SETTINGS, name)?;
     Some(format!("`{ours}` cannot be set: driving and recording the server depend on it"))
 }
 
@@ -63,9 +62,20 @@ pub fn settings_in(args: &[Bytes]) -> impl Iterator<Item = &Bytes> {
     args.iter().skip(2).step_by(2)
 }
 
-/// Whether the command is one of these.
-pub fn is_any(args: &[Bytes], names: &[&str]) -> bool {
-    names.iter().any(|name| c_string(&args[0]).eq_ignore_ascii_case(name.as_bytes()))
+/// The word of a space-separated `list` that a server would take `word` for.
+pub fn listed(list: &'static str, word: &[u8]) -> Option<&'static str> {
+    let word = c_string(word);
+    list.split_ascii_whitespace().find(|one| word.eq_ignore_ascii_case(one.as_bytes()))
+}
+
+/// Whether the first word of `args` is one of these space-separated names.
+pub fn is_any(args: &[Bytes], names: &'static str) -> bool {
+    args.first().is_some_and(|word| listed(names, word).is_some())
+}
+
+/// The command of each step that sends one.
+pub fn calls(scenario: &Scenario) -> impl Iterator<Item = &[Bytes]> {
+    scenario.steps.iter().filter_map(|step| Some(&step.action.call()?.args[..]))
 }
 
 /// A name up to its first NUL, which is as far as Redis compares it.
@@ -80,11 +90,20 @@ pub fn lets_time_pass(args: &[Bytes]) -> bool {
         return settings_in(args).any(|name| delays(name));
     }
     if let [_, _, span] = args
-        && is_any(args, &["DEBUG"])
+        && is_any(args, "DEBUG")
     {
-        return is_any(&args[1..], &["SLEEP", "AOF-FLUSH-SLEEP"]) && !is_zero(span);
+        return is_any(&args[1..], "SLEEP AOF-FLUSH-SLEEP") && !is_zero(span);
     }
     scripts_in(args).iter().any(|script| waits(script))
+}
+
+/// The arguments of a command that are Lua source.
+pub fn scripts_in(args: &[Bytes]) -> &[Bytes] {
+    match args.len() {
+        2.. if is_any(args, "EVAL EVAL_RO") => &args[1..2],
+        3.. if is_any(args, "SCRIPT FUNCTION") && is_any(&args[1..], "LOAD") => &args[2..],
+        _ => &[],
+    }
 }
 
 /// Whether a script reads the processor's clock, or has a loop that may wait for `TIME` to move.
@@ -96,55 +115,41 @@ fn waits(script: &[u8]) -> bool {
 
 /// Whether a setting makes loading or saving take time.
 pub fn delays(name: &[u8]) -> bool {
-    [&b"key-load-delay"[..], b"rdb-key-save-delay"].iter().any(|one| name.eq_ignore_ascii_case(one))
+    listed("key-load-delay rdb-key-save-delay", name).is_some()
 }
 
 pub fn classify(args: &[Bytes]) -> CommandClass {
-    let mut name = [0; 16];
-    let word = c_string(&args[0]);
-    let Some(name) = name.get_mut(..word.len()) else { return CommandClass::Plain };
-    name.copy_from_slice(word);
-    name.make_ascii_uppercase();
-    let bare = args.len() == 1;
-    let sub = |names: &[&str]| !bare && is_any(&args[1..], names);
-
-    match &*name {
-        b"HEXPIRE" | b"HPEXPIRE" | b"HEXPIREAT" | b"HPEXPIREAT" | b"HSETEX" | b"HGETEX" => {
-            CommandClass::ExpiresFields
+    use CommandClass::*;
+    let Some(command) = commands::find_real(c_string(&args[0])) else { return Plain };
+    let sub = |names| is_any(&args[1..], names);
+    match command.name {
+        "QUIT" => ClosesConnection,
+        "CONFIG" if sub("SET") => Configures,
+        "CONFIG" | "INFO" | "SAVE" => Inspects,
+        "OBJECT" => SeesIdleTime,
+        "ACL" if sub("CAT WHOAMI") => Plain,
+        "ACL" | "AUTH" => ChangesRights,
+        "DEBUG" if args.len() == 3 && sub("SET-ACTIVE-EXPIRE") => {
+            SwitchesExpiry(resp::number(&Reply::Bulk(args[2].clone())).is_some_and(|on| on != 0))
         }
-        b"MULTI" if bare => CommandClass::OpensTransaction,
-        b"DISCARD" | b"RESET" if bare => CommandClass::EndsTransaction,
-        // With arguments it is refused, and takes the transaction with it.
-        b"EXEC" => CommandClass::EndsTransaction,
-        b"BLPOP" | b"BRPOP" | b"BRPOPLPUSH" | b"BLMOVE" | b"BLMPOP" | b"BZPOPMIN" | b"BZPOPMAX"
-        | b"BZMPOP" | b"XREAD" | b"XREADGROUP" => CommandClass::MayBlock,
-        b"QUIT" => CommandClass::ClosesConnection,
-        b"CONFIG" if sub(&["SET"]) => CommandClass::Configures,
-        b"CONFIG" | b"INFO" | b"SAVE" => CommandClass::Inspects,
-        b"OBJECT" => CommandClass::SeesIdleTime,
-        b"CLIENT" if sub(&["TRACKING"]) => CommandClass::Tracks,
-        b"BGSAVE" | b"BGREWRITEAOF" => CommandClass::SavesInBackground,
-        b"ACL" if sub(&["CAT", "WHOAMI"]) => CommandClass::Plain,
-        b"ACL" | b"AUTH" => CommandClass::ChangesRights,
-        b"DEBUG" if args.len() == 3 && sub(&["SET-ACTIVE-EXPIRE"]) => CommandClass::SwitchesExpiry(
-            resp::number(&Reply::Bulk(args[2].clone())).is_some_and(|on| on != 0),
-        ),
-        b"DEBUG" | b"EVAL" | b"EVAL_RO" | b"SCRIPT" | b"FUNCTION" | b"MODULE" | b"SLOWLOG"
-        | b"COMMANDLOG" | b"LATENCY" | b"LASTSAVE" | b"HOTKEYS" => CommandClass::Lingers,
-        b"SUBSCRIBE" | b"PSUBSCRIBE" | b"SSUBSCRIBE" | b"UNSUBSCRIBE" | b"PUNSUBSCRIBE"
-        | b"SUNSUBSCRIBE" | b"MONITOR" => CommandClass::Refused(
-            "it does not get exactly one reply; `events` checks notifications",
-        ),
-        b"SYNC" | b"PSYNC" | b"REPLCONF" => CommandClass::Refused(
-            "it does not get exactly one reply; `propagates` checks the stream",
-        ),
-        b"REPLICAOF" | b"SLAVEOF" | b"FAILOVER" | b"WAIT" | b"WAITAOF" => CommandClass::Refused(
-            "replication is driven by `replicas`, `hold`, `release` and `promote`",
-        ),
-        b"SHUTDOWN" => CommandClass::Refused("a node is ended by `stop` or `crash`"),
-        b"CLIENT" if sub(&["KILL", "PAUSE", "REPLY"]) => CommandClass::Refused(
-            "it would cut off the connections that drive and record the server",
-        ),
-        _ => CommandClass::Plain,
+        "SHUTDOWN" => Refused("a node is ended by `stop` or `crash`"),
+        "CLIENT" if sub("TRACKING") => Tracks,
+        "CLIENT" if sub("KILL PAUSE REPLY") => {
+            Refused("it would cut off the connections that drive and record the server")
+        }
+        _ if command.is(Flags::EXPIRES_FIELDS) => ExpiresFields,
+        _ if command.is(Flags::BLOCKS) => MayBlock,
+        _ if command.is(Flags::FORKS) => SavesInBackground,
+        _ if command.is(Flags::LINGERS) => Lingers,
+        _ if command.is(Flags::SUBSCRIBES) => {
+            Refused("it does not get exactly one reply; `events` checks notifications")
+        }
+        _ if command.is(Flags::FROM_REPLICA) => {
+            Refused("it does not get exactly one reply; `propagates` checks the stream")
+        }
+        _ if command.is(Flags::REPLICATION) => {
+            Refused("replication is driven by `replicas`, `hold`, `release` and `promote`")
+        }
+        _ => Plain,
     }
 }

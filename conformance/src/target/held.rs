@@ -4,32 +4,31 @@
 //! monotonic one. With both held, the two come apart: the wall clock is set at will, and the cron
 //! runs exactly once each time that the monotonic clock is moved on and the server is woken.
 
-pub mod deployment;
-pub mod proof;
-pub mod sweep;
+mod clock;
+mod deployment;
+mod proof;
+mod sweep;
 
 use std::io;
 
 use redis::InfoDict;
-use ttlsim_engine::{Release, Reply, Span, UnixMs};
+use ttlsim_engine::{Profile, Release, Reply, Span, UnixMs};
 use ttlsim_sim::run::target::TargetError;
 
+use self::clock::HeldClock;
 pub use self::deployment::Deployment;
-use super::clock::Clock;
-use super::process::scratch::Scratch;
+pub use super::capabilities::claimed_release;
+use super::capabilities::{Identity, switch_expiry};
 use super::process::timeout::{SILENCE, Timeout};
-use super::process::{Address, Process, Program, Socket};
+use super::process::{Address, Process, Program, Scratch, Socket, unavailable};
 use super::{Result, Setting};
 use crate::resp::{self, Connection};
 
 /// The time between two runs of the cron at the lowest `hz`, so enough for one run at any.
 const CRON_PERIOD: Span = Span::secs(1);
 
-/// What a server that does not name itself is taken for.
-const ASSUMED_RELEASE: Release = Release::redis(8, 8, 0);
-
-/// Settings that keep a server from acting by itself, on a schedule that means nothing once clocks
-/// jump, or against connections that we read late. A server takes those that it knows.
+/// Settings that stop timed background work, which misfires when clocks jump, and that keep a
+/// server from dropping connections that are read late. Unknown ones are ignored.
 const QUIET: [(&str, &str); 11] = [
     ("save", ""),
     ("appendfsync", "always"),
@@ -48,14 +47,14 @@ const QUIET: [(&str, &str); 11] = [
 
 const RESET_STATS: [&str; 2] = ["CONFIG", "RESETSTAT"];
 
-/// How far a server's background expiry is in our hands.
+/// How far ttlsim controls a server's background expiry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Reclaiming {
-    /// It is no Redis inside, and reclaims when it sees fit.
+    /// The server runs background expiry on its own schedule.
     Undriven,
-    /// It reclaims at every tick, because `DEBUG` is closed to us.
+    /// The server refuses `DEBUG`, so every tick reclaims.
     AtEveryTick,
-    /// It reclaims at ticks while `DEBUG SET-ACTIVE-EXPIRE` is on.
+    /// Ticks reclaim only while `DEBUG SET-ACTIVE-EXPIRE` is on.
     Switched,
 }
 
@@ -63,27 +62,18 @@ pub(crate) enum Reclaiming {
 pub struct Server {
     pub(crate) process: Process,
     control: Connection<Socket>,
-    clock: Clock,
+    clock: HeldClock,
     release: Release,
     pub(crate) reclaiming: Reclaiming,
-}
-
-/// The release that a reply to `INFO server` names. Valkey also claims a `redis_version`.
-pub fn claimed_release(info: &InfoDict) -> Option<Release> {
-    ["valkey", "redis"].into_iter().find_map(|family| {
-        let version: String = info.get(&format!("{family}_version"))?;
-        // A build between releases may be `8.0.0-rc1`.
-        let number = version.split(|c: char| c != '.' && !c.is_ascii_digit()).next()?;
-        format!("{family}-{number}").parse().ok()
-    })
 }
 
 impl Server {
     /// Starts a server whose wall clock reads `now`, and proves that its clocks are held.
     pub fn start(program: &Program, now: UnixMs, settings: &[Setting]) -> Result<Self> {
-        Self::start_in(Scratch::new()?, program, now, settings)
+        Self::start_in(Scratch::new()?, program, now, settings).map_err(unavailable)
     }
 
+    /// A server that does not come up counts as crashed.
     pub(crate) fn start_in(
         scratch: Scratch,
         program: &Program,
@@ -91,14 +81,14 @@ impl Server {
         settings: &[Setting],
     ) -> Result<Self> {
         // Redis takes a reading of zero for "never", and aborts on it while loading its files.
-        let clock = Clock::new(&scratch, now.max(UnixMs(1)))?;
-        let mut process = Process::start_in(scratch, program, settings, Some(&clock))?;
+        let clock = HeldClock::new(&scratch, now.max(UnixMs(1)))?;
+        let mut process = Process::start_in(scratch, program, settings, &clock.environment())?;
         let control = process.connect()?;
-        let (release, reclaiming) = (ASSUMED_RELEASE, Reclaiming::Undriven);
+        let (release, reclaiming) = (Profile::default().release(), Reclaiming::Undriven);
         let mut server = Self { process, control, clock, release, reclaiming };
-        server.take_charge(program, settings).map_err(|error| match error {
-            TargetError::Crashed { cause, log } | TargetError::Hung { cause, log } => {
-                TargetError::Unavailable(format!("cannot start `{program}`: {cause}\n{log}"))
+        server.prepare(program, settings).map_err(|error| match error {
+            TargetError::Crashed { cause, .. } | TargetError::Hung { cause, .. } => {
+                server.process.start_failure(program, &cause)
             }
             other => other,
         })?;
@@ -106,16 +96,15 @@ impl Server {
         Ok(server)
     }
 
-    fn take_charge(&mut self, program: &Program, settings: &[Setting]) -> Result<()> {
-        let info = self.info("server")?;
-        self.release = claimed_release(&info).unwrap_or(ASSUMED_RELEASE);
-        // This comes before anything that writes. Should another server have taken the port first,
-        // it fails the proof and is left alone.
-        self.prove_hold(program, &info)?;
+    fn prepare(&mut self, program: &Program, settings: &[Setting]) -> Result<()> {
+        let identity = Identity::read(|args| self.call(args))?;
+        self.release = identity.release;
+        // The proof comes before any write, so a stranger that took the port first is left alone.
+        self.prove_hold(program, &identity)?;
 
-        if self.call(["DEBUG", "SET-ACTIVE-EXPIRE", "0"])? == Reply::ok() {
+        if switch_expiry(false, |args| self.call(args))? {
             self.reclaiming = Reclaiming::Switched;
-        } else if info.contains_key(&"monotonic_clock") && self.call(RESET_STATS)? == Reply::ok() {
+        } else if identity.monotonic_clock.is_some() && self.call(RESET_STATS)? == Reply::ok() {
             self.reclaiming = Reclaiming::AtEveryTick;
         }
         let quiet = QUIET.iter().filter(|(name, _)| settings.iter().all(|given| given.0 != *name));
@@ -141,27 +130,23 @@ impl Server {
         self.process.connect()
     }
 
-    /// What it means for the server that a connection to it failed in this way.
+    /// Turns a failed connection into a crash or a hang of the server.
     pub fn failure(&mut self, error: &io::Error) -> TargetError {
         self.process.failure(error)
     }
 
-    /// How it ended, if it has.
+    /// The crash, if the process has exited.
     pub fn ended(&mut self) -> Option<TargetError> {
         self.process.ended()
     }
 
-    /// Replaces our own connection, which another client may have had closed.
+    /// Reopens the control connection, which another client may have killed.
     pub fn reconnect(&mut self) -> Result<()> {
         self.control = self.connect()?;
         Ok(())
     }
 
-    pub fn log_tail(&self) -> String {
-        self.process.log_tail()
-    }
-
-    /// What its wall clock reads.
+    /// The reading of the wall clock.
     pub fn now(&self) -> UnixMs {
         self.clock.wall()
     }
@@ -171,8 +156,8 @@ impl Server {
         self.clock.set(now, Span::ZERO);
     }
 
-    /// The same, for a clock that may go far back. Redis 8.8 spins for seconds when it finds itself
-    /// over 8.7 years before its last reading, so it is shown readings on the way.
+    /// Sets the wall clock, perhaps far back. Redis 8.8 spins for seconds when its clock goes back
+    /// by over 8.7 years at once, so the clock goes back in steps.
     pub fn wind_clock(&mut self, to: UnixMs) -> Result<()> {
         const YEAR: i64 = 365 * 86_400;
         while self.now() - to > Span::secs(YEAR / 12) {
@@ -186,8 +171,8 @@ impl Server {
     /// Lets time pass. Redis's cron still waits for [`tick`](Self::tick); the timers of any other
     /// kind of server see the time go by.
     pub fn advance_clock(&mut self, span: Span) {
-        let unruled = self.reclaiming == Reclaiming::Undriven;
-        self.clock.set(self.now() + span, if unruled { span } else { Span::ZERO });
+        let undriven = self.reclaiming == Reclaiming::Undriven;
+        self.clock.set(self.now() + span, if undriven { span } else { Span::ZERO });
     }
 
     /// Runs the cron once, and returns when it has run. It reclaims only while
@@ -203,8 +188,8 @@ impl Server {
         self.call(["PING"]).map(drop)
     }
 
-    /// Says whether ticks run the release's own expiry cycle. While this is on, Redis may also run a
-    /// short cycle between commands.
+    /// Sets whether ticks run the release's own expiry cycle. While this is on, Redis may also run
+    /// a short cycle between commands.
     pub fn set_active_expiry(&mut self, on: bool) -> Result<()> {
         match self.reclaiming {
             Reclaiming::Switched => {
@@ -219,7 +204,7 @@ impl Server {
         }
     }
 
-    /// Sends a command on a connection of our own.
+    /// Sends a command on the control connection.
     pub fn call(&mut self, args: impl IntoIterator<Item: AsRef<[u8]>>) -> Result<Reply> {
         self.control.call(args).map_err(|error| self.failure(&error))
     }
@@ -231,7 +216,7 @@ impl Server {
         self.control.pipeline(commands).map_err(|error| self.failure(&error))
     }
 
-    /// Sends a command that we cannot do without.
+    /// Sends a command, and makes the scenario unsupported if the reply is an error.
     pub(crate) fn require(&mut self, args: &[&str]) -> Result<Reply> {
         match self.call(args)? {
             Reply::Error(error) => Err(TargetError::unsupported(format!(
@@ -245,7 +230,7 @@ impl Server {
     }
 
     /// The fields of one section of `INFO`; none if the server has no such thing.
-    pub fn info(&mut self, section: &str) -> Result<InfoDict> {
+    fn info(&mut self, section: &str) -> Result<InfoDict> {
         Ok(resp::info(&self.call(["INFO", section])?))
     }
 
@@ -253,20 +238,25 @@ impl Server {
     pub(crate) fn await_saves(&mut self) -> Result<()> {
         const BUSY: [&str; 3] =
             ["rdb_bgsave_in_progress", "aof_rewrite_in_progress", "aof_rewrite_scheduled"];
+        self.tick_until("did not finish saving", |server| {
+            let info = server.info("persistence")?;
+            Ok(!BUSY.iter().any(|field| info.get(field) == Some(1)))
+        })
+    }
+
+    /// Runs the cron until `is_done`. If that takes too long, the server hung, as `failure` says.
+    fn tick_until(&mut self, failure: &str, is_done: fn(&mut Self) -> Result<bool>) -> Result<()> {
         let mut timeout = Timeout::new(SILENCE);
-        loop {
-            let info = self.info("persistence")?;
-            if !BUSY.iter().any(|field| info.get(field) == Some(1)) {
-                return Ok(());
-            }
+        while !is_done(self)? {
             if !timeout.pause() {
-                return Err(self.process.hung("did not finish saving"));
+                return Err(self.process.hung(failure));
             }
             self.tick()?;
         }
+        Ok(())
     }
 
-    /// Has the server end by its own hand.
+    /// Asks the server to shut down.
     pub(crate) fn shut_down(&mut self, save: bool) -> Result<()> {
         match self.control.call(["SHUTDOWN", if save { "SAVE" } else { "NOSAVE" }]) {
             Ok(reply) => Err(self.process.hung(&format!("did not shut down: {reply}"))),

@@ -6,14 +6,14 @@
 mod lua;
 
 use ttlsim_engine::Bytes;
+use ttlsim_engine::commands::{self, Flags};
 use ttlsim_sim::run::target::Limit;
 use ttlsim_sim::scenario::Setup;
 
-use super::class::{c_string, is_any, refusal, setting_refusal};
+use super::class::{c_string, is_any, listed, refusal, scripts_in, setting_refusal};
 
-/// Commands that reach outside in every form. The last few are Kvrocks's and Dragonfly's.
-const OUTSIDE_COMMANDS: &str =
-    "FAILOVER MIGRATE REPLICAOF SENTINEL SLAVEOF ADDREPLICAOF CLUSTERX DFLY NAMESPACE RDB SST";
+/// Commands of Sentinel, Kvrocks and Dragonfly that reach outside in every form.
+const FOREIGN_COMMANDS: &str = "SENTINEL ADDREPLICAOF CLUSTERX DFLY NAMESPACE RDB SST";
 
 /// Commands that can reach outside, each with the subcommands that do not.
 const INSIDE_SUBCOMMANDS: [(&str, &str); 8] = [
@@ -71,20 +71,19 @@ impl Outside {
     }
 }
 
-/// The word of `list` that a server would take `word` for.
-fn listed(list: &'static str, word: &[u8]) -> Option<&'static str> {
-    let word = c_string(word);
-    list.split_ascii_whitespace().find(|one| word.eq_ignore_ascii_case(one.as_bytes()))
+/// The command's name, if it reaches outside in every form.
+fn always_outside(word: &[u8]) -> Option<&'static str> {
+    let row = commands::find_real(c_string(word)).filter(|row| row.is(Flags::REACHES_OUTSIDE));
+    row.map(|row| row.name).or_else(|| listed(FOREIGN_COMMANDS, word))
 }
 
 fn subcommands(command: &[u8]) -> Option<(&'static str, &'static str)> {
-    let command = c_string(command);
-    INSIDE_SUBCOMMANDS.into_iter().find(|(name, _)| command.eq_ignore_ascii_case(name.as_bytes()))
+    INSIDE_SUBCOMMANDS.into_iter().find(|(name, _)| listed(name, command).is_some())
 }
 
 /// What in a command could reach outside.
 fn escape(args: &[Bytes]) -> Option<String> {
-    if let Some(name) = listed(OUTSIDE_COMMANDS, &args[0]) {
+    if let Some(name) = always_outside(&args[0]) {
         return Some(format!("`{name}`"));
     }
     if let Some(((name, inside), subcommand)) = subcommands(&args[0]).zip(args.get(1))
@@ -92,22 +91,12 @@ fn escape(args: &[Bytes]) -> Option<String> {
     {
         return Some(format!("`{name} {subcommand}`"));
     }
-    if args.len() > 2 && is_any(args, &["CONFIG"]) && is_any(&args[1..], &["SET"]) {
+    if args.len() > 2 && is_any(args, "CONFIG") && is_any(&args[1..], "SET") {
         return args[2..].chunks(2).find_map(|pair| setting_escape(&pair[0], pair.last()?));
     }
-    let is_inside =
-        |name: &[u8]| listed(OUTSIDE_COMMANDS, name).is_none() && subcommands(name).is_none();
+    let is_inside = |name: &[u8]| always_outside(name).is_none() && subcommands(name).is_none();
     let escapes = scripts_in(args).iter().any(|script| !lua::calls_only(script, is_inside));
     escapes.then(|| "a script that does not plainly name harmless commands in `redis.call`".into())
-}
-
-/// The arguments of a command that are Lua source.
-pub(crate) fn scripts_in(args: &[Bytes]) -> &[Bytes] {
-    match args.len() {
-        2.. if is_any(args, &["EVAL", "EVAL_RO"]) => &args[1..2],
-        3.. if is_any(args, &["SCRIPT", "FUNCTION"]) && is_any(&args[1..], &["LOAD"]) => &args[2..],
-        _ => &[],
-    }
 }
 
 fn setting_escape(name: &[u8], value: &[u8]) -> Option<String> {

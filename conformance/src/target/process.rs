@@ -1,13 +1,17 @@
-//! A program that has been started and answers, and what to say when it no longer does.
+//! Starting a server, ending it, and explaining why it no longer answers.
+//!
+//! A [`Program`] runs as a [`Process`] in a [`Scratch`] folder, which is removed even if ttlsim is
+//! killed. A server that holds data of its own is refused, since scenarios would erase it.
 
-pub mod install;
-pub mod os;
-pub mod program;
-pub mod scratch;
-pub mod socket;
-pub mod timeout;
-pub mod user_data;
+mod install;
+pub(super) mod os;
+mod program;
+mod scratch;
+mod socket;
+pub(super) mod timeout;
+mod user_data;
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::process::{Child, ExitStatus, Stdio};
@@ -21,8 +25,7 @@ pub use self::program::Program;
 pub use self::scratch::Scratch;
 pub use self::socket::{Address, Socket};
 use self::timeout::{STARTUP, Timeout};
-use super::clock::Clock;
-use super::{Result, Setting};
+use super::{Result, Setting, cannot};
 use crate::output::passwords;
 use crate::resp::Connection;
 
@@ -38,27 +41,26 @@ pub struct Process {
     child: Child,
     address: Address,
     scratch: Scratch,
-    /// What messages call it.
+    /// The name of the server in messages.
     pub(crate) name: String,
 }
 
 impl Process {
     /// Starts a server on the real clock, and waits until it answers.
     pub fn start(program: &Program, settings: &[Setting]) -> Result<Self> {
-        Self::start_in(Scratch::new()?, program, settings, None)
+        Self::start_in(Scratch::new()?, program, settings, &[]).map_err(unavailable)
     }
 
+    /// Also sets these environment variables. A server that does not come up counts as crashed.
     pub(crate) fn start_in(
         mut scratch: Scratch,
         program: &Program,
         settings: &[Setting],
-        clock: Option<&Clock>,
+        environment: &[(&str, OsString)],
     ) -> Result<Self> {
         let spawn = |scratch: &mut Scratch, settings: &[Setting]| {
             let (mut command, address) = program.command(scratch, settings)?;
-            if let Some(clock) = clock {
-                clock.preload_into(&mut command);
-            }
+            command.envs(environment.iter().cloned());
             let log = File::create(scratch.join(LOG))?;
             command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
             let child = match program.may_detach() {
@@ -67,9 +69,7 @@ impl Process {
             };
             Ok((child, address))
         };
-        let cannot_start = |error: io::Error| {
-            TargetError::Unavailable(format!("cannot start `{program}`: {error}"))
-        };
+        let cannot_start = |error: io::Error| cannot(&format!("start `{program}`"), error);
 
         // From 7.0 `DEBUG` has to be enabled, by a setting that earlier releases refuse to start with.
         let with_debug = [settings, &[("enable-debug-command".into(), "yes".into())]].concat();
@@ -86,11 +86,13 @@ impl Process {
         }
         match ready {
             Ok(()) => Ok(process),
-            Err(why) => {
-                let message = format!("cannot start `{program}`: {why}\n{}", process.log_tail());
-                Err(TargetError::Unavailable(message.trim_end().to_owned()))
-            }
+            Err(why) => Err(process.start_failure(program, &why)),
         }
+    }
+
+    pub(crate) fn start_failure(&self, program: &Program, why: &str) -> TargetError {
+        let cause = format!("cannot start `{program}`: {why}");
+        TargetError::Crashed { cause, log: self.log_tail() }
     }
 
     fn await_answer(&mut self) -> Result<(), String> {
@@ -127,13 +129,13 @@ impl Process {
         self.address.connect().map(Connection::new).map_err(|error| match error.kind() {
             ErrorKind::ConnectionRefused | ErrorKind::TimedOut => self.failure(&error),
             // We may have run out of descriptors, which is not the server's fault.
-            _ => self.ended().unwrap_or_else(|| {
-                TargetError::Unavailable(format!("cannot connect to {}: {error}", self.name))
-            }),
+            _ => {
+                self.ended().unwrap_or_else(|| cannot(&format!("connect to {}", self.name), error))
+            }
         })
     }
 
-    /// What it means for the server that a connection to it failed in this way.
+    /// Turns a failed connection into a crash or a hang, with the end of the log.
     pub fn failure(&mut self, error: &io::Error) -> TargetError {
         let what = match error.kind() {
             ErrorKind::TimedOut if self.exit_status().is_none() => {
@@ -148,7 +150,7 @@ impl Process {
         TargetError::Crashed { cause: format!("{} {what}", self.name), log: self.log_tail() }
     }
 
-    /// How it ended, if it has.
+    /// The crash, if the process has exited.
     pub fn ended(&mut self) -> Option<TargetError> {
         self.exit_status().map(|_| self.failure(&ErrorKind::BrokenPipe.into()))
     }
@@ -157,7 +159,7 @@ impl Process {
         TargetError::Hung { cause: format!("{} {what}", self.name), log: self.log_tail() }
     }
 
-    /// For a server that has closed its connections on being told to stop. A wrapper may live on.
+    /// Fails if a server that was told to stop exits with an error. A wrapper may keep running.
     pub(crate) fn await_clean_exit(&mut self) -> Result<()> {
         match self.await_exit() {
             Some(status) if !status.success() => Err(self.failure(&ErrorKind::BrokenPipe.into())),
@@ -199,9 +201,8 @@ impl Process {
     pub(crate) fn take_files(&self) -> Result<Scratch> {
         let mut next = Scratch::new()?;
         next.is_restored = true;
-        fs::rename(self.scratch.data(), next.data()).map_err(|error| {
-            TargetError::Unavailable(format!("cannot keep the files of {}: {error}", self.name))
-        })?;
+        fs::rename(self.scratch.data(), next.data())
+            .map_err(|error| cannot(&format!("keep the files of {}", self.name), error))?;
         Ok(next)
     }
 
@@ -216,9 +217,18 @@ impl Process {
             }
             Ok(())
         };
-        remove().map_err(|error: io::Error| {
-            TargetError::Unavailable(format!("cannot clear the files of {}: {error}", self.name))
-        })
+        remove()
+            .map_err(|error: io::Error| cannot(&format!("clear the files of {}", self.name), error))
+    }
+}
+
+/// Turns a crash or a hang outside any scenario into the error that ends the run.
+pub(super) fn unavailable(error: TargetError) -> TargetError {
+    match error {
+        TargetError::Crashed { cause, log } | TargetError::Hung { cause, log } => {
+            TargetError::Unavailable(format!("{cause}\n{log}").trim_end().to_owned())
+        }
+        other => other,
     }
 }
 

@@ -1,9 +1,10 @@
 //! A server's own settings, where they are not the defaults that scenarios take for granted.
 //!
-//! They are read once. On a server that we start they are then set to their defaults. One that
-//! stays as it was, as all do at a URL, rules out only the scenarios that rely on it.
+//! The settings are read once, and a server that ttlsim starts is then reset to the defaults. A
+//! setting that cannot be reset, as at a URL, rules out only the scenarios that rely on it.
 
 mod reliance;
+mod saved;
 
 use ttlsim_engine::{Collection, Db, Family, Node, Profile, Release, Reply};
 use ttlsim_sim::run::target::Limit;
@@ -11,6 +12,7 @@ use ttlsim_sim::scenario::Scenario;
 
 use self::reliance::Reliance;
 pub use self::reliance::View;
+pub(super) use self::saved::SavedSettings;
 use super::Setting;
 use crate::resp;
 
@@ -136,7 +138,7 @@ impl Overrides {
         defaults.iter().try_for_each(|(name, value)| ask(&["CONFIG", "SET", name, value]).map(drop))
     }
 
-    /// Those that take effect while a server loads its files, which is before they can be reset.
+    /// The overrides that act while a server loads its files, which is before they can be reset.
     pub fn while_loading(&self) -> Self {
         let all = self.all.iter().filter(|one| one.reliance.affects_loading()).cloned().collect();
         Self { all, ..*self }
@@ -188,8 +190,7 @@ fn known(release: Release) -> Vec<(&'static str, String, Reliance)> {
 /// The value of a setting, if the server has it and tells.
 pub fn value_of<E>(name: &str, mut ask: impl Ask<E>) -> Result<Option<String>, E> {
     let reply = ask(&["CONFIG", "GET", name])?;
-    let value = resp::items(&reply).get(1).and_then(resp::text);
-    Ok(value.map(|value| String::from_utf8_lossy(value).into_owned()))
+    Ok(resp::setting(&reply).map(|value| String::from_utf8_lossy(value).into_owned()))
 }
 
 fn shown_by_info(name: &str, info: &redis::InfoDict) -> Option<String> {

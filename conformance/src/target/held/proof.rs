@@ -1,23 +1,22 @@
 //! The proof, at every start, that a server reads the clocks that we hold.
 
-use redis::InfoDict;
 use ttlsim_engine::{Reply, Span};
 use ttlsim_sim::run::target::TargetError;
 
 use super::Server;
 use crate::resp;
-use crate::target::Result;
-use crate::target::process::Program;
+use crate::target::capabilities::Identity;
+use crate::target::{Program, Result};
 
 const PROBE: &str = "ttlsim:clock";
 
-/// No running clock moves like this by chance.
+/// A day and a millisecond: no running clock jumps by this much by chance.
 const STEP: Span = Span::millis(86_400_001);
 
 impl Server {
-    pub(crate) fn prove_hold(&mut self, program: &Program, info: &InfoDict) -> Result<()> {
+    pub(crate) fn prove_hold(&mut self, program: &Program, identity: &Identity) -> Result<()> {
         let start = self.now();
-        let escape = match info.get::<String>("monotonic_clock") {
+        let escape = match &identity.monotonic_clock {
             Some(source) if !source.starts_with("POSIX") => {
                 Some(format!("it takes the time from the processor ({source})"))
             }
@@ -38,8 +37,8 @@ impl Server {
         )))
     }
 
-    /// Asks several times in a row, because a server may read the held clock now and then and count
-    /// on from it by other means.
+    /// How `TIME` strays from the held clock, if it does. It is asked several times in a row,
+    /// because a server may read the held clock now and then and count on from it by other means.
     fn escape_by_time(&mut self) -> Result<Option<String>> {
         for now in [self.now() + STEP, self.now() + Span::millis(1), self.now()] {
             self.set_clock(now);
@@ -53,7 +52,7 @@ impl Server {
         Ok(None)
     }
 
-    /// For a server without `TIME`. Whether it counts exactly is for the scenarios to say.
+    /// The same check through `TTL`, for a server without `TIME`. Scenarios judge its precision.
     fn escape_by_deadline(&mut self) -> Result<Option<String>> {
         let lifetime = 3 * STEP.as_millis() / 1000;
         self.pipeline([["SET", PROBE, "1"], ["EXPIRE", PROBE, &lifetime.to_string()]])?;

@@ -13,21 +13,21 @@ use crate::target::Result;
 /// Fewer than a tick tests, to allow for the empty stretches of a table.
 const KEYS_PER_TICK: i64 = 15;
 
-/// One to reach the end of the table, and one to start over.
+/// One tick reaches the end of the table, and another starts over.
 const LEAST_TICKS: i64 = 2;
 
-/// A nearly empty table is passed over until the cron has shrunk it, and that takes up to a tick for
-/// each database. After this many passes in vain the dead keys stay, and the verdict will show it.
-const PASSES_IN_VAIN: u32 = 16;
+/// The cycle skips a nearly empty table until the cron has shrunk it, which takes up to a tick for
+/// each database. After this many passes without progress, dead keys are left for the verdict.
+const MAX_IDLE_PASSES: u32 = 16;
 
 /// What `INFO keyspace` says of one database.
-struct Census {
+struct DbCounts {
     db: String,
     volatile_keys: i64,
     volatile_hashes: i64,
 }
 
-impl Census {
+impl DbCounts {
     /// From a line such as `db0:keys=3,expires=2,avg_ttl=0,subexpiry=1`.
     fn parse(line: &str) -> Option<Self> {
         let (db, counts) = line.strip_prefix("db")?.split_once(':')?;
@@ -51,12 +51,12 @@ impl Server {
     /// reclaim. Leaves active expiry off.
     pub fn sweep(&mut self) -> Result<()> {
         let dbs = self.volatile_dbs()?;
-        let Some(most) = dbs.iter().map(Census::volatile).max() else { return Ok(()) };
+        let Some(most) = dbs.iter().map(DbCounts::volatile).max() else { return Ok(()) };
         let has_fields = dbs.iter().any(|db| db.volatile_hashes > 0);
 
         self.set_active_expiry(true)?;
-        let (mut in_vain, mut fewest_dead) = (0, i64::MAX);
-        while in_vain < PASSES_IN_VAIN {
+        let (mut idle_passes, mut fewest_dead) = (0, i64::MAX);
+        while idle_passes < MAX_IDLE_PASSES {
             // A whole pass is needed even when `KEYS` hides nothing: some releases reclaim a key at
             // exactly its deadline, when it can still be read.
             self.ticks(LEAST_TICKS + most / KEYS_PER_TICK)?;
@@ -66,7 +66,7 @@ impl Server {
             match self.dead_keys(&dbs)? {
                 0 => break,
                 dead if dead < fewest_dead => fewest_dead = dead,
-                _ => in_vain += 1,
+                _ => idle_passes += 1,
             }
         }
         self.set_active_expiry(false)
@@ -76,7 +76,7 @@ impl Server {
     /// `written` keys. It keeps a list of those, and a tick tests at least four of them at random and
     /// strikes off any that have lost their timeout. The chance of missing one here is below 10⁻¹³.
     pub(crate) fn sweep_as_replica(&mut self, written: i64) -> Result<()> {
-        let volatile: i64 = self.volatile_dbs()?.iter().map(Census::volatile).sum();
+        let volatile: i64 = self.volatile_dbs()?.iter().map(DbCounts::volatile).sum();
         self.set_active_expiry(true)?;
         self.ticks(LEAST_TICKS + written + 8 * written.min(volatile + 1))?;
         self.set_active_expiry(false)
@@ -103,16 +103,16 @@ impl Server {
         Ok(stats.get("expired_subkeys").or_else(|| stats.get("expired_fields")))
     }
 
-    fn volatile_dbs(&mut self) -> Result<Vec<Census>> {
+    fn volatile_dbs(&mut self) -> Result<Vec<DbCounts>> {
         let keyspace = self.require(&["INFO", "keyspace"])?;
-        let keyspace = String::from_utf8_lossy(resp::text(&keyspace).unwrap_or_default());
-        Ok(keyspace.lines().filter_map(Census::parse).filter(|db| db.volatile() > 0).collect())
+        let keyspace = resp::lossy_text(&keyspace);
+        Ok(keyspace.lines().filter_map(DbCounts::parse).filter(|db| db.volatile() > 0).collect())
     }
 
     /// `DBSIZE` counts dead keys and `KEYS` hides them.
-    fn dead_keys(&mut self, dbs: &[Census]) -> Result<i64> {
+    fn dead_keys(&mut self, dbs: &[DbCounts]) -> Result<i64> {
         let count = |db| [vec!["SELECT", db], vec!["DBSIZE"], vec!["KEYS", "*"]];
-        let counts = dbs.iter().flat_map(|census| count(census.db.as_str()));
+        let counts = dbs.iter().flat_map(|counts| count(counts.db.as_str()));
         let replies = self.pipeline(counts.chain([vec!["SELECT", "0"]]))?;
         let dead = |replies: &[Reply]| match replies {
             [_, Reply::Int(all), Reply::Array(live)] => (all - live.len() as i64).max(0),

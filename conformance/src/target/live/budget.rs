@@ -3,12 +3,14 @@
 //! The bound is worked out from the commands alone. It does not rely on anything expiring, or on a
 //! condition failing, since that is what is being tested.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Condvar, Mutex};
 
 use ttlsim_engine::Bytes;
-use ttlsim_engine::commands::Arg;
+use ttlsim_engine::commands::{Arg, Flags};
 use ttlsim_sim::run::target::Limit;
+use ttlsim_sim::scenario::action::{Call, Client};
+use ttlsim_sim::scenario::transaction::Transaction;
 
 use super::guard::Cleared;
 use super::locked;
@@ -39,12 +41,12 @@ pub struct Tally {
     copies: HashSet<Bytes>,
     /// The commands and replies that a transaction holds at once, if one may be open.
     queued: u64,
-    open_transactions: usize,
+    transactions: HashMap<Client, Transaction<()>>,
     largest_exchange: u64,
 }
 
 impl Tally {
-    /// Takes in a command, and bounds the bytes of it and its reply.
+    /// Counts a command, and returns an upper bound on the bytes of the command and its reply.
     pub fn add(&mut self, cleared: &Cleared) -> u64 {
         let name = cleared.command.name;
         if cleared.command.writes {
@@ -59,12 +61,14 @@ impl Tally {
         let exchange = self.content.saturating_mul(returned).saturating_add(sent);
         self.queued = self.queued.saturating_add(exchange);
         self.largest_exchange = self.largest_exchange.max(self.queued);
-        match name {
-            "MULTI" => self.open_transactions += 1,
-            "EXEC" | "DISCARD" => self.open_transactions = self.open_transactions.saturating_sub(1),
-            _ => {}
-        }
-        if self.open_transactions == 0 {
+        exchange
+    }
+
+    /// Like [`add`](Self::add), for a command of a scenario, which may be part of a transaction.
+    pub fn add_call(&mut self, call: &Call, cleared: &Cleared) -> u64 {
+        let exchange = self.add(cleared);
+        self.transactions.entry(call.client.clone()).or_default().send(&call.args, ());
+        if !self.transactions.values().any(Transaction::is_open) {
             self.queued = 0;
         }
         exchange
@@ -90,10 +94,10 @@ impl Tally {
         });
         let mut written = written.fold(0, u64::saturating_add);
         // A string that grows is given twice the room that it needs.
-        if matches!(name, "APPEND" | "SETRANGE" | "SETBIT") {
+        if cleared.command.is(Flags::GROWS_STRING) {
             written = written.saturating_mul(2);
         }
-        let is_apart = matches!(name, "DEL" | "UNLINK") || name.starts_with("MSET");
+        let is_apart = cleared.command.is(Flags::INDEPENDENT_KEYS);
         if name == "RESTORE" || (cleared.keys().count() > 1 && !is_apart) {
             self.copies.extend(cleared.keys().cloned());
             // An element of a copy can be moved into the original.
@@ -122,8 +126,8 @@ pub struct Budget {
 
 struct Ledger {
     free: u64,
-    /// The commands that the server has met, in upper case, and the room for it to meet more.
-    met: HashSet<String>,
+    /// The commands that the server has served, in upper case, and the room for it to meet more.
+    served: HashSet<String>,
     room_for_commands: u64,
 }
 
@@ -135,22 +139,24 @@ pub struct Reservation<'a> {
 
 impl Budget {
     /// `headroom` is how far the server is from `maxmemory`. We leave a quarter of it alone.
-    pub fn new(headroom: Option<u64>, met: HashSet<String>) -> Self {
+    pub fn new(headroom: Option<u64>, served: Vec<String>) -> Self {
         let usable = headroom.map_or(u64::MAX, |headroom| {
             (headroom / 4 * 3).saturating_sub(MAX_CONNECTIONS as u64 * PER_CONNECTION)
         });
         let total = MAX_STORED.min(usable / 4);
-        let ledger = Ledger { free: total, met, room_for_commands: usable - total };
+        let served = served.into_iter().collect();
+        let ledger = Ledger { free: total, served, room_for_commands: usable - total };
         Self { total, ledger: Mutex::new(ledger), freed: Condvar::new() }
     }
 
     /// Waits until so many bytes are free, for a scenario with these commands.
     pub fn reserve(&self, bytes: u64, commands: &[&str]) -> Result<Reservation<'_>, Limit> {
         let mut ledger = locked(&self.ledger);
-        let new: HashSet<_> = commands.iter().filter(|name| !ledger.met.contains(**name)).collect();
+        let new: HashSet<_> =
+            commands.iter().filter(|name| !ledger.served.contains(**name)).collect();
         let room = ledger.room_for_commands.checked_sub(new.len() as u64 * PER_COMMAND);
         ledger.room_for_commands = room.filter(|_| bytes <= self.total).ok_or(refusal(bytes))?;
-        ledger.met.extend(new.into_iter().map(ToString::to_string));
+        ledger.served.extend(new.into_iter().map(ToString::to_string));
         let ledger = self.freed.wait_while(ledger, |ledger| ledger.free < bytes);
         ledger.expect("no thread panics with the lock").free -= bytes;
         Ok(Reservation { budget: self, bytes })
@@ -166,8 +172,8 @@ fn refusal(bytes: u64) -> Limit {
 }
 
 impl Reservation<'_> {
-    /// Grows to so many bytes, for a saved reply that is larger than its placeholder. It cannot
-    /// wait, since two that did would wait on each other.
+    /// Grows the reservation, for a saved reply that is larger than its placeholder. It does not
+    /// wait for room, since two scenarios that did could deadlock.
     pub fn cover(&mut self, bytes: u64) -> Result<(), Limit> {
         if let Some(more) = bytes.checked_sub(self.bytes) {
             let mut ledger = locked(&self.budget.ledger);

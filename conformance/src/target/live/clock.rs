@@ -7,14 +7,20 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant, SystemTime};
 
 use ttlsim_engine::UnixMs;
-use ttlsim_sim::judge::realtime::Window;
+use ttlsim_sim::judge::realtime::{Window, told_time};
 
 use super::locked;
+use crate::resp;
+use crate::target::settings::Ask;
 
-/// Two clocks part by no more than one part in this many, even while NTP slews one of them.
+/// Two clocks drift apart by at most one part in this many, even while NTP slews one of them.
 const DRIFT: i64 = 2000;
 
-pub struct Clock {
+/// Long enough to show up a `TIME` that stands still or counts coarsely.
+const CLOCK_SAMPLES: usize = 6;
+const BETWEEN_SAMPLES: Duration = Duration::from_millis(3);
+
+pub struct ClockEstimate {
     origin: Instant,
     offset: Mutex<Offset>,
 }
@@ -34,20 +40,33 @@ pub struct Trip {
     pub answered: Instant,
 }
 
-impl Clock {
-    /// Until it learns better, it takes the server's clock for this machine's.
+impl ClockEstimate {
+    /// The first estimate is that the server's clock equals this machine's.
     pub fn new() -> Self {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as i64;
         let offset = Mutex::new(Offset { least: now, most: now, learned: 0 });
         Self { origin: Instant::now(), offset }
     }
 
+    /// Samples `TIME`. Returns `None` if the server lacks it, or its answers do not fit together.
+    pub fn measure<E>(mut ask: impl Ask<E>) -> Result<Option<Self>, E> {
+        let (clock, mut all_fit) = (Self::new(), true);
+        for sample in 0..CLOCK_SAMPLES {
+            let sent = Instant::now();
+            let told = told_time(resp::items(&ask(&["TIME"])?));
+            let trip = Trip { sent, answered: Instant::now() };
+            all_fit &= told.is_some_and(|told| clock.learn(told, trip) || sample == 0);
+            std::thread::sleep(BETWEEN_SAMPLES);
+        }
+        Ok(all_fit.then_some(clock))
+    }
+
     fn micros(&self, instant: Instant) -> i64 {
         instant.saturating_duration_since(self.origin).as_micros() as i64
     }
 
-    /// Takes in a time that the server told during a trip, and says whether it fits what was known.
-    /// If not, the server's clock has been set, and what was known is dropped.
+    /// Narrows the estimate by an answer to `TIME`, and returns whether the answer fits it. If not,
+    /// the server's clock has been set, and the estimate starts over.
     pub fn learn(&self, told: UnixMs, trip: Trip) -> bool {
         let (told, learned) = (told.0.saturating_mul(1000), self.micros(trip.answered));
         let least = told.saturating_sub(learned);
@@ -69,7 +88,7 @@ impl Clock {
         Window { earliest: reading(least, trip.sent), latest: reading(most, trip.answered) }
     }
 
-    /// What it will read when a command that is sent now arrives, if nothing holds that up.
+    /// The server's time when a command that is sent now arrives, if nothing delays the command.
     pub fn on_arrival(&self) -> UnixMs {
         let now = Instant::now();
         self.window(Trip { sent: now, answered: now }).latest

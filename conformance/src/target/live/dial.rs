@@ -19,6 +19,7 @@ impl<S: Read + Write + Send> Stream for S {}
 
 pub type Link = Connection<Box<dyn Stream>>;
 
+#[derive(Clone)]
 pub struct Dialler {
     address: Address,
     tls: Option<(Arc<ClientConfig>, ServerName<'static>)>,
@@ -77,6 +78,18 @@ impl Dialler {
             }
         }
         Ok(link)
+    }
+
+    /// Tries a command that the server may lack. Some proxies say so by hanging up.
+    pub fn ask(&self, link: &mut Link, command: &[&str]) -> io::Result<Reply> {
+        let reply = match link.call(command) {
+            Err(error) if error.kind() != ErrorKind::TimedOut => Reply::error("ERR no answer"),
+            reply => reply?,
+        };
+        if matches!(reply, Reply::Error(_)) {
+            *link = self.dial()?;
+        }
+        Ok(reply)
     }
 
     /// A connection with its login queued, and what an error would mean for each reply to come.

@@ -1,7 +1,7 @@
 //! Keyspace events on a disposable server.
 //!
-//! One subscriber hears them all, and sorts them by key prefix. A scenario publishes a marker after
-//! each step, which comes down the same stream, so it can tell afterwards which step raised what.
+//! One subscriber receives all events, and a thread sorts them by key prefix. Each scenario
+//! publishes its own [markers](crate::target::events), disguised as events under its prefix.
 
 use std::collections::HashMap;
 use std::io::{self, ErrorKind};
@@ -13,8 +13,7 @@ use ttlsim_engine::{Bytes, Db, Event, Reply};
 
 use super::dial::{Dialler, Link};
 use super::locked;
-use super::probe::ask;
-use crate::resp;
+use crate::target::events;
 
 const KEYSPACE: &str = "__keyspace@";
 
@@ -29,7 +28,7 @@ pub struct Subscriber(Arc<Mailboxes>);
 pub struct Listener<'a> {
     subscriber: &'a Subscriber,
     prefix: Bytes,
-    /// No other listener's markers have it.
+    /// The message of this listener's markers, which is unique.
     name: Bytes,
     inbox: Receiver<Event>,
 }
@@ -39,8 +38,8 @@ impl Subscriber {
     /// listened to is empty, or is `run` and then anything up to a colon.
     pub fn start(dialler: &Dialler, run: &str) -> io::Result<Result<Self, String>> {
         let (mut link, mut stream) = (dialler.dial()?, dialler.dial()?);
-        let enabled = ask(dialler, &mut link, &["CONFIG", "SET", "notify-keyspace-events", "KA"])?;
-        let subscribed = ask(dialler, &mut stream, &["PSUBSCRIBE", &format!("{KEYSPACE}*")])?;
+        let enabled = dialler.ask(&mut link, &["CONFIG", "SET", "notify-keyspace-events", "KA"])?;
+        let subscribed = dialler.ask(&mut stream, &["PSUBSCRIBE", &format!("{KEYSPACE}*")])?;
         if enabled != Reply::ok() || matches!(subscribed, Reply::Error(_)) {
             return Ok(Err("the server does not let them be switched on".into()));
         }
@@ -70,11 +69,12 @@ fn deliver(mut stream: Link, mailboxes: &Weak<Mailboxes>, run: &[u8]) {
         let message = stream.receive();
         let Some(mailboxes) = mailboxes.upgrade() else { return };
         let mut mailboxes = locked(&mailboxes);
-        let mut event = match message.map(|message| event(&message)) {
-            Ok(Some(event)) => event,
-            Err(error) if error.kind() != ErrorKind::TimedOut => return mailboxes.clear(),
-            _ => continue,
-        };
+        let mut event =
+            match message.map(|message| events::parse(&mut events::words(message).ok()?)) {
+                Ok(Some(event)) => event,
+                Err(error) if error.kind() != ErrorKind::TimedOut => return mailboxes.clear(),
+                _ => continue,
+            };
         let own = event.key.strip_prefix(run).and_then(|rest| rest.iter().position(|&b| b == b':'));
         let (prefix, key) = event.key.split_at(own.map_or(0, |colon| run.len() + colon + 1));
         if let Some(mailbox) = mailboxes.get(prefix) {
@@ -84,14 +84,6 @@ fn deliver(mut stream: Link, mailboxes: &Weak<Mailboxes>, run: &[u8]) {
             let _ = mailbox.send(event);
         }
     }
-}
-
-fn event(message: &Reply) -> Option<Event> {
-    let [_, _, channel, name] = resp::items(message) else { return None };
-    let rest = resp::text(channel)?.strip_prefix(KEYSPACE.as_bytes())?;
-    let (db, key) = rest.split_at(rest.iter().position(|&byte| byte == b'_')?);
-    let db = Db(str::from_utf8(db).ok()?.parse().ok()?);
-    Some(Event { name: resp::text(name)?.into(), key: key.strip_prefix(b"__:")?.into(), db })
 }
 
 impl Listener<'_> {

@@ -1,4 +1,5 @@
-//! Having a disposable server to one scenario: emptied, set up as it asks, and set back afterwards.
+//! Running one scenario alone on a disposable server, which is emptied, configured and then
+//! restored.
 
 use std::io;
 
@@ -9,26 +10,25 @@ use ttlsim_sim::scenario::{ActiveExpiry, Scenario};
 use super::Live;
 use super::dial::Link;
 use crate::resp;
+use crate::target::class::{self, CommandClass, calls};
+use crate::target::settings::SavedSettings;
 
-/// Why the scenario cannot run even so, if it cannot.
+/// Why the scenario cannot run even with the server to itself, if it cannot.
 pub fn refusal(scenario: &Scenario) -> Option<String> {
-    let mut calls = scenario.steps.iter().filter_map(|step| step.action.call());
-    let mut settings = scenario.setup.config.iter();
-    settings.find_map(|(name, _)| crate::target::class::setting_refusal(name.as_bytes())).or_else(
-        || {
-            calls.find_map(|call| match &call.args[..] {
-                [name, verb, ..] if name.is("ACL") && !verb.is("CAT") => {
-                    Some("what ACL changes cannot be undone on real time".to_owned())
-                }
-                args => crate::target::class::refusal(args),
-            })
-        },
-    )
+    calls(scenario).find_map(|args| match args {
+        [name, verb, ..] if name.is("ACL") && !verb.is("CAT") => {
+            Some("what ACL changes cannot be undone on real time".to_owned())
+        }
+        args => class::refusal(args),
+    })
 }
 
-/// The commands that set the server back.
+/// What sets the server back.
 #[derive(Default)]
-pub struct Undo(Vec<Vec<Bytes>>);
+pub struct Undo {
+    commands: Vec<Vec<Bytes>>,
+    settings: SavedSettings,
+}
 
 fn words<const N: usize>(words: [&str; N]) -> Vec<Bytes> {
     words.map(Bytes::from).into()
@@ -48,48 +48,36 @@ impl Undo {
         if stops_background && scenario.setup.active_expiry == ActiveExpiry::Off {
             commands.push(words(["DEBUG", "SET-ACTIVE-EXPIRE", "0"]));
         }
-        self.0.push(words(["FLUSHALL"]));
-        let own = scenario.steps.iter().filter_map(|step| Some(&step.action.call()?.args));
-        for args in commands.iter().chain(own) {
-            self.foresee(link, args)?;
+        self.commands.push(words(["FLUSHALL"]));
+        for args in commands.iter().map(Vec::as_slice).chain(calls(scenario)) {
+            match class::classify(args) {
+                CommandClass::Configures => {
+                    for name in class::settings_in(args) {
+                        self.settings.save(name, |args| link.call(args))?;
+                    }
+                }
+                CommandClass::SwitchesExpiry(_) => {
+                    self.commands.push(words(["DEBUG", "SET-ACTIVE-EXPIRE", "1"]));
+                }
+                _ => {}
+            }
         }
-        // The server's counters are the scenario's to read, where they can be reset.
+        // The scenario may read the server's counters, so they are reset if the server allows it.
         link.call(["CONFIG", "RESETSTAT"])?;
         let replies = link.pipeline(&commands)?;
         let refused = commands.iter().zip(replies).find(|(_, reply)| *reply != Reply::ok());
         Ok(refused.map(|(args, _)| format!("the server refuses `{}`", Bytes::line(args))))
     }
 
-    fn foresee(&mut self, link: &mut Link, args: &[Bytes]) -> io::Result<()> {
-        match args {
-            [name, verb, settings @ ..] if name.is("CONFIG") && verb.is("SET") => {
-                for setting in settings.iter().step_by(2) {
-                    let found = link.call([b"CONFIG", &b"GET"[..], setting])?;
-                    let value = resp::items(&found).get(1).and_then(resp::text);
-                    let undo = |value: &[u8]| {
-                        vec![name.clone(), verb.clone(), setting.clone(), value.into()]
-                    };
-                    self.0.extend(value.map(undo));
-                }
-            }
-            [name, verb, _] if name.is("DEBUG") && verb.is("SET-ACTIVE-EXPIRE") => {
-                self.0.push(words(["DEBUG", "SET-ACTIVE-EXPIRE", "1"]));
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
     pub fn commands(&self) -> Vec<Vec<Bytes>> {
-        self.0.clone()
+        self.commands.iter().cloned().chain(self.settings.undo()).collect()
     }
 
     /// Ends the run if a setting did not go back, since later scenarios would be judged under it.
     pub fn verify(&self, live: &Live) -> Result<(), TargetError> {
-        for command in &self.0 {
-            let [config, _, name, value] = &command[..] else { continue };
-            let found = live.send(&[vec![config.clone(), "GET".into(), name.clone()]])?;
-            if resp::items(&found[0]).get(1).and_then(resp::text) != Some(value) {
+        for (name, value) in &self.settings.0 {
+            let found = live.send(&[vec!["CONFIG".into(), "GET".into(), name.clone()]])?;
+            if resp::setting(&found[0]) != Some(value) {
                 let message = format!("the server would not set `{name}` back to `{value}`");
                 return Err(live.lost.get_or_init(|| TargetError::Unavailable(message)).clone());
             }

@@ -1,7 +1,7 @@
 //! A few connections shared by many scenarios, each of which spends most of its time waiting.
 //!
-//! A scenario that is under way has appointments to keep, so one may start only while the server is
-//! nearly idle. That keeps a slow server from being swamped into lateness.
+//! A running scenario must send its steps on time, so a new one may start only while most
+//! connections are free. That keeps a slow server from being overloaded.
 
 use std::io;
 use std::sync::{Condvar, Mutex};
@@ -58,7 +58,7 @@ impl Seat<'_> {
         self.link.take().map_or_else(|| dialler.dial(), Ok)
     }
 
-    /// For a connection that is as it was found, with nothing left to read.
+    /// Returns a connection to the pool. It must have no state of its own and no unread reply.
     pub fn put_back(&mut self, link: Link) {
         self.link = Some(link);
     }

@@ -17,16 +17,16 @@ const PER_SAVED: u64 = 1 << 10;
 const KEYS_PER_DEL: usize = 100;
 
 /// What a scenario needs in order to run under a prefix, beside others.
-pub struct Needs {
+pub struct Footprint {
     bytes: u64,
     commands: Vec<&'static str>,
     /// Whether a client keeps one connection from step to step.
     pub pins_connection: bool,
 }
 
-impl Needs {
-    /// Fails with what the scenario would need the whole server for. This spares it a start that it
-    /// could not finish; what keeps the server safe is the same test on each command as it is sent.
+impl Footprint {
+    /// Fails with the feature that needs the whole server. This only saves a futile start: the
+    /// server is protected by the same check on each command as it is sent.
     pub fn of(scenario: &Scenario, stops_background: bool) -> Result<Self, String> {
         if !scenario.setup.config.is_empty() {
             return Err("`config`".into());
@@ -41,7 +41,7 @@ impl Needs {
         {
             let is_saved = |place| step.saved.iter().any(|(saved, _)| *saved == place);
             let cleared = guard::clear(&call.args, is_saved)?;
-            tally.add(&cleared);
+            tally.add_call(call, &cleared);
             commands.insert(cleared.command.name);
             saved += step.saved.len() as u64 * PER_SAVED;
             if pins_connection(call) || scenario.setup.protocol == Protocol::Resp3 {
@@ -69,14 +69,14 @@ pub struct Sandbox<'a> {
     pub prefix: String,
     reservation: Reservation<'a>,
     tally: Tally,
-    /// What `DUMP` has given.
+    /// The payloads that `DUMP` has returned, which are the only ones that `RESTORE` may be given.
     payloads: HashSet<Bytes>,
 }
 
 impl<'a> Sandbox<'a> {
     /// Waits until the budget has room for what the scenario needs.
-    pub fn new(prefix: String, needs: &Needs, budget: &'a Budget) -> Result<Self, Limit> {
-        let reservation = budget.reserve(needs.bytes, &needs.commands)?;
+    pub fn new(prefix: String, footprint: &Footprint, budget: &'a Budget) -> Result<Self, Limit> {
+        let reservation = budget.reserve(footprint.bytes, &footprint.commands)?;
         Ok(Self { prefix, reservation, tally: Tally::default(), payloads: HashSet::new() })
     }
 
@@ -88,10 +88,10 @@ impl<'a> Sandbox<'a> {
     }
 
     /// The command as it is to be sent, and a bound on its bytes and its reply's.
-    pub fn admit(&mut self, args: &[Bytes]) -> Result<(Vec<Bytes>, u64), Limit> {
-        let cleared = guard::clear(args, |place| self.payloads.contains(&args[place]));
+    pub fn admit(&mut self, call: &Call) -> Result<(Vec<Bytes>, u64), Limit> {
+        let cleared = guard::clear(&call.args, |place| self.payloads.contains(&call.args[place]));
         let cleared = cleared.map_err(Limit::NeedsDisposable)?;
-        let bytes = self.tally.add(&cleared);
+        let bytes = self.tally.add_call(call, &cleared);
         self.reservation.cover(self.tally.peak())?;
         Ok((cleared.under(&self.prefix), bytes))
     }

@@ -4,15 +4,14 @@
 //! only once it has been marked as complete.
 
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::{env, io};
 
 use ttlsim_engine::Release;
-use ttlsim_sim::run::target::TargetError;
 
 use super::Scratch;
-use crate::target::Result;
+use crate::target::{Result, cannot};
 
 const INSTALLERS: [&str; 3] = ["micromamba", "mamba", "conda"];
 const COMPLETE: &str = ".complete";
@@ -31,21 +30,17 @@ pub fn is_installed(release: Release) -> bool {
 /// The server binary of a release, installed first if need be.
 pub fn install(release: Release) -> Result<PathBuf> {
     if !is_installed(release) {
-        let cannot = |why| TargetError::Unavailable(format!("cannot install {release}: {why}"));
-        let installer = INSTALLERS.iter().find_map(|name| which::which(name).ok());
-        let installer = installer.ok_or_else(|| {
-            cannot(
-                "that needs micromamba, mamba or conda on PATH. Install one of them, or give the \
-                 path of a server binary as the target"
-                    .to_owned(),
-            )
-        })?;
-        create(&installer, release).map_err(|error| cannot(error.to_string()))?;
+        create(release).map_err(|error| cannot(&format!("install {release}"), error))?;
     }
     Ok(binary(release))
 }
 
-fn create(installer: &Path, release: Release) -> io::Result<()> {
+fn create(release: Release) -> io::Result<()> {
+    let installer = INSTALLERS.iter().find_map(|name| which::which(name).ok());
+    let installer = installer.ok_or(io::Error::other(
+        "that needs micromamba, mamba or conda on PATH. Install one of them, or give the path of a \
+         server binary as the target",
+    ))?;
     let cache = cache_dir();
     let lock = fs::create_dir_all(&cache).and_then(|()| File::create(cache.join(".lock")));
     let lock = lock.map_err(|error| io::Error::other(format!("{}: {error}", cache.display())))?;
@@ -60,7 +55,7 @@ fn create(installer: &Path, release: Release) -> io::Result<()> {
 
     let Release { major, minor, patch, .. } = release;
     let scratch = Scratch::new().map_err(io::Error::other)?;
-    let mut command = Command::new(installer);
+    let mut command = Command::new(&installer);
     command
         .args(["create", "--yes", "--override-channels", "--channel", "conda-forge"])
         .arg("--prefix")

@@ -59,7 +59,6 @@ pub use unix::*;
 mod unix {
     use std::os::unix::fs::FileExt;
     pub use std::os::unix::fs::symlink;
-    pub use std::os::unix::net::UnixStream;
     use std::os::unix::process::CommandExt;
 
     use rustix::process::{Pid, Signal, kill_process_group};
@@ -76,10 +75,6 @@ mod unix {
         Ok(kill_process_group(Pid::from_child(leader), Signal::KILL)?)
     }
 
-    pub fn connect_unix(path: &Path) -> io::Result<UnixStream> {
-        UnixStream::connect(path)
-    }
-
     pub fn overwrite(file: &File, bytes: &[u8]) -> io::Result<()> {
         file.write_all_at(bytes, 0)
     }
@@ -92,18 +87,11 @@ pub use other::*;
 mod other {
     use super::*;
 
-    /// Never made here; any type with a socket's methods will do.
-    pub type UnixStream = std::net::TcpStream;
-
     pub fn spawn_in_group(_: &mut Command, _: Option<&Child>) -> io::Result<Child> {
         Err(needs("Unix"))
     }
 
     pub fn kill_group(_: &Child) -> io::Result<()> {
-        Err(needs("Unix"))
-    }
-
-    pub fn connect_unix(_: &Path) -> io::Result<UnixStream> {
         Err(needs("Unix"))
     }
 
@@ -130,16 +118,4 @@ pub fn mark(process: &Child, number: u64) -> io::Result<()> {
 #[cfg(not(target_os = "linux"))]
 pub fn mark(_: &Child, _: u64) -> io::Result<()> {
     Err(needs("Linux"))
-}
-
-/// Acknowledges what arrives at once. A server that leaves Nagle's algorithm on and writes its
-/// replies one by one would otherwise stall for 40 ms in every pipeline.
-#[cfg(target_os = "linux")]
-pub fn acknowledge_promptly(stream: &std::net::TcpStream) -> io::Result<()> {
-    std::os::linux::net::TcpStreamExt::set_quickack(stream, true)
-}
-
-#[cfg(not(target_os = "linux"))]
-pub fn acknowledge_promptly(_: &std::net::TcpStream) -> io::Result<()> {
-    Ok(())
 }

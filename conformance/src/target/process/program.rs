@@ -13,7 +13,7 @@ use crate::target::Setting;
 /// A server that we can start.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Program {
-    /// It takes redis-server's arguments, and may be a script that wraps the server.
+    /// A file that takes redis-server's arguments. It may be a script that wraps the server.
     Binary(PathBuf),
     /// A shell command, in which `{port}` stands for the loopback port to listen on and `{dir}` for
     /// a folder of its own.

@@ -1,4 +1,4 @@
-//! A folder and a process group that end when we do, however that is.
+//! A folder and a process group that are removed when ttlsim exits, even by SIGKILL.
 //!
 //! No code of ours runs after SIGKILL, so a shell stands guard. It leads the group and waits on a
 //! pipe that only we hold open. When the pipe closes it removes the folder and kills the group.
@@ -14,10 +14,9 @@ use std::process::{Child, Command, Stdio};
 use std::{fs, io};
 
 use tempfile::TempDir;
-use ttlsim_sim::run::target::TargetError;
 
 use super::os::{self, Shared};
-use crate::target::Result;
+use crate::target::{Result, cannot};
 
 /// The folder goes first because the guard dies with its group. A server that is still writing can
 /// spoil an attempt to remove it. Marked processes are sought until no new one turns up.
@@ -33,7 +32,7 @@ kill -9 0"#;
 /// Holds a program back until it has been marked, so that it starts no process without the mark.
 const GATE: &str = r#"read _ && exec "$0" "$@" </dev/null"#;
 
-/// Fills the page with readings that no clock reaches.
+/// Overwrites the clock page with readings so large that the clock library kills its process.
 const SPOILED_PAGE: &str = "zzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzz";
 
 pub struct Scratch {
@@ -50,9 +49,7 @@ pub struct Scratch {
 
 impl Scratch {
     pub fn new() -> Result<Self> {
-        Self::create().map_err(|error| {
-            TargetError::Unavailable(format!("cannot make a scratch folder for a server: {error}"))
-        })
+        Self::create().map_err(|error| cannot("make a scratch folder for a server", error))
     }
 
     fn create() -> io::Result<Self> {
@@ -134,7 +131,7 @@ impl Drop for Scratch {
             let _ = self.guard.wait();
             return;
         }
-        // In the guard's order, so that it can take over at any point. `TempDir` has another try.
+        // The same order as the guard's, so that it can finish the job if ttlsim is killed here.
         let _ = self.clock_page().map(|page| os::overwrite(&page.file, SPOILED_PAGE.as_bytes()));
         let _ = fs::remove_dir_all(self.folder.path());
         let _ = os::kill_group(&self.guard);

@@ -15,8 +15,8 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(10);
 /// Load stretches a wait by no more than this, so that a hang is always reported in the end.
 const MOST_STRETCH: f64 = 15.0;
 
-/// A budget of waiting. It is spent in small pieces, never read off a clock, so a machine that was
-/// suspended meanwhile blames no server; and the busier the machine, the less each piece costs.
+/// A budget of waiting. It is counted in small waits and not read from a clock, so suspending the
+/// machine uses none of it. The busier the machine, the less each wait counts.
 pub struct Timeout {
     budget: Duration,
     spent: Duration,
@@ -27,18 +27,23 @@ impl Timeout {
         Self { budget, spent: Duration::ZERO }
     }
 
-    /// Counts a wait that brought nothing, and says whether to go on waiting.
-    pub fn spend(&mut self, waited: Duration) -> bool {
+    /// Counts a wait in which nothing arrived.
+    pub fn spend(&mut self, waited: Duration) {
         let is_long = self.spent > Duration::from_millis(100);
         self.spent += if is_long { waited.div_f64(stretch()) } else { waited };
+    }
+
+    pub fn has_time(&self) -> bool {
         self.spent < self.budget
     }
 
-    /// Waits between two looks at a condition, for a small share of the wait so far.
+    /// Sleeps between two polls, for a small share of the wait so far. Returns whether time is
+    /// left.
     pub fn pause(&mut self) -> bool {
         let pause = (self.spent / 8).clamp(FIRST_PAUSE, LONGEST_PAUSE);
         thread::sleep(pause);
-        self.spend(pause)
+        self.spend(pause);
+        self.has_time()
     }
 }
 

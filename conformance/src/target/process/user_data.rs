@@ -10,6 +10,7 @@ use ttlsim_engine::{Db, Reply};
 
 use super::{Address, Scratch, os};
 use crate::resp::{self, Connection};
+use crate::target::settings::value_of;
 
 const ADVICE: &str = "ttlsim erases the servers that it starts, so have it keep its files in \
                       the folder that it is given: `{dir}` in a `cmd:`, or else `--dir`";
@@ -50,13 +51,9 @@ pub fn protect(address: &Address, scratch: &Scratch) -> Result<(), String> {
     if holds_keys(address)? {
         return Err(format!("it already holds keys. {ADVICE}"));
     }
-    let setting = |name| {
-        let reply = ask(address, &[&["CONFIG", "GET", name]])?;
-        let value = resp::items(&reply).get(1).and_then(resp::text);
-        Ok::<_, String>(value.map(|value| PathBuf::from(&*String::from_utf8_lossy(value))))
-    };
-    let Some(folder) = setting("dir")?.filter(|dir| dir.is_absolute() && !scratch.contains(dir))
-    else {
+    let setting = |name| value_of(name, |args| ask(address, &[args]));
+    let folder = setting("dir")?.map(PathBuf::from);
+    let Some(folder) = folder.filter(|dir| dir.is_absolute() && !scratch.contains(dir)) else {
         return Ok(());
     };
     // A server that starts from an AOF has not loaded this file, and `SAVE` would replace it.
@@ -71,7 +68,7 @@ pub fn protect(address: &Address, scratch: &Scratch) -> Result<(), String> {
 /// Asks in several ways, because a server may lack any of them, or answer from stale statistics.
 fn holds_keys(address: &Address) -> Result<bool, String> {
     let info = ask(address, &[&["INFO", "keyspace"]])?;
-    let info = String::from_utf8_lossy(resp::text(&info).unwrap_or_default());
+    let info = resp::lossy_text(&info);
     if info.split(":keys=").skip(1).any(|count| !count.starts_with('0')) {
         return Ok(true);
     }

@@ -3,20 +3,20 @@
 //! Where the engine can be run both ways, it decides: a scenario relies on a setting if what the
 //! target shows of the two runs differs. Otherwise the scenario's text decides, erring towards yes.
 
-use ttlsim_engine::commands::{self, Arg};
+use ttlsim_engine::commands::{self, Arg, Flags};
 use ttlsim_engine::{Bytes, Collection, Db, Encoding, Profile, Release, Span, glob_matches};
 use ttlsim_sim::judge::compare::Leniency;
 use ttlsim_sim::model;
 use ttlsim_sim::model::simulated::Simulated;
 use ttlsim_sim::run::runner;
-use ttlsim_sim::run::target::{BlindSpots, Observation, Target, TargetError};
+use ttlsim_sim::run::target::{BlindSpots, Observation, Target};
 use ttlsim_sim::run::transcript::Transcript;
 use ttlsim_sim::scenario::action::{Action, Change, NodeId};
 use ttlsim_sim::scenario::{ActiveExpiry, Persistence, Scenario};
 
 use super::Override;
-
-const SCRIPTS: &str = "EVAL EVALSHA EVAL_RO EVALSHA_RO FCALL FCALL_RO FUNCTION SCRIPT";
+use crate::target::Result;
+use crate::target::class::{calls, is_any, listed};
 
 /// What a server spends on a word besides its bytes, at most.
 const BYTES_PER_WORD: i64 = 128;
@@ -86,10 +86,10 @@ impl Override {
                 .any(|pattern| glob_matches(&pattern.to_ascii_lowercase(), self.name.as_bytes())),
             _ => false,
         });
-        is_read || self.changes(scenario, &Engine { scenario, profile, view })
+        is_read || self.changes(scenario, &Comparison { scenario, profile, view })
     }
 
-    fn changes(&self, scenario: &Scenario, engine: &Engine) -> bool {
+    fn changes(&self, scenario: &Scenario, engine: &Comparison) -> bool {
         let (setup, view) = (&scenario.setup, engine.view);
         let [value, default] = [&self.value, &self.default].map(|it| it.parse().unwrap_or(0));
         let (low, high) = (i64::min(value, default), i64::max(value, default));
@@ -157,7 +157,7 @@ impl Override {
                 let checks_events = checks().any(|checks| checks.events.is_some());
                 let events = view.blind.events.clone().or((!checks_events).then(String::new));
                 let view = &View { blind: &BlindSpots { events, ..view.blind.clone() }, ..*view };
-                (Engine { view, ..*engine })
+                (Comparison { view, ..*engine })
                     .differs(|it| it.setup.active_expiry = ActiveExpiry::Off)
                     .unwrap_or(checks_events)
             }
@@ -167,23 +167,19 @@ impl Override {
     }
 }
 
-fn calls(scenario: &Scenario) -> impl Iterator<Item = &[Bytes]> {
-    scenario.steps.iter().filter_map(|step| Some(&step.action.call()?.args[..]))
-}
-
-fn is_among(word: &[u8], names: &str) -> bool {
-    names.split(' ').any(|name| word.eq_ignore_ascii_case(name.as_bytes()))
+fn is_script(args: &[Bytes]) -> bool {
+    commands::is(&args[0], Flags::SCRIPT)
 }
 
 /// Whether the scenario runs one of these commands, perhaps from a script.
-pub fn runs(scenario: &Scenario, names: &str) -> bool {
-    calls(scenario).any(|args| is_among(&args[0], names)) || scripts_run(scenario, names)
+pub fn runs(scenario: &Scenario, names: &'static str) -> bool {
+    calls(scenario).any(|args| is_any(args, names)) || scripts_run(scenario, names)
 }
 
-fn scripts_run(scenario: &Scenario, names: &str) -> bool {
-    let words = calls(scenario).filter(|args| is_among(&args[0], SCRIPTS)).flatten();
+fn scripts_run(scenario: &Scenario, names: &'static str) -> bool {
+    let words = calls(scenario).filter(|args| is_script(args)).flatten();
     let mut quoted = words.flat_map(|word| word.split(|byte| b"'\"".contains(byte)));
-    quoted.any(|text| is_among(text, names))
+    quoted.any(|text| listed(names, text).is_some())
 }
 
 /// The integers that have this role in a command.
@@ -200,13 +196,13 @@ fn numbers(scenario: &Scenario, role: Arg) -> impl Iterator<Item = i64> {
 /// The offsets into strings, in bytes.
 fn offsets(scenario: &Scenario) -> impl Iterator<Item = i64> {
     calls(scenario).flat_map(|args| {
-        let per_byte = if is_among(&args[0], "GETBIT SETBIT") { 8 } else { 1 };
+        let per_byte = if is_any(args, "GETBIT SETBIT") { 8 } else { 1 };
         numbers_in(args, Arg::Offset).map(move |offset| offset.max(0) / per_byte)
     })
 }
 
 fn sorts_by_other_keys(args: &[Bytes]) -> bool {
-    is_among(&args[0], "SORT SORT_RO")
+    is_any(args, "SORT SORT_RO")
         && args
             .windows(2)
             .skip(2)
@@ -215,7 +211,7 @@ fn sorts_by_other_keys(args: &[Bytes]) -> bool {
 
 /// Whether it is a script that declares no key, so that a Cluster cannot redirect it.
 fn hides_its_keys(args: &[Bytes]) -> bool {
-    is_among(&args[0], SCRIPTS) && args.get(2).is_some_and(|count| count.is("0"))
+    is_script(args) && args.get(2).is_some_and(|count| count.is("0"))
 }
 
 /// A Cluster refuses a transaction that spans slots, but not one that watches a key in another slot.
@@ -238,13 +234,13 @@ fn hash_tag(key: &[u8]) -> &[u8] {
 }
 
 /// Runs of one scenario on the engine, compared on what a target would show of them.
-struct Engine<'a> {
+struct Comparison<'a> {
     scenario: &'a Scenario,
     profile: Profile,
     view: &'a View<'a>,
 }
 
-impl Engine<'_> {
+impl Comparison<'_> {
     /// Whether a change to the scenario shows. `None` if it does not in the steps that are modelled,
     /// and some are not.
     fn differs(&self, change: impl FnOnce(&mut Scenario)) -> Option<bool> {
@@ -287,17 +283,13 @@ impl Target for Encoded {
         self.engine.release(node)
     }
 
-    fn begin(&mut self, scenario: &Scenario) -> Result<(), TargetError> {
+    fn begin(&mut self, scenario: &Scenario) -> Result<()> {
         self.engine.begin(scenario)
     }
 
-    fn perform(
-        &mut self,
-        actions: &[&Action],
-        seen: &mut Vec<Observation>,
-    ) -> Result<(), TargetError> {
+    fn perform(&mut self, actions: &[&Action], seen: &mut Vec<Observation>) -> Result<()> {
         for action in actions {
-            // A node that has restarted has forgotten it.
+            // A restart resets the encoding, so it is set before every step.
             for id in self.engine.topology().ids().collect::<Vec<_>>() {
                 self.engine.node_mut(id).assume_encoding(self.collection, self.encoding);
             }

@@ -8,27 +8,27 @@ use ttlsim_sim::scenario::action::{Action, Change, NodeId};
 use ttlsim_sim::scenario::topology::Topology;
 
 use super::node::{Node, Running};
-use super::plan::Plan;
+use super::requirements::Requirements;
 use crate::target::Result;
 
-/// How many markers may go unread, with all that lies between them waiting in the server.
+/// How many markers may go unread. The messages between them wait in the memory of the server.
 const MOST_BACKLOG: usize = 512;
 
-/// `repl-timeout` ends at 68 years. A link that the next scenario's clock would bring near that is
-/// made afresh, or it would drop at some tick in the middle of the scenario.
+/// `repl-timeout` is at most 68 years. If the next scenario's clock jumps by more than this,
+/// replicas are linked again, or the link could time out in the middle of the scenario.
 const LONGEST_SILENCE: Span = Span::secs(30 * 365 * 86_400);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pace {
     /// Many commands to a round trip, with their effects read later.
     Pipelined,
-    /// Each step is seen through before the next begins.
+    /// Each step and its effects are read before the next is sent.
     Stepwise,
 }
 
 pub struct Group {
     pub nodes: Vec<Node>,
-    pub plan: Plan,
+    pub needs: Requirements,
     pub pace: Pace,
     pub topology: Topology,
     /// Whether the primary may have propagated something that a replica has yet to apply.
@@ -39,9 +39,9 @@ pub struct Group {
 
 impl Group {
     pub fn new(nodes: Vec<Node>) -> Self {
-        let plan = Plan::default();
-        let topology = Topology::new(&plan.setup);
-        Self { nodes, plan, pace: Pace::Pipelined, topology, lagging: false, is_empty: false }
+        let needs = Requirements::default();
+        let topology = Topology::new(&needs.setup);
+        Self { nodes, needs, pace: Pace::Pipelined, topology, lagging: false, is_empty: false }
     }
 
     pub fn node(&mut self, id: NodeId) -> &mut Node {
@@ -52,16 +52,17 @@ impl Group {
         self.nodes.iter_mut().filter_map(|node| node.running.as_mut())
     }
 
-    pub fn begin(&mut self, plan: Plan, pace: Pace) -> Result<()> {
-        self.pace = if plan.changes_rights || plan.tracks_keys { Pace::Stepwise } else { pace };
-        self.topology = Topology::new(&plan.setup);
+    pub fn begin(&mut self, needs: Requirements, pace: Pace) -> Result<()> {
+        self.pace = if needs.changes_rights || needs.tracks_keys { Pace::Stepwise } else { pace };
+        self.topology = Topology::new(&needs.setup);
         self.collect(&mut [])?;
-        if self.running().any(|running| plan.setup.clock - running.server.now() > LONGEST_SILENCE) {
+        if self.running().any(|running| needs.setup.clock - running.server.now() > LONGEST_SILENCE)
+        {
             self.cut_links();
         }
-        self.plan = plan;
+        self.needs = needs;
         for index in 0..self.nodes.len() {
-            let is_new = self.nodes[index].prepare(&self.plan)?;
+            let is_new = self.nodes[index].prepare(&self.needs)?;
             if is_new && index == NodeId::PRIMARY.index() {
                 self.cut_links();
                 self.is_empty = false;
@@ -76,14 +77,14 @@ impl Group {
         self.link_replicas()?;
         self.catch_up()?;
 
-        if self.plan.looks_past_keys {
-            self.nodes.iter_mut().try_for_each(|node| node.up().clear_records(&self.plan))?;
+        if self.needs.looks_past_keys {
+            self.nodes.iter_mut().try_for_each(|node| node.up().clear_records(&self.needs))?;
         }
         self.refresh_idle_clocks()
     }
 
-    /// Cleans up after a scenario. This is part of the scenario, whose keys may be what a server
-    /// dies of.
+    /// Empties the servers. A crash here counts against the scenario, whose keys may have caused
+    /// it.
     pub fn finish(&mut self) -> Result<()> {
         for id in self.topology.ids() {
             let state = self.topology.node(id);
@@ -92,8 +93,8 @@ impl Group {
                 self.change(Change::Release, id)?;
             }
             let Some(running) = &mut self.node(id).running else { continue };
-            running.sessions.clear();
-            if !running.spoiled {
+            running.clients.clear();
+            if !running.tainted {
                 running.restore_settings()?;
             }
             if state.follows { running.server.wake() } else { running.empty() }?;
@@ -104,7 +105,7 @@ impl Group {
         self.ended().map_or(Ok(()), Err)
     }
 
-    /// How a server has ended, if one has without being told to.
+    /// The crash of the first server that has exited unasked, if any.
     pub fn ended(&mut self) -> Option<TargetError> {
         self.running().find_map(|running| running.server.ended())
     }
@@ -125,7 +126,7 @@ impl Group {
             rest = &rest[seen.len() - before..];
         }
         self.take_blocked_replies(seen)?;
-        // A replica that dies of the last step's propagation has died in this scenario.
+        // A replica that crashes on the last step's propagation fails this scenario.
         self.catch_up().and_then(|()| self.collect(seen)).inspect_err(|_| drop(seen.pop()))
     }
 
@@ -146,7 +147,7 @@ impl Group {
                 let mut pushes = Vec::new();
                 if matches!(change, Change::Stop | Change::Crash) {
                     self.take_blocked_replies(seen)?;
-                    pushes = self.close_sessions(id)?;
+                    pushes = self.close_clients(id)?;
                 }
                 self.collect(seen)?;
                 self.apply(action)?;

@@ -1,4 +1,4 @@
-//! One node of a scenario, through the servers that play it one after another.
+//! One node of a scenario. Its server process is replaced at each restart.
 
 use std::collections::BTreeMap;
 
@@ -8,116 +8,118 @@ use ttlsim_sim::run::target::{Limit, Observation, TargetError};
 use ttlsim_sim::scenario::Persistence;
 use ttlsim_sim::scenario::action::{Client, NodeId};
 
-use super::calls::Session;
-use super::capabilities::Capabilities;
-use super::plan::Plan;
+use super::calls::ClientConnection;
+use super::probed::ProbedProgram;
 use super::recorder::Recorder;
 use super::relay::Relay;
+use super::requirements::Requirements;
 use crate::resp;
 use crate::target::held::Server;
-use crate::target::process::scratch::Scratch;
-use crate::target::settings::value_of;
+use crate::target::process::{Scratch, unavailable};
+use crate::target::settings::{SavedSettings, value_of};
 use crate::target::{Result, Setting};
 
 pub struct Node {
     pub id: NodeId,
-    pub kind: Capabilities,
+    pub probed: ProbedProgram,
     pub running: Option<Running>,
-    /// What it persisted, while it is down.
+    /// The files that the node persisted, while it is down.
     files: Option<Scratch>,
-    /// The way to the primary, if its server has been told to follow that.
+    /// The link to the primary, if the node is a replica.
     pub relay: Option<Relay>,
 }
 
-/// A node's server, and all that ends with it.
+/// A node's server, with the state that lasts only as long as that process.
 pub struct Running {
     pub server: Server,
     pub recorder: Recorder,
-    pub sessions: BTreeMap<Client, Session>,
+    pub clients: BTreeMap<Client, ClientConnection>,
     /// The settings that the scenario has changed, with the values that they had before.
-    changed: Vec<(Bytes, Bytes)>,
-    /// The total length of the scenario's commands to it.
+    saved: SavedSettings,
+    /// How many words the scenario has sent to the server.
     pub words_sent: i64,
     /// The size of its replies to the scenario.
     pub received: TranscriptSize,
     /// Whether ticks are to reclaim, which the scenario can switch off with `DEBUG`.
     pub reclaims: bool,
-    /// Whether it may hold something that cannot be undone.
-    pub spoiled: bool,
+    /// Whether the server may hold state that cannot be undone, and so must not be reused.
+    pub tainted: bool,
     /// Whether its program always starts from an AOF, which then has to stand in for the RDB file.
     starts_from_aof: bool,
 }
 
 impl Node {
-    pub fn new(id: NodeId, kind: Capabilities) -> Self {
-        Self { id, kind, running: None, files: None, relay: None }
-    }
-
-    pub fn adopt(kind: Capabilities, server: Server, recorder: Recorder) -> Self {
-        Self {
-            running: Some(Running::new(&kind, server, recorder)),
-            ..Self::new(NodeId::PRIMARY, kind)
-        }
+    pub fn new(id: NodeId, probed: ProbedProgram) -> Self {
+        Self { id, probed, running: None, files: None, relay: None }
     }
 
     pub fn up(&mut self) -> &mut Running {
         self.running.as_mut().expect("the topology refuses steps on a node that is down")
     }
 
-    /// Has a server running with the scenario's settings and clock, though perhaps with old keys.
-    /// Says whether it is a new one.
-    pub fn prepare(&mut self, plan: &Plan) -> Result<bool> {
-        let setup = &plan.setup;
+    /// Makes sure that a server runs with the scenario's settings and clock, perhaps with old keys.
+    /// Returns whether it was newly started.
+    pub fn prepare(&mut self, needs: &Requirements) -> Result<bool> {
+        let setup = &needs.setup;
         self.files = None;
-        let mut is_new = self.running.as_ref().is_none_or(|running| running.spoiled);
+        let mut is_new = self.running.as_ref().is_none_or(|running| running.tainted);
         if is_new {
-            self.launch(setup.clock, &[])?;
+            self.launch(setup.clock, &[], unavailable)?;
         } else {
-            self.up().sessions.clear();
-            (self.up().words_sent, self.up().reclaims) = (0, true);
-            self.up().received = TranscriptSize::default();
-            self.up().restore_settings()?;
-            self.up().server.wind_clock(setup.clock)?;
+            let running = self.up();
+            running.clients.clear();
+            (running.words_sent, running.reclaims) = (0, true);
+            running.received = TranscriptSize::default();
+            running.restore_settings()?;
+            running.server.wind_clock(setup.clock)?;
         }
         match setup.config.iter().try_for_each(|(name, value)| self.up().configure(name, value)) {
             // Some settings can only be given at the start.
-            Err(TargetError::Unsupported(why)) if self.kind.program.takes_settings() => {
-                self.launch(setup.clock, &setup.config).map_err(|error| match error {
-                    TargetError::Unsupported(Limit::Setting { .. }) => error,
-                    _ => TargetError::Unsupported(why),
-                })?;
-                (self.up().spoiled, is_new) = (true, true);
+            Err(TargetError::Unsupported(why)) if self.probed.program.takes_settings() => {
+                self.launch(setup.clock, &setup.config, unavailable).map_err(
+                    |error| match error {
+                        TargetError::Unsupported(Limit::Setting { .. }) => error,
+                        _ => TargetError::Unsupported(why),
+                    },
+                )?;
+                (self.up().tainted, is_new) = (true, true);
             }
             outcome => outcome?,
         }
-        self.up().spoiled |= plan.expires_many_fields();
+        self.up().tainted |= needs.expires_many_fields();
         Ok(is_new)
     }
 
     /// Starts a server on the node's files, if it has any, and subscribes to its events.
-    fn launch(&mut self, now: UnixMs, settings: &[Setting]) -> Result<()> {
+    fn launch(
+        &mut self,
+        now: UnixMs,
+        settings: &[Setting],
+        on_failed_start: fn(TargetError) -> TargetError,
+    ) -> Result<()> {
         (self.running, self.relay) = (None, None);
         let scratch = self.files.take().map_or_else(Scratch::new, Ok)?;
-        let arguments = [&self.kind.arguments, settings].concat();
-        let mut server = Server::start_in(scratch, &self.kind.program, now, &arguments)?;
-        self.kind.at_start.reset(settings, |args| server.call(args))?;
-        if self.kind.program.takes_settings() {
+        let arguments = [&self.probed.arguments, settings].concat();
+        let mut server = Server::start_in(scratch, &self.probed.program, now, &arguments)
+            .map_err(on_failed_start)?;
+        self.probed.at_start.reset(settings, |args| server.call(args))?;
+        if self.probed.program.takes_settings() {
             settings.iter().try_for_each(|setting| enforce(&mut server, setting))?;
         }
         if self.id != NodeId::PRIMARY {
             server.process.name = format!("the server of `{}`", self.id);
         }
         let mut recorder = Recorder::new(self.id);
-        if self.kind.blind.events.is_none() {
+        if self.probed.blind.events.is_none() {
             recorder.subscribe(&mut server)?;
         }
-        self.running = Some(Running::new(&self.kind, server, recorder));
+        self.running = Some(Running::new(&self.probed, server, recorder));
         Ok(())
     }
 
-    /// Records what it propagates from now on, as a primary.
+    /// Starts to record what the node propagates as a primary.
     pub fn tap(&mut self) -> Result<()> {
-        let can_be_tapped = self.kind.blind.propagated.is_none();
+        let can_be_tapped = self.probed.blind.propagated.is_none();
         let Running { server, recorder, .. } = self.up();
         if can_be_tapped && !recorder.is_tapped() { recorder.tap(server) } else { Ok(()) }
     }
@@ -129,7 +131,7 @@ impl Node {
     }
 
     pub fn crash(&mut self, persistence: Persistence) -> Result<()> {
-        // It has answered all that it was sent, so it is done with its files.
+        // The server has answered every command, so it is no longer writing its files.
         if persistence != Persistence::None {
             self.files = Some(self.up().server.process.take_files()?);
         }
@@ -137,42 +139,39 @@ impl Node {
         Ok(())
     }
 
-    /// Starts it again in the middle of a scenario.
-    pub fn restart(&mut self, plan: &Plan, now: UnixMs, follows: bool) -> Result<()> {
-        let mut settings = plan.setup.config.clone();
-        let appends = keeps_aof(plan, self.kind.at_start.appends());
+    /// Starts the node again in the middle of a scenario.
+    pub fn restart(&mut self, needs: &Requirements, now: UnixMs, follows: bool) -> Result<()> {
+        let mut settings = needs.setup.config.clone();
+        let appends = keeps_aof(needs, self.probed.at_start.appends());
         if appends {
             settings.push(("appendonly".to_owned(), "yes".to_owned()));
         }
         // A replica must know what it is before it loads its files, or it would drop dead keys.
-        let dead_end = follows.then(Relay::dead_end).transpose()?;
+        let dead_end = follows.then(|| Relay::to(None)).transpose()?;
         if let Some(address) = dead_end.as_ref().map(Relay::address) {
             settings.push(("replicaof".to_owned(), format!("{} {}", address.ip(), address.port())));
         }
-        // It started before, so it is what it wrote that keeps it from starting now.
-        self.launch(now, &settings).map_err(|error| match error {
-            TargetError::Unavailable(message) => {
-                let (cause, log) = message.split_once('\n').unwrap_or((&message, ""));
-                TargetError::Crashed { cause: cause.to_owned(), log: log.to_owned() }
-            }
+        // The program started before, so a failure now comes from its own files, and is a crash.
+        self.launch(now, &settings, |error| match error {
+            TargetError::Unavailable(cause) => TargetError::Crashed { cause, log: String::new() },
             other => other,
         })?;
         self.relay = dead_end;
         let running = self.up();
-        running.spoiled = !plan.setup.config.is_empty() || plan.expires_many_fields();
+        running.tainted = !needs.setup.config.is_empty() || needs.expires_many_fields();
         if appends {
-            running.changed.push(("appendonly".into(), "no".into()));
+            running.saved.0.push(("appendonly".into(), "no".into()));
         }
-        running.give_save_point(plan)?;
+        running.give_save_point(needs)?;
         if follows { Ok(()) } else { self.tap() }
     }
 }
 
-fn keeps_aof(plan: &Plan, starts_from_aof: bool) -> bool {
-    plan.appends() || (starts_from_aof && plan.snapshots())
+fn keeps_aof(needs: &Requirements, starts_from_aof: bool) -> bool {
+    needs.appends() || (starts_from_aof && needs.snapshots())
 }
 
-/// Sees to a setting that was given as an argument, which a wrapper's own arguments may outrank.
+/// Checks that a setting given as an argument is in force: a wrapper's arguments may override it.
 fn enforce(server: &mut Server, (name, wanted): &Setting) -> Result<()> {
     // Once the files are loaded it is too late for `appendonly`, and no wrapper has `replicaof`.
     if name == "replicaof"
@@ -189,21 +188,21 @@ fn enforce(server: &mut Server, (name, wanted): &Setting) -> Result<()> {
 }
 
 impl Running {
-    fn new(kind: &Capabilities, server: Server, recorder: Recorder) -> Self {
+    pub fn new(probed: &ProbedProgram, server: Server, recorder: Recorder) -> Self {
         Self {
             server,
             recorder,
-            sessions: BTreeMap::new(),
-            changed: Vec::new(),
+            clients: BTreeMap::new(),
+            saved: SavedSettings::default(),
             words_sent: 0,
             received: TranscriptSize::default(),
             reclaims: true,
-            spoiled: false,
-            starts_from_aof: kind.at_start.appends(),
+            tainted: false,
+            starts_from_aof: probed.at_start.appends(),
         }
     }
 
-    /// Closes the observation that the server's latest effects belong to, if any.
+    /// Sends a marker, which assigns the effects so far to this observation, or to none.
     pub fn mark(&mut self, observation: Option<usize>) -> Result<()> {
         self.recorder.mark(&mut self.server, observation)
     }
@@ -229,10 +228,10 @@ impl Running {
     }
 
     /// Forgets the snapshots and statistics of earlier scenarios, and starts to persist.
-    pub fn clear_records(&mut self, plan: &Plan) -> Result<()> {
+    pub fn clear_records(&mut self, needs: &Requirements) -> Result<()> {
         self.server.process.forget_snapshots()?;
-        self.give_save_point(plan)?;
-        if keeps_aof(plan, self.starts_from_aof) {
+        self.give_save_point(needs)?;
+        if keeps_aof(needs, self.starts_from_aof) {
             self.configure("appendonly", "yes")?;
             self.server.await_saves()?;
         }
@@ -241,14 +240,14 @@ impl Running {
 
     /// A server that has a save point, as one has by default, also saves at `FLUSHALL`. This one is
     /// never reached.
-    fn give_save_point(&mut self, plan: &Plan) -> Result<()> {
-        if plan.snapshots() { self.configure("save", "2000000000 2000000000") } else { Ok(()) }
+    fn give_save_point(&mut self, needs: &Requirements) -> Result<()> {
+        if needs.snapshots() { self.configure("save", "2000000000 2000000000") } else { Ok(()) }
     }
 
-    /// For a replica: no fewer than the keys that clients have written to it.
+    /// An upper bound on the keys that clients have written to this replica.
     pub fn most_own_keys(&self) -> i64 {
         let lifts = |name: &Bytes| name.is("replica-read-only") || name.is("slave-read-only");
-        let is_writable = self.spoiled || self.changed.iter().any(|changed| lifts(&changed.0));
+        let is_writable = self.tainted || self.saved.0.iter().any(|saved| lifts(&saved.0));
         // It takes two words to give a key a timeout.
         if is_writable { self.words_sent / 2 } else { 0 }
     }
@@ -261,24 +260,16 @@ impl Running {
 
     /// Notes the value of a setting that is about to change.
     pub fn remember_setting(&mut self, name: &Bytes) -> Result<()> {
-        // It lowers the number of fields that a tick may reclaim; see `Plan::expires_many_fields`.
-        self.spoiled |= name.is("hz");
-        if self.changed.iter().any(|changed| changed.0 == *name) {
-            return Ok(());
-        }
-        let reply = self.server.call([b"CONFIG", &b"GET"[..], name])?;
-        match resp::items(&reply).get(1).and_then(resp::text) {
-            Some(value) => self.changed.push((name.clone(), value.into())),
-            None => self.spoiled = true,
-        }
+        // A change of `hz` can exhaust the quota of fields per tick; see `expires_many_fields`.
+        self.tainted |= name.is("hz");
+        self.tainted |= !self.saved.save(name, |args| self.server.call(args))?;
         Ok(())
     }
 
-    /// Last first, because one setting may have been changed under two names.
     pub fn restore_settings(&mut self) -> Result<()> {
-        while let Some((name, value)) = self.changed.pop() {
-            if self.server.call([b"CONFIG", &b"SET"[..], &name, &value])? != Reply::ok() {
-                return Err(TargetError::unsupported(format!("{name} cannot be set back")));
+        for command in std::mem::take(&mut self.saved).undo() {
+            if self.server.call(&command)? != Reply::ok() {
+                return Err(TargetError::unsupported(format!("{} cannot be set back", command[2])));
             }
         }
         Ok(())

@@ -1,35 +1,30 @@
 //! Recording a server's keyspace events and what it propagates.
 //!
-//! One connection subscribes to the events, and another poses as a replica. A `PUBLISH` of ours, the
-//! marker, shows up on both, in order with all else and without touching a key. What comes before a
-//! marker belongs to the step that the marker followed, so neither needs reading until later.
+//! One connection subscribes to the events, and another poses as a replica. A
+//! [marker](crate::target::events) shows up on both, so neither needs reading until later.
 
-use std::io::{self, ErrorKind};
-use std::mem;
+use std::{io, mem};
 
-use ttlsim_engine::{Bytes, Db, Event, Propagated, Release, Reply};
-use ttlsim_sim::run::target::{Observation, TargetError};
+use ttlsim_engine::{Db, Propagated, Release, Reply};
+use ttlsim_sim::run::target::Observation;
 use ttlsim_sim::scenario::action::NodeId;
 
 use crate::resp::{self, Connection};
 use crate::target::Result;
+use crate::target::events::{MARKER_CHANNEL, Subscription, parse_db, refusal, unexpected, words};
 use crate::target::held::Server;
 use crate::target::process::Socket;
-use crate::target::process::timeout::{SILENCE, Timeout};
 
-const EVENT_CHANNELS: &str = "__keyevent@*__:*";
-const MARKER_CHANNEL: &str = "__ttlsim__";
-
-/// Shows that markers can be sent, without being one.
+/// Tests that `PUBLISH` is allowed, on a channel that nothing reads.
 const TRIAL_MESSAGE: [&str; 3] = ["PUBLISH", "__ttlsim_trial__", ""];
 
 #[derive(Default)]
 pub struct Recorder {
-    events: Option<Connection<Socket>>,
+    events: Option<Subscription>,
     stream: Option<Connection<Socket>>,
     /// The database that the stream has selected.
     db: Db,
-    /// A replica relays its primary's markers, so each node's say whose they are.
+    /// A replica relays its primary's markers, so a marker carries the `name` of its node.
     node: NodeId,
     name: String,
     /// For each marker that is still to be read, the observation that it closes. With `None`, what
@@ -39,24 +34,14 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn new(node: NodeId) -> Self {
-        Self {
-            node,
-            name: if node == NodeId::PRIMARY { String::new() } else { node.to_string() },
-            ..Self::default()
-        }
+        let name = if node == NodeId::PRIMARY { String::new() } else { node.to_string() };
+        Self { node, name, ..Self::default() }
     }
 
     pub fn subscribe(&mut self, server: &mut Server) -> Result<()> {
         server.require(&["CONFIG", "SET", "notify-keyspace-events", "EA"])?;
         server.require(&TRIAL_MESSAGE)?;
-        let mut events = server.connect()?;
-        for request in [["PSUBSCRIBE", EVENT_CHANNELS], ["SUBSCRIBE", MARKER_CHANNEL]] {
-            let reply = events.call(request).map_err(|error| server.failure(&error))?;
-            if let Reply::Error(_) = reply {
-                return Err(refusal(request[0], &reply));
-            }
-        }
-        self.events = Some(events);
+        self.events = Some(Subscription::open(&mut server.process, "__keyevent@*__:*")?);
         Ok(())
     }
 
@@ -75,13 +60,7 @@ impl Recorder {
         // After a snapshot that skipped the disk, the stream starts at the first acknowledgement.
         stream.queue(["REPLCONF", "ACK", "0"]);
         stream.flush().map_err(|error| server.failure(&error))?;
-        let mut timeout = Timeout::new(SILENCE);
-        while !is_online(server)? {
-            if !timeout.pause() {
-                return Err(server.process.hung("did not start its replication stream"));
-            }
-            server.tick()?;
-        }
+        server.tick_until("did not start its replication stream", is_online)?;
         self.stream = Some(stream);
         Ok(())
     }
@@ -125,30 +104,16 @@ impl Recorder {
         for mark in mem::take(&mut self.marks) {
             let mut unwanted = Observation::default();
             let observation = mark.map_or(&mut unwanted, |index| &mut seen[index]);
-            while let Some(event) = self.next_event()? {
-                observation.events.push((self.node, event));
+            if let Some(events) = &mut self.events {
+                events.read_to_marker(&self.name, |event| {
+                    observation.events.push((self.node, event))
+                })?;
             }
             while let Some(command) = self.next_command()? {
                 observation.propagated.push((self.node, command));
             }
         }
         Ok(())
-    }
-
-    /// `None` at a marker.
-    fn next_event(&mut self) -> io::Result<Option<Event>> {
-        let Some(events) = &mut self.events else { return Ok(None) };
-        loop {
-            match &mut words(events.receive()?)?[..] {
-                [_, _, from] if **from == *self.name.as_bytes() => return Ok(None),
-                [_, _, channel, key] => {
-                    if let Some((db, name)) = event_channel(channel) {
-                        return Ok(Some(Event { name, key: mem::take(key), db }));
-                    }
-                }
-                _ => {}
-            }
-        }
     }
 
     /// `None` at a marker.
@@ -162,7 +127,7 @@ impl Recorder {
             match (&*args[0], &args[1..]) {
                 (b"PUBLISH", [channel, _]) if channel.is(MARKER_CHANNEL) => return Ok(None),
                 (b"PING" | b"REPLCONF", _) => {}
-                (b"SELECT", [db]) => self.db = number(db).ok_or_else(|| unexpected(db))?,
+                (b"SELECT", [db]) => self.db = parse_db(db).ok_or_else(|| unexpected(db))?,
                 (b"MULTI" | b"EXEC", _) => return Ok(Some(Propagated { db: Db(0), args })),
                 _ => return Ok(Some(Propagated { db: self.db, args })),
             }
@@ -170,40 +135,9 @@ impl Recorder {
     }
 }
 
-fn refusal(command: &str, reply: &Reply) -> TargetError {
-    TargetError::unsupported(format!("the server answers {command} with {reply}"))
-}
-
-fn unexpected(what: &impl std::fmt::Display) -> io::Error {
-    io::Error::new(ErrorKind::InvalidData, format!("{what} came among its events or propagation"))
-}
-
-/// The strings of an array that is not empty, as commands and messages are.
-fn words(reply: Reply) -> io::Result<Vec<Bytes>> {
-    let word = |item| match item {
-        Reply::Bulk(word) | Reply::Status(word) => Ok(word),
-        other => Err(unexpected(&other)),
-    };
-    match reply {
-        Reply::Array(items) if !items.is_empty() => items.into_iter().map(word).collect(),
-        other => Err(unexpected(&other)),
-    }
-}
-
-fn number(digits: &[u8]) -> Option<Db> {
-    str::from_utf8(digits).ok()?.parse().ok().map(Db)
-}
-
-/// From `__keyevent@DB__:NAME`.
-fn event_channel(channel: &[u8]) -> Option<(Db, Bytes)> {
-    let rest = channel.strip_prefix(b"__keyevent@")?;
-    let (db, rest) = rest.split_at(rest.iter().position(|&byte| byte == b'_')?);
-    Some((number(db)?, rest.strip_prefix(b"__:")?.into()))
-}
-
 fn is_online(server: &mut Server) -> Result<bool> {
     let replication = server.call(["INFO", "replication"])?;
-    let replication = String::from_utf8_lossy(resp::text(&replication).unwrap_or_default());
+    let replication = resp::lossy_text(&replication);
     Ok(!replication.contains("state=wait_bgsave") && !replication.contains("state=send_bulk"))
 }
 

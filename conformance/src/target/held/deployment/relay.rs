@@ -13,8 +13,8 @@ use ttlsim_sim::run::target::TargetError;
 use crate::target::Result;
 use crate::target::process::{Address, Socket};
 
-/// Its threads end with its connections. It keeps its port until it is dropped, even once it has been
-/// cut, so that a replica which tries again cannot reach a stranger there.
+/// A relay's threads end with its connections. It keeps its port until it is dropped, even once
+/// cut, so that a replica which reconnects cannot reach another program there.
 pub struct Relay {
     listener: TcpListener,
     address: SocketAddr,
@@ -50,27 +50,12 @@ impl Gate {
 }
 
 impl Relay {
-    pub fn to(primary: Address) -> Result<Self> {
-        let mut relay = Self::dead_end()?;
-        relay.primary = Some(primary);
-        Ok(relay)
-    }
-
-    /// A port at which a replica waits for ever.
-    pub fn dead_end() -> Result<Self> {
-        let open = || {
-            let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-            listener.set_nonblocking(true)?;
-            let address = listener.local_addr()?;
-            Ok(Self {
-                listener,
-                address,
-                gate: Arc::default(),
-                upstreams: Vec::new(),
-                primary: None,
-            })
-        };
-        open().map_err(cannot_relay)
+    /// Without a primary, it is a port at which a replica waits for ever.
+    pub fn to(primary: Option<Address>) -> Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(cannot_relay)?;
+        listener.set_nonblocking(true).map_err(cannot_relay)?;
+        let address = listener.local_addr().map_err(cannot_relay)?;
+        Ok(Self { listener, address, gate: Arc::default(), upstreams: Vec::new(), primary })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -87,10 +72,10 @@ impl Relay {
         self.upstreams.len()
     }
 
-    /// Puts through the connections that are waiting.
+    /// Connects each waiting replica connection to the primary.
     pub fn accept(&mut self) -> Result<()> {
         while let (Some(primary), Ok((replica, _))) = (&self.primary, self.listener.accept()) {
-            // If the primary is gone, whoever talks to it next says so.
+            // If the primary is gone, the next command to it reports that.
             let Ok(upstream) = primary.connect() else { break };
             self.join(replica, upstream.without_timeout()).map_err(cannot_relay)?;
         }

@@ -1,4 +1,4 @@
-//! Linking replicas to the primary, keeping them caught up, and the steps that change a node's life.
+//! Linking replicas to the primary, keeping them caught up, and stopping and starting nodes.
 //!
 //! Every new link starts with a full copy of the primary. Whether a real pair could resume where it
 //! left off depends on the release and on luck, and a scenario should depend on neither.
@@ -15,16 +15,16 @@ use crate::target::Result;
 use crate::target::held::Server;
 use crate::target::process::timeout::{SILENCE, Timeout};
 
-/// A replica that has connected this often without getting in step never will.
+/// A replica that has connected this often without syncing is taken to be incompatible.
 const MOST_CONNECTIONS: usize = 8;
 
-/// A link that is up needs no tick to deliver, so the first few looks at it go without.
-const LOOKS_BEFORE_TICKING: u32 = 8;
+/// A link that is up delivers without ticks, so this many polls are made before the first tick.
+const POLLS_BEFORE_TICKING: u32 = 8;
 
 impl Group {
     /// The topology has already taken the change into account.
     pub fn change(&mut self, change: Change, id: NodeId) -> Result<()> {
-        let (persistence, state) = (self.plan.setup.persistence, self.topology.node(id));
+        let (persistence, state) = (self.needs.setup.persistence, self.topology.node(id));
         if matches!(change, Change::Stop | Change::Crash) && id == NodeId::PRIMARY {
             self.cut_links();
         }
@@ -33,7 +33,7 @@ impl Group {
             Change::Stop => node.stop(persistence)?,
             // Killing a server that has died already would hide that.
             Change::Crash => node.up().server.wake().and_then(|()| node.crash(persistence))?,
-            Change::Start => node.restart(&self.plan, state.clock, state.follows)?,
+            Change::Start => node.restart(&self.needs, state.clock, state.follows)?,
             Change::Hold | Change::Release => {
                 node.relay.iter_mut().for_each(|relay| relay.hold(state.held));
             }
@@ -98,7 +98,7 @@ impl Group {
 fn link(primary: &mut Server, replica: &mut Node) -> Result<()> {
     // With a history that the replica does not know, the primary cannot offer to resume.
     primary.require(&["DEBUG", "CHANGE-REPL-ID"])?;
-    let relay = Relay::to(primary.address().clone())?;
+    let relay = Relay::to(Some(primary.address().clone()))?;
     let (host, port) = (relay.address().ip().to_string(), relay.address().port().to_string());
     replica.up().recorder.untap();
     replica.up().server.require(&["REPLICAOF", &host, &port])?;
@@ -113,7 +113,7 @@ fn await_offset(primary: &mut Server, replica: &mut Node, wanted: i64) -> Result
     let server = &mut running.server;
     let (mut timeout, mut reached) = (Timeout::new(SILENCE), None);
     let connections = relay.connections();
-    for looks in 0.. {
+    for polls in 0.. {
         match applied_offset(&server.require(&["ROLE"])?) {
             Some(offset) if offset >= wanted => break,
             offset if offset > reached => (timeout, reached) = (Timeout::new(SILENCE), offset),
@@ -123,14 +123,14 @@ fn await_offset(primary: &mut Server, replica: &mut Node, wanted: i64) -> Result
             let (id, ours, theirs) = (replica.id, server.release(), primary.release());
             return Err(TargetError::Unavailable(format!(
                 "`{id}` ({ours}) cannot follow `primary` ({theirs}):\n{}",
-                server.log_tail()
+                server.process.log_tail()
             )));
         }
         if !timeout.pause() {
             return Err(server.process.hung("did not catch up with the primary"));
         }
         relay.accept()?;
-        if looks >= LOOKS_BEFORE_TICKING {
+        if polls >= POLLS_BEFORE_TICKING {
             primary.tick()?;
             server.tick()?;
         }

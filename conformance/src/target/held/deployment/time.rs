@@ -10,7 +10,7 @@ use crate::target::held::{Reclaiming, Server};
 
 impl Group {
     pub fn advance(&mut self, span: Span, observation: usize) -> Result<()> {
-        let rounds = self.topology.rounds(span, self.plan.setup.active_expiry);
+        let rounds = self.topology.rounds(span, self.needs.setup.active_expiry);
         self.apply(&Action::Advance(span))?;
         let mut passed = Span::ZERO;
         for (at, round) in rounds {
@@ -36,7 +36,7 @@ impl Group {
     /// Redis dates each access by a copy of the clock that only its cron updates. With active expiry
     /// off, a tick does that and reclaims nothing.
     pub fn refresh_idle_clocks(&mut self) -> Result<()> {
-        if !self.plan.sees_idle_time {
+        if !self.needs.sees_idle_time {
             return Ok(());
         }
         let servers = self.running().map(|running| &mut running.server);
@@ -59,7 +59,8 @@ impl Group {
         Ok(())
     }
 
-    /// One tick, or one complete sweep, on each node. The primary goes last, and replicas then apply its deletions.
+    /// Runs one tick, or one complete sweep, on each node. The primary goes last, and replicas then
+    /// apply its deletions.
     fn reclaim(&mut self, completely: bool, observation: usize) -> Result<()> {
         for id in self.topology.ids().rev() {
             let follows = self.topology.node(id).follows;

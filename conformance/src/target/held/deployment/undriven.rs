@@ -1,7 +1,7 @@
-//! Judging a server that is no Redis inside, whose background expiry we cannot drive.
+//! Judging a server that runs background expiry on its own schedule.
 //!
-//! Its clock is held, so most replies are as certain as any. The exceptions are those that can tell a
-//! dead key from a reclaimed one, and the engine knows which those are.
+//! Its clock is held, so most replies are exact. The exceptions are those that can tell a dead key
+//! from a reclaimed one, and the engine knows which those are.
 
 use ttlsim_engine::{Effects, Profile, Release, Reply, Span, commands};
 use ttlsim_sim::model::simulated::Simulated;
@@ -9,8 +9,6 @@ use ttlsim_sim::run::normalise::Normaliser;
 use ttlsim_sim::run::target::{Observation, Target};
 use ttlsim_sim::scenario::action::{Action, NodeId};
 use ttlsim_sim::scenario::{ActiveExpiry, Scenario};
-
-use crate::target::class::is_any;
 
 /// Whether a reply would change with the moment at which dead keys and fields are reclaimed.
 pub fn depends_on_reclaiming(scenario: &Scenario, release: Release) -> bool {
@@ -42,10 +40,9 @@ fn replies(scenario: &Scenario, profile: Profile, at_once: bool) -> Option<Vec<O
 
 /// The same question, answered from the text alone and erring towards yes.
 fn may_depend(scenario: &Scenario) -> bool {
-    const SEE_THE_DEAD: [&str; 7] = ["DBSIZE", "DEBUG", "EXEC", "HLEN", "INFO", "MEMORY", "SCAN"];
     let actions = scenario.steps.iter().map(|step| &step.action);
     actions.skip_while(|action| action.call().is_some()).any(|action| match action {
-        Action::Call(call) => is_any(&call.args, &SEE_THE_DEAD),
+        Action::Call(call) => commands::is(&call.args[0], commands::Flags::SEES_DEAD),
         Action::Jump { by, .. } => *by < Span::ZERO,
         _ => false,
     })

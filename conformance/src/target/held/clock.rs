@@ -1,16 +1,14 @@
-//! Our side of the hold on a server's clocks. The server's side is `clock/preload.rs`.
+//! Setting the time that a server reads. The preloaded library, `clock/preload.rs`, reads it.
 
 use std::env;
 use std::ffi::OsString;
 use std::io;
-use std::process::Command;
 
 use ttlsim_engine::{Span, UnixMs};
-use ttlsim_sim::run::target::TargetError;
 
-use super::Result;
-use super::process::Scratch;
-use super::process::os::{self, Shared};
+use crate::target::process::Scratch;
+use crate::target::process::os::{self, Shared};
+use crate::target::{Result, cannot};
 
 /// Empty where the clock cannot be held.
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/clock.so"));
@@ -19,14 +17,14 @@ const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/clock.so"));
 const UPTIME_AT_START: Span = Span::secs(1000);
 
 /// The wall clock and the monotonic clock of one server. Both stand still between calls.
-pub struct Clock {
+pub struct HeldClock {
     library: Shared,
     page: Shared,
     wall: UnixMs,
     uptime: Span,
 }
 
-impl Clock {
+impl HeldClock {
     pub fn new(scratch: &Scratch, wall: UnixMs) -> Result<Self> {
         let create = || {
             let Some(page) = scratch.clock_page().filter(|_| !LIBRARY.is_empty()) else {
@@ -39,17 +37,16 @@ impl Clock {
             clock.write()?;
             Ok(clock)
         };
-        create().map_err(|error| {
-            TargetError::Unavailable(format!("cannot hold a server's clock: {error}"))
-        })
+        create().map_err(|error| cannot("hold a server's clock", error))
     }
 
-    pub fn preload_into(&self, command: &mut Command) {
+    /// The environment variables that make a process read this clock.
+    pub fn environment(&self) -> [(&'static str, OsString); 2] {
         let mut libraries = OsString::from(&self.library.path);
         if let Some(others) = env::var_os("LD_PRELOAD") {
             libraries.extend([":".into(), others]);
         }
-        command.env("LD_PRELOAD", libraries).env("TTLSIM_CLOCK", &self.page.path);
+        [("LD_PRELOAD", libraries), ("TTLSIM_CLOCK", self.page.path.clone().into())]
     }
 
     pub fn wall(&self) -> UnixMs {

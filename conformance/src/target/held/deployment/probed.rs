@@ -3,23 +3,24 @@
 use ttlsim_engine::{Protocol, Release, Reply};
 use ttlsim_sim::judge::realtime::total_wait;
 use ttlsim_sim::run::target::{BlindSpots, Limit, TargetError};
-use ttlsim_sim::scenario::action::{Action, Change};
+use ttlsim_sim::scenario::action::{Action, Change, NodeId};
 use ttlsim_sim::scenario::{ActiveExpiry, Persistence, Scenario, Setup};
 
-use super::node::Node;
+use super::node::{Node, Running};
 use super::recorder::Recorder;
 use super::undriven;
-use crate::target::class::is_any;
+use crate::target::capabilities::{self, Access};
+use crate::target::class::{calls, is_any};
 use crate::target::held::{Reclaiming, Server};
-use crate::target::process::Program;
+use crate::target::process::{Program, unavailable};
 use crate::target::settings::{Overrides, View};
-use crate::target::{Result, Setting};
+use crate::target::{Result, Setting, cannot};
 
 const NO_DEBUG: &str = "the server refuses DEBUG SET-ACTIVE-EXPIRE";
 
 /// A program, and what is known of the servers that it starts.
 #[derive(Clone, Debug)]
-pub struct Capabilities {
+pub struct ProbedProgram {
     pub program: Program,
     pub release: Release,
     pub blind: BlindSpots,
@@ -33,20 +34,18 @@ pub struct Capabilities {
     fixed: Overrides,
 }
 
-impl Capabilities {
-    /// Also gives the server that it tried things on, to be used as a primary.
+impl ProbedProgram {
+    /// Starts the program and tries its features. Also returns that server, to be the first
+    /// primary.
     pub fn probe(program: Program) -> Result<(Self, Node)> {
-        let name = program.to_string();
-        Self::try_things(program).map_err(|error| match error {
+        let what = format!("use `{program}`");
+        Self::try_features(program).map_err(|error| match error {
             TargetError::Unavailable(_) => error,
-            TargetError::Crashed { cause, log } | TargetError::Hung { cause, log } => {
-                TargetError::Unavailable(format!("cannot use `{name}`: {cause}\n{log}"))
-            }
-            other => TargetError::Unavailable(format!("cannot use `{name}`: {other}")),
+            other => cannot(&what, unavailable(other)),
         })
     }
 
-    fn try_things(program: Program) -> Result<(Self, Node)> {
+    fn try_features(program: Program) -> Result<(Self, Node)> {
         let start =
             |arguments: &[Setting]| Server::start(&program, Setup::default().clock, arguments);
         let read =
@@ -61,9 +60,8 @@ impl Capabilities {
         {
             (at_start, server, arguments) = (read(&mut second)?, second, defaults);
         }
-        at_start.reset(&[], |args| server.call(args))?;
-        let mut fixed = read(&mut server)?;
-        fixed.count_databases(|args| server.call(args))?;
+        let fixed =
+            capabilities::overrides(server.release(), Access::Owned, |args| server.call(args))?;
         server.require(&["FLUSHALL"])?;
         let hello = server.connect()?.call(["HELLO", "3"]);
         let speaks_resp3 = hello.is_ok_and(|reply| !matches!(reply, Reply::Error(_)));
@@ -74,17 +72,19 @@ impl Capabilities {
             BlindSpots { events: why.clone(), propagated: why }
         } else {
             BlindSpots {
-                events: lack(recorder.subscribe(&mut server), &mut server)?,
-                propagated: lack(recorder.tap(&mut server), &mut server)?,
+                events: blind_spot(recorder.subscribe(&mut server), &mut server)?,
+                propagated: blind_spot(recorder.tap(&mut server), &mut server)?,
             }
         };
         let (release, reclaiming) = (server.release(), server.reclaiming);
-        let kind =
+        let probed =
             Self { program, release, blind, reclaiming, speaks_resp3, arguments, at_start, fixed };
-        Ok((kind.clone(), Node::adopt(kind, server, recorder)))
+        let mut node = Node::new(NodeId::PRIMARY, probed.clone());
+        node.running = Some(Running::new(&probed, server, recorder));
+        Ok((probed, node))
     }
 
-    /// Refuses a scenario that servers of this kind cannot be judged on.
+    /// Refuses a scenario that this program's servers cannot be judged on.
     pub fn admit(&self, scenario: &Scenario) -> Result<()> {
         let limit = self.obstacle(scenario).map(Limit::Other).or_else(|| self.setting(scenario));
         limit.map_or(Ok(()), |limit| Err(limit.into()))
@@ -100,7 +100,6 @@ impl Capabilities {
 
     fn obstacle(&self, scenario: &Scenario) -> Option<String> {
         let setup = &scenario.setup;
-        let actions = || scenario.steps.iter().map(|step| &step.action);
         if setup.protocol == Protocol::Resp3 && !self.speaks_resp3 {
             return Some("the server does not speak RESP3".to_owned());
         }
@@ -137,8 +136,8 @@ impl Capabilities {
 
         match self.reclaiming {
             Reclaiming::Switched => None,
-            Reclaiming::AtEveryTick => actions()
-                .any(|action| action.call().is_some_and(|call| is_any(&call.args, &["INFO"])))
+            Reclaiming::AtEveryTick => calls(scenario)
+                .any(|args| is_any(args, "INFO"))
                 .then(|| format!("{NO_DEBUG}, so its statistics are reset after every tick")),
             Reclaiming::Undriven => (setup.active_expiry == ActiveExpiry::Sampled
                 || undriven::depends_on_reclaiming(scenario, self.release))
@@ -152,12 +151,12 @@ fn restarts(scenario: &Scenario) -> bool {
     actions.any(|action| matches!(action, Action::Change(Change::Stop | Change::Crash, _)))
 }
 
-/// The reason why a way of recording is not to be had, if it is not.
-fn lack(attempt: Result<()>, server: &mut Server) -> Result<Option<String>> {
+/// Why events or propagation cannot be recorded, if the attempt to start recording failed.
+fn blind_spot(attempt: Result<()>, server: &mut Server) -> Result<Option<String>> {
     match attempt {
         Ok(()) => Ok(None),
         Err(TargetError::Unsupported(why)) => Ok(Some(why.to_string())),
-        // A server that still answers merely does this in some other way than Redis.
+        // A server that still answers has not crashed: it only lacks this feature of Redis.
         Err(error) => server.wake().map(|()| Some(format!("on being asked for them, {error}"))),
     }
 }

@@ -1,4 +1,4 @@
-//! Attempts at one scenario: getting leave to run, choosing the moment, and cleaning up.
+//! Attempts at one scenario: reserving room on the server, choosing the moment, and cleaning up.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering;
@@ -13,18 +13,19 @@ use ttlsim_sim::scenario::Scenario;
 
 use super::Live;
 use super::exclusive::{self, Undo};
-use super::interrupt::{self, Obligation};
+use super::executor::Executor;
+use super::interrupt::{self, PendingCleanup};
 use super::pool::Turn;
-use super::sandbox::{Needs, Sandbox};
-use super::session::Session;
+use super::sandbox::{Footprint, Sandbox};
+use crate::target::Result;
 use crate::target::settings::View;
 
 /// A scenario is not tried again if that would take it past this.
-const PATIENCE: Duration = Duration::from_secs(5);
+const RETRY_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct Attempts<'a> {
     live: &'a Live,
-    needs: Result<Needs, String>,
+    footprint: Result<Footprint, String>,
     spent: Duration,
     last: Duration,
 }
@@ -33,34 +34,33 @@ impl<'a> Attempts<'a> {
     pub fn new(live: &'a Live, scenario: &Scenario) -> Self {
         Self {
             live,
-            needs: Needs::of(scenario, live.stops_background),
+            footprint: Footprint::of(scenario, live.stops_background),
             spent: Duration::ZERO,
             last: Duration::ZERO,
         }
     }
 
-    fn try_attempt(&mut self, scenario: &Scenario) -> Result<Attempt, TargetError> {
+    fn try_attempt(&mut self, scenario: &Scenario) -> Result<Attempt> {
         let live = self.live;
         let name = format!("{}{}:", live.prefix, live.attempts.fetch_add(1, Ordering::Relaxed));
-        let (_shared, _alone, sandbox) = match &self.needs {
-            Ok(needs) => {
-                let sandbox = Sandbox::new(name.clone(), needs, &live.budget);
-                let sandbox = sandbox.map_err(TargetError::Unsupported)?;
-                (Some(live.whole.read()), None, Some(sandbox))
+        let (_shared, _alone, sandbox) = match &self.footprint {
+            Ok(footprint) => {
+                let sandbox = Sandbox::new(name.clone(), footprint, &live.budget)?;
+                (Some(live.exclusive.read()), None, Some(sandbox))
             }
             Err(what) if !live.disposable => {
                 return Err(Limit::NeedsDisposable(what.clone()).into());
             }
-            Err(_) => (None, Some(live.whole.write()), None),
+            Err(_) => (None, Some(live.exclusive.write()), None),
         };
         live.check()?;
-        let _obligation = Obligation::new();
-        let (mut session, mut undo) = (Session::new(live, sandbox), Undo::default());
-        let attempt = self.play(scenario, &mut session, &mut undo, name);
+        let _pending = PendingCleanup::new();
+        let (mut executor, mut undo) = (Executor::new(live, sandbox), Undo::default());
+        let attempt = self.play(scenario, &mut executor, &mut undo, name);
 
         // The reservation lasts until the keys are gone. A connection's transaction ends with it.
-        let sandbox = session.sandbox.take();
-        drop(session);
+        let sandbox = executor.sandbox.take();
+        drop(executor);
         let mut commands = undo.commands();
         commands.extend(sandbox.iter().flat_map(Sandbox::removals));
         let Err(error) = live.clean_up(commands).and_then(|()| undo.verify(live)) else {
@@ -75,13 +75,13 @@ impl<'a> Attempts<'a> {
     fn play(
         &mut self,
         scenario: &Scenario,
-        session: &mut Session<'a>,
+        executor: &mut Executor<'a>,
         undo: &mut Undo,
         name: String,
-    ) -> Result<Attempt, TargetError> {
+    ) -> Result<Attempt> {
         let (live, began) = (self.live, Instant::now());
         let failure = |error| live.failure(&error);
-        let prefix = session.sandbox.as_ref().map(|sandbox| sandbox.prefix.clone());
+        let prefix = executor.sandbox.as_ref().map(|sandbox| sandbox.prefix.clone());
         if prefix.is_none() {
             let mut link = live.dialler.dial().map_err(failure)?;
             let refusal =
@@ -95,16 +95,17 @@ impl<'a> Attempts<'a> {
                 live.send(&[listener.marker()])?;
                 listener.next_step().map_err(failure)?;
             }
-            session.listener = Some(listener);
+            executor.listener = Some(listener);
         }
         let anchor = Anchor::of(scenario);
-        let (start, queued) = self.await_start(scenario, anchor, session)?;
+        let (start, queued) = self.await_start(scenario, anchor, executor)?;
         let rebased = anchor.rebase(scenario, start);
-        let transcript = runner::run(&rebased, session);
+        let transcript = runner::run(&rebased, executor);
         self.last = began.elapsed() - queued;
-        // The first wait in line is for a turn that every scenario gets.
+        // Queueing does not count against the first attempt, since every scenario has to queue
+        // once.
         self.spent += if self.spent.is_zero() { self.last } else { began.elapsed() };
-        Ok(Attempt { rebased, transcript, timings: std::mem::take(&mut session.timings) })
+        Ok(Attempt { rebased, transcript, timings: std::mem::take(&mut executor.timings) })
     }
 
     /// Waits for the right point of a second and a free connection. Gives the server's time then,
@@ -113,12 +114,12 @@ impl<'a> Attempts<'a> {
         &self,
         scenario: &Scenario,
         anchor: Anchor,
-        session: &mut Session<'a>,
-    ) -> Result<(UnixMs, Duration), TargetError> {
+        executor: &mut Executor<'a>,
+    ) -> Result<(UnixMs, Duration)> {
         let (clock, phases) =
-            (&self.live.clock, starting_phases(scenario, anchor, self.needs.is_ok()));
+            (&self.live.clock, starting_phases(scenario, anchor, self.footprint.is_ok()));
         let phase = |now: UnixMs| (now - scenario.setup.clock).as_millis().rem_euclid(1000);
-        // One that has a narrow time to start in cannot stand in line, and none does so twice.
+        // A scenario with a narrow starting window skips the queue, and so does a retry.
         let is_narrow = phases.end - phases.start < 500;
         let turn = if is_narrow || !self.spent.is_zero() { Turn::UnderWay } else { Turn::Starting };
         let now = clock.on_arrival();
@@ -135,9 +136,9 @@ impl<'a> Attempts<'a> {
         let now = clock.on_arrival();
         if !is_narrow && !phases.contains(&phase(now)) {
             drop(seat);
-            return self.await_start(scenario, anchor, session);
+            return self.await_start(scenario, anchor, executor);
         }
-        session.seat = Some(seat);
+        executor.seat = Some(seat);
         Ok((now, asked.elapsed()))
     }
 }
@@ -146,10 +147,10 @@ pub fn is_long(scenario: &Scenario) -> bool {
     realtime::total_wait(scenario) > Span::millis(250)
 }
 
-/// How many milliseconds past the scenario's own point of a second it may start. A server that
-/// counts whole seconds looks right when a timeout is set on one, so that moment is avoided, and a
-/// long scenario, if others can use the wait, always meets the same part of a second, so that its
-/// verdict is always the same.
+/// How many milliseconds past the scenario's own point in a second it may start. A server that
+/// counts whole seconds looks right if a timeout is set on a whole second, so that moment is
+/// avoided. A long scenario that overlaps others gets a narrow range, so that its verdict is
+/// repeatable.
 fn starting_phases(scenario: &Scenario, anchor: Anchor, overlaps: bool) -> Range<i64> {
     match anchor {
         Anchor::Second => 0..50,
@@ -164,18 +165,19 @@ impl Stage for Attempts<'_> {
     }
 
     fn refusal(&self, scenario: &Scenario) -> Option<Limit> {
-        let refusal = match &self.needs {
+        let refusal = match &self.footprint {
             Ok(_) => None,
             Err(_) if self.live.disposable => {
-                let config = self.live.outside.admit_config(&scenario.setup).err();
+                let config = self.live.options.outside().admit_config(&scenario.setup).err();
                 config.or_else(|| exclusive::refusal(scenario).map(Limit::Other))
             }
             Err(what) => Some(Limit::NeedsDisposable(what.clone())),
         };
         refusal.or_else(|| {
-            let shares_connections = self.needs.as_ref().is_ok_and(|needs| !needs.pins_connection);
+            let shares_connections =
+                self.footprint.as_ref().is_ok_and(|footprint| !footprint.pins_connection);
             let idle = if shares_connections { Span::ZERO } else { realtime::total_wait(scenario) };
-            let (blind, one_slot) = (&self.live.conditions().blind, self.needs.is_ok());
+            let (blind, one_slot) = (&self.live.conditions().blind, self.footprint.is_ok());
             let view = View { blind, real_time: true, idle, one_slot };
             self.live.overrides.limit(scenario, &view)
         })
@@ -190,6 +192,6 @@ impl Stage for Attempts<'_> {
     }
 
     fn has_time(&self) -> bool {
-        self.spent + self.last <= PATIENCE
+        self.spent + self.last <= RETRY_TIMEOUT
     }
 }

@@ -1,6 +1,6 @@
 //! One attempt at one scenario: sending its steps on time, and noting when each ran.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::io;
 use std::time::{Duration, Instant};
 
@@ -10,6 +10,7 @@ use ttlsim_sim::run::size::TranscriptSize;
 use ttlsim_sim::run::target::{Limit, Observation, Target, TargetError};
 use ttlsim_sim::scenario::Scenario;
 use ttlsim_sim::scenario::action::{Action, Call, Client, NodeId};
+use ttlsim_sim::scenario::transaction::Transaction;
 
 use super::clock::Trip;
 use super::dial::Link;
@@ -17,30 +18,36 @@ use super::events::Listener;
 use super::pool::{Seat, Turn};
 use super::sandbox::{Sandbox, pins_connection};
 use super::{Live, interrupt};
-use crate::resp::{self, Frame};
+use crate::resp;
+use crate::target::Result;
 use crate::target::class::{CommandClass, classify};
 
 /// Replies wait in the server's memory until they are read, so a pipeline ends at this many bytes.
 const MAX_PIPELINED: u64 = 32 << 10;
 
-pub struct Session<'a> {
+pub struct Executor<'a> {
     pub live: &'a Live,
     pub sandbox: Option<Sandbox<'a>>,
     pub listener: Option<Listener<'a>>,
     /// The steps of this batch that a marker was published after.
     marked: Vec<usize>,
-    /// Taken before the start, so that the first step need not wait.
+    /// A connection reserved before the start, so that the first step need not wait for one.
     pub seat: Option<Seat<'a>>,
     pub timings: Vec<Timing>,
     protocol: Protocol,
-    /// The connections that have a state of their own, and so cannot be shared.
-    pinned: HashMap<Client, Link>,
-    in_transaction: HashSet<Client>,
-    /// What each client has been pushed since its last step.
-    pushes: HashMap<Client, Vec<Reply>>,
+    clients: HashMap<Client, ClientState>,
     /// The server's time at the last step, from which the next wait is counted.
     reached: UnixMs,
     received: TranscriptSize,
+}
+
+#[derive(Default)]
+struct ClientState {
+    /// Its connection, once that has a state of its own and so cannot be shared.
+    pinned: Option<Link>,
+    transaction: Transaction<()>,
+    /// What it has been pushed since its last step.
+    pushes: Vec<Reply>,
 }
 
 /// What a reply in a pipeline answers.
@@ -50,10 +57,10 @@ enum Sent<'c> {
     Marker,
 }
 
-impl<'a> Session<'a> {
+impl<'a> Executor<'a> {
     pub fn new(live: &'a Live, sandbox: Option<Sandbox<'a>>) -> Self {
         let (listener, marked, seat, timings) = Default::default();
-        let (protocol, pinned, in_transaction, pushes, reached) = Default::default();
+        let (protocol, clients, reached, received) = Default::default();
         Self {
             live,
             sandbox,
@@ -62,19 +69,13 @@ impl<'a> Session<'a> {
             seat,
             timings,
             protocol,
-            pinned,
-            in_transaction,
-            pushes,
+            clients,
             reached,
-            received: TranscriptSize::default(),
+            received,
         }
     }
 
-    fn play(
-        &mut self,
-        actions: &[&Action],
-        seen: &mut Vec<Observation>,
-    ) -> Result<(), TargetError> {
+    fn play(&mut self, actions: &[&Action], seen: &mut Vec<Observation>) -> Result<()> {
         let client = |action: &Action| action.call().map(|call| call.client.clone());
         for run in actions.chunk_by(|a, b| client(a).is_some() && client(a) == client(b)) {
             if let Action::Advance(span) = run[0] {
@@ -89,7 +90,7 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    fn wait(&mut self, span: Span, seen: &mut Vec<Observation>) -> Result<(), TargetError> {
+    fn wait(&mut self, span: Span, seen: &mut Vec<Observation>) -> Result<()> {
         self.seat = None;
         self.reached += span;
         interrupt::sleep(self.live.clock.until(self.reached))?;
@@ -102,7 +103,7 @@ impl<'a> Session<'a> {
     }
 
     /// Marks the end of a step's events, on a shared connection.
-    fn mark(&mut self, step: usize) -> Result<(), TargetError> {
+    fn mark(&mut self, step: usize) -> Result<()> {
         if let Some(listener) = &self.listener {
             self.seat = None;
             self.live.send(&[listener.marker()])?;
@@ -112,16 +113,12 @@ impl<'a> Session<'a> {
     }
 
     /// Sends as many of one client's commands as fit in one pipeline, and reads their replies.
-    fn exchange(
-        &mut self,
-        calls: &[&Call],
-        seen: &mut Vec<Observation>,
-    ) -> Result<(), TargetError> {
+    fn exchange(&mut self, calls: &[&Call], seen: &mut Vec<Observation>) -> Result<()> {
         let (live, client) = (self.live, &calls[0].client);
         interrupt::sleep(Duration::ZERO)?;
         let mut seat = self.seat.take().unwrap_or_else(|| live.pool.seat(Turn::UnderWay));
         live.check()?;
-        let was_pinned = self.pinned.remove(client);
+        let was_pinned = self.clients.entry(client.clone()).or_default().pinned.take();
         let mut pins = was_pinned.is_some() || self.sandbox.is_none();
         let mut link = match was_pinned {
             Some(link) => link,
@@ -135,9 +132,9 @@ impl<'a> Session<'a> {
         let last = seen[first..].last().and_then(|step| step.reply.as_ref());
         match sent.last() {
             Some(Sent::Step(call)) if classify(&call.args) == CommandClass::ClosesConnection => {
-                self.pushes.remove(client);
+                self.clients.remove(client);
             }
-            _ if pins => _ = self.pinned.insert(client.clone(), link),
+            _ if pins => self.clients.entry(client.clone()).or_default().pinned = Some(link),
             // Some proxies hang up after an error, and the next scenario is not to blame for that.
             Some(Sent::Step(_)) if matches!(last, Some(Reply::Error(_))) => {}
             _ => seat.put_back(link),
@@ -150,7 +147,7 @@ impl<'a> Session<'a> {
         refusal.map_or(Ok(()), |why| Err(TargetError::Unsupported(why)))
     }
 
-    fn open(&self, seat: &mut Seat) -> Result<Link, TargetError> {
+    fn open(&self, seat: &mut Seat) -> Result<Link> {
         let failure = |error: io::Error| self.live.failure(&error);
         let mut link = seat.take(&self.live.dialler).map_err(failure)?;
         let mut need = |command: [&str; 2], what: &str| match link.call(command).map_err(failure)? {
@@ -169,15 +166,15 @@ impl<'a> Session<'a> {
     /// Queues commands with a `TIME` on either side of each, except within a transaction, where it
     /// would be queued too. Stops at one that may not be sent, and says why.
     fn queue<'c>(&mut self, calls: &[&'c Call], link: &mut Link) -> (Vec<Sent<'c>>, Option<Limit>) {
-        let (mut sent, mut pipelined, client) = (Vec::new(), 0, &calls[0].client);
-        let tells_time = self.live.tells_time;
-        if tells_time && !self.in_transaction.contains(client) {
+        let (mut sent, mut pipelined, tells_time) = (Vec::new(), 0, self.live.tells_time);
+        let client = self.clients.entry(calls[0].client.clone()).or_default();
+        if tells_time && !client.transaction.is_open() {
             link.queue(["TIME"]);
             sent.push(Sent::Time);
         }
         for call in calls {
-            match self.sandbox.as_mut().map(|sandbox| sandbox.admit(&call.args)) {
-                None => match self.live.outside.admit(&call.args) {
+            match self.sandbox.as_mut().map(|sandbox| sandbox.admit(call)) {
+                None => match self.live.options.outside().admit(&call.args) {
                     Ok(()) => link.queue(&call.args),
                     Err(why) => return (sent, Some(why)),
                 },
@@ -188,16 +185,11 @@ impl<'a> Session<'a> {
                 Some(Err(why)) => return (sent, Some(why)),
             }
             sent.push(Sent::Step(call));
-            match classify(&call.args) {
-                CommandClass::OpensTransaction => _ = self.in_transaction.insert(client.clone()),
-                CommandClass::EndsTransaction => _ = self.in_transaction.remove(client),
-                CommandClass::ClosesConnection => {
-                    self.in_transaction.remove(client);
-                    break;
-                }
-                _ => {}
+            client.transaction.send(&call.args, ());
+            if classify(&call.args) == CommandClass::ClosesConnection {
+                break;
             }
-            if !self.in_transaction.contains(client) {
+            if !client.transaction.is_open() {
                 if let Some(listener) = &self.listener {
                     link.queue(listener.marker());
                     sent.push(Sent::Marker);
@@ -215,30 +207,20 @@ impl<'a> Session<'a> {
         (sent, None)
     }
 
-    /// The next reply. What was pushed before it is kept for the client's next step.
-    fn receive(&mut self, client: &Client, link: &mut Link) -> Result<Reply, TargetError> {
-        loop {
-            match link.receive_frame().map_err(|error| self.live.failure(&error))? {
-                Frame::Reply(reply) => return Ok(reply),
-                Frame::Push(items) => {
-                    self.pushes.entry(client.clone()).or_default().push(Reply::Array(items));
-                }
-            }
-        }
-    }
-
     fn collect(
         &mut self,
         client: &Client,
         sent: &[Sent],
         link: &mut Link,
         seen: &mut Vec<Observation>,
-    ) -> Result<(), TargetError> {
+    ) -> Result<()> {
         let (clock, start) = (&self.live.clock, Instant::now());
         // The steps since the last time that the server told, and that time.
         let (mut unbounded, mut last_told) = (self.timings.len(), None);
+        let pushes = &mut self.clients.entry(client.clone()).or_default().pushes;
         for one in sent {
-            let mut reply = self.receive(client, link)?;
+            let mut reply =
+                link.receive_with_pushes(pushes).map_err(|error| self.live.failure(&error))?;
             let trip = Trip { sent: start, answered: Instant::now() };
             match one {
                 Sent::Time => {
@@ -274,10 +256,7 @@ impl<'a> Session<'a> {
                     let observation = Observation { reply: Some(reply), ..Observation::default() };
                     self.received.add(&observation)?;
                     self.timings.push(Timing { measured, stated });
-                    seen.push(Observation {
-                        pushes: self.pushes.remove(client).unwrap_or_default(),
-                        ..observation
-                    });
+                    seen.push(Observation { pushes: std::mem::take(pushes), ..observation });
                 }
             }
         }
@@ -286,21 +265,17 @@ impl<'a> Session<'a> {
     }
 }
 
-impl Target for Session<'_> {
+impl Target for Executor<'_> {
     fn release(&self, _: NodeId) -> Release {
-        self.live.release
+        self.live.release()
     }
 
-    fn begin(&mut self, scenario: &Scenario) -> Result<(), TargetError> {
+    fn begin(&mut self, scenario: &Scenario) -> Result<()> {
         (self.protocol, self.reached) = (scenario.setup.protocol, scenario.setup.clock);
         Ok(())
     }
 
-    fn perform(
-        &mut self,
-        actions: &[&Action],
-        seen: &mut Vec<Observation>,
-    ) -> Result<(), TargetError> {
+    fn perform(&mut self, actions: &[&Action], seen: &mut Vec<Observation>) -> Result<()> {
         let played = self.play(actions, seen);
         let marked = std::mem::take(&mut self.marked);
         if let Some(listener) = &self.listener {

@@ -1,0 +1,78 @@
+//! Reading keyspace events.
+//!
+//! A marker is a `PUBLISH` sent after a step. It reaches a subscriber in order with the events, so
+//! whatever arrives before the marker was raised by that step.
+
+use std::io::{self, ErrorKind};
+use std::mem;
+
+use ttlsim_engine::{Bytes, Db, Event, Reply};
+
+use super::process::{Process, Socket};
+use super::{Result, TargetError};
+use crate::resp::Connection;
+
+/// The channel of the markers that a [`Subscription`] reads.
+pub const MARKER_CHANNEL: &str = "__ttlsim__";
+
+/// A connection that receives events and markers.
+pub struct Subscription(Connection<Socket>);
+
+impl Subscription {
+    /// Subscribes to the event channels that match `pattern`.
+    pub(crate) fn open(process: &mut Process, pattern: &str) -> Result<Self> {
+        let mut connection = process.connect()?;
+        for request in [["PSUBSCRIBE", pattern], ["SUBSCRIBE", MARKER_CHANNEL]] {
+            let reply = connection.call(request).map_err(|error| process.failure(&error))?;
+            if let Reply::Error(_) = reply {
+                return Err(refusal(request[0], &reply));
+            }
+        }
+        Ok(Self(connection))
+    }
+
+    /// Passes on each event up to the next marker whose message is `name`.
+    pub fn read_to_marker(&mut self, name: &str, mut each: impl FnMut(Event)) -> io::Result<()> {
+        loop {
+            match &mut words(self.0.receive()?)?[..] {
+                [_, _, from] if **from == *name.as_bytes() => return Ok(()),
+                message => parse(message).into_iter().for_each(&mut each),
+            }
+        }
+    }
+}
+
+/// The event in a `pmessage` on `__keyevent@DB__:NAME` or `__keyspace@DB__:KEY`.
+pub(super) fn parse(message: &mut [Bytes]) -> Option<Event> {
+    let [_, _, channel, payload] = message else { return None };
+    let by_event = channel.strip_prefix(b"__keyevent@");
+    let rest = by_event.or_else(|| channel.strip_prefix(b"__keyspace@"))?;
+    let (db, rest) = rest.split_at(rest.iter().position(|&byte| byte == b'_')?);
+    let (suffix, payload) = (Bytes::from(rest.strip_prefix(b"__:")?), mem::take(payload));
+    let (name, key) = if by_event.is_some() { (suffix, payload) } else { (payload, suffix) };
+    Some(Event { name, key, db: parse_db(db)? })
+}
+
+pub(super) fn refusal(command: &str, reply: &Reply) -> TargetError {
+    TargetError::unsupported(format!("the server answers {command} with {reply}"))
+}
+
+pub(super) fn unexpected(what: &impl std::fmt::Display) -> io::Error {
+    io::Error::new(ErrorKind::InvalidData, format!("{what} came among its events or propagation"))
+}
+
+/// The strings of an array that is not empty, as commands and messages are.
+pub(super) fn words(reply: Reply) -> io::Result<Vec<Bytes>> {
+    let word = |item| match item {
+        Reply::Bulk(word) | Reply::Status(word) => Ok(word),
+        other => Err(unexpected(&other)),
+    };
+    match reply {
+        Reply::Array(items) if !items.is_empty() => items.into_iter().map(word).collect(),
+        other => Err(unexpected(&other)),
+    }
+}
+
+pub(super) fn parse_db(digits: &[u8]) -> Option<Db> {
+    str::from_utf8(digits).ok()?.parse().ok().map(Db)
+}

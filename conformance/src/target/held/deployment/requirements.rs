@@ -1,0 +1,67 @@
+//! What a scenario requires of its servers, worked out from its text before it runs.
+
+use ttlsim_sim::scenario::action::{Action, Change};
+use ttlsim_sim::scenario::{ActiveExpiry, Persistence, Scenario, Setup};
+
+use crate::target::class::{self, CommandClass};
+
+const FIELDS_PER_TICK: usize = 1000;
+
+/// What a scenario asks of its servers before its first step.
+#[derive(Clone, Debug, Default)]
+pub struct Requirements {
+    pub setup: Setup,
+    /// Whether it could see the servers' files or statistics, which then have to be fresh.
+    pub looks_past_keys: bool,
+    pub changes_rights: bool,
+    pub tracks_keys: bool,
+    /// Whether it could see how long keys have been idle, by asking or through eviction.
+    pub sees_idle_time: bool,
+    restarts: bool,
+    /// An upper bound on the hash fields that it gives a timeout.
+    volatile_fields: usize,
+}
+
+impl Requirements {
+    pub fn new(scenario: &Scenario) -> Self {
+        use CommandClass::*;
+        let setup = scenario.setup.clone();
+        let commands: Vec<_> =
+            class::calls(scenario).map(|args| (class::classify(args), args)).collect();
+        let of = |wanted| commands.iter().filter(move |it| it.0 == wanted).map(|it| it.1);
+        let has = |classes: &[_]| commands.iter().any(|it| classes.contains(&it.0));
+        let evicts = |name: &[u8]| name.to_ascii_lowercase().starts_with(b"maxmemory");
+        let mut actions = scenario.steps.iter().map(|step| &step.action);
+        let restarts = actions.any(|action| matches!(action, Action::Change(Change::Start, _)));
+        Self {
+            // The sampling cycle is steered by statistics.
+            looks_past_keys: setup.active_expiry == ActiveExpiry::Sampled
+                || restarts
+                || has(&[Lingers, Inspects, SavesInBackground]),
+            changes_rights: has(&[ChangesRights]),
+            tracks_keys: has(&[Tracks]),
+            sees_idle_time: has(&[Lingers, SeesIdleTime])
+                || setup.config.iter().any(|(name, _)| evicts(name.as_bytes()))
+                || of(Configures).flat_map(class::settings_in).any(|name| evicts(name)),
+            volatile_fields: of(ExpiresFields).map(<[_]>::len).sum(),
+            restarts,
+            setup,
+        }
+    }
+
+    /// Whether a tick could run out of its quota of fields. Redis then shifts the order in which it
+    /// visits fields and keys for the rest of its life, so such a server is not used again.
+    pub fn expires_many_fields(&self) -> bool {
+        self.volatile_fields >= FIELDS_PER_TICK
+    }
+
+    /// Whether servers keep an AOF. One that nothing will read is not worth its cost.
+    pub fn appends(&self) -> bool {
+        self.setup.persistence == Persistence::Aof && self.looks_past_keys
+    }
+
+    /// Whether servers keep an RDB file that will be read.
+    pub fn snapshots(&self) -> bool {
+        self.setup.persistence == Persistence::Rdb && self.restarts
+    }
+}

@@ -1,0 +1,35 @@
+//! The command-line options for real time.
+
+use ttlsim_engine::Span;
+
+use crate::target::outside::Outside;
+
+#[derive(clap::Args, Clone, Debug)]
+#[group(id = "real_time")]
+#[command(next_help_heading = "Real time")]
+pub struct Options {
+    /// Whether a server that we start has its clock held [default: held; a URL's is always real]
+    #[arg(long, value_enum)]
+    pub clock: Option<ClockKind>,
+    /// Let scenarios do anything to the server at a URL, which ERASES ALL ITS DATABASES
+    #[arg(long)]
+    pub disposable: bool,
+    /// Skip a scenario that would wait longer than this in all
+    #[arg(long, value_name = "DURATION", default_value = "3s", value_parser = ttlsim_sim::scenario::read::duration)]
+    pub max_wait: Span,
+    /// Let scenarios have a server use files, addresses and modules outside its scratch folder
+    #[arg(long, help_heading = None::<&str>)]
+    pub allow_outside: bool,
+}
+
+impl Options {
+    pub fn outside(&self) -> Outside {
+        if self.allow_outside { Outside::Allowed } else { Outside::Denied }
+    }
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClockKind {
+    Held,
+    Real,
+}
