@@ -44,6 +44,7 @@ pub enum Cli {
 
 /// Does what the command line says.
 pub fn main() -> Exit {
+    crate::target::live::handle_interrupts();
     match Cli::try_parse() {
         Ok(cli) => cli.execute(),
         Err(error) if error.use_stderr() => {
