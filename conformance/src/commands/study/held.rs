@@ -1,24 +1,20 @@
 //! A real server as the subject of a workload: its own cycle, ticked on a held clock.
 
-use ttlsim_engine::{Release, Reply, UnixMs};
+use ttlsim_engine::{Event, Release, Reply, UnixMs};
 use ttlsim_sim::run::target::TargetError;
 use ttlsim_sim::workload::{Key, START, Subject, Workload};
 
 use crate::resp::{self, Connection};
+use crate::target::events::{MARKER_CHANNEL, Subscription};
 use crate::target::held::Server;
 use crate::target::process::{Program, Socket};
-
-const EXPIRED: &str = "__keyevent@0__:expired";
-
-/// A message on this channel follows the events of each tick, to show that there are no more.
-const TICK_OVER: &str = "ttlsim:tick";
 
 pub struct HeldSubject {
     server: Server,
     commands: Connection<Socket>,
     /// How many of `commands` have not had their replies read.
     unanswered: usize,
-    events: Connection<Socket>,
+    events: Subscription,
 }
 
 impl HeldSubject {
@@ -31,9 +27,8 @@ impl HeldSubject {
         let settings = settings.map(|(name, value)| (name.to_owned(), value));
         let mut server = Server::start(program, START, &settings)?;
         server.set_active_expiry(true)?;
-        let (commands, mut events) = (server.connect()?, server.connect()?);
-        let subscribed = events.pipeline([["SUBSCRIBE", EXPIRED], ["SUBSCRIBE", TICK_OVER]]);
-        subscribed.map_err(|error| server.failure(&error))?.into_iter().try_for_each(accept)?;
+        let commands = server.connect()?;
+        let events = Subscription::open(&mut server.process, "__keyevent@0__:expired")?;
         Ok(Self { server, commands, unanswered: 0, events })
     }
 
@@ -74,16 +69,9 @@ impl Subject for HeldSubject {
         self.catch_up()?;
         self.server.set_clock(now);
         self.server.tick()?;
-        let replies = self.server.pipeline([&["DBSIZE"][..], &["PUBLISH", TICK_OVER, ""]])?;
-        loop {
-            let message = self.events.receive().map_err(|error| self.server.failure(&error))?;
-            match resp::items(&message) {
-                [_, Reply::Bulk(channel), Reply::Bulk(key)] if channel.is(EXPIRED) => {
-                    expired.extend(Key::named(key).map(|key| key.deadline));
-                }
-                _ => break,
-            }
-        }
+        let replies = self.server.pipeline([&["DBSIZE"][..], &["PUBLISH", MARKER_CHANNEL, ""]])?;
+        let note = |event: Event| expired.extend(Key::named(&event.key).map(|key| key.deadline));
+        self.events.read_to_marker("", note).map_err(|error| self.server.failure(&error))?;
         let stored = resp::number(&replies[0]).and_then(|stored| stored.try_into().ok());
         stored.ok_or_else(|| TargetError::unsupported(format!("`DBSIZE` gives {}", replies[0])))
     }
