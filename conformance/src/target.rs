@@ -2,12 +2,12 @@
 //!
 //! A [`Spec`] is a target as the user spells it. A server that ttlsim starts is a [`process`], and
 //! normally runs on a [`held`] clock. One at a URL, or started with `--clock real`, is [`live`].
-//! Both ways share the other modules: what a server can do, its [`settings`] and [`events`], and
+//! Both ways share the other modules: what a server can do, its [`settings`] and `events`, and
 //! which commands need special handling or may reach [`outside`] its folder.
 
 mod capabilities;
 mod class;
-pub mod events;
+pub(crate) mod events;
 pub mod held;
 mod launcher;
 pub mod live;

@@ -6,17 +6,6 @@ use ttlsim_engine::{Profile, Release, Reply};
 use super::settings::{Ask, Overrides};
 use crate::resp;
 
-/// How much ttlsim may change on a server.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Access {
-    /// The server holds someone's data.
-    Shared,
-    /// Its data may be erased, but its settings are the user's.
-    Disposable,
-    /// ttlsim started it, and gives it the default settings.
-    Owned,
-}
-
 /// What a server says of itself in `INFO server`.
 #[derive(Clone, Debug)]
 pub struct Identity {
@@ -50,17 +39,19 @@ pub fn claimed_release(info: &InfoDict) -> Option<Release> {
     })
 }
 
-/// The settings that are not at their defaults, after resetting those that `access` allows.
+/// Gives a server that ttlsim started its default settings, as far as it takes them.
+pub fn reset_settings<E>(mut ask: impl Ask<E>) -> Result<(), E> {
+    Overrides::read(Identity::read(&mut ask)?.release, &mut ask)?.reset(&[], ask)
+}
+
+/// The settings that are not at their defaults. Only on a `disposable` server are databases counted.
 pub fn overrides<E>(
     release: Release,
-    access: Access,
+    disposable: bool,
     mut ask: impl Ask<E>,
 ) -> Result<Overrides, E> {
-    if access == Access::Owned {
-        Overrides::read(release, &mut ask)?.reset(&[], &mut ask)?;
-    }
     let mut overrides = Overrides::read(release, &mut ask)?;
-    if access != Access::Shared {
+    if disposable {
         overrides.count_databases(ask)?;
     }
     Ok(overrides)

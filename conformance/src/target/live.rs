@@ -41,7 +41,7 @@ pub use self::interrupt::handle_interrupts;
 pub use self::options::{ClockKind, Options};
 use self::pool::{Pool, Turn};
 use self::sandbox::Footprint;
-use super::capabilities::{self, Access, Identity};
+use super::capabilities::{self, Identity};
 use super::process::{Process, Program};
 use super::settings::Overrides;
 use crate::exit::Error;
@@ -100,17 +100,15 @@ impl Live {
     }
 
     fn open(dialler: Dialler, process: Option<Process>, options: &Options) -> io::Result<Self> {
-        let access = match &process {
-            Some(_) => Access::Owned,
-            None if options.disposable => Access::Disposable,
-            None => Access::Shared,
-        };
-        let disposable = access != Access::Shared;
+        let disposable = options.disposable || process.is_some();
         let mut link = dialler.dial()?;
+        if process.is_some() {
+            capabilities::reset_settings(|args| dialler.ask(&mut link, args))?;
+        }
         let prefix = prefix::choose(&dialler, &mut link)?;
         let mut ask = |command: &[&str]| dialler.ask(&mut link, command);
         let (first_seen, identity) = (Instant::now(), Identity::read(&mut ask)?);
-        let overrides = capabilities::overrides(identity.release, access, &mut ask)?;
+        let overrides = capabilities::overrides(identity.release, disposable, &mut ask)?;
         let clock = ClockEstimate::measure(&mut ask)?;
         let headroom = capabilities::headroom(&mut ask)?;
         Ok(Self {

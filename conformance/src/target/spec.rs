@@ -135,8 +135,7 @@ impl Spec {
 
     /// This target for every node but the ones given.
     pub fn resolve_with(&self, nodes: &[(NodeId, Spec)]) -> Result<Launcher, Error> {
-        let mixed =
-            || Error::usage("the engine and real servers cannot be nodes of one deployment");
+        let mixed = || Error::usage("the engine and real servers cannot be nodes of one cluster");
         if let TargetKind::Engine(profile) = &self.kind {
             let node = |(id, spec): &(NodeId, Spec)| match &spec.kind {
                 TargetKind::Engine(own) => {

@@ -166,8 +166,8 @@ impl Deployment {
             Err(error) if is_fault(&error) && !group.needs.changes_rights => Some(error),
             Err(_) => group.ended(),
         };
-        fault
-            .map_or(Ok(()), |fault| Err(with_timing(fault, "on being emptied after the last step")))
+        let when = "on being emptied after the last step";
+        fault.map_or(Ok(()), |fault| Err(with_timing(fault, when)))
     }
 }
 

@@ -126,7 +126,7 @@ pub struct Budget {
 
 struct Ledger {
     free: u64,
-    /// The commands that the server has served, in upper case, and the room for it to meet more.
+    /// The commands that the server has served, in upper case, and the bytes left for new ones.
     served: HashSet<String>,
     room_for_commands: u64,
 }

@@ -9,7 +9,7 @@ use ttlsim_sim::scenario::{ActiveExpiry, Persistence, Scenario, Setup};
 use super::node::{Node, Running};
 use super::recorder::Recorder;
 use super::undriven;
-use crate::target::capabilities::{self, Access};
+use crate::target::capabilities;
 use crate::target::class::{calls, is_any};
 use crate::target::held::{Reclaiming, Server};
 use crate::target::process::{Program, unavailable};
@@ -35,8 +35,7 @@ pub struct ProbedProgram {
 }
 
 impl ProbedProgram {
-    /// Starts the program and tries its features. Also returns that server, to be the first
-    /// primary.
+    /// Starts the program and tries its features. Also returns that server, as the first primary.
     pub fn probe(program: Program) -> Result<(Self, Node)> {
         let what = format!("use `{program}`");
         Self::try_features(program).map_err(|error| match error {
@@ -60,8 +59,8 @@ impl ProbedProgram {
         {
             (at_start, server, arguments) = (read(&mut second)?, second, defaults);
         }
-        let fixed =
-            capabilities::overrides(server.release(), Access::Owned, |args| server.call(args))?;
+        at_start.reset(&[], |args| server.call(args))?;
+        let fixed = capabilities::overrides(server.release(), true, |args| server.call(args))?;
         server.require(&["FLUSHALL"])?;
         let hello = server.connect()?.call(["HELLO", "3"]);
         let speaks_resp3 = hello.is_ok_and(|reply| !matches!(reply, Reply::Error(_)));
