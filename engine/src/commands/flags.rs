@@ -37,5 +37,21 @@ bitflags::bitflags! {
         const SUBSCRIBER = 1 << 15;
         /// It reclaims the dead keys that it comes across in the hash table.
         const WALKS = 1 << 16;
+        /// It can give hash fields a timeout.
+        const EXPIRES_FIELDS = 1 << 17;
+        /// It may leave state in the server that `FLUSHALL` does not remove.
+        const LINGERS = 1 << 18;
+        /// It starts a child process that writes the server's files.
+        const FORKS = 1 << 19;
+        /// It starts or ends a stream of messages, so it does not get exactly one reply.
+        const SUBSCRIBES = 1 << 20;
+        /// A replica sends it to its primary.
+        const FROM_REPLICA = 1 << 21;
+        /// It changes which server follows which, or waits for replicas.
+        const REPLICATION = 1 << 22;
+        /// It can lengthen a string in place.
+        const GROWS_STRING = 1 << 23;
+        /// It writes several keys, and moves no data from one to another.
+        const INDEPENDENT_KEYS = 1 << 24;
     }
 }

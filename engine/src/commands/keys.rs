@@ -11,8 +11,8 @@ use crate::{Behaviour, Bytes, Reply, UnixMs, Value};
 const KEYS: &[Arg] = &[Repeat(&[Key])];
 
 pub const COMMANDS: &[Command] = &[
-    write("DEL", -2, KEYS, del).with(Flags::FREES),
-    write("UNLINK", -2, KEYS, del).with(Flags::FREES).since(4, 0),
+    write("DEL", -2, KEYS, del).with(Flags::FREES.union(Flags::INDEPENDENT_KEYS)),
+    write("UNLINK", -2, KEYS, del).with(Flags::FREES.union(Flags::INDEPENDENT_KEYS)).since(4, 0),
     read("EXISTS", -2, KEYS, exists),
     read("TOUCH", -2, KEYS, exists).since(3, 2),
     read("TYPE", 2, &[Key], type_of),
