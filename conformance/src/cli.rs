@@ -1,6 +1,7 @@
 //! The command line. Each subcommand has a module, with its `Args` and its `main`.
 
 use std::ffi::OsString;
+use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
@@ -21,7 +22,7 @@ Exit codes:
 /// sleeping.
 #[derive(Parser)]
 #[command(name = "ttlsim", version, after_help = EXIT_CODES)]
-pub enum Cli {
+enum Cli {
     /// Replay scenarios, or the built-in suite, on the engine or on a server
     Run(run::Args),
     /// Generate scenarios, find differences and shrink them
@@ -42,9 +43,9 @@ pub enum Cli {
     Completions { shell: clap_complete::Shell },
 }
 
-/// Does what the command line says.
-pub fn main() -> Exit {
-    match Cli::try_parse() {
+/// Runs the `ttlsim` command with the arguments of this process.
+pub fn main() -> ExitCode {
+    let exit = match Cli::try_parse() {
         Ok(cli) => cli.execute(),
         Err(error) if error.use_stderr() => {
             let message = passwords::hide_in_message(&error.render().ansi().to_string());
@@ -52,11 +53,12 @@ pub fn main() -> Exit {
             Exit::Usage
         }
         Err(help) => help.exit(),
-    }
+    };
+    ExitCode::from(exit as u8)
 }
 
 impl Cli {
-    pub fn execute(self) -> Exit {
+    fn execute(self) -> Exit {
         let result = match self {
             Self::Run(args) => run::main(args),
             Self::Fuzz(args) => fuzz::main(args),
@@ -93,7 +95,7 @@ impl Cli {
 /// # std::env::set_current_dir(&folder)?;
 /// # std::fs::create_dir_all("tests/expiry")?;
 /// # std::fs::write("tests/expiry/a.yaml", "steps: [SET a 1 EX 9, {cmd: TTL a, expect: 9}]")?;
-/// crate::assert_run(["tests/expiry", "--target", "engine:valkey-9.1"]);
+/// ttlsim::assert_run(["tests/expiry", "--target", "engine:valkey-9.1"]);
 /// # Ok::<(), std::io::Error>(())
 /// ```
 ///

@@ -2,11 +2,21 @@
 //!
 //! A Rust project can run its scenarios from its own tests with [`assert_run`].
 
-pub mod cli;
-pub mod commands;
-pub mod exit;
-pub mod output;
-pub mod resp;
-pub mod target;
+mod backend;
+mod cli;
+mod commands;
+mod exit;
+mod output;
+mod resp;
+mod target;
 
-pub use cli::assert_run;
+pub use cli::{assert_run, main};
+
+/// What this crate's own integration tests and benchmarks use. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::resp::{Connection, Frame, info, items, text};
+    pub use crate::target::held::{Deployment, claimed_release};
+    pub use crate::target::process::{Address, Process, Program, Socket, install};
+    pub use crate::target::settings::Overrides;
+}

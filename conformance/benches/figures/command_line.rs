@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use ttlsim::target::process::{Address, Process, Program};
+use ttlsim::internal::{Address, Process, Program};
 
 use crate::{REDIS, compare, median, redis_binary, start_redis, time};
 
@@ -97,7 +97,7 @@ pub fn serve() {
     let redis = Process::start(&Program::Command(command), &[]).unwrap();
     let Address::Tcp(address) = redis.address() else { panic!("Redis is not on a port") };
     for options in ["-c 1 -n 30000", "-c 50 -n 100000", "-c 50 -P 16 -n 1000000"] {
-        // In turns, so that both meet the same machine.
+        // The two take turns, so that a change in load affects both.
         let rate = |port: &str| redis_benchmark(&format!("-p {port} {options}"));
         let (_, ours, theirs) = median(3, || {
             let (ours, theirs) = (rate(port), rate(&address.port().to_string()));

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use ttlsim::resp;
+use ttlsim::internal;
 use ttlsim_engine::{Bytes, ClientId, Effects, Node, Protocol, Reply, Span, UnixMs};
 use ttlsim_sim::model::simulated::Simulated;
 use ttlsim_sim::run::target::Target;
@@ -97,7 +97,7 @@ pub fn memory() {
     let mut redis = start_redis();
     let mut client = redis.connect().unwrap();
     let id: String =
-        resp::info(&client.call(["INFO", "server"]).unwrap()).get("process_id").unwrap();
+        internal::info(&client.call(["INFO", "server"]).unwrap()).get("process_id").unwrap();
     let before = resident_bytes(&id);
     for first in (0..MILLION).step_by(100) {
         client.pipeline((first..first + 100).map(volatile_key)).unwrap();
@@ -111,19 +111,20 @@ pub fn keyspace_size() {
     let call =
         |args| Action::Call(Call { node: Default::default(), client: Default::default(), args });
     let [small, large] = [1000, MILLION].map(|keys| {
-        let mut cluster = Simulated::new(ttlsim_engine::Profile::default());
-        cluster.begin(&Scenario::default()).unwrap();
-        (0..keys).for_each(|key| drop(cluster.act(&call(volatile_key(key))).unwrap()));
+        let mut deployment = Simulated::new(ttlsim_engine::Profile::default());
+        deployment.begin(&Scenario::default()).unwrap();
+        (0..keys).for_each(|key| drop(deployment.act(&call(volatile_key(key))).unwrap()));
         let mut rng = ChaCha8Rng::seed_from_u64(0);
         let expires: Vec<_> = (0..ROUNDS)
             .map(|_| format!("EXPIRE K {}", rng.random_range(1_000_000..200_000_000)))
             .enumerate()
             .map(|(n, template)| call(command(&template, n * 7919 % keys)))
             .collect();
-        let expire = time(|| expires.iter().for_each(|action| drop(cluster.act(action).unwrap())));
+        let expire =
+            time(|| expires.iter().for_each(|action| drop(deployment.act(action).unwrap())));
         let second = Action::Advance(Span::secs(1));
-        let advance = time(|| (0..ROUNDS).for_each(|_| drop(cluster.act(&second).unwrap())));
-        let (node, mut effects) = (cluster.node_mut(Default::default()), Effects::default());
+        let advance = time(|| (0..ROUNDS).for_each(|_| drop(deployment.act(&second).unwrap())));
+        let (node, mut effects) = (deployment.node_mut(Default::default()), Effects::default());
         let tick = time(|| (0..ROUNDS).for_each(|_| node.tick(black_box(NOW), &mut effects)));
         [expire, advance, tick].map(|took| took.as_nanos() as f64 / ROUNDS as f64)
     });

@@ -8,7 +8,7 @@ mod engine;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use ttlsim::target::process::{self, Process, Program};
+use ttlsim::internal::{self, Process, Program};
 
 const REDIS: &str = "redis-8.8.0";
 
@@ -34,7 +34,7 @@ fn main() {
 }
 
 fn redis_binary() -> PathBuf {
-    process::install(REDIS.parse().unwrap()).unwrap()
+    internal::install(REDIS.parse().unwrap()).unwrap()
 }
 
 /// Redis on its own clock and a unix socket.

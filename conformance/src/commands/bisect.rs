@@ -1,14 +1,14 @@
 //! `ttlsim bisect`: at which release, or which commit, a scenario's behaviour changes.
 //!
-//! A scenario is played on a target for an [`outcome`]. Two runs make a [`diff`], and a
-//! diff has a [`cause`]. `matrix` does the same for a whole suite.
+//! The scenario is run on each release or commit. Where two neighbours differ, the diff of their
+//! transcripts is shown with the known behaviours that explain it.
 
 mod builds;
 mod cache;
 mod commits;
 mod git;
 mod list;
-pub mod report;
+mod report;
 
 use std::path::{Path, PathBuf};
 
@@ -17,6 +17,7 @@ use ttlsim_sim::suite::Case;
 
 use self::commits::Commits;
 use super::load_cases;
+use crate::backend::OutsideOption;
 use crate::exit::{Error, Exit};
 use crate::target::range::Targets;
 
@@ -31,6 +32,8 @@ pub struct Args {
     #[arg(long)]
     ignore_checks: bool,
     #[command(flatten)]
+    outside: OutsideOption,
+    #[command(flatten)]
     targets: Targets,
     #[command(flatten)]
     commits: Option<Commits>,
@@ -40,8 +43,8 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     let scenario = &choose(&args.scenario, args.filter.as_deref())?.scenario;
     let question = Question { scenario, by_checks: scenario.has_checks() && !args.ignore_checks };
     match &args.commits {
-        Some(commits) => commits::bisect(question, commits),
-        None => list::bisect(question, &args.targets.expand()?),
+        Some(commits) => commits::bisect(question, commits, args.outside.get()),
+        None => list::bisect(question, &args.targets.expand()?, args.outside.get()),
     }
 }
 

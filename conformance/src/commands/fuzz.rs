@@ -1,8 +1,8 @@
 //! `ttlsim fuzz`: generated scenarios on a target and its oracle, with each difference shrunk.
 
 mod campaign;
+mod config;
 mod report;
-mod setting;
 mod summary;
 
 use std::num::NonZeroUsize;
@@ -16,7 +16,7 @@ use ttlsim_sim::scenario::{ActiveExpiry, Choice};
 use ttlsim_sim::suite::shard::Shard;
 
 use self::campaign::Campaign;
-use self::setting::Setting;
+use self::config::Config;
 use self::summary::Summary;
 use crate::exit::{Error, Exit};
 use crate::target::{self, NamedProfile, Spec, live};
@@ -82,20 +82,20 @@ fn duration(text: &str) -> Result<Duration, String> {
 }
 
 pub fn main(args: Args) -> Result<Exit, Error> {
-    let setting = Setting::of(&args)?;
+    let config = Config::of(&args)?;
     if let Some(out) = &args.out {
         std::fs::create_dir_all(out)
             .map_err(|error| Error::usage(format!("cannot create {}: {error}", out.display())))?;
     }
     let time = args.scenarios.is_none().then(|| args.time.unwrap_or(DEFAULT_TIME));
     let numbers = args.shard.unwrap_or(Shard::WHOLE).numbers(args.scenarios.unwrap_or(u64::MAX));
-    let mut summary = Summary::new(&args, &setting, time, numbers.size_hint().0 as u64);
-    let ended = Campaign::new(&args, &setting, time).run(numbers, &mut summary);
+    let mut summary = Summary::new(&args, &config, time, numbers.size_hint().0 as u64);
+    let ended = Campaign::new(&args, &config, time).run(numbers, &mut summary);
     summary.finish();
     // A run that broke off has no closing line, which could be taken for a pass.
     ended?;
     summary.try_basics()?;
-    setting.finish()?;
+    config.backend.finish()?;
     crate::output::terminal::print!("{summary}");
     Ok(summary.exit())
 }

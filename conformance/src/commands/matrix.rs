@@ -17,9 +17,11 @@ use ttlsim_sim::parallel;
 
 use self::table::Table;
 use super::load_cases;
+use crate::backend::OutsideOption;
 use crate::exit::{Error, Exit};
 use crate::output::files::{self, write_file};
-use crate::output::text::cut_json;
+use crate::output::terminal;
+use crate::output::text::json_file;
 use crate::target::range::Targets;
 
 #[derive(clap::Args)]
@@ -47,6 +49,8 @@ pub struct Args {
     /// Exit with 0, not 5, when a target's limits leave something uncompared
     #[arg(long)]
     allow_skips: bool,
+    #[command(flatten)]
+    outside: OutsideOption,
 }
 
 pub fn main(args: Args) -> Result<Exit, Error> {
@@ -55,17 +59,13 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     files::claim(&[("--json", &args.json), ("--html", &args.html)], inputs)?;
     let mut cases = load_cases(&args.cases)?;
     cases.retain(|case| args.filter.as_ref().is_none_or(|filter| case.matches(filter)));
-    let table = Table::take(&targets, &cases, args.jobs.unwrap_or_else(parallel::default_jobs))?;
+    let jobs = args.jobs.unwrap_or_else(parallel::default_jobs);
+    let table = Table::run(&targets, &cases, jobs, args.outside.get())?;
     let groups = groups::by_cause(&table);
 
-    crate::output::terminal::print!(
-        "{}",
-        text::Report { table: &table, groups: &groups, verbose: args.verbose }
-    );
+    terminal::print!("{}", text::Report { table: &table, groups: &groups, verbose: args.verbose });
     if let Some(path) = &args.json {
-        let mut report = json::report(&table, &groups);
-        cut_json(&mut report);
-        write_file(path, format!("{report:#}\n"))?;
+        write_file(path, json_file(json::report(&table, &groups)))?;
     }
     if let Some(path) = &args.html {
         write_file(path, page::report(&table, &groups))?;

@@ -3,7 +3,7 @@
 use ttlsim_engine::{Behaviour, Profile, commands};
 
 use crate::exit::{Error, Exit};
-use crate::output::terminal::{BAD, BOLD, count, println};
+use crate::output::terminal::{BOLD, count, defect_mark, println};
 use crate::target::{self, NamedProfile};
 
 #[derive(clap::Args)]
@@ -59,8 +59,7 @@ fn only_in(this: Profile, other: Profile) {
 fn behaviours(chosen: impl Fn(Behaviour) -> bool) -> usize {
     let all: Vec<_> = Behaviour::ALL.iter().filter(|one| chosen(**one)).collect();
     for behaviour in &all {
-        let mark =
-            if behaviour.is_defect() { format!(" {BAD}(defect){BAD:#}") } else { String::new() };
+        let mark = defect_mark(behaviour.is_defect());
         println!("  {}{mark}: {}", behaviour.name(), behaviour.summary());
     }
     all.len()

@@ -1,10 +1,9 @@
 //! `ttlsim run`: judge each case on one target, report, and sum up.
 
-mod backend;
-pub mod failure;
+mod failure;
 mod known;
-mod outcome;
 mod report;
+mod result;
 mod summary;
 
 use std::num::NonZeroUsize;
@@ -17,15 +16,16 @@ use ttlsim_sim::parallel;
 use ttlsim_sim::scenario::action::NodeId;
 use ttlsim_sim::suite::shard::Shard;
 
-use self::backend::Backend;
-use self::outcome::CaseResult;
 use self::report::Report;
+use self::result::CaseResult;
 use self::summary::Summary;
 use super::load_cases;
+use crate::backend::{Backend, chosen_profile};
 use crate::exit::{Error, Exit};
 use crate::output::files::write_file;
 use crate::output::terminal;
-use crate::target::{self, Lease, NamedProfile, Spec, live};
+use crate::target::live::{self, ClockKind};
+use crate::target::{self, Lease, NamedProfile, Spec, TargetKind};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -83,68 +83,76 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     report::claim(&args)?;
     let (began, mut cases) = (Instant::now(), load_cases(&args.paths)?);
     let known = known::File::read(args.known.as_deref())?;
-    args.write_known.as_deref().map(known::refuse_to_overwrite).transpose()?;
-    let unlisted = known.note_on_strays(&cases);
+    args.write_known.as_deref().map(report::known::refuse_to_overwrite).transpose()?;
+    let unlisted = known.note_on_unused_entries(&cases);
     cases.retain(|case| {
         args.filter.as_ref().is_none_or(|filter| case.matches(filter))
             && args.shard.is_none_or(|shard| shard.owns(stable_hash(&case.id())))
     });
-    let backend = Backend::new(&args)?;
-    backend.arrange(&mut cases);
+    let real_time =
+        matches!(args.target.kind, TargetKind::Url(_)) || args.live.clock == Some(ClockKind::Real);
+    if real_time && (args.update || !args.node.is_empty()) {
+        let option = if args.update { "--update" } else { "--node" };
+        return Err(Error::usage(format!(
+            "{option} needs the engine or a held clock, not real time"
+        )));
+    }
+    let backend = Backend::new(&args.target, &args.node, &args.live)?;
+    if let Backend::RealTime(live) = &backend {
+        live.arrange(&mut cases);
+    }
+    let jobs = args.jobs.unwrap_or(if real_time { live::JOBS } else { parallel::default_jobs() });
+    let named = chosen_profile(&args.target, args.profile.as_ref())?;
     let Args { update, error_codes, .. } = args;
-    let (judge, named) = (
-        Judge { profile: args.profile.clone(), update, error_codes },
-        backend.expected_profile(&args)?,
-    );
+    let judge = Judge { profile: args.profile.clone(), update, error_codes };
 
     let work = |lease: &mut Lease, case| {
         let began = Instant::now();
         let (verdict, release) = backend.judge(&judge, case, lease)?;
-        let outcome = CaseResult::new(case, verdict, &known, backend.is_lost(), began.elapsed());
-        let text = failure::report(&outcome, args.verbose, args.transcript);
-        Ok::<_, Error>((outcome, release, text))
+        let result = CaseResult::new(case, verdict, &known, backend.is_lost(), began.elapsed());
+        let text = failure::report(&result, args.verbose, args.transcript);
+        Ok::<_, Error>((result, release, text))
     };
     let mut summary = Summary::new(cases.len(), args.allow_skips);
     summary.note(unlisted);
-    let (mut outcomes, mut stopped, mut claimed) = (Vec::new(), Ok(()), None);
-    let keeps_outcomes = args.reports.any() || args.write_known.is_some();
+    let (mut results, mut stopped, mut claimed) = (Vec::new(), Ok(()), None);
+    let keeps_results = args.reports.any() || args.write_known.is_some();
     let bar = terminal::progress(cases.len() as u64);
-    parallel::in_order(args.jobs.unwrap_or(backend.jobs()), cases.iter(), work, |judged| {
-        stopped = judged.and_then(|(outcome, release, text)| {
+    parallel::in_order(jobs, cases.iter(), work, |judged| {
+        stopped = judged.and_then(|(result, release, text)| {
             if !text.is_empty() {
                 bar.suspend(|| terminal::print!("{text}"));
             }
             bar.inc(1);
-            if let Some((path, snapshot)) = &outcome.verdict.snapshot {
+            if let Some((path, snapshot)) = &result.verdict.snapshot {
                 write_file(path, snapshot.file())?;
             }
             claimed = claimed.or(release);
-            summary.add(&outcome);
-            outcomes.extend(keeps_outcomes.then_some(outcome));
+            summary.add(&result);
+            results.extend(keeps_results.then_some(result));
             Ok(())
         });
-        if stopped.is_err() || summary.is_hopeless() || (args.fail_fast && summary.failed > 0) {
+        if stopped.is_err() || summary.is_aborted() || (args.fail_fast && summary.failed > 0) {
             return ControlFlow::Break(());
         }
         ControlFlow::Continue(())
     });
     bar.finish_and_clear();
     stopped?;
-    if !summary.is_hopeless() {
+    if !summary.is_aborted() {
         backend.finish()?;
     }
 
-    if summary.rests_on_acceptance() {
+    if summary.passes_only_by_acceptance() {
         summary.untried = backend.untried(&judge)?;
     }
     let expected = named.map(|(name, _)| name).or(claimed.map(|one| one.to_string()));
     summary.note(expected.as_deref().and_then(target::nearest_profile_note));
-    outcomes.sort_by(|a, b| a.case.path.cmp(&b.case.path));
-    let (target, real_time, took) = (args.target.to_string(), backend.is_live(), began.elapsed());
-    let report =
-        Report { target, expected, real_time, took, summary: &summary, outcomes: &outcomes };
+    results.sort_by(|a, b| a.case.path.cmp(&b.case.path));
+    let (target, took) = (args.target.to_string(), began.elapsed());
+    let report = Report { target, expected, real_time, took, summary: &summary, results: &results };
     let written = args.reports.write(&report).and_then(|()| match &args.write_known {
-        Some(path) if summary.not_run() == 0 => known::write(path, &outcomes),
+        Some(path) if summary.not_run() == 0 => report::known::write(path, &results),
         _ => Ok(()),
     });
     terminal::print!("{summary}");

@@ -23,7 +23,7 @@ use crate::output::files::{self, write_file};
 use crate::output::terminal;
 use crate::target::{TargetKind, nearest_profile_note};
 
-/// A workload, and what came of it.
+/// A workload, and its results on the engine and on the server.
 struct Study {
     workload: Workload,
     model: Run,
@@ -40,8 +40,8 @@ impl Study {
         [&self.model].into_iter().chain(&self.server)
     }
 
-    /// The run that counts: a server is the authority.
-    fn foremost(&self) -> &Run {
+    /// The server's run if there is one, and otherwise the engine's.
+    fn authority(&self) -> &Run {
         self.server.as_ref().unwrap_or(&self.model)
     }
 }
@@ -94,7 +94,7 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     Ok(Exit::Ok)
 }
 
-/// A mistaken path should not be found out after an hour's work.
+/// Checks that a report can be written, so that a mistaken path does not cost an hour's run.
 fn try_writing(path: &Path) -> Result<(), Error> {
     if path.is_dir() || path.symlink_metadata().is_err() {
         write_file(path, "")?;

@@ -1,4 +1,4 @@
-//! Making sure, before any work is done, that a command's reports can do no harm.
+//! Writing reports, and checking before any work is done that no report overwrites an input.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};

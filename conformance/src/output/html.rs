@@ -33,13 +33,9 @@ pub fn page(title: &str, style: &'static str, body: Markup) -> String {
     inert(&page.into_string())
 }
 
-/// Two texts under their headings, with common lines level and the others marked.
-pub fn side_by_side(headings: [&str; 2], texts: [&str; 2]) -> Markup {
-    side_by_side_in_parts(headings, &[texts])
-}
-
-/// The same for texts whose parts, such as steps, are known to correspond.
-pub fn side_by_side_in_parts(headings: [&str; 2], parts: &[[impl AsRef<str>; 2]]) -> Markup {
+/// Two texts under their headings, with common lines level and the others marked. The texts come in
+/// corresponding parts, such as steps, and each part is diffed alone.
+pub fn side_by_side(headings: [&str; 2], parts: &[[impl AsRef<str>; 2]]) -> Markup {
     html! {
         table.sides {
             thead { tr { @for heading in headings { th { (heading) } } } }
@@ -83,7 +79,7 @@ mod tests {
 
     #[test]
     fn common_lines_stay_level() {
-        let table = side_by_side(["old", "new"], ["a\nb\nz\n", "a\n<c>\nd\nz\n"]).into_string();
+        let table = side_by_side(["old", "new"], &[["a\nb\nz\n", "a\n<c>\nd\nz\n"]]).into_string();
         let rows = concat!(
             "<tr><td>a</td><td>a</td></tr>",
             r#"<tr><td class="removed">b</td><td class="added">&lt;c&gt;</td></tr>"#,

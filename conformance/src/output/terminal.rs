@@ -47,7 +47,7 @@ pub fn print_styled(text: &str) {
     print_verbatim(&clean(text));
 }
 
-/// Prints text that is for another program, and all our own.
+/// Prints text without cleaning it, so the text must not come from a user or a server.
 pub fn print_verbatim(text: &str) {
     let mut out = anstream::stdout().lock();
     if let Err(error) = out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
@@ -59,7 +59,7 @@ pub fn eprint_line(text: &str) {
     let _ = writeln!(anstream::stderr(), "{}", clean(text));
 }
 
-/// Why something could not be printed since the last call, if that happened.
+/// The first error in writing to standard output since the last call.
 pub fn take_print_error() -> Option<io::Error> {
     PRINT_ERROR.lock().expect("nothing panics with the lock").take()
 }
@@ -74,6 +74,11 @@ fn clean(styled: &str) -> String {
         out += &inert(piece);
     }
     out
+}
+
+/// Prints a remark on standard error.
+pub fn note(message: impl fmt::Display) {
+    eprint_line(&format!("{NOTE}note{NOTE:#}: {message}"));
 }
 
 pub fn error(message: impl fmt::Display) {
@@ -115,7 +120,12 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// The transcripts' diff, and the log of a server that gave out.
+/// What follows the name of a behaviour: a mark if it is a defect, and otherwise nothing.
+pub fn defect_mark(is_defect: bool) -> String {
+    if is_defect { format!(" {BAD}(defect){BAD:#}") } else { String::new() }
+}
+
+/// The diff of two transcripts, and the log of a server that crashed or hung.
 pub fn diff_of_runs(runs: &Diff) -> String {
     let excerpt = runs.excerpt(Extent::TERMINAL);
     let steps = excerpt.iter().map(|[old, new]| diff(old, new, "    "));

@@ -42,8 +42,18 @@ pub fn cut_beside(text: &str, other: &str) -> String {
     Vec::from_iter(lines).join("\n")
 }
 
-/// Cuts every string of a report.
-pub fn cut_json(value: &mut Value) {
+/// The first `max` characters of the text, followed by `ellipsis` if there are more.
+pub fn clip(text: &str, max: usize, ellipsis: &str) -> String {
+    text.char_indices().nth(max).map_or(text.into(), |(end, _)| text[..end].to_owned() + ellipsis)
+}
+
+/// The content of a JSON report's file, with every string [`cut`].
+pub fn json_file(mut report: Value) -> String {
+    cut_json(&mut report);
+    format!("{report:#}\n")
+}
+
+fn cut_json(value: &mut Value) {
     match value {
         Value::String(text) => *text = cut_beside(text, ""),
         Value::Array(items) => items.iter_mut().for_each(cut_json),

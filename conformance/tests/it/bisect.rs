@@ -89,15 +89,6 @@ fn places_known_changes(prefix: &str) {
     }
 }
 
-/// A shell script in the workdir, to stand for a server.
-#[cfg(unix)]
-pub fn script(workdir: &Workdir, name: &str, body: &str) -> PathBuf {
-    use std::os::unix::fs::PermissionsExt;
-    let path = workdir.write(name, format!("#!/bin/sh\n{body}\n"));
-    std::fs::set_permissions(&path, PermissionsExt::from_mode(0o755)).unwrap();
-    path
-}
-
 /// A script's body that runs a server with more arguments.
 pub fn serving(binary: &std::path::Path, arguments: &str) -> String {
     format!("exec '{}' \"$@\" {arguments}", binary.display())
@@ -114,8 +105,8 @@ fn alternating(workdir: &Workdir, [one, other]: &[PathBuf; 2]) -> String {
 }
 
 /// Two releases that differ on [`DEAD_ON_ARRIVAL`].
-fn old_and_new() -> Option<[PathBuf; 2]> {
-    Some([real_server("redis-8.6.0")?, real_server("redis-8.8.0")?])
+fn old_and_new() -> [PathBuf; 2] {
+    ["redis-8.6.0", "redis-8.8.0"].map(real_server)
 }
 
 #[test]
@@ -123,11 +114,10 @@ fn known_changes_are_placed_on_profiles() {
     places_known_changes("engine:");
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn known_changes_are_placed_on_real_servers() {
-    if RELEASES.iter().all(|release| real_server(release).is_some()) {
-        places_known_changes("");
-    }
+    places_known_changes("");
 }
 
 #[test]
@@ -208,16 +198,17 @@ fn bad_usage_is_refused() {
     bisect(&workdir, DEAD_ON_ARRIVAL, &["--git", "."]).exits(2).says("--build");
     let git = ["--git=.", "--good=a", "--bad=b", "--build=make", "--binary=server", "engine"];
     bisect(&workdir, DEAD_ON_ARRIVAL, &git).exits(2).says("cannot be used with");
-    workdir.ttlsim(&["bisect", "absent.yaml", "engine", "engine"]).exits(2).says("absent.yaml");
+    workdir.line("bisect absent.yaml engine engine").exits(2).says("absent.yaml");
 
     let two = format!("name: one\nsteps: [GET a]\n---\nname: two\n{DEAD_ON_ARRIVAL}");
     bisect(&workdir, &two, &["engine:redis-7.2", "engine"]).exits(2).says("has 2 scenarios");
     bisect(&workdir, &two, &["engine:redis-7.2", "engine", "--filter", "two"]).exits(0);
 }
 
+#[cfg(target_os = "linux")]
 #[test]
-fn luck_is_no_change() {
-    let Some([old, new]) = old_and_new() else { return };
+fn chance_is_no_change() {
+    let [old, new] = old_and_new();
     let (old, new) = (old.to_str().unwrap(), new.to_str().unwrap());
     let scenario = "active_expiry: sampled
 steps:
@@ -226,23 +217,23 @@ steps:
     bisect(&Workdir::new(), scenario, &[old, new, "engine", old]).exits(4).says("no change");
 }
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 #[test]
 fn a_crash_is_an_outcome() {
-    let Some(redis) = real_server("redis-8.8.0") else { return };
+    let redis = real_server("redis-8.8.0");
     let workdir = Workdir::new();
-    script(&workdir, "fatal", &serving(&redis, FATAL_TOUCH));
+    workdir.script("fatal", &serving(&redis, FATAL_TOUCH));
     let ran = bisect(&workdir, "steps: [SET k v, TOUCH nosave]", &["redis-8.8.0", "./fatal"]);
     assert_eq!(ran.exits(0).changes(), [("redis-8.8.0", "./fatal")]);
     ran.says("./fatal crashes").says("ready to exit");
 }
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 #[test]
 fn a_target_that_differs_from_itself_makes_no_change() {
-    let Some(servers) = old_and_new() else { return };
+    let servers = old_and_new();
     let workdir = Workdir::new();
-    script(&workdir, "fickle", &alternating(&workdir, &servers));
+    workdir.script("fickle", &alternating(&workdir, &servers));
     let ran = bisect(&workdir, DEAD_ON_ARRIVAL, &["redis-8.6.0", "./fickle", "redis-8.8.0"]);
     assert_eq!(ran.exits(5).changes(), [("redis-8.6.0", "redis-8.8.0")]);
     ran.says("./fickle: it does not behave the same");

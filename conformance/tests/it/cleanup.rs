@@ -4,27 +4,24 @@
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::time::{Duration, Instant};
-use std::{fs, panic, thread};
+use std::{fs, panic};
 
 use rustix::process::{Pid, Signal, kill_process_group};
-use ttlsim::target::held::Deployment;
-use ttlsim::target::process::Program;
+use ttlsim::internal::{Deployment, Program};
 
-use crate::servers::script;
-use crate::support::{Ran, Workdir, real_server};
+use crate::support::{Ran, Workdir, eventually, real_server};
 
-/// A wrapper that stays, has a child besides the server, and lets the server leave its process group.
-/// Each writes down its process id.
+/// A wrapper that keeps running, has a child besides the server, and starts the server in another
+/// process group. The ids of all three processes go to the file `pids`.
 fn wrapper(workdir: &Workdir, redis: &Path) -> String {
     let pids = workdir.write("pids", "");
     let body = format!(
         "sleep 1000 & echo $! >> {pids:?}\nsetsid {redis:?} \"$@\" & echo $! $$ >> {pids:?}\nwait $!"
     );
-    script(workdir, "my server", &body)
+    workdir.script("my server", &body)
 }
 
-/// Far longer than the path of a socket may be, and with what `LD_PRELOAD` splits at.
+/// A folder whose path is too long for a socket, and has the spaces and colons that split `LD_PRELOAD`.
 fn awkward_folder(workdir: &Workdir) -> PathBuf {
     let folder = workdir.path().join("it's a: folder ".repeat(10));
     fs::create_dir(&folder).unwrap();
@@ -39,18 +36,9 @@ fn survivors(workdir: &Workdir) -> Vec<String> {
     states.filter(|state| !state.contains(") Z ")).collect()
 }
 
-#[track_caller]
-pub fn eventually(what: &str, condition: impl Fn() -> bool) {
-    let start = Instant::now();
-    while !condition() {
-        assert!(start.elapsed() < Duration::from_secs(30), "never happened: {what}");
-        thread::sleep(Duration::from_millis(5));
-    }
-}
-
 #[test]
 fn nothing_is_left_after_a_run() {
-    let Some(redis) = real_server("redis-8.8.0") else { return };
+    let redis = real_server("redis-8.8.0");
     let workdir = Workdir::new();
     let (server, temp) = (wrapper(&workdir, &redis), awkward_folder(&workdir));
     let steps =
@@ -63,7 +51,7 @@ fn nothing_is_left_after_a_run() {
 
 #[test]
 fn nothing_is_left_after_ctrl_c_or_sigkill() {
-    let Some(redis) = real_server("redis-8.8.0") else { return };
+    let redis = real_server("redis-8.8.0");
     for signal in [Signal::INT, Signal::KILL] {
         let workdir = Workdir::new();
         let (server, temp) = (wrapper(&workdir, &redis), awkward_folder(&workdir));
@@ -86,17 +74,17 @@ fn nothing_is_left_after_ctrl_c_or_sigkill() {
 
 #[test]
 fn nothing_is_left_after_a_panic() {
-    let Some(redis) = real_server("redis-8.8.0") else { return };
+    let redis = real_server("redis-8.8.0");
     let workdir = Workdir::new();
     let program = Program::Binary(wrapper(&workdir, &redis).into());
-    let outcome = panic::catch_unwind(|| {
-        let _cluster = Deployment::new(program, Vec::new()).unwrap();
+    let unwound = panic::catch_unwind(|| {
+        let _deployment = Deployment::new(program, Vec::new()).unwrap();
         eventually("all three started", || survivors(&workdir).len() == 3);
         let pids = workdir.read("pids");
         let server = pids.split_whitespace().nth(1).unwrap();
         panic::resume_unwind(Box::new(fs::read_link(format!("/proc/{server}/cwd")).unwrap()))
     });
-    let data: Box<PathBuf> = outcome.unwrap_err().downcast().unwrap();
+    let data: Box<PathBuf> = unwound.unwrap_err().downcast().unwrap();
     assert!(!data.parent().unwrap().exists(), "{}", data.display());
     eventually("every process ended", || survivors(&workdir).is_empty());
 }

@@ -1,13 +1,12 @@
-//! The suite covers every write command that the newest servers have.
+//! The command table has every command of the real servers, and the suite has every write command.
 //!
 //! The list comes from the servers themselves, so a release with a new command fails here until a
 //! case says what that command does to a timeout.
+#![cfg(target_os = "linux")]
 
 use std::collections::BTreeSet;
 
-use ttlsim::target::held::Deployment;
-use ttlsim::target::process::Program;
-use ttlsim_engine::{Bytes, Reply};
+use ttlsim_engine::{Bytes, Reply, commands};
 use ttlsim_sim::run::runner;
 use ttlsim_sim::run::target::Target;
 use ttlsim_sim::scenario::action::{Action, Call, NodeId};
@@ -15,7 +14,8 @@ use ttlsim_sim::scenario::expect::{Expect, items, scalar_text};
 use ttlsim_sim::scenario::{Scenario, Step};
 use ttlsim_sim::suite;
 
-use crate::support::real_server;
+use crate::servers::deployment;
+use crate::support::RELEASES;
 
 /// The commands that have no case, and why.
 const EXCEPTIONS: &[(&str, &str)] = &[
@@ -23,6 +23,22 @@ const EXCEPTIONS: &[(&str, &str)] = &[
     ("pfdebug", "it is internal to the server's own tests"),
     ("restore-asking", "it is RESTORE as cluster nodes send it to each other"),
 ];
+
+#[test]
+fn the_command_table_gives_each_release_the_commands_that_it_lists() {
+    let differences = RELEASES.iter().flat_map(|release| {
+        let table =
+            reply_after(&mut deployment(release), &Scenario::default(), &["COMMAND".into()]);
+        let name = |row| lower_case(&scalar_text(items(row).unwrap()[0]).unwrap());
+        let listed: BTreeSet<_> = items(&table).unwrap().into_iter().map(name).collect();
+        let rows = commands::real().iter().filter(|row| row.exists_in(release.parse().unwrap()));
+        let ours = rows.map(|row| row.name.to_lowercase()).collect();
+        (&listed ^ &ours).into_iter().map(move |name| format!("{release}: {name}"))
+    });
+    // Redis 6.2 lists two words that only make it drop an HTTP client, and has QUIT without listing it.
+    let expected = ["host:", "post", "quit"].map(|name| format!("redis-6.2.6: {name}"));
+    assert_eq!(Vec::from_iter(differences), expected, "in the table or listed, but not both");
+}
 
 #[test]
 fn every_write_command_of_redis_has_a_case() {
@@ -35,8 +51,7 @@ fn every_write_command_of_valkey_has_a_case() {
 }
 
 fn assert_covered(release: &str) {
-    let Some(binary) = real_server(release) else { return };
-    let mut server = Deployment::new(Program::Binary(binary), Vec::new()).unwrap();
+    let mut server = deployment(release);
     let release = server.release(NodeId::PRIMARY);
     let writes = keyed_writes(&reply_after(&mut server, &Scenario::default(), &["COMMAND".into()]));
 

@@ -1,7 +1,8 @@
 //! The examples in the README and the docs do what they say.
 //!
 //! Every `yaml` block that is a scenario is read, and unless it starts with a comment that names a
-//! file, it must not fail on the engine. One that names a file is there for the page's `console`
+//! file, it must pass on the engine or, if that skips it, on Redis.
+//! One that names a file is there for the page's `console`
 //! blocks, whose `$ ttlsim` lines are run. In their output, a line of `...` stands for any lines.
 
 use std::fs;
@@ -34,19 +35,25 @@ fn matches(shown: &[&str], printed: &[&str]) -> bool {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn examples_run_as_shown() {
-    let (mut scenarios, mut commands) = (0, 0);
+    let mut scenarios = 0;
     for path in pages() {
         let (page, workdir) = (fs::read_to_string(&path).unwrap(), Workdir::new());
+        let mut commands = 0;
         for (language, text) in blocks(&page) {
             let file = text.lines().next().and_then(|line| line.strip_prefix("# "));
             match (language, file.filter(|name| name.ends_with(".yaml"))) {
                 ("yaml", Some(name)) => drop(workdir.write(name, text)),
                 ("yaml", None) if text.lines().any(|line| line.starts_with("steps:")) => {
                     workdir.write("example/it.yaml", text);
-                    let ran = workdir.ttlsim(&["run", "example", "--update"]);
-                    assert!(matches!(ran.code, 0 | 4), "in {}: {ran:#?}", path.display());
+                    let mut ran = workdir.line("run example --update");
+                    // The engine skips a scenario that it does not model, and then nothing has run.
+                    if ran.code == 4 {
+                        ran = workdir.line("run example --update --target redis-8.8.0");
+                    }
+                    assert_eq!(ran.code, 0, "in {}: {ran:#?}", path.display());
                     fs::remove_dir_all(workdir.path().join("example")).unwrap();
                     scenarios += 1;
                 }
@@ -54,8 +61,9 @@ fn examples_run_as_shown() {
                 _ => {}
             }
         }
+        assert_eq!(commands, page.matches("\n$ ttlsim ").count(), "in {}", path.display());
     }
-    assert!(scenarios > 0 && commands > 0);
+    assert_ne!(scenarios, 0);
 }
 
 fn run_session(workdir: &Workdir, session: &str, page: &Path) -> usize {
@@ -65,10 +73,9 @@ fn run_session(workdir: &Workdir, session: &str, page: &Path) -> usize {
         let lines: Vec<_> = example.trim_end().lines().collect();
         let args = shell_words::split(lines[0]).unwrap();
         let args: Vec<_> = args.iter().map(String::as_str).collect();
-        let mut releases = args.iter().filter(|arg| arg.parse::<ttlsim_engine::Release>().is_ok());
-        if releases.any(|release| real_server(release).is_none()) {
-            break;
-        }
+        // Otherwise the first use of a release would also print that it is being installed.
+        let releases = args.iter().filter(|arg| arg.parse::<ttlsim_engine::Release>().is_ok());
+        releases.for_each(|release| drop(real_server(release)));
         let ran = workdir.ttlsim(&args);
         let printed = format!("{}{}", ran.stdout, ran.stderr);
         let same = matches(&lines[1..], &printed.trim_end().lines().collect::<Vec<_>>());

@@ -8,7 +8,7 @@ mod planted;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ttlsim_engine::{Behaviour, Profile};
+use ttlsim_engine::{Behaviour, Profile, commands};
 use ttlsim_sim::fuzz::generate::{Clusters, Generator, Plan};
 use ttlsim_sim::judge::compare::Leniency;
 use ttlsim_sim::judge::{Judge, check};
@@ -21,6 +21,9 @@ use ttlsim_sim::suite::{self, Case};
 use self::planted::{Fault, Faulty};
 
 const GENERATED_SCENARIOS: u64 = 300;
+
+/// The write commands that name no key or remove those that they name, and so take no fault.
+const NO_FAULT: [&str; 6] = ["DEL", "FLUSHALL", "FLUSHDB", "GETDEL", "SWAPDB", "UNLINK"];
 
 /// The behaviours that no case can pin, and why.
 const UNPINNED: &[(&str, &str)] = &[
@@ -86,7 +89,10 @@ fn assert_all_caught(profile: Profile) {
             exposed.entry(fault).or_default();
         }
     }
-    assert!(exposed.len() > 500, "only {} faults were planted", exposed.len());
+    let writes = commands::all().iter().filter(|one| one.writes && one.exists_in(profile));
+    let mut spared = BTreeSet::from_iter(writes.map(|command| command.name));
+    spared.retain(|name| !exposed.keys().any(|fault| fault.command == *name));
+    assert_eq!(spared, NO_FAULT.into(), "the write commands in which no fault was planted");
 
     let fails = |case, fault| {
         let verdict = Judge::default().on_server(case, &mut Faulty::new(profile, fault));

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use ttlsim_sim::scenario::read;
 
-use crate::support::{RELEASES, Ran, Workdir, real_server};
+use crate::support::{RELEASES, Ran, Workdir};
 
 fn fuzz(workdir: &Workdir, options: &str) -> Ran {
-    workdir.ttlsim(&Vec::from_iter(["fuzz"].into_iter().chain(options.split_whitespace())))
+    workdir.line(&format!("fuzz {options}"))
 }
 
 /// The numbers of the closing line: scenarios, steps and differences.
@@ -27,14 +27,25 @@ fn findings(workdir: &Workdir, folder: &str) -> Vec<(PathBuf, String)> {
     all
 }
 
-/// The one finding in `out` that names this row of the table of behaviours, which must be short.
-#[track_caller]
-fn finding_of(workdir: &Workdir, behaviour: &str) -> String {
-    let mut found = findings(workdir, "out");
-    found.retain(|(_, text)| text.contains(&format!("`{behaviour}`")));
-    let [(path, text)] = &found[..] else { panic!("{behaviour}: {found:#?}") };
-    assert!(read::scenarios(text.as_bytes()).unwrap()[0].steps.len() <= 8, "{text}");
-    path.display().to_string()
+/// Asserts that from each of several seeds, the options find a short scenario for this defect of
+/// the release, which fails on the real server and passes on the profile `fixed`.
+///
+/// The search runs on the release's profile, which is quicker. Its find is then repeated on the server.
+fn finds(defect: &str, [release, fixed]: [&str; 2], options: &str) {
+    for seed in 1..=3 {
+        let workdir = Workdir::new();
+        fuzz(&workdir, &format!("--target engine:{release} {options} --seed {seed} --out out"))
+            .exits(1);
+        let mut found = findings(&workdir, "out");
+        found.retain(|(_, text)| text.contains(&format!("`{defect}`")));
+        let [(path, text)] = &found[..] else { panic!("seed {seed}: {found:#?}") };
+        assert!(read::scenarios(text.as_bytes()).unwrap()[0].steps.len() <= 8, "{text}");
+        workdir.line(&format!("run {path:?} --target {release}")).exits(1);
+        workdir.line(&format!("run {path:?} --target engine:{fixed}")).exits(0);
+        let search =
+            text.lines().find_map(|line| line.strip_prefix("# Found by: ttlsim ")).unwrap();
+        workdir.line(&search.replace("engine:", "")).exits(1).says(defect);
+    }
 }
 
 const UPGRADE: &str = "--target engine:redis-6.2.6 --against engine:redis-7.0.12";
@@ -44,7 +55,7 @@ fn findings_fail_on_the_target_pass_on_the_oracle_and_do_not_depend_on_jobs() {
     let (workdir, other) = (Workdir::new(), Workdir::new());
     let ran = fuzz(&workdir, &format!("{UPGRADE} --scenarios 8 --out out -j 1"));
     let [scenarios, _, differences] = totals(ran.exits(1));
-    assert!(scenarios == 8 && differences >= 3, "{}", ran.stdout);
+    assert_eq!((scenarios, differences), (8, findings(&workdir, "out").len() as u64));
     assert_eq!(fuzz(&other, &format!("{UPGRADE} --scenarios 8 --out out -j 3")).stdout, ran.stdout);
 
     let run = |target| workdir.ttlsim(&["run", "out", "--target", target]);
@@ -60,7 +71,7 @@ fn findings_fail_on_the_target_pass_on_the_oracle_and_do_not_depend_on_jobs() {
         [("# Reproduce: ttlsim ", "1 failed"), ("# Found by: ttlsim ", "1 scenarios")]
     {
         let command = text.lines().find_map(|line| line.strip_prefix(label)).unwrap();
-        workdir.ttlsim(&Vec::from_iter(command.split(' '))).exits(1).says(shown);
+        workdir.line(command).exits(1).says(shown);
     }
 }
 
@@ -124,45 +135,38 @@ fn running_nothing_and_bad_usage_have_their_exit_codes() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn the_engine_agrees_with_ten_releases() {
     for (seed, release) in RELEASES.iter().enumerate() {
-        let Some(_) = real_server(release) else { return };
-        for (share, least_steps) in
-            [("--scenarios 60", 8000), ("--scenarios 2 --clusters always", 40)]
-        {
-            let ran =
-                fuzz(&Workdir::new(), &format!("--target {release} --seed {seed} {share} -j 1"));
-            assert!(totals(ran.exits(0))[1] > least_steps, "{}", ran.stdout);
+        for share in ["--scenarios 60", "--scenarios 2 --clusters always"] {
+            // The seed decides the scenarios, so the server must take every step that the engine does.
+            let [real, engine] = ["", "engine:"].map(|prefix| {
+                let options = format!("--target {prefix}{release} --seed {seed} {share} -j 1");
+                totals(fuzz(&Workdir::new(), &options).exits(0))
+            });
+            assert_eq!(real, engine, "{release} {share}");
         }
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn the_sweep_law_finds_that_hexpire_revives_a_field() {
-    let (workdir, Some(_)) = (Workdir::new(), real_server("redis-8.8.0")) else { return };
-    fuzz(&workdir, "--target redis-8.8.0 --law sweep --scenarios 40 --out out").exits(1);
-    let file = finding_of(&workdir, "hexpire-revives-field");
-    workdir.ttlsim(&["run", &file, "--target", "redis-8.8.0"]).exits(1);
-    workdir.ttlsim(&["run", &file, "--target", "engine:valkey-9.1"]).exits(0);
+    finds("hexpire-revives-field", ["redis-8.8.0", "valkey-9.1"], "--law sweep --scenarios 60");
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn the_replica_law_finds_that_hincrbyfloat_loses_a_timeout() {
-    let (workdir, Some(_)) = (Workdir::new(), real_server("redis-7.4.0")) else { return };
-    fuzz(
-        &workdir,
-        "--target redis-7.4.0 --law replica --seed 283467841536 --scenarios 1 --out out",
-    )
-    .exits(1);
-    let file = finding_of(&workdir, "float-increment-loses-timeout");
-    workdir.ttlsim(&["run", &file, "--target", "redis-7.4.0"]).exits(1);
-    workdir.ttlsim(&["run", &file, "--target", "engine:redis-7.4.7"]).exits(0);
+    let releases = ["redis-7.4.0", "redis-7.4.7"];
+    finds("float-increment-loses-timeout", releases, "--law replica --scenarios 300");
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_server_on_real_time_is_never_a_full_pass() {
-    let (workdir, Some(_)) = (Workdir::new(), real_server("redis-8.8.0")) else { return };
+    let workdir = Workdir::new();
     let options = "--target redis-8.8.0 --clock real --scenarios 12";
     let ran = fuzz(&workdir, options);
     assert!(totals(ran.exits(5).says("Not compared: propagated commands"))[1] > 0);

@@ -1,5 +1,5 @@
 //! Servers on real time: by URL, and started with `--clock real`.
-#![cfg(unix)]
+#![cfg(target_os = "linux")]
 
 mod access;
 mod safety;
@@ -9,18 +9,17 @@ use std::io::{Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use serde_json::Value;
-use ttlsim::resp::{self, Connection};
-use ttlsim::target::process::{Address, Process, Program, Socket};
+use ttlsim::internal::{self, Connection};
+use ttlsim::internal::{Address, Process, Program, Socket};
 use ttlsim_engine::Reply;
 
-use crate::support::{Ran, Workdir, real_server};
+use crate::support::{Ran, Workdir, eventually, real_server, run, run_suite};
 
 const SIMPLE: &str = "steps: [SET k v PX 60000, {cmd: PTTL k, expect: 60000}]";
 
-/// Someone's Redis on a loopback port, with its owner's connection.
+/// A Redis on a loopback port that stands for a user's own server, with a connection to inspect it.
 pub struct Hosted {
     pub address: SocketAddr,
     pub owner: Connection<Socket>,
@@ -28,14 +27,14 @@ pub struct Hosted {
 }
 
 impl Hosted {
-    pub fn start(arguments: &str) -> Option<Self> {
-        let redis = shell_words::quote(real_server("redis-8.8.0")?.to_str()?).into_owned();
+    pub fn start(arguments: &str) -> Self {
+        let redis = real_server("redis-8.8.0");
         let line = format!(
-            "exec {redis} --bind 127.0.0.1 --port {{port}} --dir {{dir}} --save '' {arguments}"
+            "exec {redis:?} --bind 127.0.0.1 --port {{port}} --dir {{dir}} --save '' {arguments}"
         );
         let mut process = Process::start(&Program::Command(line), &[]).unwrap();
         let &Address::Tcp(address) = process.address() else { unreachable!() };
-        Some(Self { address, owner: process.connect().unwrap(), _process: process })
+        Self { address, owner: process.connect().unwrap(), _process: process }
     }
 
     pub fn url(&self) -> String {
@@ -47,18 +46,16 @@ impl Hosted {
     }
 
     pub fn info(&mut self, field: &str) -> Option<String> {
-        resp::info(&self.call("INFO everything")).get(field)
+        internal::info(&self.call("INFO everything")).get(field)
     }
 
     pub fn await_keys(&mut self, count: i64) {
-        let began = Instant::now();
-        while self.call("DBSIZE") != Reply::Int(count) {
-            assert!(began.elapsed() < Duration::from_secs(30), "{}", self.call("KEYS *"));
-            thread::sleep(Duration::from_millis(5));
-        }
+        eventually(&format!("the server has {count} keys"), || {
+            self.call("DBSIZE") == Reply::Int(count)
+        });
     }
 
-    /// The URL of a relay that holds everything back for a while, and what it was sent.
+    /// The URL of a relay that delays all traffic to and from the server, and a log of what clients sent.
     fn relay(&self, delay: Duration) -> (String, Arc<Mutex<Vec<u8>>>) {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let (url, sent) = (format!("redis://{}", listener.local_addr().unwrap()), Arc::default());
@@ -83,18 +80,4 @@ impl Hosted {
         });
         (url, sent)
     }
-}
-
-/// Runs one scenario file on a target.
-pub fn run(scenario: &str, target: &str, options: &[&str]) -> Ran {
-    let workdir = Workdir::new();
-    workdir.write("s.yaml", scenario);
-    workdir.ttlsim(&[&["run", "s.yaml", "--target", target], options].concat())
-}
-
-/// Runs the built-in suite, and reads its report.
-pub fn run_suite(target: &str, options: &[&str]) -> (Ran, Value) {
-    let workdir = Workdir::new();
-    let ran = workdir.ttlsim(&[&["run", "--json", "r.json", "--target", target], options].concat());
-    (ran, serde_json::from_str(&workdir.read("r.json")).unwrap())
 }

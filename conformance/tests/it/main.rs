@@ -1,14 +1,18 @@
 //! The `ttlsim` binary, run as its users run it.
+// The tests of real servers are compiled on Linux only, which leaves their helpers unused elsewhere.
+#![cfg_attr(not(target_os = "linux"), allow(unused))]
 
 mod bisect;
 mod cleanup;
-mod cluster;
 mod coverage;
+mod deployments;
 mod docs;
 mod faults;
 mod fuzz;
+mod layout;
 mod live;
 mod matrix;
+mod prerequisites;
 mod reports;
 mod run;
 mod serve;

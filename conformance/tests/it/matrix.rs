@@ -1,5 +1,7 @@
 //! `ttlsim matrix`.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 use ttlsim_engine::{Behaviour, Profile};
 
@@ -17,7 +19,7 @@ fn suite() -> Workdir {
 fn matrix(workdir: &Workdir, args: &[&str]) -> (Ran, Value) {
     let ran = workdir.ttlsim(&[&["matrix", "--json", "out.json"], args].concat());
     assert!(workdir.path().join("out.json").exists(), "{ran:?}");
-    (ran, serde_json::from_str(&workdir.read("out.json")).unwrap())
+    (ran, workdir.json("out.json"))
 }
 
 fn causes(report: &Value) -> &[Value] {
@@ -58,14 +60,32 @@ fn targets_that_agree_have_an_answer_too() {
     matrix(&suite(), &["engine", "engine", "--cases", "suite", "--filter", "nothing"]).0.exits(4);
 }
 
+/// The behaviours that differ between the profiles below, and that `matrix` gives as the cause of
+/// no difference in the built-in suite.
+const NEVER_NAMED: &str = "backquoted-unknown-command bad-digest-answers-twice
+    cycle-picks-at-random cycle-rests-after-lap cycle-walks-in-order dead-field-revives-on-replica
+    expire-propagates-options hdel-takes-dead-field-on-replica hexpire-raises-both-events
+    hsetex-drops-key hsetex-key-conditions huge-offset-crashes key-and-field-sweeps-race
+    long-first-member-crashes msetex-reclaims-own-write rename-dangles-hash-name
+    repeated-timeout-is-lost save-is-queued sort-refuses-empty-string sort-sees-stale-range-error
+    table-shrinks-sooner terse-unknown-command unknown-command-omits-empty-list wide-buckets";
+
 #[test]
 fn over_the_suite_every_cause_is_held_by_profiles_that_have_it() {
     let targets = ["redis-2.6", "redis-6.2", "redis-7.4.0", "redis-8.8", "valkey-9.1"];
+    let profiles = targets.map(|name| name.parse::<Profile>().unwrap());
     let targets = targets.map(|profile| format!("engine:{profile}"));
     let (ran, report) = matrix(&Workdir::new(), &targets.each_ref().map(String::as_str));
     ran.exits(0);
     let behaviours = causes(&report).iter().filter(|cause| cause["kind"] == "behaviour");
-    assert!(behaviours.clone().count() > 15);
+    let named =
+        BTreeSet::from_iter(behaviours.clone().map(|cause| cause["name"].as_str().unwrap()));
+    let differs =
+        |one: &&Behaviour| profiles.iter().any(|p| p.has(**one) != profiles[0].has(**one));
+    let differing =
+        BTreeSet::from_iter(Behaviour::ALL.iter().filter(differs).map(|one| one.name()));
+    let never_named = NEVER_NAMED.split_whitespace().collect();
+    assert_eq!(named, &differing - &never_named);
     for cause in behaviours {
         let behaviour = *Behaviour::ALL.iter().find(|one| cause["name"] == one.name()).unwrap();
         for holder in cause["only_in"].as_array().unwrap() {
@@ -78,10 +98,7 @@ fn over_the_suite_every_cause_is_held_by_profiles_that_have_it() {
 #[test]
 fn a_target_that_cannot_run_never_agrees() {
     let workdir = suite();
-    workdir
-        .ttlsim(&["matrix", "engine", "./missing", "--cases", "suite"])
-        .exits(3)
-        .says("./missing");
+    workdir.line("matrix engine ./missing --cases suite").exits(3).says("./missing");
     workdir.write("suite/script.yaml", "steps: [EVAL 'return 1' 0]");
     let (ran, report) = matrix(&workdir, &["engine", "engine", "--cases", "suite"]);
     ran.exits(0).closes_with("5 scenarios: 0 differ, 4 agree, 1 not compared");
@@ -104,55 +121,53 @@ fn on_the_page_users_text_stays_text() {
     assert!(page.contains(r#"popovertarget="t0-1""#) && page.contains(r#"popover id="t0-1""#));
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn real_servers_give_the_causes_that_their_profiles_do() {
     let releases = ["redis-7.2.11", "valkey-9.1.0"];
-    if releases.iter().all(|release| real_server(release).is_some()) {
-        let outline_on = |prefix: &str| {
-            let [a, b] = releases.map(|release| format!("{prefix}{release}"));
-            let (ran, report) = matrix(&suite(), &[&a, &b, "--cases", "suite"]);
-            ran.exits(0);
-            outline(&report).to_string()
-        };
-        assert_eq!(outline_on(""), outline_on("engine:").replace("engine:", ""));
-    }
+    let outline_on = |prefix: &str| {
+        let [a, b] = releases.map(|release| format!("{prefix}{release}"));
+        let (ran, report) = matrix(&suite(), &[&a, &b, "--cases", "suite"]);
+        ran.exits(0);
+        outline(&report).to_string()
+    };
+    assert_eq!(outline_on(""), outline_on("engine:").replace("engine:", ""));
 }
 
+#[cfg(target_os = "linux")]
 #[test]
-fn luck_is_no_cause_where_targets_differ_anyway() {
-    let releases @ [redis, valkey] = ["redis-7.2.11", "valkey-9.1.0"];
-    if releases.iter().all(|release| real_server(release).is_some()) {
-        let workdir = Workdir::new();
-        let scenario = "active_expiry: sampled
+fn chance_is_no_cause_where_targets_differ_anyway() {
+    let [redis, valkey] = ["redis-7.2.11", "valkey-9.1.0"];
+    let workdir = Workdir::new();
+    let scenario = "active_expiry: sampled
 steps:
   - {repeat: 100, steps: [SET short$i v PX 20, SET long$i v EX 60]}
   - {repeat: 5, steps: [advance: 100ms, RANDOMKEY, DBSIZE]}";
-        workdir.write("a.yaml", scenario);
-        let (_, report) = matrix(&workdir, &[redis, valkey, "--cases", "a.yaml"]);
-        assert_eq!(outline(&report), json!([["lazy-free-by-default", [valkey], ["a"]]]));
-    }
+    workdir.write("a.yaml", scenario);
+    let (_, report) = matrix(&workdir, &[redis, valkey, "--cases", "a.yaml"]);
+    assert_eq!(outline(&report), json!([["lazy-free-by-default", [valkey], ["a"]]]));
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn a_server_that_claims_another_release_is_explained_by_a_known_behaviour() {
-    let Some(newer) = crate::verdicts::wrong_server("version=8.6.0") else { return };
+    let newer = crate::verdicts::wrong_server("version=8.6.0");
     let workdir = Workdir::new();
     workdir.write("a.yaml", "steps: [SET k v PXAT 1, DBSIZE]");
     let (_, report) = matrix(&workdir, &["redis-8.6.0", &newer, "--cases", "a.yaml"]);
     assert_eq!(outline(&report), json!([["set-skips-dead-key", [newer], ["a"]]]));
 }
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 #[test]
 fn a_server_is_explained_by_what_it_does_not_what_it_claims() {
-    use crate::bisect::{FATAL_TOUCH, script, serving};
+    use crate::bisect::{FATAL_TOUCH, serving};
 
-    let Some(redis) = real_server("redis-8.8.0") else { return };
+    let redis = real_server("redis-8.8.0");
     let workdir = suite();
     let swap = "--rename-command TTL '' --rename-command PTTL TTL";
     let quirks = format!("{swap} {FATAL_TOUCH}");
-    script(&workdir, "fork", &serving(&redis, &quirks));
+    workdir.script("fork", &serving(&redis, &quirks));
     workdir.write("suite/ttl.yaml", "steps: [SET k v EX 9, TTL k]");
     workdir.write("suite/touch.yaml", "steps: [SET k v, TOUCH nosave]");
     workdir.write("suite/nondeterministic.yaml", "steps: [INFO server]");

@@ -25,11 +25,7 @@ fn suite() -> Workdir {
 }
 
 fn run(workdir: &Workdir, options: &str) -> Ran {
-    workdir.ttlsim(&Vec::from_iter(["run"].into_iter().chain(options.split(' '))))
-}
-
-fn json(workdir: &Workdir, name: &str) -> Value {
-    serde_json::from_str(&workdir.read(name)).unwrap()
+    workdir.line(&format!("run {options}"))
 }
 
 #[test]
@@ -72,7 +68,7 @@ fn shards_share_out_the_suite_and_never_change() {
     }
     let shards = [1, 2, 3].map(|part| {
         run(&workdir, &format!("s --shard {part}/3 --json r.json")).exits(0);
-        let report = json(&workdir, "r.json");
+        let report = workdir.json("r.json");
         report["scenarios"]
             .as_array()
             .unwrap()
@@ -89,7 +85,7 @@ fn the_reports_agree_and_keep_text_as_text() {
     let workdir = suite();
     run(&workdir, "s --junit out/r.xml --json out/r.json --html out/r.html").exits(1);
 
-    let report = json(&workdir, "out/r.json");
+    let report = workdir.json("out/r.json");
     assert_eq!(
         ["version", "exit_code", "passed", "failed", "skipped"].map(|key| &report[key]),
         [1; 5]
@@ -117,11 +113,11 @@ fn a_report_that_cannot_be_written_costs_nothing_else() {
         .exits(2)
         .says("cannot write s")
         .closes_with("1 passed, 1 failed, 1 skipped");
-    assert_eq!(json(&workdir, "r.json")["failed"], 1);
+    assert_eq!(workdir.json("r.json")["failed"], 1);
 }
 
 fn schema() -> Value {
-    serde_json::from_str(&Workdir::new().ttlsim(&["schema"]).exits(0).stdout).unwrap()
+    serde_json::from_str(&Workdir::new().line("schema").exits(0).stdout).unwrap()
 }
 
 #[test]

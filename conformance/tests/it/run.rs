@@ -1,10 +1,14 @@
 //! `ttlsim run`: reports, snapshots and exit codes.
 
+use std::collections::BTreeSet;
+
+use ttlsim_sim::judge::Judge;
 use ttlsim_sim::model;
 use ttlsim_sim::scenario::read;
 use ttlsim_sim::suite::snapshot::Snapshot;
+use ttlsim_sim::suite::{self, Case};
 
-use crate::support::{RELEASES, Workdir, real_server};
+use crate::support::{RELEASES, Workdir, real_server, run_suite};
 
 const UNCHECKED: &str = "steps:\n  - SET k v EX 100\n  - advance: 1s\n  - TTL k\n";
 const PASSING: &str = "steps: [{cmd: TTL k, expect: -2}]\n";
@@ -16,31 +20,41 @@ fn with(files: &[(&str, &str)]) -> Workdir {
     workdir
 }
 
+/// Asserts that the built-in suite exits with 0, and that exactly the expected cases pass.
+fn passes_exactly(target: &str, options: &[&str], is_expected: impl Fn(&Case) -> bool) {
+    let (ran, report) = run_suite(target, options);
+    ran.exits(0);
+    let passed =
+        report["scenarios"].as_array().unwrap().iter().filter(|one| one["status"] == "passed");
+    let passed: BTreeSet<_> = passed.map(|one| one["id"].as_str().unwrap().to_owned()).collect();
+    let cases = suite::load_built_in(ttlsim_cases::FILES).unwrap();
+    let expected = cases.iter().filter(|case| is_expected(case)).map(Case::id).collect();
+    assert_eq!(&passed ^ &expected, BTreeSet::new(), "on {target} {options:?}");
+}
+
 #[test]
 fn the_built_in_suite_passes_on_the_engine_under_every_profile() {
-    let workdir = Workdir::new();
-    workdir.ttlsim(&["run"]).exits(0).says(" passed, 0 failed, ");
+    Workdir::new().line("run").exits(0).says(" passed, 0 failed, ");
     for profile in ttlsim_engine::Profile::all() {
-        workdir.ttlsim(&["run", "--profile", &profile.to_string()]).exits(0);
+        passes_exactly("engine", &["--profile", &profile.to_string()], |case| {
+            Judge::default().exclusion(case, |_| profile.release()).is_none()
+                && model::predict(&case.scenario, &profile.into()).transcript.halt.is_none()
+        });
     }
 }
 
-/// Exit code 0 means that nothing but `requires` was skipped, and nothing left uncompared.
+#[cfg(target_os = "linux")]
 #[test]
-fn the_built_in_suite_passes_on_ten_releases() {
-    for release in RELEASES {
-        let Some(_) = real_server(release) else { return };
-        let ran = Workdir::new().ttlsim(&["run", "--target", release]);
-        let closing = ran.exits(0).stdout.lines().last().unwrap();
-        let passed: usize = closing.split(' ').next().unwrap().parse().unwrap();
-        assert!(passed > 400, "{release}: {closing}");
+fn each_of_ten_releases_passes_exactly_the_cases_that_admit_it() {
+    for name in RELEASES {
+        passes_exactly(name, &[], |case| case.scenario.requires.admits(name.parse().unwrap()));
     }
 }
 
 #[test]
 fn every_failure_is_shown_with_its_place() {
     let workdir = with(&[("a.yaml", UNCHECKED)]);
-    workdir.ttlsim(&["run", "a.yaml", "--update"]).exits(0);
+    workdir.line("run a.yaml --update").exits(0);
     workdir.write(
         "a.yaml",
         "name: wrong three times
@@ -52,13 +66,13 @@ steps:
 ",
     );
     workdir.write("b.yml", UNCHECKED);
-    insta::assert_snapshot!(workdir.ttlsim(&["run", "a.yaml", "b.yml"]).exits(1).stdout);
+    insta::assert_snapshot!(workdir.line("run a.yaml b.yml").exits(1).stdout);
 }
 
 #[test]
 fn a_diff_is_coloured_where_colour_is_wanted() {
     let workdir = with(&[("a.yaml", UNCHECKED)]);
-    workdir.ttlsim(&["run", "a.yaml", "--update"]).exits(0);
+    workdir.line("run a.yaml --update").exits(0);
     workdir.write("a.yaml", UNCHECKED.replace("1s", "2s"));
     let mut command = workdir.command(&["run", "a.yaml"]);
     let ran = crate::support::Ran::of(command.env_remove("NO_COLOR").env("CLICOLOR_FORCE", "1"));
@@ -68,28 +82,28 @@ fn a_diff_is_coloured_where_colour_is_wanted() {
 #[test]
 fn update_writes_only_what_holds_and_only_once() {
     let workdir = with(&[("good.yaml", UNCHECKED), ("bad.yaml", FAILING)]);
-    workdir.ttlsim(&["run", ".", "--update"]).exits(1).says("wrote 1 snapshot");
+    workdir.line("run . --update").exits(1).says("wrote 1 snapshot");
     assert!(!workdir.path().join("snapshots/bad.snap").exists());
     assert_eq!(workdir.read("good.yaml"), UNCHECKED);
-    assert!(!workdir.ttlsim(&["run", "good.yaml", "--update"]).exits(0).stdout.contains("wrote"));
-    workdir.ttlsim(&["run", "good.yaml"]).exits(0).closes_with("1 passed, 0 failed, 0 skipped");
+    assert!(!workdir.line("run good.yaml --update").exits(0).stdout.contains("wrote"));
+    workdir.line("run good.yaml").exits(0).closes_with("1 passed, 0 failed, 0 skipped");
     workdir.write("good.yaml", UNCHECKED.replace("  - TTL k\n", ""));
-    workdir.ttlsim(&["run", "good.yaml"]).exits(1).says("- +1.000s    primary  TTL k -> 99");
+    workdir.line("run good.yaml").exits(1).says("- +1.000s    primary  TTL k -> 99");
 }
 
 #[test]
 fn a_snapshot_counts_only_under_its_own_profile() {
     let workdir = with(&[("a.yaml", UNCHECKED)]);
-    workdir.ttlsim(&["run", "a.yaml", "--update"]).exits(0);
-    workdir.ttlsim(&["run", "a.yaml", "--profile", "redis-8.8"]).exits(0);
-    workdir.ttlsim(&["run", "a.yaml", "--profile", "redis-6.2"]).exits(1).says("asserts nothing");
-    workdir.ttlsim(&["run", "a.yaml", "--profile", "redis-6.2", "--update"]).exits(0);
-    workdir.ttlsim(&["run", "a.yaml", "--target", "engine:redis-6.2.6"]).exits(0);
+    workdir.line("run a.yaml --update").exits(0);
+    workdir.line("run a.yaml --profile redis-8.8").exits(0);
+    workdir.line("run a.yaml --profile redis-6.2").exits(1).says("asserts nothing");
+    workdir.line("run a.yaml --profile redis-6.2 --update").exits(0);
+    workdir.line("run a.yaml --target engine:redis-6.2.6").exits(0);
 
     let old = workdir.read("snapshots/a@redis-6.2.snap");
     assert!(old.contains("propagates SET k v PX 100000"));
     workdir.write("snapshots/a.snap", old);
-    workdir.ttlsim(&["run", "a.yaml"]).exits(0);
+    workdir.line("run a.yaml").exits(0);
 }
 
 /// Whatever else changes, this file must keep passing.
@@ -108,19 +122,17 @@ source: ttlsim
 ";
     let from_windows = format!("\u{feff}{}\r\n", stored.replace('\n', "\r\n"));
     for snapshot in [stored, &from_windows] {
-        with(&[("a.yaml", UNCHECKED), ("snapshots/a.snap", snapshot)])
-            .ttlsim(&["run", "."])
-            .exits(0);
+        with(&[("a.yaml", UNCHECKED), ("snapshots/a.snap", snapshot)]).line("run .").exits(0);
     }
     let newer = stored.replace("format 1", "format 3");
-    let ran = with(&[("a.yaml", UNCHECKED), ("snapshots/a.snap", &newer)]).ttlsim(&["run", "."]);
+    let ran = with(&[("a.yaml", UNCHECKED), ("snapshots/a.snap", &newer)]).line("run .");
     ran.exits(2).says("a.snap:4: snapshot format 3 needs a newer ttlsim");
 }
 
 #[test]
 fn insta_and_the_binary_read_each_others_snapshots() {
     let workdir = with(&[("ours.yaml", UNCHECKED), ("theirs.yaml", UNCHECKED)]);
-    workdir.ttlsim(&["run", "ours.yaml", "--update"]).exits(0);
+    workdir.line("run ours.yaml --update").exits(0);
     let scenario = &read::scenarios(UNCHECKED.as_bytes()).unwrap()[0];
     let transcript = model::predict(scenario, &Default::default()).transcript;
     let body = Snapshot::of(scenario, &transcript, Default::default()).body();
@@ -147,28 +159,25 @@ fn insta_and_the_binary_read_each_others_snapshots() {
     assert!(insta_passes("ours", "no"));
     assert!(!insta_passes("theirs", "no"));
     assert!(insta_passes("theirs", "always"));
-    workdir.ttlsim(&["run", "theirs.yaml"]).exits(0);
+    workdir.line("run theirs.yaml").exits(0);
     workdir
         .write("snapshots/theirs.snap", workdir.read("snapshots/theirs.snap").replace("99", "98"));
-    workdir.ttlsim(&["run", "theirs.yaml"]).exits(1);
+    workdir.line("run theirs.yaml").exits(1);
 }
 
 #[test]
 fn documents_that_share_a_file_each_have_a_snapshot() {
     let file = format!("name: First one!\n{UNCHECKED}---\n{UNCHECKED}");
     let workdir = with(&[("a.yaml", &file), ("a.b.yaml", UNCHECKED)]);
-    workdir.ttlsim(&["run", ".", "--update"]).exits(0).says("wrote 3 snapshots");
+    workdir.line("run . --update").exits(0).says("wrote 3 snapshots");
     assert_eq!(workdir.read("snapshots/a.first-one.snap"), workdir.read("snapshots/a.2.snap"));
-    workdir.ttlsim(&["run", "a.yaml"]).closes_with("2 passed, 0 failed, 0 skipped");
+    workdir.line("run a.yaml").closes_with("2 passed, 0 failed, 0 skipped");
 
     workdir.write("a.yaml", file.replace("First", "Renamed"));
-    workdir
-        .ttlsim(&["run", "a.yaml"])
-        .exits(2)
-        .says("a.first-one.snap: this snapshot belongs to no");
+    workdir.line("run a.yaml").exits(2).says("a.first-one.snap: this snapshot belongs to no");
     workdir.write("a.yaml", file.replace("---\n", "---\nname: first ONE\n"));
     std::fs::remove_file(workdir.path().join("snapshots/a.2.snap")).unwrap();
-    workdir.ttlsim(&["run", "a.yaml"]).exits(2).says("would share the snapshot");
+    workdir.line("run a.yaml").exits(2).says("would share the snapshot");
 }
 
 #[test]
@@ -179,10 +188,10 @@ fn every_bad_file_is_named_and_nothing_runs() {
         ("c.yaml", PASSING),
     ];
     let workdir = with(&bad);
-    let ran = workdir.ttlsim(&["run", "a.yaml", "b.yaml", "c.yaml"]);
+    let ran = workdir.line("run a.yaml b.yaml c.yaml");
     ran.exits(2).says("a.yaml:2:5: no release has a command `EXPIER`; did you mean `EXPIRE`?");
     assert_eq!(ran.says("b.yaml:1:18: the duration `5` needs a unit").stdout, "");
-    workdir.ttlsim(&["run", "missing.yaml"]).exits(2).says("missing.yaml: ");
+    workdir.line("run missing.yaml").exits(2).says("missing.yaml: ");
 }
 
 #[test]
@@ -191,13 +200,13 @@ fn running_nothing_is_not_a_pass() {
         ("old.yaml", "requires: redis < 7\nsteps: [{cmd: PING, expect: PONG}]"),
         ("stream.yaml", "tags: [Geo]\nsteps: [{cmd: XLEN s, expect: 0}]"),
     ]);
-    let ran = workdir.ttlsim(&["run", "."]);
+    let ran = workdir.line("run .");
     ran.exits(4).says("requires redis < 7").says("the engine does not model XLEN");
     ran.closes_with("0 passed, 0 failed, 2 skipped");
-    workdir.ttlsim(&["run", ".", "--filter", "geo"]).closes_with("0 passed, 0 failed, 1 skipped");
-    workdir.ttlsim(&["run", ".", "--filter", "nothing"]).exits(4);
+    workdir.line("run . --filter geo").closes_with("0 passed, 0 failed, 1 skipped");
+    workdir.line("run . --filter nothing").exits(4);
     workdir.write("new.yaml", PASSING);
-    workdir.ttlsim(&["run", "."]).exits(0);
+    workdir.line("run .").exits(0);
 }
 
 #[test]
@@ -217,18 +226,17 @@ fn the_report_is_the_same_for_any_number_of_jobs() {
 #[test]
 fn an_unmeasured_release_names_the_profile_that_it_takes() {
     let workdir = with(&[("a.yaml", PASSING)]);
-    let ran = workdir.ttlsim(&["run", "a.yaml", "--profile", "redis-7.2.99"]);
+    let ran = workdir.line("run a.yaml --profile redis-7.2.99");
     ran.exits(0)
         .says("redis-7.2.99 has not been measured: it takes the nearest profile, redis-7.2.11");
-    assert!(
-        !workdir.ttlsim(&["run", "a.yaml", "--profile", "redis-7.2"]).stdout.contains("measured")
-    );
+    assert!(!workdir.line("run a.yaml --profile redis-7.2").stdout.contains("measured"));
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_migration_that_changes_behaviour_fails_the_users_snapshot() {
-    let Some(old) = real_server("redis-6.2.6") else { return };
-    let Some(new) = real_server("redis-7.0.12") else { return };
+    let old = real_server("redis-6.2.6");
+    let new = real_server("redis-7.0.12");
     let workdir = with(&[("a.yaml", UNCHECKED)]);
     let run = |server: &std::path::Path, more: &[&str]| {
         workdir.ttlsim(&[&["run", "a.yaml", "--target", server.to_str().unwrap()], more].concat())
@@ -241,9 +249,10 @@ fn a_migration_that_changes_behaviour_fails_the_users_snapshot() {
     run(&new, &["--profile", "redis-7.0"]).exits(0);
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_server_only_scenario_is_judged_by_checks_that_it_must_have() {
-    let Some(redis) = real_server("redis-8.8.0") else { return };
+    let redis = real_server("redis-8.8.0");
     for (step, code) in
         [("{cmd: XLEN s, expect: 0}", 0), ("{cmd: XLEN s, expect: 1}", 1), ("XLEN s", 2)]
     {
@@ -256,12 +265,12 @@ fn a_server_only_scenario_is_judged_by_checks_that_it_must_have() {
 fn profiles_shows_what_differs_between_two() {
     let workdir = Workdir::new();
     workdir
-        .ttlsim(&["profiles"])
+        .line("profiles")
         .exits(0)
         .says("redis-2.0.4")
         .says("valkey-9.1.0")
         .says("(the default)");
-    let ran = workdir.ttlsim(&["profiles", "redis-6.2", "redis-7.0"]);
+    let ran = workdir.line("profiles redis-6.2 redis-7.0");
     let (old, new) = ran.exits(0).stdout.split_once("\n\n").unwrap();
     assert!(
         old.contains("(defect)") && !old.contains("PEXPIRETIME") && new.contains("PEXPIRETIME")

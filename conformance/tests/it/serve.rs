@@ -12,17 +12,15 @@ use std::net::TcpStream;
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
-use ttlsim::resp::{Connection, Frame};
+use ttlsim::internal::{Connection, Frame};
 use ttlsim_engine::Reply;
 
-use crate::support::{Ran, Workdir, real_server};
+use crate::support::{Ran, Workdir};
 
 const REDIS: &str = "redis-8.8.0";
 
-/// The engine, and Redis if it can be had.
-fn both() -> Vec<&'static str> {
-    ["engine"].into_iter().chain(real_server(REDIS).map(|_| REDIS)).collect()
-}
+/// The engine and, where its clock can be held, Redis.
+const TARGETS: &[&str] = if cfg!(target_os = "linux") { &["engine", REDIS] } else { &["engine"] };
 
 /// A running `ttlsim serve`, on free ports.
 struct Served {
@@ -62,7 +60,7 @@ impl Served {
         self.address.rsplit(':').next().unwrap()
     }
 
-    /// Waits for it to end. The code is -1 after a signal that it did not handle.
+    /// Waits for the process to end. The code is -1 if a signal killed it.
     fn ended(&mut self) -> Ran {
         let (mut stdout, mut stderr) = (String::new(), String::new());
         self.child.stdout.take().unwrap().read_to_string(&mut stdout).unwrap();
@@ -110,7 +108,7 @@ impl Client {
         self.next()
     }
 
-    /// What has been sent to it already, without waiting for more.
+    /// The replies and pushes that have arrived, without waiting for more.
     fn arrived(&mut self) -> Vec<String> {
         self.0.stream().set_nonblocking(true).unwrap();
         let frames = std::iter::from_fn(|| self.0.receive_frame().ok()).map(shown).collect();

@@ -1,12 +1,7 @@
 //! One real server as a target: the hold on its clock, its faults, and what scenarios do to it.
 #![cfg(target_os = "linux")]
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
-
-use ttlsim::target::held::Deployment;
-use ttlsim::target::process::Program;
+use ttlsim::internal::{Deployment, Program};
 use ttlsim_sim::judge::check;
 use ttlsim_sim::run::runner;
 use ttlsim_sim::run::target::{Target, TargetError};
@@ -15,29 +10,19 @@ use ttlsim_sim::scenario::read;
 
 use crate::support::{Ran, Workdir, real_server};
 
-/// Writes an executable shell script, and gives its path.
-pub fn script(workdir: &Workdir, name: &str, body: &str) -> String {
-    // Another test's fork may still hold a file that this process wrote, which then cannot be run.
-    let draft = workdir.write("draft", format!("#!/bin/sh\n{body}\n"));
-    fs::set_permissions(&draft, PermissionsExt::from_mode(0o755)).unwrap();
-    let path = workdir.path().join(name);
-    assert!(std::process::Command::new("cp").arg(draft).arg(&path).status().unwrap().success());
-    path.display().to_string()
+pub fn deployment(release: &str) -> Deployment {
+    Deployment::new(Program::Binary(real_server(release)), Vec::new()).unwrap()
 }
 
-pub fn cluster(release: &str) -> Option<Deployment> {
-    Some(Deployment::new(Program::Binary(real_server(release)?), Vec::new()).unwrap())
-}
-
-fn play(cluster: &mut Deployment, yaml: &str) -> Transcript {
-    runner::run(&read::scenarios(yaml.as_bytes()).unwrap()[0], cluster)
+fn play(deployment: &mut Deployment, yaml: &str) -> Transcript {
+    runner::run(&read::scenarios(yaml.as_bytes()).unwrap()[0], deployment)
 }
 
 /// Asserts that each scenario runs to its end and meets its checks.
 #[track_caller]
-pub fn passes(cluster: &mut Deployment, yaml: &str) {
+pub fn passes(deployment: &mut Deployment, yaml: &str) {
     for scenario in read::scenarios(yaml.as_bytes()).unwrap() {
-        let transcript = runner::run(&scenario, cluster);
+        let transcript = runner::run(&scenario, deployment);
         assert_eq!(transcript.halt, None, "{}", scenario.name);
         let unmet = check::unmet(&scenario, &transcript, &Default::default());
         assert!(unmet.is_empty(), "{unmet:#?}\n{}", transcript.text(&scenario));
@@ -45,9 +30,9 @@ pub fn passes(cluster: &mut Deployment, yaml: &str) {
 }
 
 /// Runs a scenario on Redis behind a wrapper that adds these arguments.
-fn run_altered(redis: &Path, arguments: &str, yaml: &str) -> Ran {
-    let workdir = Workdir::new();
-    let server = script(&workdir, "server", &format!("exec {redis:?} \"$@\" {arguments}"));
+fn run_altered(arguments: &str, yaml: &str) -> Ran {
+    let (redis, workdir) = (real_server("redis-8.8.0"), Workdir::new());
+    let server = workdir.script("server", &format!("exec {redis:?} \"$@\" {arguments}"));
     workdir.write("a.yaml", yaml);
     workdir.ttlsim(&["run", "a.yaml", "--target", &server])
 }
@@ -63,24 +48,23 @@ steps:
 
 #[test]
 fn a_wrong_reply_event_or_propagated_command_exits_1() {
-    let Some(redis) = real_server("redis-8.8.0") else { return };
-    run_altered(&redis, "", ORDINARY).exits(0).closes_with("1 passed, 0 failed, 0 skipped");
+    run_altered("", ORDINARY).exits(0).closes_with("1 passed, 0 failed, 0 skipped");
     for (fault, sign) in [
         ("--rename-command PTTL x --rename-command TTL PTTL", "PTTL l"),
         ("--rename-command LPUSH x --rename-command RPUSH LPUSH", "rpush l"),
         ("--rename-command EXISTS x --rename-command SPUBLISH EXISTS", "propagates EXISTS l m"),
     ] {
-        let ran = run_altered(&redis, fault, ORDINARY);
+        let ran = run_altered(fault, ORDINARY);
         ran.exits(1).says(sign).closes_with("0 passed, 1 failed, 0 skipped");
     }
 }
 
 #[test]
 fn a_server_that_escapes_the_clock_exits_3() {
-    let Some(redis) = real_server("redis-8.8.0") else { return };
+    let redis = real_server("redis-8.8.0");
     let workdir = Workdir::new();
     workdir.write("a.yaml", ORDINARY);
-    let server = script(&workdir, "server", &format!("unset LD_PRELOAD; exec {redis:?} \"$@\""));
+    let server = workdir.script("server", &format!("unset LD_PRELOAD; exec {redis:?} \"$@\""));
     workdir.ttlsim(&["run", "a.yaml", "--target", &server]).exits(3).says("cannot be held");
     let command = format!("cmd:{server} --bind 127.0.0.1 --port {{port}} --dir {{dir}}");
     workdir.ttlsim(&["run", "a.yaml", "--target", &command]).exits(3).says("--clock real");
@@ -90,7 +74,7 @@ fn a_server_that_escapes_the_clock_exits_3() {
 fn a_program_that_does_not_serve_exits_3_with_what_it_said() {
     let workdir = Workdir::new();
     workdir.write("a.yaml", ORDINARY);
-    let server = script(&workdir, "server", "echo no licence found; exit 7");
+    let server = workdir.script("server", "echo no licence found; exit 7");
     let run = |target| workdir.ttlsim(&["run", "a.yaml", "--target", target]);
     run(&server).exits(3).says("exit status: 7").says("no licence found");
     run("cmd:true").exits(3).says("{port}");
@@ -106,7 +90,7 @@ fn a_release_that_cannot_be_installed_says_what_is_needed() {
 
 #[test]
 fn an_interrupted_install_is_done_again() {
-    let Some(redis) = real_server("redis-8.8.0") else { return };
+    let redis = real_server("redis-8.8.0");
     let workdir = Workdir::new();
     workdir.write("a.yaml", ORDINARY);
     workdir.write("cache/redis-8.8.0/bin/redis-server", "half a file");
@@ -114,7 +98,7 @@ fn an_interrupted_install_is_done_again() {
         "while [ \"$1\" != --prefix ]; do shift; done\n\
          mkdir \"$2\" \"$2/bin\" && ln -s {redis:?} \"$2/bin\" && echo once >> installs"
     );
-    script(&workdir, "micromamba", &install);
+    workdir.script("micromamba", &install);
     let start = || {
         let mut command = workdir.command(&["run", "a.yaml", "--target", "redis-8.8.0"]);
         command.env("PATH", format!("{}:/usr/bin:/bin", workdir.path().display()));
@@ -128,7 +112,7 @@ fn an_interrupted_install_is_done_again() {
 
 #[test]
 fn a_server_without_debug_or_sync_is_judged_on_what_it_shows() {
-    let Some(redis) = real_server("redis-8.8.0") else { return };
+    let redis = real_server("redis-8.8.0");
     let workdir = Workdir::new();
     workdir.write("a.yaml", ORDINARY);
     workdir.write("b.yaml", "steps: [{stop: primary}, {start: primary}, {cmd: DBSIZE, expect: 0}]");
@@ -142,7 +126,7 @@ fn a_server_without_debug_or_sync_is_judged_on_what_it_shows() {
     run("a.yaml", &format!("{plain} --rename-command PSUBSCRIBE x")).exits(5).says("PSUBSCRIBE");
     run("a.yaml", &format!("{plain} --rename-command CONFIG x")).exits(5).says("DEBUG");
 
-    // With neither, its background expiry is out of our hands, like that of any other product.
+    // Without DEBUG and CONFIG, ttlsim cannot drive its background expiry, as on a server that is not Redis.
     let foreign = format!("{plain} --rename-command CONFIG x --rename-command GETDEL y");
     workdir.write("c.yaml", "steps: [SET a 1 PX 9, {advance: 10ms}, {cmd: DBSIZE, expect: 1}]");
     workdir.write("d.yaml", "steps: [{cmd: GETDEL a, expect: null}]");
@@ -152,8 +136,8 @@ fn a_server_without_debug_or_sync_is_judged_on_what_it_shows() {
 }
 
 #[test]
-fn a_crash_is_laid_to_its_step_and_the_next_scenario_gets_a_fresh_server() {
-    let Some(mut redis) = cluster("redis-8.8.0") else { return };
+fn a_crash_is_attributed_to_its_step_and_the_next_scenario_gets_a_fresh_server() {
+    let mut redis = deployment("redis-8.8.0");
     let crashed = play(&mut redis, "steps: [SET a 1, INCR a, DEBUG SEGFAULT, GET a]");
     assert_eq!(crashed.entries.len(), 2);
     let Some(TargetError::Crashed { cause, log }) = crashed.halt else { panic!("{crashed:?}") };
@@ -163,7 +147,6 @@ fn a_crash_is_laid_to_its_step_and_the_next_scenario_gets_a_fresh_server() {
 
 #[test]
 fn a_hang_fails_its_scenario_and_the_run_goes_on() {
-    let Some(redis) = real_server("redis-8.8.0") else { return };
     let yaml = "
 name: hangs
 steps:
@@ -172,7 +155,7 @@ steps:
 ---
 name: follows
 steps: [{cmd: DBSIZE, expect: 0}]";
-    let ran = run_altered(&redis, "", yaml);
+    let ran = run_altered("", yaml);
     ran.exits(1).says("stopped answering").says("a.yaml:5").says("Server initialized");
     ran.closes_with("1 passed, 1 failed, 0 skipped");
 }
@@ -180,7 +163,7 @@ steps: [{cmd: DBSIZE, expect: 0}]";
 #[test]
 fn one_short_timeout_among_a_thousand_is_reclaimed_by_the_first_tick_after_it() {
     for release in ["redis-6.2.6", "redis-8.8.0", "valkey-9.1.0"] {
-        let Some(mut server) = cluster(release) else { return };
+        let mut server = deployment(release);
         for round in 0..20 {
             let yaml = format!(
                 "steps:
@@ -196,7 +179,7 @@ fn one_short_timeout_among_a_thousand_is_reclaimed_by_the_first_tick_after_it() 
 
 #[test]
 fn a_key_exactly_due_at_a_tick_is_found_among_many() {
-    let Some(mut redis) = cluster("redis-8.8.0") else { return };
+    let mut redis = deployment("redis-8.8.0");
     for round in 0..20 {
         let yaml = format!(
             "steps:
@@ -222,7 +205,7 @@ steps:
   - crash: primary
   - start: primary
   - {cmd: DBSIZE, expect: 0}";
-    let Some(mut redis) = cluster("redis-8.8.0") else { return };
+    let mut redis = deployment("redis-8.8.0");
     for mess in [
         "steps: [SET a 1, SELECT 3, WATCH a, MULTI, SET a 2]",
         "steps: [SET a 1, SAVE, HELLO 3, QUIT, BGSAVE]",
@@ -256,7 +239,7 @@ steps:
 
 #[test]
 fn reclaiming_many_fields_does_not_change_the_order_of_later_sweeps() {
-    let Some(mut redis) = cluster("redis-8.8.0") else { return };
+    let mut redis = deployment("redis-8.8.0");
     let yaml = "
 steps:
   - {repeat: 1500, steps: [HSETEX h PX 10 FIELDS 1 f$i v]}
@@ -312,14 +295,14 @@ steps:
   - advance: 11ms
   - {cmd: GET a, expect: null, events: [expired a]}";
     for release in ["redis-6.2.6", "valkey-9.1.0"] {
-        let Some(mut server) = cluster(release) else { return };
+        let mut server = deployment(release);
         passes(&mut server, yaml);
     }
 }
 
 #[test]
 fn long_pipelines_of_large_values_do_not_deadlock() {
-    let Some(mut redis) = cluster("redis-8.8.0") else { return };
+    let mut redis = deployment("redis-8.8.0");
     let value = "v".repeat(300_000);
     let yaml = format!(
         "steps: [{{repeat: 50, steps: [SET a {value}, GET a]}}, {{repeat: 5000, steps: [INCR n]}}]"

@@ -21,9 +21,9 @@ fn copy_of_format_1() -> Workdir {
 #[test]
 fn snapshots_and_known_differences_of_format_1_still_bind() {
     let workdir = copy_of_format_1();
-    let run = || workdir.ttlsim(&["run", "scenarios", "--known", "known.yaml"]);
+    let run = || workdir.line("run scenarios --known known.yaml");
     run().exits(0).closes_with("3 passed, 0 failed, 1 skipped");
-    workdir.ttlsim(&["run", "scenarios/propagated.yaml", "--profile", "redis-6.2"]).exits(0);
+    workdir.line("run scenarios/propagated.yaml --profile redis-6.2").exits(0);
 
     let name = "scenarios/snapshots/session.a-replica-is-promoted.snap";
     workdir.write(name, workdir.read(name).replace("event expire k", "event expire j"));
@@ -33,7 +33,7 @@ fn snapshots_and_known_differences_of_format_1_still_bind() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_known_file_of_format_1_still_accepts_the_server_that_it_was_written_for() {
-    let Some(target) = crate::verdicts::wrong_server("refuse=SYNC") else { return };
+    let target = crate::verdicts::wrong_server("refuse=SYNC");
     let ran =
         copy_of_format_1().ttlsim(&["run", "scenarios", "--known", "known.yaml", "-t", &target]);
     ran.exits(0).closes_with("1 passed, 0 failed, 3 skipped");
@@ -42,7 +42,6 @@ fn a_known_file_of_format_1_still_accepts_the_server_that_it_was_written_for() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_snapshot_of_format_1_is_compared_on_what_it_recorded() {
-    let Some(_) = crate::support::real_server("redis-8.8.0") else { return };
     let workdir = crate::verdicts::workdir_with(&["dropped-push"]);
     let run = |more: &[&str]| workdir.ttlsim(&[&["run", ".", "-t", "redis-8.8.0"], more].concat());
     run(&["--update"]).exits(0);

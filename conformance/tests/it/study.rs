@@ -2,16 +2,16 @@
 
 use serde_json::Value;
 
-use crate::support::{Ran, Workdir, real_server};
+use crate::support::{Ran, Workdir};
 
 fn study(workdir: &Workdir, line: &str) -> Ran {
-    workdir.ttlsim(&["study"].into_iter().chain(line.split(' ')).collect::<Vec<_>>())
+    workdir.line(&format!("study {line}"))
 }
 
 fn figures(line: &str) -> Value {
     let workdir = Workdir::new();
     study(&workdir, &format!("{line} --json out.json")).exits(0);
-    serde_json::from_str(&workdir.read("out.json")).unwrap()
+    workdir.json("out.json")
 }
 
 fn dead_mean(figures: &Value) -> f64 {
@@ -96,6 +96,7 @@ fn nonsense_is_refused_before_any_work() {
 }
 
 /// Both means move by about 1% with the seed of the hash function, which a server picks by chance.
+#[cfg(target_os = "linux")]
 #[test]
 fn the_engine_leaves_as_many_dead_keys_as_real_servers() {
     for (release, workload) in [
@@ -104,13 +105,12 @@ fn the_engine_leaves_as_many_dead_keys_as_real_servers() {
         ("redis-6.2.6", "--ttl 5s"),
         ("valkey-9.1.0", "--ttl 5s"),
     ] {
-        let Some(server) = real_server(release) else { return };
         let workdir = Workdir::new();
-        let line =
-            format!("study --rate 1000 --duration 1m --json out.json --svg out.svg {workload}");
-        let mut command = workdir.command(&line.split(' ').collect::<Vec<_>>());
-        Ran::of(command.arg("--target").arg(server)).exits(0).says("The engine's mean is");
-        let real: Value = serde_json::from_str(&workdir.read("out.json")).unwrap();
+        let line = format!("--rate 1000 --duration 1m --json out.json --svg out.svg {workload}");
+        study(&workdir, &format!("{line} --target {release}"))
+            .exits(0)
+            .says("The engine's mean is");
+        let real = workdir.json("out.json");
         assert_eq!(real["target"], release);
         assert_eq!(real["model"]["target"], format!("engine:{release}"));
         let ratio = dead_mean(&real["model"]) / dead_mean(&real);

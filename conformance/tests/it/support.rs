@@ -1,10 +1,13 @@
-//! What the tests share: a scratch folder to run the binary in, and real servers.
-// Most tests of real servers are compiled on Linux only.
-#![cfg_attr(not(target_os = "linux"), allow(dead_code))]
+//! What the tests share: a scratch folder to run the binary in, and assertions on how it ended.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+pub use crate::prerequisites::{python, real_server};
 
 /// The releases that every change is tested on.
 pub const RELEASES: [&str; 10] = [
@@ -51,6 +54,19 @@ impl Workdir {
         fs::read_to_string(self.path().join(name)).unwrap()
     }
 
+    pub fn json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    /// Writes an executable shell script, and returns its path.
+    pub fn script(&self, name: &str, body: &str) -> String {
+        // Another test's fork may still hold a file that this process wrote, which then cannot be run.
+        let (draft, path) =
+            (self.write("draft", format!("#!/bin/sh\n{body}\n")), self.write(name, ""));
+        Ran::of(Command::new("install").arg(draft).arg(&path)).exits(0);
+        path.display().to_string()
+    }
+
     /// The binary, ready to be started in this folder.
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ttlsim"));
@@ -60,6 +76,11 @@ impl Workdir {
 
     pub fn ttlsim(&self, args: &[&str]) -> Ran {
         Ran::of(&mut self.command(args))
+    }
+
+    /// Runs the binary with these arguments, split as a shell would split them.
+    pub fn line(&self, line: &str) -> Ran {
+        Ran::of(self.command(&[]).args(shell_words::split(line).unwrap()))
     }
 }
 
@@ -94,30 +115,27 @@ impl Ran {
     }
 }
 
-/// Says that a test cannot run for want of something, past the test harness's capture. In CI
-/// nothing may be wanting.
-#[track_caller]
-pub fn wanting(what: &str) {
-    use std::io::Write;
-    assert!(std::env::var("CI").as_deref() != Ok("true"), "this test needs {what}");
-    let test = std::thread::current();
-    let line = format!("{} did not run: it needs {what}\n", test.name().unwrap_or("a test"));
-    std::io::stderr().write_all(line.as_bytes()).unwrap();
+/// Runs the scenarios of one file on a target, with these further options.
+pub fn run(yaml: &str, target: &str, options: &[&str]) -> Ran {
+    let workdir = Workdir::new();
+    workdir.write("a.yaml", yaml);
+    workdir.ttlsim(&[&["run", "a.yaml", "--target", target], options].concat())
 }
 
-/// The binary of a release such as `redis-8.8.0`, installed if need be. Without one, the test
-/// should return: `let Some(redis) = real_server("redis-8.8.0") else { return };`.
+/// Runs the built-in suite, and reads its report.
+pub fn run_suite(target: &str, options: &[&str]) -> (Ran, Value) {
+    let workdir = Workdir::new();
+    let ran = workdir.ttlsim(&[&["run", "--json", "r.json", "--target", target], options].concat());
+    assert!(workdir.path().join("r.json").exists(), "{}", ran.stderr);
+    (ran, workdir.json("r.json"))
+}
+
+/// Waits for the condition, and fails the test after a minute.
 #[track_caller]
-pub fn real_server(release: &str) -> Option<PathBuf> {
-    if !cfg!(target_os = "linux") {
-        wanting("Linux, to hold a server's clock");
-        return None;
-    }
-    match ttlsim::target::process::install(release.parse().unwrap()) {
-        Ok(binary) => Some(binary),
-        Err(error) => {
-            wanting(&format!("{release}: {error}"));
-            None
-        }
+pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < Duration::from_secs(60), "never happened: {what}");
+        std::thread::sleep(Duration::from_millis(5));
     }
 }

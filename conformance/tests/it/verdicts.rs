@@ -7,7 +7,7 @@ mod held;
 mod reading;
 mod settings;
 
-use crate::support::{Workdir, real_server};
+use crate::support::{Workdir, python, real_server};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
 
@@ -22,8 +22,7 @@ pub fn workdir_with(names: &[&str]) -> Workdir {
 }
 
 /// The target that runs Redis 8.8.0 behind `fixtures/wrong_server.py`, in these modes.
-pub fn wrong_server(modes: &str) -> Option<String> {
-    let (script, redis) = (format!("{FIXTURES}/wrong_server.py"), real_server("redis-8.8.0")?);
-    let [script, redis] = [&script, redis.to_str()?].map(shell_words::quote);
-    Some(format!("cmd:python3 {script} {{port}} {{dir}} {redis} {modes}"))
+pub fn wrong_server(modes: &str) -> String {
+    let (python, redis) = (python(), real_server("redis-8.8.0"));
+    format!("cmd:{python:?} '{FIXTURES}/wrong_server.py' {{port}} {{dir}} {redis:?} {modes}")
 }

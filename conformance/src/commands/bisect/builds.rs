@@ -21,7 +21,7 @@ pub struct Builds<'a> {
     command: &'a str,
     /// Relative to where the command runs.
     server: Program,
-    /// Stands for all but the commit that decides what is built.
+    /// A hash of everything besides the commit that decides what is built.
     recipe: String,
 }
 
@@ -49,7 +49,7 @@ impl<'a> Builds<'a> {
         Entry::lock(&format!("{}-{commit}", &self.recipe[..12])).map_err(unusable)
     }
 
-    /// What an earlier build of the entry came to.
+    /// The result of an earlier build of the entry, unless its binary has changed since.
     pub fn recall(&self, entry: &Entry) -> Option<Built> {
         match entry.record()? {
             Record::Failed { why } => Some(Err(why)),
@@ -62,13 +62,13 @@ impl<'a> Builds<'a> {
     pub fn build(&self, entry: &Entry, commit: &str) -> Result<Built, Error> {
         entry.begin().map_err(unusable)?;
         let log = File::create(entry.log()).map_err(unusable)?;
-        let workplace = self.workplace(entry);
+        let build_folder = self.build_folder(entry);
         let fault = if !self.repository.check_out(commit, &entry.tree(), &log)? {
             "it cannot be checked out".to_owned()
-        } else if !workplace.is_dir() {
+        } else if !build_folder.is_dir() {
             format!("it has no folder {}", self.repository.prefix.display())
         } else {
-            let status = git::run(&workplace, "/bin/sh", ["-c", self.command], &log)?;
+            let status = git::run(&build_folder, "/bin/sh", ["-c", self.command], &log)?;
             match self.server_of(entry) {
                 _ if !status.success() => format!("it does not build ({status})"),
                 None => format!("its build makes no {}", self.server),
@@ -89,13 +89,13 @@ impl<'a> Builds<'a> {
     }
 
     fn server_of(&self, entry: &Entry) -> Option<Program> {
-        let workplace = self.workplace(entry);
+        let build_folder = self.build_folder(entry);
         match &self.server {
             Program::Binary(path) => {
-                Some(workplace.join(path)).filter(|path| path.is_file()).map(Program::Binary)
+                Some(build_folder.join(path)).filter(|path| path.is_file()).map(Program::Binary)
             }
             Program::Command(line) => {
-                let folder = workplace.to_string_lossy();
+                let folder = build_folder.to_string_lossy();
                 Some(Program::Command(format!(
                     "cd {} || exit; {line}",
                     shell_words::quote(&folder)
@@ -104,7 +104,7 @@ impl<'a> Builds<'a> {
         }
     }
 
-    fn workplace(&self, entry: &Entry) -> PathBuf {
+    fn build_folder(&self, entry: &Entry) -> PathBuf {
         entry.tree().join(&self.repository.prefix)
     }
 }

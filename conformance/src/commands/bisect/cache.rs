@@ -16,7 +16,7 @@ use crate::target::process;
 
 /// The number is the version of the entries' layout.
 const FOLDER: &str = "builds-1";
-/// It is touched at every use of its entry.
+/// The modification time of this file is when its entry was last used.
 const RECORD: &str = "record.json";
 /// Past this size, the entries that have gone unused longest are removed.
 const BUDGET_BYTES: u64 = 10 << 30;
@@ -84,7 +84,7 @@ impl Entry {
         self.write(&Record::Built { bytes, stamp })
     }
 
-    /// Only the log is kept.
+    /// Records a failed build, and removes its checkout but not its log.
     pub fn failed(&self, why: String) -> io::Result<()> {
         let _ = fs::remove_dir_all(self.tree());
         self.write(&Record::Failed { why })
@@ -125,7 +125,7 @@ fn make_room() {
     }
 }
 
-/// Of entries with their last use and size, those that do not fit once the later used are in.
+/// The entries that do not fit in the budget, given their last use and size. The newest are kept.
 fn beyond<T>(budget: u64, mut entries: Vec<(impl Ord, u64, T)>) -> impl Iterator<Item = T> {
     entries.sort_by(|a, b| b.0.cmp(&a.0));
     let mut total = 0;

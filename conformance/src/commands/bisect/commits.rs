@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
-use ttlsim_sim::judge::played::{Ending, Gap, Played};
+use ttlsim_sim::judge::played::{Gap, Played};
 use ttlsim_sim::judge::trials::{Question, Trials};
 use ttlsim_sim::search::{Change, Commit, History};
 
@@ -16,8 +16,9 @@ use super::builds::Builds;
 use super::git::Repository;
 use super::{cache, report};
 use crate::exit::{Error, Exit};
-use crate::output::terminal::{DIM, NOTE, count, eprintln, inert, println};
+use crate::output::terminal::{DIM, count, eprintln, inert, note, println};
 use crate::target::Launcher;
+use crate::target::outside::Outside;
 
 /// How many more times, at least, the ends and both sides of a change are run.
 const CONFIRMATIONS: usize = 5;
@@ -53,14 +54,15 @@ struct Search<'a> {
     hashes: Vec<String>,
     trials: Trials<'a>,
     rebuild: bool,
+    outside: Outside,
     /// The commits that were built, or failed to, in this run rather than an earlier one.
     attempted: BTreeSet<Commit>,
-    /// The commits that are taken not to build because once they did not.
+    /// The commits for which the cache records a failed build.
     presumed_broken: BTreeSet<Commit>,
     confirmed: BTreeSet<Commit>,
 }
 
-pub fn bisect(question: Question, args: &Commits) -> Result<Exit, Error> {
+pub fn bisect(question: Question, args: &Commits, outside: Outside) -> Result<Exit, Error> {
     let repository = Repository::open(&args.git)?;
     let builds = Builds::new(&repository, &args.build, &args.binary)?;
     let tips = [repository.resolve(&args.good)?, repository.resolve(&args.bad)?];
@@ -81,7 +83,7 @@ pub fn bisect(question: Question, args: &Commits) -> Result<Exit, Error> {
             )));
         }
         Some(base) if base == bad => {
-            note(&format!(
+            note(format!(
                 "`{given_good}` is newer than `{given_bad}`; changes are told oldest first"
             ));
         }
@@ -102,6 +104,7 @@ pub fn bisect(question: Question, args: &Commits) -> Result<Exit, Error> {
         hashes,
         trials,
         rebuild,
+        outside,
         attempted,
         presumed_broken,
         confirmed,
@@ -111,12 +114,8 @@ pub fn bisect(question: Question, args: &Commits) -> Result<Exit, Error> {
     Ok(search.conclude(&changes, ends, &spellings))
 }
 
-fn note(text: &str) {
-    eprintln!("{NOTE}note{NOTE:#}: {text}");
-}
-
 impl Search<'_> {
-    /// There are none if an end gives no answer.
+    /// The confirmed changes between the ends. There are none if an end does not build or run.
     fn changes(&mut self, history: &History, ends: [Commit; 2]) -> Result<Vec<Change>, Error> {
         loop {
             for end in ends {
@@ -145,8 +144,8 @@ impl Search<'_> {
         }
     }
 
-    /// Has a commit built again if it only failed in an earlier run, perhaps for want of a tool or
-    /// of disk space. Says whether that is so.
+    /// Forgets a commit's failed build if that was in an earlier run, which may have lacked a tool or
+    /// disk space. Returns whether the commit is to be built again.
     fn reconsider(&mut self, commit: Commit) -> bool {
         let presumed = self.presumed_broken.contains(&commit) && !self.attempted.contains(&commit);
         presumed && self.trials.outcomes.remove(&commit).is_some()
@@ -156,8 +155,8 @@ impl Search<'_> {
         if !self.trials.outcomes.contains_key(&commit) {
             let question = self.trials.question;
             let (started, builds) = (Instant::now(), self.attempted.len());
-            let outcome = self.with_server(commit, |backend| question.put_to(backend))?.flatten();
-            self.trials.outcomes.insert(commit, outcome);
+            let played = self.with_server(commit, |launcher| question.put_to(launcher))?.flatten();
+            self.trials.outcomes.insert(commit, played);
             let cost = match self.attempted.len() > builds {
                 true => format!("{:#}", HumanDuration(started.elapsed())),
                 false => "cached".to_owned(),
@@ -167,13 +166,13 @@ impl Search<'_> {
         Ok(self.trials.behaviour(commit))
     }
 
-    /// Runs a commit again, and says whether it has an answer that holds.
+    /// Runs the scenario on a commit again, and returns whether the commit behaves the same each time.
     fn confirm(&mut self, commit: Commit) -> Result<bool, Error> {
         let question = self.trials.question;
         if let Some(run) = self.trials.run(commit).cloned()
             && self.confirmed.insert(commit)
         {
-            let doubt = |backend: &_| question.confirm(&run, backend, CONFIRMATIONS);
+            let doubt = |launcher: &_| question.confirm(&run, launcher, CONFIRMATIONS);
             if let Some(gap) = self.with_server(commit, doubt)?.unwrap_or_else(Some) {
                 self.trials.outcomes.insert(commit, Played::Err(gap));
                 eprintln!("{}: {}", self.title(commit), self.state(commit));
@@ -203,9 +202,9 @@ impl Search<'_> {
                 self.builds.build(&entry, &self.hashes[commit])?
             }
         };
-        let backend =
-            |default| Launcher::Held { default, nodes: Vec::new(), outside: Default::default() };
-        let done = built.map(|server| work(&backend(server))).map_err(Gap::Unavailable);
+        let launcher =
+            |default| Launcher::Held { default, nodes: Vec::new(), outside: self.outside };
+        let done = built.map(|server| work(&launcher(server))).map_err(Gap::Unavailable);
         spinner.finish_and_clear();
         Ok(done)
     }
@@ -219,10 +218,7 @@ impl Search<'_> {
         let behaviour = self.trials.behaviour(commit).unwrap_or_default();
         match self.trials.outcomes.get(&commit) {
             None => "not tried".to_owned(),
-            Some(Ok(run)) => match self.trials.question.kind(run) {
-                Ending::Ran => format!("behaviour {}", behaviour + 1),
-                kind => kind.to_string(),
-            },
+            Some(Ok(run)) => report::label(self.trials.question, run, behaviour),
             Some(Err(gap)) => inert(gap.to_string().lines().next().unwrap_or_default()),
         }
     }

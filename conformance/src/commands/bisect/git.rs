@@ -51,7 +51,7 @@ fn command(folder: &Path, program: &str) -> Command {
     command
 }
 
-/// What git prints, or what it complains of.
+/// Runs git, and returns its standard output, or its standard error as the error.
 fn ask(folder: &Path, args: &[&str]) -> Result<String, Error> {
     let output = command(folder, "git").arg("--no-optional-locks").args(args).output();
     let output = output.map_err(|error| Error::usage(format!("cannot run git: {error}")))?;
@@ -90,7 +90,7 @@ impl Repository {
         })
     }
 
-    /// The commits behind these, and the hash of each.
+    /// The history that leads to two commits, and the hash of each commit in it.
     pub fn history(&self, [a, b]: &[String; 2]) -> Result<(History, Vec<String>), Error> {
         let args = ["rev-list", "--parents", "--topo-order", "--reverse", a, b, "--"];
         let listing = ask(&self.folder, &args)?;

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ttlsim_sim::judge::played::{Ending, Gap};
+use ttlsim_sim::judge::played::Gap;
 use ttlsim_sim::judge::trials::{Question, Trials};
 use ttlsim_sim::parallel;
 
@@ -13,26 +13,28 @@ use super::report;
 use crate::exit::{Error, Exit};
 use crate::output::terminal::{self, count, println};
 use crate::target::Spec;
+use crate::target::outside::Outside;
 use crate::target::range::name_some;
 
 /// How many more times, at least, each side of a change is run before the change is believed.
 const CONFIRMATIONS: usize = 2;
 
-pub fn bisect(question: Question, targets: &[Spec]) -> Result<Exit, Error> {
+pub fn bisect(question: Question, targets: &[Spec], outside: Outside) -> Result<Exit, Error> {
     let bar = terminal::progress(targets.len() as u64);
     let mut trials = Trials::new(question);
     let first_runs = parallel::map(targets.iter(), |target| {
         bar.set_message(target.to_string());
-        let run = target.resolve().map(|backend| (question.put_to(&backend), backend));
+        let launcher = target.resolve().map(|launcher| launcher.with_outside(outside));
+        let run = launcher.map(|launcher| (question.put_to(&launcher), launcher));
         bar.inc(1);
         run
     });
-    let mut backends = BTreeMap::new();
+    let mut launchers = BTreeMap::new();
     for (point, run) in first_runs.into_iter().enumerate() {
         match run {
-            Ok((outcome, backend)) => {
-                trials.outcomes.insert(point, outcome);
-                backends.insert(point, backend);
+            Ok((played, launcher)) => {
+                trials.outcomes.insert(point, played);
+                launchers.insert(point, launcher);
             }
             Err(error) if error.exit == Exit::Usage => return Err(error),
             Err(error) => _ = trials.outcomes.insert(point, Err(Gap::Unavailable(error.message))),
@@ -46,7 +48,7 @@ pub fn bisect(question: Question, targets: &[Spec]) -> Result<Exit, Error> {
             break;
         }
         let doubts = parallel::map(unconfirmed.into_iter(), |point| {
-            let gap = question.confirm(trials.run(point)?, &backends[&point], CONFIRMATIONS)?;
+            let gap = question.confirm(trials.run(point)?, &launchers[&point], CONFIRMATIONS)?;
             Some((point, Err(gap)))
         });
         trials.outcomes.extend(doubts.into_iter().flatten());
@@ -103,16 +105,13 @@ fn conclude(mut trials: Trials, targets: &[Spec]) -> Exit {
     exit.or(Exit::Nothing)
 }
 
-/// Which targets share each behaviour, which shows one that went and came back.
+/// Lists the targets that share each behaviour, to show a behaviour that went and came back.
 fn overview(trials: &mut Trials, targets: &[Spec]) {
     let behaviours: Vec<_> = (0..targets.len()).map(|point| trials.behaviour(point)).collect();
     for behaviour in behaviours.iter().flatten().collect::<BTreeSet<_>>() {
         let sharing = (0..targets.len()).filter(|&point| behaviours[point] == Some(*behaviour));
         let run = sharing.clone().find_map(|point| trials.run(point));
-        let label = match run.map(|run| trials.question.kind(run)) {
-            Some(Ending::Ran) | None => format!("behaviour {}", behaviour + 1),
-            Some(kind) => kind.to_string(),
-        };
+        let label = report::label(trials.question, run.expect("it has a behaviour"), *behaviour);
         println!("{label}: {}", name_some(targets, sharing));
     }
 }

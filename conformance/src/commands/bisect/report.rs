@@ -8,12 +8,20 @@ use ttlsim_sim::judge::trials::{Question, Trials};
 use ttlsim_sim::scenario::Step;
 
 use crate::exit::Exit;
-use crate::output::terminal::{self, BAD, BOLD, NOTE, inert, print, println};
+use crate::output::terminal::{self, BOLD, NOTE, defect_mark, inert, print, println};
 
 const INDENT: &str = "    ";
 
 pub fn heading([before, after]: [&str; 2]) {
     println!("{BOLD}changed between {before} and {after}{BOLD:#}");
+}
+
+/// How a run ended or, if it just ran to its end, the number of its behaviour, counted from 1.
+pub fn label(question: Question, run: &Run, behaviour: usize) -> String {
+    match question.kind(run) {
+        Ending::Ran => format!("behaviour {}", behaviour + 1),
+        ending => ending.to_string(),
+    }
 }
 
 /// What a change consists of: how each side ends, the known causes, and the diff.
@@ -31,8 +39,7 @@ pub fn change(question: Question, names: [&str; 2], runs: [&Run; 2]) {
     let diff = Diff::of(question.scenario, runs);
     for finding in cause::findings(&diff) {
         if let (Cause::Behaviour(behaviour), Some(holder)) = (&finding.cause, finding.holder) {
-            let defect =
-                if behaviour.is_defect() { format!(" {BAD}(defect){BAD:#}") } else { "".into() };
+            let defect = defect_mark(behaviour.is_defect());
             println!("  {} {behaviour}{defect}: {}", ["drops", "gains"][holder], finding.cause);
         }
     }
@@ -48,7 +55,7 @@ pub fn gap(question: Question, name: &str, gap: &Gap) {
     }
 }
 
-/// Says what did not show at these points, and how that bears on the exit code.
+/// Prints what these targets or commits did not let us observe, and returns the exit code for that.
 pub fn blind_spots(trials: &Trials, points: impl Iterator<Item = (usize, String)>) -> Exit {
     let mut exit = Exit::Ok;
     for (point, name) in points {

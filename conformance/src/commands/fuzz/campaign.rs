@@ -9,7 +9,7 @@ use ttlsim_sim::fuzz::{self, Comparer, Examined, Exploration, Triage};
 use ttlsim_sim::parallel;
 use ttlsim_sim::run::target::TargetError;
 
-use super::setting::Setting;
+use super::config::Config;
 use super::summary::Summary;
 use super::{Args, report};
 use crate::exit::{Error, Exit};
@@ -23,7 +23,7 @@ const GRACE: Duration = Duration::from_secs(5);
 
 pub struct Campaign<'a> {
     args: &'a Args,
-    setting: &'a Setting,
+    config: &'a Config,
     generator: Generator,
     /// Servers that no worker is using.
     idle: Mutex<Vec<Box<dyn Comparer + Send>>>,
@@ -32,9 +32,9 @@ pub struct Campaign<'a> {
 }
 
 impl<'a> Campaign<'a> {
-    pub fn new(args: &'a Args, setting: &'a Setting, time: Option<Duration>) -> Self {
-        let generator = Generator::new(setting.plan.clone());
-        Self { args, setting, generator, idle: Mutex::default(), started: Instant::now(), time }
+    pub fn new(args: &'a Args, config: &'a Config, time: Option<Duration>) -> Self {
+        let generator = Generator::new(config.plan.clone());
+        Self { args, config, generator, idle: Mutex::default(), started: Instant::now(), time }
     }
 
     pub fn run(
@@ -42,26 +42,26 @@ impl<'a> Campaign<'a> {
         numbers: impl Iterator<Item = u64> + Send,
         summary: &mut Summary,
     ) -> Result<(), Error> {
-        let (open, must_hurry) = (|| self.setting.open(), || self.is_late_by(GRACE));
-        let mut triage = Triage::new(&self.setting.plan, self.setting.oracle, &open, &must_hurry);
-        let jobs = self.args.jobs.unwrap_or_else(|| self.setting.default_jobs());
+        let (open, must_hurry) = (|| self.config.open(), || self.is_late_by(GRACE));
+        let mut triage = Triage::new(&self.config.plan, self.config.oracle, &open, &must_hurry);
+        let jobs = self.args.jobs.unwrap_or_else(|| self.config.default_jobs());
         let mut numbers = numbers.take_while(|_| !self.is_late_by(Duration::ZERO)).peekable();
-        let mut outcome = Ok(ControlFlow::Continue(()));
-        while matches!(outcome, Ok(ControlFlow::Continue(()))) && numbers.peek().is_some() {
+        let mut flow = Ok(ControlFlow::Continue(()));
+        while matches!(flow, Ok(ControlFlow::Continue(()))) && numbers.peek().is_some() {
             let round = numbers.by_ref().take(jobs.get().saturating_mul(ROUND));
             parallel::in_order(
                 jobs,
                 round,
                 |(), number| self.explore(number),
                 |explored| {
-                    outcome = explored
+                    flow = explored
                         .map_err(fatal)
                         .and_then(|found| self.review(&found, &mut triage, summary));
-                    *outcome.as_ref().unwrap_or(&ControlFlow::Break(()))
+                    *flow.as_ref().unwrap_or(&ControlFlow::Break(()))
                 },
             );
         }
-        outcome.map(drop)
+        flow.map(drop)
     }
 
     fn is_late_by(&self, delay: Duration) -> bool {
@@ -71,7 +71,7 @@ impl<'a> Campaign<'a> {
     fn explore(&self, number: u64) -> Result<Exploration, TargetError> {
         let idle = || self.idle.lock().expect("no worker panics with the lock");
         let kept = idle().pop();
-        let mut servers = kept.map_or_else(|| self.setting.open(), Ok)?;
+        let mut servers = kept.map_or_else(|| self.config.open(), Ok)?;
         let explored = fuzz::explore(
             &self.generator,
             fuzz::scenario_seed(self.args.seed, number),
@@ -81,7 +81,8 @@ impl<'a> Campaign<'a> {
         Ok(explored)
     }
 
-    /// The time ends a run only once it has failed, so no difference goes by in a run that passes.
+    /// Examines a scenario's differences. The time limit cuts that short only if the run has already
+    /// failed, so a run that passes has examined every difference.
     fn review(
         &self,
         explored: &Exploration,
@@ -96,7 +97,7 @@ impl<'a> Campaign<'a> {
             match triage.examine(suspect).map_err(fatal)? {
                 Examined::Known => {}
                 Examined::New(finding) => {
-                    summary.found(&report::publish(self.args, self.setting, *finding)?)
+                    summary.found(&report::publish(self.args, self.config, *finding)?)
                 }
                 Examined::Unconfirmed => {
                     summary.unconfirmed(&report::unconfirmed(self.args, suspect))
@@ -107,7 +108,7 @@ impl<'a> Campaign<'a> {
     }
 }
 
-/// A server on real time that dies ends the run, and that is a verdict on it.
+/// The error that ends the run. A crash or hang of a server on real time counts as a difference.
 fn fatal(error: TargetError) -> Error {
     let has_died = matches!(error, TargetError::Crashed { .. } | TargetError::Hung { .. });
     Error { exit: if has_died { Exit::Difference } else { Exit::Unavailable }, ..error.into() }

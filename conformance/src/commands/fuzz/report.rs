@@ -8,7 +8,7 @@ use ttlsim_sim::run::transcript::{Entry, Transcript};
 use ttlsim_sim::scenario::{Choice, Scenario, write};
 
 use super::Args;
-use super::setting::Setting;
+use super::config::Config;
 use crate::exit::Error;
 use crate::output::files::write_file;
 use crate::output::terminal::{self, BAD, DIM, NOTE};
@@ -17,14 +17,14 @@ use crate::target::live::ClockKind;
 const MAX_WORDS_IN_A_FILE_NAME: usize = 8;
 
 /// Writes the finding to `--out`, and returns what to print.
-pub fn publish(args: &Args, setting: &Setting, finding: Finding) -> Result<String, Error> {
+pub fn publish(args: &Args, config: &Config, finding: Finding) -> Result<String, Error> {
     let Finding { seed, mut scenario, mismatch, causes } = finding;
-    let standard = match (setting.oracle, &args.against) {
+    let standard = match (config.oracle, &args.against) {
         (Oracle::Law(law), _) => {
             format!("what the {} law calls for: {}", law.word(), law.statement())
         }
         (_, Some(peer)) => format!("what {peer} does"),
-        _ => format!("what the engine does under the profile {}", setting.plan.profile),
+        _ => format!("what the engine does under the profile {}", config.plan.profile),
     };
     scenario.description = format!("The check is {standard}.");
     for cause in causes {

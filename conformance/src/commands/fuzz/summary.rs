@@ -1,4 +1,4 @@
-//! The progress bar, and the account at the end: what was met, and what was left out.
+//! The progress bar, and the closing summary: which keys the commands met, and what was left out.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -8,18 +8,18 @@ use indicatif::{HumanCount, ProgressBar};
 use ttlsim_engine::commands;
 use ttlsim_sim::fuzz::{Coverage, Encounters, Exploration};
 use ttlsim_sim::judge::basics::Untried;
-use ttlsim_sim::run::target::{Limit, TargetError};
+use ttlsim_sim::run::target::Limit;
 
 use super::Args;
-use super::setting::Setting;
-use crate::exit::Exit;
+use super::config::Config;
+use crate::exit::{Error, Exit};
 use crate::output::terminal::{self, BOLD, NOTE, count};
 
 const WIDTH: usize = 100;
 
 pub struct Summary<'a> {
     args: &'a Args,
-    setting: &'a Setting,
+    config: &'a Config,
     bar: ProgressBar,
     started: Instant,
     is_timed: bool,
@@ -27,7 +27,7 @@ pub struct Summary<'a> {
     coverage: Coverage,
     differences: usize,
     unconfirmed: usize,
-    /// Each by its reason.
+    /// How many steps were left out, by the feature that the engine does not model.
     unmodelled: BTreeMap<String, usize>,
     skipped: BTreeMap<Limit, usize>,
     untried: Option<Untried>,
@@ -35,15 +35,10 @@ pub struct Summary<'a> {
 
 impl<'a> Summary<'a> {
     /// The bar counts seconds if there is a time, and otherwise scenarios.
-    pub fn new(
-        args: &'a Args,
-        setting: &'a Setting,
-        time: Option<Duration>,
-        scenarios: u64,
-    ) -> Self {
+    pub fn new(args: &'a Args, config: &'a Config, time: Option<Duration>, scenarios: u64) -> Self {
         Self {
             args,
-            setting,
+            config,
             bar: terminal::progress(time.map_or(scenarios, |time| time.as_secs())),
             started: Instant::now(),
             is_timed: time.is_some(),
@@ -104,13 +99,13 @@ impl<'a> Summary<'a> {
     }
 
     fn is_limited(&self) -> bool {
-        !self.skipped.is_empty() || !self.setting.uncompared.is_empty()
+        !self.skipped.is_empty() || !self.config.uncompared.is_empty()
     }
 
-    /// If only `--allow-skips` makes the run green, sees that the basics of expiry can be tried.
-    pub fn try_basics(&mut self) -> Result<(), TargetError> {
+    /// If the run passes only by `--allow-skips`, checks that the server can use a timeout at all.
+    pub fn try_basics(&mut self) -> Result<(), Error> {
         if self.is_limited() && self.exit() == Exit::Ok {
-            self.untried = self.setting.untried()?;
+            self.untried = self.config.backend.untried(&self.config.judge)?;
         }
         Ok(())
     }
@@ -139,11 +134,11 @@ impl<'a> Summary<'a> {
         Ok(())
     }
 
-    /// The release's commands, grouped by which of the three states they met.
+    /// The release's commands, grouped by whether they met live, exactly due and dead keys.
     fn groups(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for command in
-            commands::all().iter().filter(|command| command.exists_in(self.setting.plan.profile))
+            commands::all().iter().filter(|command| command.exists_in(self.config.plan.profile))
         {
             let met = self.coverage.by_name.get(command.name).copied().unwrap_or_default();
             groups
@@ -202,7 +197,7 @@ impl fmt::Display for Summary<'_> {
                 terminal::inert(&why.to_string())
             )?;
         }
-        for what in &self.setting.uncompared {
+        for what in &self.config.uncompared {
             writeln!(f, "{NOTE}Not compared{NOTE:#}: {}", terminal::inert(&what.to_string()))?;
         }
         if self.unconfirmed > 0 {

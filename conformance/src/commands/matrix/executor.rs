@@ -12,20 +12,20 @@ use ttlsim_sim::suite::Case;
 use crate::exit::Error;
 use crate::target::{Launcher, Lease, Spec};
 
-/// A target and a case, by their places.
+/// The indices of a target and of a case.
 pub type Play = (usize, usize);
 
 pub struct Executor<'a> {
     pub targets: &'a [Spec],
-    pub backends: Vec<Launcher>,
+    pub launchers: Vec<Launcher>,
     pub cases: &'a [Case],
     pub jobs: NonZeroUsize,
     pub bar: ProgressBar,
 }
 
 impl Executor<'_> {
-    /// Starts servers of its own. A worker keeps only the last target's, so the plays should be in
-    /// order of target. Fails if a target cannot be started at all.
+    /// Runs the plays on fresh servers. A worker keeps only its last target's servers, so the plays
+    /// should be in order of target. Fails if a target cannot be started at all.
     pub fn play(&self, plays: Vec<Play>) -> Result<BTreeMap<Play, Played>, Error> {
         self.bar.inc_length(plays.len() as u64);
         let work = |(leased, lease): &mut (usize, Lease), play @ (target, case): Play| {
@@ -34,17 +34,17 @@ impl Executor<'_> {
                 (*leased, *lease) = (target, Lease::default());
                 self.bar.set_message(name.to_string());
             }
-            match lease.of(&self.backends[target]) {
+            match lease.of(&self.launchers[target]) {
                 Ok(open) => Ok((play, Run::on(open, &self.cases[case].scenario))),
                 Err(error) => Err(Error::unavailable(format!("{name}: {}", Error::from(error)))),
             }
         };
-        let (mut outcomes, mut stopped) = (BTreeMap::new(), Ok(()));
+        let (mut runs, mut stopped) = (BTreeMap::new(), Ok(()));
         parallel::in_order(self.jobs, plays.into_iter(), work, |played| {
             self.bar.inc(1);
-            stopped = played.map(|(play, outcome)| _ = outcomes.insert(play, outcome));
+            stopped = played.map(|(play, played)| _ = runs.insert(play, played));
             if stopped.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
-        stopped.map(|()| outcomes)
+        stopped.map(|()| runs)
     }
 }

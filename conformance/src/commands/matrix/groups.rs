@@ -19,7 +19,7 @@ pub const BRIEF: usize = 56;
 
 pub struct Group {
     pub cause: Cause,
-    /// The targets that were seen to have it. What is unexplained has none.
+    /// The targets that were seen to have the cause. An unexplained difference has none.
     pub holders: BTreeSet<usize>,
     /// The scenarios that show it, by their places in the table.
     pub rows: BTreeSet<usize>,
@@ -34,9 +34,9 @@ pub struct Example {
     pub step: String,
     /// What each of the two targets did there.
     pub values: [String; 2],
-    /// How many causes these two runs show, then how far clients are from seeing this one, then the
-    /// number of steps. The least makes the clearest example.
-    clutter: (usize, u8, usize),
+    /// The number of causes that the two runs show, the aspect (replies first), and the number of
+    /// steps. The example for which this is least is shown.
+    complexity: (usize, u8, usize),
 }
 
 /// The groups in the order to be read: by who has the cause, then the gravest and most widespread.
@@ -89,7 +89,7 @@ fn of_row(place: usize, row: &Row) -> Vec<Group> {
                 aspect: spot.aspect,
                 step: steps.get(spot.step).map(|step| cut(&step.action)).unwrap_or_default(),
                 values: cut_pair(values(&diff, spot).each_ref().map(String::as_str)),
-                clutter: (causes, spot.aspect as u8, steps.len()),
+                complexity: (causes, spot.aspect as u8, steps.len()),
             };
             let holders = holder.iter().flat_map(|&side| &row.variants[pair[side]]).copied();
             groups.push(Group { cause, holders: holders.collect(), rows: [place].into(), example });
@@ -102,7 +102,7 @@ impl Group {
     fn absorb(&mut self, other: Group) {
         self.holders.extend(other.holders);
         self.rows.extend(other.rows);
-        if other.example.clutter < self.example.clutter {
+        if other.example.complexity < self.example.complexity {
             self.example = other.example;
         }
     }

@@ -86,7 +86,7 @@ fn cells(table: &Table, place: usize) -> Markup {
 }
 
 fn cell(row: &Row, place: usize, target: usize) -> Markup {
-    let run = match &row.outcomes[target] {
+    let run = match &row.runs[target] {
         Ok(run) => run,
         Err(gap) => return html! { span.note title=(gap) { "not run" } },
     };
@@ -124,7 +124,7 @@ fn transcripts(table: &Table, place: usize, variant: usize) -> Markup {
             button.close popovertarget=(id(place, variant)) { "Close" }
             h2 { (row.case.scenario.name) }
             p.dim { (row.case.id()) }
-            (html::side_by_side_in_parts([&headings[0], &headings[1]], &excerpt))
+            (html::side_by_side([&headings[0], &headings[1]], &excerpt))
             @for log in logs { pre { (log) } }
         }
     }

@@ -13,6 +13,7 @@ use super::executor::{Executor, Play};
 use crate::exit::{Error, Exit};
 use crate::output::terminal::{self, count};
 use crate::target::Spec;
+use crate::target::outside::Outside;
 use crate::target::range::name_some;
 
 pub struct Table<'a> {
@@ -24,30 +25,35 @@ pub struct Table<'a> {
 pub struct Row<'a> {
     pub case: &'a Case,
     /// One for each target.
-    pub outcomes: Vec<Played>,
+    pub runs: Vec<Played>,
     /// The targets that ran, in sets that agree, in the order of their first members.
     pub variants: Vec<Vec<usize>>,
 }
 
 impl<'a> Table<'a> {
     /// Fails if a target cannot be started at all.
-    pub fn take(targets: &'a [Spec], cases: &'a [Case], jobs: NonZeroUsize) -> Result<Self, Error> {
+    pub fn run(
+        targets: &'a [Spec],
+        cases: &'a [Case],
+        jobs: NonZeroUsize,
+        outside: Outside,
+    ) -> Result<Self, Error> {
         let bar = terminal::progress(0);
-        let backends = parallel::map(targets.iter(), |target| {
+        let launchers = parallel::map(targets.iter(), |target| {
             bar.set_message(target.to_string());
-            target.resolve()
+            target.resolve().map(|launcher| launcher.with_outside(outside))
         });
-        let backends = backends.into_iter().collect::<Result<_, _>>()?;
-        let executor = Executor { targets, backends, cases, jobs, bar };
+        let launchers = launchers.into_iter().collect::<Result<_, _>>()?;
+        let executor = Executor { targets, launchers, cases, jobs, bar };
         let plays =
             (0..targets.len()).flat_map(|target| (0..cases.len()).map(move |c| (target, c)));
-        let mut outcomes = executor.play(plays.collect())?;
+        let mut runs = executor.play(plays.collect())?;
 
-        confirm(&executor, &mut outcomes)?;
+        confirm(&executor, &mut runs)?;
         executor.bar.finish_and_clear();
 
         let mut by_case = vec![Vec::new(); cases.len()];
-        outcomes.into_iter().for_each(|((_, case), outcome)| by_case[case].push(outcome));
+        runs.into_iter().for_each(|((_, case), played)| by_case[case].push(played));
         let rows = parallel::map(cases.iter().zip(by_case), |(case, all)| Row::new(case, all));
         Ok(Self { targets, rows })
     }
@@ -60,12 +66,12 @@ impl<'a> Table<'a> {
         self.rows.iter().filter(|row| row.variants.len() > 1)
     }
 
-    /// How many scenarios every target ran, alike, showing all that their checks are about.
+    /// How many scenarios ran alike on every target, with every check observed.
     pub fn agreeing(&self) -> usize {
         let unanimous = |row: &&Row| {
             let shows_all = |run: &Run| run.unobserved(&row.case.scenario).is_none();
             row.variants.first().map(Vec::len) == Some(self.targets.len())
-                && row.outcomes.iter().flatten().all(shows_all)
+                && row.runs.iter().flatten().all(shows_all)
         };
         self.rows.iter().filter(unanimous).count()
     }
@@ -84,10 +90,10 @@ impl<'a> Table<'a> {
 
     pub fn exit(&self) -> Exit {
         let of_row = |row: &Row| {
-            let exits = row.outcomes.iter().map(|outcome| match outcome {
+            let exits = row.runs.iter().map(|played| match played {
                 Ok(run) if question(row.case).unseen(run).is_empty() => Exit::Ok,
                 Ok(_) => Exit::Incomplete,
-                // Neither is a limit of the target's: it is the engine that cannot tell.
+                // These two gaps come from what the engine does not model, not from the target's limits.
                 Err(Gap::Unmodelled(_)) => Exit::Ok,
                 Err(Gap::Unsteady(runs)) if !runs[0].model_fit(&row.case.scenario).is_modelled => {
                     Exit::Ok
@@ -96,7 +102,7 @@ impl<'a> Table<'a> {
             });
             exits.fold(Exit::Ok, Exit::or)
         };
-        let compared = self.rows.iter().any(|row| row.outcomes.iter().flatten().count() > 1);
+        let compared = self.rows.iter().any(|row| row.runs.iter().flatten().count() > 1);
         self.rows.iter().map(of_row).fold(if compared { Exit::Ok } else { Exit::Nothing }, Exit::or)
     }
 }
@@ -106,20 +112,19 @@ fn question(case: &Case) -> Question<'_> {
 }
 
 /// Plays again, in rounds, each run that the engine does not account for. Every round has servers
-/// of its own, since some luck, such as the order of a hash table, is drawn once a process.
-fn confirm(executor: &Executor, outcomes: &mut BTreeMap<Play, Played>) -> Result<(), Error> {
+/// of its own, since some chance, such as the order of a hash table, is fixed when a server starts.
+fn confirm(executor: &Executor, runs: &mut BTreeMap<Play, Played>) -> Result<(), Error> {
     let question = |(_, case): Play| question(&executor.cases[case]);
-    let repeats = parallel::map(outcomes.iter(), |(&play, outcome)| {
-        (play, outcome.as_ref().map_or(0, |run| question(play).repeats(run, 0)))
+    let repeats = parallel::map(runs.iter(), |(&play, played)| {
+        (play, played.as_ref().map_or(0, |run| question(play).repeats(run, 0)))
     });
     for round in 0..repeats.iter().map(|&(_, repeats)| repeats).max().unwrap_or(0) {
-        let due =
-            repeats.iter().filter(|(play, repeats)| round < *repeats && outcomes[play].is_ok());
+        let due = repeats.iter().filter(|(play, repeats)| round < *repeats && runs[play].is_ok());
         for (play, again) in executor.play(due.map(|&(play, _)| play).collect())? {
-            if let Ok(run) = &outcomes[&play]
+            if let Ok(run) = &runs[&play]
                 && let Some(gap) = question(play).doubt(run, again)
             {
-                outcomes.insert(play, Err(gap));
+                runs.insert(play, Err(gap));
             }
         }
     }
@@ -127,10 +132,10 @@ fn confirm(executor: &Executor, outcomes: &mut BTreeMap<Play, Played>) -> Result
 }
 
 impl<'a> Row<'a> {
-    fn new(case: &'a Case, outcomes: Vec<Played>) -> Self {
-        let mut row = Self { case, outcomes, variants: Vec::new() };
-        for target in (0..row.outcomes.len()).filter(|&target| row.outcomes[target].is_ok()) {
-            // With every member, since one that shows no events agrees with two that differ in them.
+    fn new(case: &'a Case, runs: Vec<Played>) -> Self {
+        let mut row = Self { case, runs, variants: Vec::new() };
+        for target in (0..row.runs.len()).filter(|&target| row.runs[target].is_ok()) {
+            // Every member is compared: a target that shows no events agrees with two whose events differ.
             let agrees = |members: &Vec<usize>| {
                 members.iter().all(|&member| row.diff([member, target]).is_empty())
             };
@@ -144,8 +149,8 @@ impl<'a> Row<'a> {
 
     /// Each target on which the scenario, or a part of it, was not compared, with the reason.
     pub fn omissions(&self) -> impl Iterator<Item = (usize, String)> {
-        self.outcomes.iter().enumerate().flat_map(|(target, outcome)| {
-            let reasons = match outcome {
+        self.runs.iter().enumerate().flat_map(|(target, played)| {
+            let reasons = match played {
                 Ok(run) => question(self.case).unseen(run),
                 Err(gap) => vec![gap.to_string()],
             };
@@ -157,11 +162,11 @@ impl<'a> Row<'a> {
     ///
     /// Unless both targets ran.
     pub fn diff(&self, targets: [usize; 2]) -> Diff<'_> {
-        let runs = targets.map(|target| self.outcomes[target].as_ref().expect("the target ran"));
+        let runs = targets.map(|target| self.runs[target].as_ref().expect("the target ran"));
         Diff::of(&self.case.scenario, runs)
     }
 
-    /// A variant, other than the first, held against the one before it.
+    /// The diff from the previous variant to this one, which must not be the first.
     pub fn step_to(&self, variant: usize) -> Diff<'_> {
         self.diff(self.witnesses([variant - 1, variant]))
     }

@@ -5,11 +5,12 @@ use std::fmt;
 
 use super::groups::{self, BRIEF, Example, Group};
 use super::table::Table;
-use crate::output::terminal::{BAD, BOLD, DIM, NOTE, count, diff_of_runs, inert};
+use crate::output::terminal::{BOLD, DIM, NOTE, count, defect_mark, diff_of_runs, inert};
+use crate::output::text;
 use ttlsim_sim::judge::cause::Cause;
 use ttlsim_sim::judge::played::Gap;
 
-/// With more causes than this, besides commands, the least of them go without an example.
+/// With more causes than this, besides commands, the minor ones are shown without an example.
 const CAUSES_TO_A_SCREEN: usize = 12;
 
 pub struct Report<'a> {
@@ -52,7 +53,7 @@ impl fmt::Display for Report<'_> {
 impl Report<'_> {
     fn group(&self, f: &mut fmt::Formatter, group: &Group) -> fmt::Result {
         let Group { cause, rows, example, .. } = group;
-        let defect = if cause.is_defect() { format!(" {BAD}(defect){BAD:#}") } else { "".into() };
+        let defect = defect_mark(cause.is_defect());
         writeln!(f, "  {cause}{defect} {DIM}[{}]{DIM:#}", rows.len())?;
         if !self.verbose {
             let is_minor =
@@ -92,7 +93,7 @@ impl Report<'_> {
         let mut lines = BTreeMap::<_, (BTreeSet<usize>, BTreeSet<String>)>::new();
         for row in &self.table.rows {
             for (target, why) in row.omissions() {
-                let why = match row.outcomes[target] {
+                let why = match row.runs[target] {
                     Err(Gap::Unmodelled(_)) if !self.verbose => {
                         "the engine does not model it".into()
                     }
@@ -116,9 +117,5 @@ impl Report<'_> {
 }
 
 fn clip(text: &str) -> String {
-    let text = inert(text);
-    match text.char_indices().nth(BRIEF) {
-        Some((end, _)) => format!("{}...", &text[..end]),
-        None => text,
-    }
+    text::clip(&inert(text), BRIEF, "...")
 }

@@ -7,7 +7,7 @@ use ttlsim_sim::run::target::TargetError;
 use ttlsim_sim::run::transcript::{self, Transcript};
 use ttlsim_sim::suite::Case;
 
-use super::outcome::{CaseResult, Status};
+use super::result::{CaseResult, Status};
 use crate::output::terminal::{self, BAD, BOLD, DIM, GOOD, NOTE};
 use crate::output::text::cut_pair;
 
@@ -16,12 +16,12 @@ use crate::output::text::cut_pair;
 const HUNK: usize = 24;
 
 /// Everything to print about a case. That is nothing for one that does not fail, unless asked.
-pub(super) fn report(outcome: &CaseResult, verbose: bool, with_transcript: bool) -> String {
-    let CaseResult { case, verdict, status, .. } = outcome;
+pub(super) fn report(result: &CaseResult, verbose: bool, with_transcript: bool) -> String {
+    let CaseResult { case, verdict, status, .. } = result;
     let mut out = String::new();
     let (name, path) =
         (terminal::inert(&case.scenario.name), terminal::inert(&case.path.to_string_lossy()));
-    let reason = terminal::inert(&outcome.reason().unwrap_or_default());
+    let reason = terminal::inert(&result.reason().unwrap_or_default());
     let _ = match status {
         Status::Failed | Status::Fixed(_) => writeln!(out, "{BAD}FAIL{BAD:#} {BOLD}{name}{BOLD:#}"),
         _ if !verbose && !with_transcript => Ok(()),

@@ -2,6 +2,7 @@
 
 mod json;
 mod junit;
+pub mod known;
 mod page;
 mod timeline;
 
@@ -10,7 +11,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::Args;
-use super::outcome::{CaseResult, Status};
+use super::result::{CaseResult, Status};
 use super::summary::Summary;
 use crate::exit::Error;
 use crate::output::files::{self, write_file};
@@ -31,14 +32,14 @@ pub struct Files {
 }
 
 pub struct Report<'a> {
-    /// As it may be shown.
+    /// The target as it was spelled, with any password hidden.
     pub target: String,
     /// The release or profile whose behaviour was expected, unless that was each snapshot's own.
     pub expected: Option<String>,
     pub real_time: bool,
     pub took: Duration,
     pub summary: &'a Summary,
-    pub outcomes: &'a [CaseResult<'a>],
+    pub results: &'a [CaseResult<'a>],
 }
 
 /// How the cases of one topic came out.
@@ -64,7 +65,7 @@ impl Files {
         self.junit.is_some() || self.json.is_some() || self.html.is_some()
     }
 
-    /// One that cannot be written does not cost the others.
+    /// Writes every report that was asked for, even if an earlier one cannot be written.
     pub fn write(&self, report: &Report) -> Result<(), Error> {
         let write = |path: &Option<PathBuf>, render: fn(&Report) -> String| {
             path.as_ref().map_or(Ok(()), |path| write_file(path, render(report)))
@@ -81,16 +82,16 @@ impl Files {
 impl<'a> Report<'a> {
     fn topics(&self) -> BTreeMap<String, Vec<&'a CaseResult<'a>>> {
         let mut topics = BTreeMap::<_, Vec<_>>::new();
-        self.outcomes.iter().for_each(|one| topics.entry(one.topic()).or_default().push(one));
+        self.results.iter().for_each(|one| topics.entry(one.topic()).or_default().push(one));
         topics
     }
 }
 
 impl Score {
-    fn of(outcomes: &[&CaseResult]) -> Self {
+    fn of(results: &[&CaseResult]) -> Self {
         let mut score = Self::default();
-        for outcome in outcomes {
-            *match outcome.status {
+        for result in results {
+            *match result.status {
                 Status::Passed => &mut score.passed,
                 Status::Failed | Status::Fixed(_) => &mut score.failed,
                 Status::Known(_) => &mut score.known,
@@ -113,7 +114,7 @@ impl Status {
 }
 
 /// The failures as the terminal shows them, without colours.
-fn plain_failures(outcome: &CaseResult) -> String {
-    let styled = super::failure::failures(outcome.case, &outcome.verdict).to_string();
+fn plain_failures(result: &CaseResult) -> String {
+    let styled = super::failure::failures(result.case, &result.verdict).to_string();
     text::cut(anstream::adapter::strip_str(&styled))
 }

@@ -7,11 +7,11 @@ use std::fmt;
 use ttlsim_sim::judge::Skip;
 use ttlsim_sim::judge::basics::Untried;
 
-use super::outcome::{CaseResult, Completeness, Status, exit_for};
+use super::result::{CaseResult, Completeness, Status, exit_for};
 use crate::exit::Exit;
 use crate::output::terminal::{BAD, GOOD, NOTE, count, inert};
 
-/// How many endings a line lists, and how many lines a label has.
+/// The most endings, such as names of commands, that one remark lists, and the most remarks a label.
 const MAX_ENDINGS: usize = 8;
 const MAX_LINES: usize = 16;
 
@@ -19,13 +19,13 @@ const MAX_LINES: usize = 16;
 pub struct Summary {
     pub passed: usize,
     pub failed: usize,
-    /// The known differences are among them.
+    /// This includes the known differences.
     pub skipped: usize,
     pub known: usize,
     selected: usize,
     allow_skips: bool,
     written: usize,
-    hopeless: bool,
+    aborted: bool,
     /// Whether a flag or a file has accepted a skip or a difference.
     accepted: bool,
     /// How many scenarios gave a wrong result once.
@@ -33,7 +33,7 @@ pub struct Summary {
     pub untried: Option<Untried>,
     worst: Option<Exit>,
     pub notes: Vec<String>,
-    /// By label and by start, how many scenarios each ending of a remark is about.
+    /// How many scenarios each remark is about, by its label, the start of its text and the ending.
     remarks: BTreeMap<&'static str, BTreeMap<String, BTreeMap<String, usize>>>,
 }
 
@@ -53,11 +53,11 @@ impl Summary {
         self.notes.extend(note);
     }
 
-    pub fn add(&mut self, outcome: &CaseResult) {
-        let verdict = &outcome.verdict;
+    pub fn add(&mut self, result: &CaseResult) {
+        let verdict = &result.verdict;
         self.written += usize::from(verdict.snapshot.is_some());
-        self.hopeless |= outcome.fatal;
-        match &outcome.status {
+        self.aborted |= result.fatal;
+        match &result.status {
             Status::Passed => self.passed += 1,
             Status::Failed | Status::Fixed(_) => {
                 self.failed += 1;
@@ -86,7 +86,7 @@ impl Summary {
             let (profile, name, summary) = (verdict.profile, defect.name(), defect.summary());
             self.remark("known defect", format!("{profile} has {name}: {summary}"), "");
         }
-        match outcome.completeness {
+        match result.completeness {
             Completeness::Whole => {}
             Completeness::Accepted => self.accepted = true,
             Completeness::Limited if self.allow_skips => self.accepted = true,
@@ -105,7 +105,7 @@ impl Summary {
     }
 
     /// Whether the run is green only because of a flag or a file.
-    pub fn rests_on_acceptance(&self) -> bool {
+    pub fn passes_only_by_acceptance(&self) -> bool {
         self.accepted && self.exit() == Exit::Ok
     }
 
@@ -114,8 +114,8 @@ impl Summary {
     }
 
     /// Whether no further case can be judged.
-    pub fn is_hopeless(&self) -> bool {
-        self.hopeless
+    pub fn is_aborted(&self) -> bool {
+        self.aborted
     }
 
     /// How many cases the run stopped short of.
@@ -129,7 +129,7 @@ impl Summary {
         ran.or(tried).or(self.worst.unwrap_or(Exit::Ok))
     }
 
-    /// Label by label, those about the most scenarios first.
+    /// The remarks by label. Within a label, the remark on the most scenarios comes first.
     pub fn remarks(&self) -> Vec<Remark> {
         let mut all = Vec::new();
         for (&label, starts) in &self.remarks {
@@ -151,8 +151,8 @@ impl Summary {
         all
     }
 
-    /// Why the run is less than its counts suggest, if it is.
-    pub fn shortfall(&self) -> Option<String> {
+    /// The line that says why the run is incomplete or counts for nothing, if it is or does.
+    pub fn caveat(&self) -> Option<String> {
         Some(match self.exit() {
             _ if self.not_run() > 0 => {
                 format!("stopped early, before {}", count(self.not_run(), "scenario"))
@@ -173,7 +173,7 @@ impl Summary {
     }
 }
 
-/// The commonest first.
+/// The endings as a list, the commonest first.
 fn listed(endings: &BTreeMap<String, usize>) -> String {
     let mut names: Vec<_> = endings.keys().map(String::as_str).collect();
     names.sort_by_key(|name| Reverse(endings[*name]));
@@ -199,8 +199,8 @@ impl fmt::Display for Summary {
         if self.written > 0 {
             writeln!(f, "wrote {}", count(self.written, "snapshot"))?;
         }
-        if let Some(shortfall) = self.shortfall() {
-            writeln!(f, "{shortfall}")?;
+        if let Some(caveat) = self.caveat() {
+            writeln!(f, "{caveat}")?;
         }
         let style = match self.exit() {
             Exit::Ok => GOOD,

@@ -53,7 +53,7 @@ fn draw(study: &Study, whole: Area) -> Drawn {
     whole.fill(&WHITE)?;
     let (top, rest) = whole.split_vertically(HEADER_HEIGHT);
     let (upper, lower) = rest.split_vertically(UPPER_HEIGHT);
-    let found = &study.foremost().findings;
+    let found = &study.authority().findings;
     let (rate_bound, share_bound) = (found.rate_claim.bound, found.share_claim.bound);
     header(study, &top)?;
     let count = Panel {
@@ -114,7 +114,7 @@ impl Panel {
             .y_label_area_size(LEFT - MARGIN)
             .x_label_area_size(if self.lowest { 52 } else { 14 })
             .build_cartesian_2d(0.0..end, 0.0..top)?;
-        let steady = study.foremost().findings.steady_from_ms as f64 / unit;
+        let steady = study.authority().findings.steady_from_ms as f64 / unit;
         chart.draw_series([Rectangle::new([(steady, 0.0), (end, top)], GRID.mix(0.4).filled())])?;
         chart
             .configure_mesh()

@@ -34,7 +34,7 @@ pub fn describe(workload: &Workload) -> String {
 }
 
 pub fn table(study: &Study) -> String {
-    let foremost = &study.foremost().findings;
+    let authority = &study.authority().findings;
     let row = |label: &str, cell: &dyn Fn(&Findings) -> String| {
         (format!("  {label}"), study.runs().map(|run| cell(&run.findings)).collect::<Vec<_>>())
     };
@@ -44,7 +44,7 @@ pub fn table(study: &Study) -> String {
     let heading = |text: &str| (text.to_owned(), Vec::new());
     let rows = [
         (String::new(), study.runs().map(|run| run.name.clone()).collect()),
-        heading(&format!("Steady state, from {}", time(foremost.steady_from_ms as f64))),
+        heading(&format!("Steady state, from {}", time(authority.steady_from_ms as f64))),
         row("dead keys, mean", &|found| keys(found.dead_mean)),
         row("volatile keys, mean", &|found| keys(found.volatile_mean)),
         row("share that is dead", &|found| percent(found.dead_share_mean)),
@@ -56,7 +56,7 @@ pub fn table(study: &Study) -> String {
         delay("delay to `expired`, maximum", |delays| delays.max),
         heading("The manual says that dead keys stay under"),
         row("25% of volatile keys", &|found| verdict(found.share_claim)),
-        row(&format!("writes a second / 4 = {}", keys(foremost.rate_claim.bound)), &|found| {
+        row(&format!("writes a second / 4 = {}", keys(authority.rate_claim.bound)), &|found| {
             verdict(found.rate_claim)
         }),
     ];
@@ -72,8 +72,8 @@ pub fn table(study: &Study) -> String {
             _ => writeln!(out, "{label:label_width$}{cells}"),
         };
     }
-    if study.server.is_some() && foremost.dead_mean > 0.0 {
-        let excess = study.model.findings.dead_mean / foremost.dead_mean - 1.0;
+    if study.server.is_some() && authority.dead_mean > 0.0 {
+        let excess = study.model.findings.dead_mean / authority.dead_mean - 1.0;
         let side = if excess < 0.0 { "below" } else { "above" };
         let _ = writeln!(
             out,
@@ -81,7 +81,7 @@ pub fn table(study: &Study) -> String {
             excess.abs() * 100.0
         );
     }
-    if !foremost.settled {
+    if !authority.settled {
         let _ = writeln!(
             out,
             "\n{NOTE}note{NOTE:#}: dead keys had not levelled off; give a longer --duration"
@@ -107,7 +107,7 @@ pub fn json(study: &Study) -> String {
     };
     let workload = &study.workload;
     let timeout = |one: &Timeout| json!({"ttl_ms": one.length.as_millis(), "weight": one.weight});
-    let mut top = run(study.foremost());
+    let mut top = run(study.authority());
     top["version"] = json!(JSON_VERSION);
     top["model"] = json!(study.server.is_some().then(|| run(&study.model)));
     top["workload"] = json!({

@@ -3,10 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
 
-use super::{DEAD_ON_ARRIVAL, FATAL_TOUCH, alternating, old_and_new, script, serving};
-use crate::support::{Ran, Workdir};
+use super::{DEAD_ON_ARRIVAL, FATAL_TOUCH, alternating, old_and_new, serving};
+use crate::support::{Ran, Workdir, eventually};
 
 /// Like `make`, it leaves alone a server that is already there.
 const BUILD: &str =
@@ -19,14 +18,14 @@ struct Project {
 
 impl Project {
     /// A repository with one commit, tagged `start`, that has the old behaviour.
-    fn new() -> Option<Self> {
-        let project = Self { workdir: Workdir::new(), releases: old_and_new()? };
+    fn new() -> Self {
+        let project = Self { workdir: Workdir::new(), releases: old_and_new() };
         project.workdir.write("case.yaml", DEAD_ON_ARRIVAL);
         project.source(&serving(&project.releases[0], ""));
         project.git("init -q -b main");
         project.commit();
         project.git("tag start");
-        Some(project)
+        project
     }
 
     fn git(&self, args: &str) -> String {
@@ -38,7 +37,7 @@ impl Project {
     }
 
     fn source(&self, body: &str) {
-        script(&self.workdir, "repo/source", body);
+        self.workdir.script("repo/source", body);
     }
 
     fn commit(&self) -> String {
@@ -89,17 +88,9 @@ impl Ran {
     }
 }
 
-fn wait_until(what: &str, holds: impl Fn() -> bool) {
-    let started = Instant::now();
-    while !holds() {
-        assert!(started.elapsed() < Duration::from_secs(60), "still waiting until {what}");
-        std::thread::sleep(Duration::from_millis(10));
-    }
-}
-
 #[test]
 fn a_change_on_a_merged_branch_is_found_past_a_broken_commit() {
-    let Some(project) = Project::new() else { return };
+    let project = Project::new();
     project.commits(23);
     project.set_broken(true);
     project.commit();
@@ -116,7 +107,7 @@ fn a_change_on_a_merged_branch_is_found_past_a_broken_commit() {
 
     // A checkout with an edit and a stale build, reached as from one of git's own hooks.
     project.source("exit 1");
-    script(&project.workdir, "repo/server", "exit 1");
+    project.workdir.script("repo/server", "exit 1");
     let state =
         || ["status --porcelain", "reflog", "worktree list", "diff"].map(|c| project.git(c));
     let before = state();
@@ -134,7 +125,7 @@ fn a_change_on_a_merged_branch_is_found_past_a_broken_commit() {
 
 #[test]
 fn the_cache_is_by_build_command_and_can_be_overruled() {
-    let Some(project) = Project::new() else { return };
+    let project = Project::new();
     let planted = project.plant();
     assert_eq!(project.bisect("start", "main").blames(&[&planted]).changes(), [("start", "main")]);
     let always_old = "git show start:source > server && chmod +x server";
@@ -147,7 +138,7 @@ fn the_cache_is_by_build_command_and_can_be_overruled() {
 
 #[test]
 fn commits_that_do_not_build_leave_a_range_until_they_do() {
-    let Some(project) = Project::new() else { return };
+    let project = Project::new();
     let before = project.commits(2);
     project.set_broken(true);
     let (first, planted) = (project.commit(), project.plant());
@@ -165,7 +156,7 @@ fn commits_that_do_not_build_leave_a_range_until_they_do() {
 
 #[test]
 fn each_of_several_changes_is_found_on_either_branch() {
-    let Some(project) = Project::new() else { return };
+    let project = Project::new();
     project.workdir.write("case.yaml", "steps: [SET k v EXAT 1, DBSIZE, TOUCH nosave]");
     project.git("switch -q -c stable");
     project.commits(2);
@@ -180,7 +171,7 @@ fn each_of_several_changes_is_found_on_either_branch() {
 
 #[test]
 fn an_unsteady_commit_is_not_blamed_alone() {
-    let Some(project) = Project::new() else { return };
+    let project = Project::new();
     project.source(&alternating(&project.workdir, &project.releases));
     let fickle = project.commit();
     project.plant();
@@ -192,7 +183,7 @@ fn an_unsteady_commit_is_not_blamed_alone() {
 
 #[test]
 fn a_change_in_a_submodule_is_found_without_its_origin() {
-    let Some(project) = Project::new() else { return };
+    let project = Project::new();
     project.plant();
     project.git("clone -q . ../library");
     project.git("submodule add -q ../library library");
@@ -207,12 +198,12 @@ fn a_change_in_a_submodule_is_found_without_its_origin() {
 
 #[test]
 fn a_partial_clone_is_checked_out_whole_or_not_built() {
-    let Some(project) = Project::new() else { return };
+    let project = Project::new();
     // The build takes the old server unless a file of the commit names another.
     let build = "if test -e newer; then cp newer server; else cp source server; fi";
     let newer = serving(&project.releases[1], "");
     let [planted, ..] = [1, 2, 3].map(|edit| {
-        script(&project.workdir, "repo/newer", &format!("# edit {edit}\n{newer}"));
+        project.workdir.script("repo/newer", &format!("# edit {edit}\n{newer}"));
         project.commit()
     });
     let [repo, remote] = ["repo", "remote"].map(|name| project.workdir.path().join(name));
@@ -230,7 +221,7 @@ fn a_partial_clone_is_checked_out_whole_or_not_built() {
 
 #[test]
 fn a_submodule_that_the_repository_lacks_is_fetched() {
-    let Some(project) = Project::new() else { return };
+    let project = Project::new();
     project.plant();
     project.git("clone -q . ../library");
     let library = project.workdir.path().join("library");
@@ -247,11 +238,11 @@ fn a_submodule_that_the_repository_lacks_is_fetched() {
 
 #[test]
 fn the_binary_is_each_commits_own_however_it_is_named() {
-    let Some(project) = Project::new() else { return };
+    let project = Project::new();
     let planted = project.plant();
-    let theirs = script(&project.workdir, "repo/server", "exit 1");
+    let theirs = project.workdir.script("repo/server", "exit 1");
     let bisect = |binary: &str| Ran::of(&mut project.command(["start", "main"], BUILD, binary));
-    for binary in [theirs.to_str().unwrap(), "./server", "repo/../repo/server"] {
+    for binary in [&theirs, "./server", "repo/../repo/server"] {
         bisect(binary).blames(&[&planted]);
     }
     bisect("cmd:./server --bind 127.0.0.1 --port {port} --dir {dir}").blames(&[&planted]);
@@ -261,7 +252,7 @@ fn the_binary_is_each_commits_own_however_it_is_named() {
 
 #[test]
 fn a_binary_that_a_later_build_overwrote_is_built_again() {
-    let Some(project) = Project::new() else { return };
+    let project = Project::new();
     project.commit();
     let planted = project.plant();
     let shared = project.workdir.path().join("shared");
@@ -271,7 +262,7 @@ fn a_binary_that_a_later_build_overwrote_is_built_again() {
 
 #[test]
 fn ends_that_cannot_be_used_are_refused() {
-    let Some(project) = Project::new() else { return };
+    let project = Project::new();
     project.commits(3);
     project.bisect("start", "nowhere").exits(2).says("`nowhere` is not a commit");
     project.bisect("main", "HEAD").exits(2).says("the same commit");
@@ -285,7 +276,7 @@ fn ends_that_cannot_be_used_are_refused() {
 
 #[test]
 fn an_interrupted_build_leaves_no_process_and_is_resumed() {
-    let Some(project) = Project::new() else { return };
+    let project = Project::new();
     project.commit();
     let planted = project.plant();
     // It stalls at the middle commit, with a server half made.
@@ -296,12 +287,12 @@ fn an_interrupted_build_leaves_no_process_and_is_resumed() {
     let stall = project.workdir.write("stall", "");
     let mut command = project.command(["start", "main"], &build, "server");
     let mut bisect = command.env("STALL", stall).stderr(Stdio::null()).spawn().unwrap();
-    wait_until("the build stalls", || project.workdir.read("stall").ends_with('\n'));
+    eventually("the build stalls", || project.workdir.read("stall").ends_with('\n'));
     let pid = rustix::process::Pid::from_child(&bisect);
     rustix::process::kill_process(pid, rustix::process::Signal::TERM).unwrap();
     bisect.wait().unwrap();
     let sleeper = Path::new("/proc").join(project.workdir.read("stall").trim()).join("cmdline");
-    wait_until("the build has ended", || fs::read(&sleeper).unwrap_or_default().is_empty());
+    eventually("the build has ended", || fs::read(&sleeper).unwrap_or_default().is_empty());
 
     Ran::of(&mut project.command(["start", "main"], &build, "server")).blames(&[&planted]);
     assert_eq!(project.builds(), 1);

@@ -14,18 +14,18 @@ use ttlsim_sim::scenario::action::{Action, Call, NodeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Fault {
-    command: &'static str,
-    kind: Kind,
+    pub command: &'static str,
+    kind: FaultKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Kind {
+enum FaultKind {
     Timeout(Subject, Slip),
     /// It accepts the option and acts as if it were not there.
     Ignores(&'static str),
 }
 
-/// Which of the things that a command names.
+/// Which of the keys or fields that a command names gets the wrong timeout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Subject {
     FirstKey,
@@ -46,8 +46,10 @@ enum Slip {
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.kind {
-            Kind::Timeout(subject, slip) => write!(f, "{}: {slip:?} on {subject:?}", self.command),
-            Kind::Ignores(option) => write!(f, "{}: ignores {option}", self.command),
+            FaultKind::Timeout(subject, slip) => {
+                write!(f, "{}: {slip:?} on {subject:?}", self.command)
+            }
+            FaultKind::Ignores(option) => write!(f, "{}: ignores {option}", self.command),
         }
     }
 }
@@ -56,7 +58,7 @@ impl Slip {
     const ALL: [Self; 5] =
         [Self::Drops, Self::Shifts(1), Self::Shifts(-1), Self::Keeps, Self::Inherits];
 
-    /// What it leaves where a deadline rightly went from `before` to `after`.
+    /// The deadline that this mistake leaves, where a sound server goes from `before` to `after`.
     fn apply(self, now: UnixMs, before: Option<UnixMs>, after: Option<UnixMs>) -> Option<UnixMs> {
         match (self, before, after) {
             (Self::Drops, _, Some(deadline)) if deadline >= now => None,
@@ -80,7 +82,7 @@ struct Place {
 }
 
 impl Place {
-    /// Changes the deadline behind the clients' backs, at a time when nothing is dead yet.
+    /// Sets the deadline as a replicated command at time 0, so that no client sees it and nothing expires.
     fn set(self, node: &mut Node, deadline: Option<UnixMs>) {
         let prefix = if self.field.is_some() { "H" } else { "" };
         let name = if deadline.is_some() { "PEXPIREAT" } else { "PERSIST" };
@@ -107,7 +109,7 @@ impl Faulty {
     }
 
     /// Notes a fault that would change something now, and says whether it is the planted one.
-    fn has(&mut self, command: &Command, kind: Kind) -> bool {
+    fn has(&mut self, command: &Command, kind: FaultKind) -> bool {
         let fault = Fault { command: command.name, kind };
         self.possible.insert(fault);
         self.planted == Some(fault)
@@ -119,7 +121,7 @@ impl Faulty {
         for (option, args) in without_each_option(command, &call.args) {
             let node = self.engine.node(call.node);
             if acts_differently(node, now, &call.args, &args)
-                && self.has(command, Kind::Ignores(option))
+                && self.has(command, FaultKind::Ignores(option))
             {
                 obeyed.args = args;
             }
@@ -133,7 +135,7 @@ impl Faulty {
             let mut left = after;
             for slip in Slip::ALL {
                 let slipped = slip.apply(now, before.get(&place).copied().flatten(), after);
-                if slipped != after && self.has(command, Kind::Timeout(place.subject, slip)) {
+                if slipped != after && self.has(command, FaultKind::Timeout(place.subject, slip)) {
                     left = slipped;
                 }
             }

@@ -12,9 +12,7 @@ fn keeps_the_secret(ran: &Ran) -> &Ran {
 fn a_password_is_used_and_never_shown() {
     let workdir = Workdir::new();
     let socket = workdir.path().join("socket");
-    let Some(mut server) = Hosted::start(&format!("--unixsocket {}", socket.display())) else {
-        return;
-    };
+    let mut server = Hosted::start(&format!("--unixsocket {}", socket.display()));
     server.call("CONFIG SET requirepass se/cret");
     server.call("ACL SETUSER app on >app-secret ~ttlsim:* +@all -@dangerous -time");
     server.call("ACL SETUSER narrow on >app-secret ~app:* +@all");
@@ -70,7 +68,7 @@ fn a_url_in_the_wrong_place_keeps_its_password_too() {
         "run -jURL",
     ] {
         let line = line.replace("URL", url);
-        keeps_the_secret(&Workdir::new().ttlsim(&Vec::from_iter(line.split(' ')))).exits(2);
+        keeps_the_secret(&Workdir::new().line(&line)).exits(2);
     }
 }
 
@@ -105,7 +103,7 @@ fn tls_needs_a_trusted_certificate_for_the_host() {
     let tls = format!(
         "--tls-port {port} --tls-cert-file {certificate} --tls-key-file {key} --tls-auth-clients no"
     );
-    let Some(_server) = Hosted::start(&tls) else { return };
+    let _server = Hosted::start(&tls);
     let run = |start: &str, trusted: &str| {
         let mut command =
             workdir.command(&["run", "s.yaml", "--allow-skips", "-t", &format!("{start}:{port}")]);

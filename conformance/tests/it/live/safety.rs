@@ -8,7 +8,7 @@ const WAITING: &str = "steps: [SET a 1, HSET h f 1, advance: 2s, {cmd: GET a, ex
 
 /// Every key with its value and deadline, in each database, and the configuration.
 fn state(server: &mut Hosted) -> Vec<Reply> {
-    let mut settings = resp::items(&server.call("CONFIG GET *")).to_vec();
+    let mut settings = internal::items(&server.call("CONFIG GET *")).to_vec();
     settings.sort();
     [
         settings,
@@ -38,7 +38,7 @@ fn fill(server: &mut Hosted, headroom: u64) {
 
 #[test]
 fn the_suite_and_the_fuzzer_leave_a_full_server_as_it_was() {
-    let Some(mut server) = Hosted::start("--enable-debug-command local") else { return };
+    let mut server = Hosted::start("--enable-debug-command local");
     fill(&mut server, 8 << 20);
     let before = state(&mut server);
     let url = format!("{}/3", server.url());
@@ -49,14 +49,14 @@ fn the_suite_and_the_fuzzer_leave_a_full_server_as_it_was() {
     assert!(count("passed") > count("skipped"), "{}", ran.stdout);
     let fuzzed =
         Workdir::new().ttlsim(&["fuzz", "--target", &url, "--seed", "1", "--scenarios", "100"]);
-    fuzzed.says(" 0 differences");
+    fuzzed.exits(5).says("100 scenarios, ").says(" 0 differences");
     assert_eq!(state(&mut server), before);
 }
 
 #[test]
 fn a_server_with_no_room_to_spare_is_not_pushed_into_evicting() {
     for (headroom, exit) in [(300 << 10, 4), (2 << 20, 0)] {
-        let Some(mut server) = Hosted::start("--enable-debug-command local") else { return };
+        let mut server = Hosted::start("--enable-debug-command local");
         fill(&mut server, headroom);
         let before = state(&mut server);
         let (ran, _) = run_suite(&server.url(), &["--allow-skips", "--filter", "in-place"]);
@@ -67,7 +67,7 @@ fn a_server_with_no_room_to_spare_is_not_pushed_into_evicting() {
 
 #[test]
 fn what_could_do_harm_is_never_sent() {
-    let Some(server) = Hosted::start("") else { return };
+    let server = Hosted::start("");
     let (url, sent) = server.relay(Duration::ZERO);
     let big = "x".repeat(100_000);
     let scenarios = [
@@ -101,7 +101,7 @@ fn what_could_do_harm_is_never_sent() {
 
 #[test]
 fn scenarios_together_store_no_more_than_the_budget() {
-    let Some(mut server) = Hosted::start("") else { return };
+    let mut server = Hosted::start("");
     let scenario = "steps: [SETRANGE k 120000 x, advance: 50ms, {cmd: STRLEN k, expect: 120001}]\n";
     run(scenario, &server.url(), &["--allow-skips"]).exits(0);
     let peak =
@@ -124,7 +124,7 @@ fn start_waiting(workdir: &Workdir, server: &mut Hosted) -> std::process::Child 
 #[test]
 fn an_interrupted_run_removes_its_keys() {
     for signal in [Signal::INT, Signal::TERM] {
-        let (Some(mut server), workdir) = (Hosted::start(""), Workdir::new()) else { return };
+        let (mut server, workdir) = (Hosted::start(""), Workdir::new());
         let child = start_waiting(&workdir, &mut server);
         kill_process(Pid::from_child(&child), signal).unwrap();
         let output = child.wait_with_output().unwrap();
@@ -135,7 +135,7 @@ fn an_interrupted_run_removes_its_keys() {
 
 #[test]
 fn a_server_that_stalls_fails_the_run_and_is_cleaned_when_it_goes_on() {
-    let (Some(mut server), workdir) = (Hosted::start(""), Workdir::new()) else { return };
+    let (mut server, workdir) = (Hosted::start(""), Workdir::new());
     let pid = Pid::from_raw(server.info("process_id").unwrap().parse().unwrap()).unwrap();
     let child = start_waiting(&workdir, &mut server);
     kill_process(pid, Signal::STOP).unwrap();

@@ -1,13 +1,11 @@
 //! What is decided on real time, and what is not.
 
-use std::process::Command;
-
 use super::*;
-use crate::support::wanting;
+use crate::support::python;
 
 #[test]
 fn partial_coverage_is_not_a_full_pass_until_it_is_accepted() {
-    let Some(server) = Hosted::start("") else { return };
+    let server = Hosted::start("");
     let (workdir, url) = (Workdir::new(), server.url());
     workdir.write("s/plain.yaml", SIMPLE);
     workdir.write("s/edge.yaml", "steps: [SET k v PX 20, advance: 20ms, {cmd: GET k, expect: v}]");
@@ -24,7 +22,7 @@ fn partial_coverage_is_not_a_full_pass_until_it_is_accepted() {
 
 #[test]
 fn a_distant_server_is_judged_to_the_millisecond_all_the_same() {
-    let Some(server) = Hosted::start("") else { return };
+    let server = Hosted::start("");
     let (url, _) = server.relay(Duration::from_millis(15));
     let steps = "steps: [SET k v PXAT 1700000060000, advance: 100ms, {cmd: PTTL k, expect: LEFT}]";
     run(&steps.replace("LEFT", "59900"), &url, &["--allow-skips"]).exits(0);
@@ -33,10 +31,10 @@ fn a_distant_server_is_judged_to_the_millisecond_all_the_same() {
 
 #[test]
 fn a_snapshot_holds_a_live_server_to_its_release() {
-    let Some(server) = Hosted::start("") else { return };
+    let server = Hosted::start("");
     let workdir = Workdir::new();
     workdir.write("s.yaml", "errors: allowed\nsteps: [SET k v PX 9000, PTTL k, SET k v EX 0]");
-    workdir.ttlsim(&["run", "s.yaml", "--update", "-t", "engine:redis-6.2"]).exits(0);
+    workdir.line("run s.yaml --update -t engine:redis-6.2").exits(0);
     let snapshots = workdir.path().join("snapshots");
     std::fs::rename(snapshots.join("s@redis-6.2.snap"), snapshots.join("s.snap")).unwrap();
     let run =
@@ -47,7 +45,7 @@ fn a_snapshot_holds_a_live_server_to_its_release() {
 
 #[test]
 fn a_disposable_server_shows_events_and_takes_anything() {
-    let Some(mut server) = Hosted::start("--enable-debug-command local") else { return };
+    let mut server = Hosted::start("--enable-debug-command local");
     let scenarios = [
         "steps: [{cmd: SET k v EX 9, events: [set k, expire k]}]",
         "config: {hz: 50}\nsteps: [SET k v, MOVE k 1, SELECT 1, {cmd: DBSIZE, expect: 1}]",
@@ -64,12 +62,9 @@ fn a_disposable_server_shows_events_and_takes_anything() {
 
 #[test]
 fn fakeredis_counts_setex_from_the_start_of_the_second() {
-    let has_it = Command::new("python3").args(["-c", "import fakeredis"]).output();
-    if !has_it.is_ok_and(|output| output.status.success()) {
-        return wanting("fakeredis");
-    }
-    let line = "python3 -c 'import fakeredis; fakeredis.TcpFakeServer((\"127.0.0.1\", {port})).serve_forever()'";
-    let process = Process::start(&Program::Command(line.into()), &[]).unwrap();
+    let serve = "import fakeredis; fakeredis.TcpFakeServer(('127.0.0.1', {port})).serve_forever()";
+    let line = format!("{:?} -c {serve:?}", python());
+    let process = Process::start(&Program::Command(line.clone()), &[]).unwrap();
     let Address::Tcp(address) = process.address() else { unreachable!() };
     for target in [format!("cmd:{line}"), format!("redis://{address}")] {
         let (ran, report) =

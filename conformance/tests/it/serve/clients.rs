@@ -5,37 +5,31 @@ use std::process::Command;
 
 use redis::Commands;
 
-use super::{REDIS, Served, both};
-use crate::support::{Ran, real_server, wanting};
+use super::{REDIS, Served, TARGETS};
+use crate::support::{self, Ran, real_server};
 
 fn examples() -> std::path::PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/examples")
 }
 
 /// Python with redis-py, in the folder of the examples and with our binary on its `PATH`.
-fn python() -> Option<Command> {
-    let probe = Command::new("python3").args(["-c", "import redis"]).output();
-    if !probe.is_ok_and(|probe| probe.status.success()) {
-        wanting("Python with redis-py");
-        return None;
-    }
+fn python() -> Command {
     let ours = Path::new(env!("CARGO_BIN_EXE_ttlsim")).parent().unwrap().to_owned();
     let others = std::env::var_os("PATH").unwrap();
     let path = std::env::join_paths([ours].into_iter().chain(std::env::split_paths(&others)));
-    let mut python = Command::new("python3");
+    let mut python = Command::new(support::python());
     python.arg("-B").current_dir(examples()).env("PATH", path.unwrap());
-    Some(python)
+    python
 }
 
-fn run_example(module: &str, target: &str) -> Option<Ran> {
-    Some(Ran::of(python()?.args(["-m", "unittest", module]).env("TTLSIM_TARGET", target)))
+fn run_example(module: &str, target: &str) -> Ran {
+    Ran::of(python().args(["-m", "unittest", module]).env("TTLSIM_TARGET", target))
 }
 
 #[test]
 fn the_rate_limiter_example_passes_on_both() {
-    for target in both() {
-        let Some(ran) = run_example("test_rate_limiter", target) else { return };
-        ran.exits(0).says("Ran 1 test");
+    for target in TARGETS {
+        run_example("test_rate_limiter", target).exits(0).says("Ran 1 test");
     }
 }
 
@@ -45,13 +39,13 @@ fn the_page_shows_the_example_that_is_run() {
     assert!(read("../serving.md").contains(&read("test_rate_limiter.py")));
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn the_lock_example_passes_on_redis_and_is_sent_there_by_the_engine() {
-    let Some(ran) = run_example("test_lock", "engine") else { return };
-    ran.exits(1).says("does not model EVALSHA: `ttlsim serve --target redis-8.8.0`");
-    if real_server(REDIS).is_some() {
-        run_example("test_lock", REDIS).unwrap().exits(0).says("Ran 2 tests");
-    }
+    run_example("test_lock", "engine")
+        .exits(1)
+        .says("does not model EVALSHA: `ttlsim serve --target redis-8.8.0`");
+    run_example("test_lock", REDIS).exits(0).says("Ran 2 tests");
 }
 
 #[test]
@@ -71,7 +65,7 @@ for protocol in ({}, {"protocol": 2}, {"protocol": 3}):
     clock.execute_command("ADVANCE 2s")
     assert next(events.listen())["data"] == "k"
 "#;
-    let Some(mut python) = python() else { return };
+    let mut python = python();
     let served = Served::start(&[]);
     let urls = [&served.address, &served.control_address].map(|at| format!("redis://{at}"));
     Ran::of(python.args(["-c", SCRIPT]).args(urls)).exits(0);
@@ -79,7 +73,7 @@ for protocol in ({}, {"protocol": 2}, {"protocol": 3}):
 
 #[test]
 fn the_redis_crate_works_on_both_ports() {
-    for (target, options) in both().into_iter().flat_map(|it| [(it, ""), (it, "/3?protocol=3")]) {
+    for (target, options) in TARGETS.iter().flat_map(|it| [(it, ""), (it, "/3?protocol=3")]) {
         let served = Served::on(target);
         let [mut client, mut clock] = [&served.address, &served.control_address].map(|at| {
             redis::Client::open(format!("redis://{at}{options}")).unwrap().get_connection().unwrap()
@@ -92,9 +86,10 @@ fn the_redis_crate_works_on_both_ports() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn redis_cli_and_redis_benchmark_work() {
-    let Some(redis) = real_server(REDIS) else { return };
+    let redis = real_server(REDIS);
     let served = Served::start(&["--start", "1700000000000"]);
     let run = |tool, port, line: &str| {
         let mut command = Command::new(redis.with_file_name(tool));

@@ -2,8 +2,7 @@
 
 use std::time::SystemTime;
 
-use super::{REDIS, Served, both};
-use crate::support::real_server;
+use super::{REDIS, Served, TARGETS};
 
 fn present() -> u128 {
     SystemTime::UNIX_EPOCH.elapsed().unwrap().as_millis()
@@ -11,7 +10,7 @@ fn present() -> u128 {
 
 #[test]
 fn steps_move_the_clock_that_commands_see() {
-    for target in both() {
+    for target in TARGETS {
         let served = Served::start(&["--target", target, "--start", "2030-01-01T00:00:00Z"]);
         let (mut client, mut clock) = (served.client(), served.control());
         assert_eq!(clock.ask("NOW"), "1893456000000");
@@ -33,7 +32,7 @@ fn steps_move_the_clock_that_commands_see() {
 
 #[test]
 fn a_held_clock_starts_at_the_present_and_stays_there() {
-    for target in both() {
+    for target in TARGETS {
         let before = present();
         let served = Served::on(target);
         let (mut client, now) = (served.client(), served.control().ask("NOW"));
@@ -61,7 +60,7 @@ fn bad_orders_are_refused_and_move_nothing() {
 
 #[test]
 fn every_notification_is_sent_before_the_reply_to_a_step() {
-    for target in both() {
+    for target in TARGETS {
         let served = Served::on(target);
         let (mut client, mut listener) = (served.client(), served.client());
         client.ask("CONFIG SET notify-keyspace-events Ex");
@@ -77,7 +76,7 @@ fn every_notification_is_sent_before_the_reply_to_a_step() {
 
 #[test]
 fn active_expiry_stays_as_the_user_set_it() {
-    for target in both() {
+    for target in TARGETS {
         let served = Served::on(target);
         let (mut client, mut clock) = (served.client(), served.control());
         for (commands, left) in [
@@ -93,10 +92,10 @@ fn active_expiry_stays_as_the_user_set_it() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn blocking_commands_time_out_by_the_held_clock() {
     for target in ["redis-6.2.6", REDIS, "valkey-9.1.0"] {
-        let Some(_) = real_server(target) else { return };
         let served = Served::on(target);
         let mut clock = served.control();
         for command in ["BLPOP queue 60", "XREAD BLOCK 60000 STREAMS log $"].repeat(20) {
@@ -111,9 +110,9 @@ fn blocking_commands_time_out_by_the_held_clock() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn the_clock_outlives_what_users_do_to_the_servers_clients() {
-    let Some(_) = real_server(REDIS) else { return };
     let served = Served::on(REDIS);
     let (mut client, mut clock) = (served.client(), served.control());
     for command in ["CLIENT KILL TYPE normal", "CONFIG SET requirepass secret"] {
@@ -124,10 +123,10 @@ fn the_clock_outlives_what_users_do_to_the_servers_clients() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_pause_lasts_by_the_held_clock() {
     for target in ["redis-6.2.6", REDIS, "valkey-9.1.0"] {
-        let Some(_) = real_server(target) else { return };
         let served = Served::start(&["--target", target, "--start", "0"]);
         let (mut client, mut clock) = (served.client(), served.control());
         client.ask("CLIENT PAUSE 5000");
@@ -140,7 +139,7 @@ fn a_pause_lasts_by_the_held_clock() {
 
 #[test]
 fn a_real_clock_runs_and_reclaims_by_itself() {
-    for target in both() {
+    for target in TARGETS {
         let served = Served::start(&["--target", target, "--clock", "real"]);
         let (mut client, mut listener) = (served.client(), served.client());
         client.ask("CONFIG SET notify-keyspace-events Kx");

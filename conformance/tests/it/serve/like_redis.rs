@@ -1,10 +1,9 @@
-//! What the engine's host does for connections, held against what a real server does.
+//! The connection commands of the served engine, compared with those of a real server.
 
-use ttlsim::resp::{items, text};
+use ttlsim::internal::{items, text};
 use ttlsim_engine::{Reply, commands};
 
 use super::{Client, REDIS, Served};
-use crate::support::real_server;
 
 /// Each is one connection's commands. They are pipelined, so a wrong password comes first: Redis
 /// 8.8.0 sends no `WRONGPASS` while an earlier reply is waiting to be written.
@@ -43,16 +42,16 @@ const WRITES: &str = "SET s 1;APPEND s 1;INCR s;INCRBYFLOAT s 1;SETRANGE s 0 1;S
     ZREMRANGEBYRANK z 0 0;ZREMRANGEBYSCORE z 0 3;HSET h a 1 b 2 c 3;HINCRBY h a 1;\
     HINCRBYFLOAT h a 1;HDEL h c;HEXPIRE h 1 FIELDS 2 a b;HPERSIST h FIELDS 1 b;SET x 1 EX 5";
 
-/// All that the commands bring to this connection, which then leaves the server empty.
+/// Sends the commands, then empties the server and quits. Returns every reply and push.
 fn converse(client: &mut Client, commands: &str) -> Vec<String> {
     let last = ["RESET", "FLUSHALL", "QUIT"];
     commands.split(';').chain(last).for_each(|line| client.send(line));
     std::iter::from_fn(|| client.0.receive_frame().ok()).map(super::shown).collect()
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn conversations_go_as_on_redis_in_both_protocols() {
-    let Some(_) = real_server(REDIS) else { return };
     let servers = ["engine", REDIS].map(Served::on);
     for hello in ["HELLO 2", "HELLO 3"] {
         for commands in CONVERSATIONS {
@@ -66,10 +65,10 @@ fn conversations_go_as_on_redis_in_both_protocols() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn each_class_has_the_events_that_it_has_on_the_release() {
     for release in [REDIS, "valkey-9.1.0"] {
-        let Some(_) = real_server(release) else { return };
         let servers = [&format!("engine:{release}"), release].map(Served::on);
         for classes in ["Kg", "E$", "Kl", "Es", "Kh", "Ez", "KEx", "AKE"] {
             let [ours, real] = servers.each_ref().map(|served| {
@@ -87,9 +86,9 @@ fn each_class_has_the_events_that_it_has_on_the_release() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn command_gives_the_arities_and_key_positions_that_redis_does() {
-    let Some(_) = real_server(REDIS) else { return };
     let servers = ["engine", REDIS].map(Served::on);
     let [mut ours, mut real] = servers.each_ref().map(Served::client);
     let all = ours.0.call(["COMMAND"]).unwrap();
@@ -113,8 +112,8 @@ fn it_says_which_release_it_imitates() {
     assert!(
         client.ask("HELLO 3").starts_with(r#"{"server": "valkey", "version": "9.1.0", "proto": 3"#)
     );
-    let info = ttlsim::resp::info(&client.0.call(["INFO"]).unwrap());
-    assert_eq!(ttlsim::target::held::claimed_release(&info), "valkey-9.1.0".parse().ok());
+    let info = ttlsim::internal::info(&client.0.call(["INFO"]).unwrap());
+    assert_eq!(ttlsim::internal::claimed_release(&info), "valkey-9.1.0".parse().ok());
     Served::on("engine:redis-6.2").client().is_refused("FUNCTION FLUSH", "unknown command");
 }
 
@@ -127,6 +126,7 @@ fn hello_in_a_transaction_changes_the_replies_after_it() {
     assert!(replies[6].contains(r##"{}, OK, "# Keyspace\r\ndb0:keys=1,"##), "{replies:?}");
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn what_is_not_modelled_points_to_a_real_server_and_changes_nothing() {
     let served = Served::start(&[]);

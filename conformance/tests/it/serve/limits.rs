@@ -5,7 +5,7 @@ use std::net::Shutdown;
 
 use ttlsim_engine::Reply;
 
-use super::{Served, both};
+use super::{Served, TARGETS};
 
 const MIB: usize = 1 << 20;
 
@@ -23,7 +23,7 @@ fn exchange(served: &Served, bytes: &[u8], then_finish: bool) -> String {
     String::from_utf8(answer).unwrap()
 }
 
-/// The most memory that it has held, where that can be told.
+/// Asserts that the process's peak memory is below the limit, on systems that have `/proc`.
 fn assert_peak_below(served: &Served, limit: usize) {
     if let Ok(status) = std::fs::read_to_string(format!("/proc/{}/status", served.child.id())) {
         let kib = status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap();
@@ -44,7 +44,7 @@ fn a_malformed_request_costs_only_its_connection() {
         (b"SET \"a\r\n", "unbalanced quotes in request"),
         (&[b'a'; 70_000], "too big inline request"),
     ];
-    for target in both() {
+    for target in TARGETS {
         let served = Served::on(target);
         let mut other = served.client();
         for (bytes, fault) in cases {
@@ -58,7 +58,7 @@ fn a_malformed_request_costs_only_its_connection() {
 
 #[test]
 fn inline_commands_are_answered_to_a_client_that_has_finished_sending() {
-    for target in both() {
+    for target in TARGETS {
         let sent = b"\r\n*0\r\nset  k \"a b\\x21\"\nGET k\r\nSTRLEN \xff\r\n*2\r\n$3\r\nGET";
         assert_eq!(exchange(&Served::on(target), sent, true), "+OK\r\n$4\r\na b!\r\n:0\r\n");
     }
@@ -78,7 +78,7 @@ fn a_declared_length_reserves_nothing() {
 
 #[test]
 fn a_subscriber_that_does_not_read_is_dropped() {
-    for target in both() {
+    for target in TARGETS {
         let served = Served::on(target);
         let (mut publisher, mut deaf) = (served.client(), served.client());
         deaf.ask("SUBSCRIBE news");
@@ -92,7 +92,7 @@ fn a_subscriber_that_does_not_read_is_dropped() {
 
 #[test]
 fn a_client_that_reads_late_waits_and_loses_nothing() {
-    for target in both() {
+    for target in TARGETS {
         let served = Served::on(target);
         let (mut late, value) = (served.client(), "x".repeat(MIB));
         late.0.call(["SET", "k", &value]).unwrap();
@@ -107,7 +107,7 @@ fn a_client_that_reads_late_waits_and_loses_nothing() {
 
 #[test]
 fn a_value_may_be_larger_than_the_buffers() {
-    for target in both() {
+    for target in TARGETS {
         let served = Served::on(target);
         let value = "x".repeat(40 * MIB);
         assert!(served.client().0.call(["ECHO", &value]).unwrap() == Reply::bulk(value));
@@ -116,7 +116,7 @@ fn a_value_may_be_larger_than_the_buffers() {
 
 #[test]
 fn no_write_is_lost_among_200_connections() {
-    for target in both() {
+    for target in TARGETS {
         let served = Served::on(target);
         let mut clients: Vec<_> = (0..200).map(|_| served.client()).collect();
         for client in &mut clients {

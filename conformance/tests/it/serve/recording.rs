@@ -1,7 +1,7 @@
 //! `--record`.
 
 use super::{Client, REDIS, Served};
-use crate::support::{Workdir, real_server};
+use crate::support::Workdir;
 
 fn record(more: &[&str]) -> Served {
     Served::start(&[&["--record", "traffic.yaml"], more].concat())
@@ -14,7 +14,7 @@ fn say(client: &mut Client, commands: &str) {
 /// Asserts that the recording passes on the engine and on Redis, and returns it.
 #[track_caller]
 fn replayed(served: &Served) -> String {
-    for target in super::both() {
+    for target in super::TARGETS {
         let ran = served.workdir.ttlsim(&["run", "traffic.yaml", "--target", target]);
         ran.exits(0).closes_with("1 passed, 0 failed, 0 skipped");
     }
@@ -102,16 +102,15 @@ fn a_recording_on_a_real_clock_keeps_the_pauses() {
     assert!(replayed(&served).contains("{cmd: GET a, expect: null}"));
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_recording_shows_where_a_migration_differs() {
     let mut served = record(&["--profile", "redis-6.2.6"]);
     say(&mut served.client(), "SET k v;EXPIRE k 18446744073709561");
     let hint = "recorded 3 steps: `ttlsim run traffic.yaml --profile redis-6.2.6` replays them";
     served.shut_down().exits(0).closes_with(hint);
-    served.workdir.ttlsim(&["run", "traffic.yaml", "--profile", "redis-6.2.6"]).exits(0);
-    if real_server(REDIS).is_some() {
-        served.workdir.ttlsim(&["run", "traffic.yaml", "--target", REDIS]).exits(1);
-    }
+    served.workdir.line("run traffic.yaml --profile redis-6.2.6").exits(0);
+    served.workdir.ttlsim(&["run", "traffic.yaml", "--target", REDIS]).exits(1);
 }
 
 #[test]

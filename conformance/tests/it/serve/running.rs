@@ -1,7 +1,7 @@
 //! Starting and ending.
 
-use super::{REDIS, Served, both};
-use crate::support::{Workdir, real_server};
+use super::{REDIS, Served, TARGETS};
+use crate::support::Workdir;
 
 #[test]
 fn contradictory_options_are_refused() {
@@ -13,7 +13,7 @@ fn contradictory_options_are_refused() {
         ("--target engine:redis-7.4 --profile redis-7.2", "name different releases"),
     ] {
         let line = format!("serve --port 0 --control-port 0 {args}");
-        Workdir::new().ttlsim(&line.split(' ').collect::<Vec<_>>()).exits(2).says(message);
+        Workdir::new().line(&line).exits(2).says(message);
     }
 }
 
@@ -31,14 +31,14 @@ fn it_listens_on_loopback_and_names_a_port_that_is_taken() {
 
 #[test]
 fn shutdown_ends_it() {
-    for target in both() {
+    for target in TARGETS {
         Served::on(target).shut_down().exits(0);
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_crash_of_the_server_ends_it_with_the_log() {
-    let Some(_) = real_server(REDIS) else { return };
     let mut served = Served::on(REDIS);
     assert!(served.client().0.call(["DEBUG", "PANIC"]).is_err());
     served.ended().exits(1).says("the server crashed").says("DEBUG PANIC");
@@ -50,10 +50,9 @@ fn no_server_outlives_a_signal() {
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
     use rustix::process::{Pid, PidfdFlags, Signal, kill_process, pidfd_open};
 
-    let Some(_) = real_server(REDIS) else { return };
     for (signal, code) in [(Signal::INT, 0), (Signal::TERM, 0), (Signal::KILL, -1)] {
         let mut served = Served::on(REDIS);
-        let info = ttlsim::resp::info(&served.client().0.call(["INFO"]).unwrap());
+        let info = ttlsim::internal::info(&served.client().0.call(["INFO"]).unwrap());
         let pid = Pid::from_raw(info.get("process_id").unwrap()).unwrap();
         let server = pidfd_open(pid, PidfdFlags::empty()).unwrap();
         kill_process(Pid::from_child(&served.child), signal).unwrap();

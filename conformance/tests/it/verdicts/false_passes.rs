@@ -1,21 +1,19 @@
 //! Wrong servers and false checks, which must never pass.
 
-use serde_json::Value;
-
 use super::{workdir_with, wrong_server};
-use crate::support::{Workdir, real_server};
+use crate::support::Workdir;
 
 const PASSING: &str = "steps: [{cmd: PING, expect: PONG}]";
 
 #[test]
 fn a_false_check_fails_though_the_engine_stops_later() {
-    let ran = workdir_with(&["check-before-unmodelled"]).ttlsim(&["run", "."]);
+    let ran = workdir_with(&["check-before-unmodelled"]).line("run .");
     ran.exits(1).says("expected: 99").closes_with("0 passed, 1 failed, 0 skipped");
 }
 
 #[test]
 fn what_the_engine_can_follow_is_compared() {
-    let (Some(floor), Some(sound)) = (wrong_server("floor"), wrong_server("none")) else { return };
+    let (floor, sound) = (wrong_server("floor"), wrong_server("none"));
     let workdir = workdir_with(&["prefix-uncompared"]);
     workdir.ttlsim(&["run", ".", "-t", &floor]).exits(1).says("TTL k -> 1");
     workdir.ttlsim(&["run", ".", "-t", &sound]).exits(0);
@@ -32,15 +30,14 @@ fn what_the_engine_can_follow_is_compared() {
 
 #[test]
 fn a_snapshot_binds_the_engine_as_it_binds_a_server() {
-    let Some(_) = real_server("valkey-9.1.0") else { return };
     let workdir = workdir_with(&["negative-timeout"]);
-    workdir.ttlsim(&["run", ".", "--update"]).exits(0);
+    workdir.line("run . --update").exits(0);
     for target in ["engine:valkey-9.1", "valkey-9.1.0"] {
         workdir.ttlsim(&["run", ".", "-t", target]).exits(1).says("event expired k");
     }
-    workdir.ttlsim(&["run", ".", "--profile", "valkey-9.1"]).exits(0).says("sets aside a snapshot");
+    workdir.line("run . --profile valkey-9.1").exits(0).says("sets aside a snapshot");
 
-    workdir.ttlsim(&["run", ".", "--update", "-t", "engine:valkey-9.1"]).exits(0);
+    workdir.line("run . --update -t engine:valkey-9.1").exits(0);
     for target in ["engine:valkey-9.1", "valkey-9.1.0", "engine"] {
         workdir.ttlsim(&["run", ".", "-t", target]).exits(0);
     }
@@ -48,9 +45,6 @@ fn a_snapshot_binds_the_engine_as_it_binds_a_server() {
 
 #[test]
 fn a_snapshot_binds_a_server_only_scenario() {
-    let (Some(_), Some(_)) = (real_server("valkey-9.1.0"), real_server("redis-8.8.0")) else {
-        return;
-    };
     let workdir = workdir_with(&["negative-timeout"]);
     let run = |options: &[&str]| workdir.ttlsim(&[&["run", "."], options].concat());
     run(&["--update"]).exits(0);
@@ -70,7 +64,7 @@ fn a_snapshot_binds_a_server_only_scenario() {
 
 #[test]
 fn no_snapshot_is_taken_of_what_a_target_hides() {
-    let Some(target) = wrong_server("refuse=SYNC") else { return };
+    let target = wrong_server("refuse=SYNC");
     let workdir = workdir_with(&["negative-timeout"]);
     let ran = workdir.ttlsim(&["run", ".", "--update", "-t", &target, "--allow-skips"]);
     ran.exits(4).says("a snapshot needs the target's propagated commands");
@@ -79,14 +73,14 @@ fn no_snapshot_is_taken_of_what_a_target_hides() {
 
 #[test]
 fn a_check_that_was_not_observed_is_a_skip_in_every_report() {
-    let Some(target) = wrong_server("refuse=SYNC") else { return };
+    let target = wrong_server("refuse=SYNC");
     let workdir = workdir_with(&["unobserved"]);
     workdir.write("passing.yaml", PASSING);
     let reports = ["--json", "r.json", "--junit", "r.xml", "--html", "r.html"];
     let ran =
         workdir.ttlsim(&[&["run", ".", "-t", &target, "--allow-skips"], &reports[..]].concat());
     ran.exits(0).says("it checks propagated commands").closes_with("1 passed, 0 failed, 1 skipped");
-    let report: Value = serde_json::from_str(&workdir.read("r.json")).unwrap();
+    let report = workdir.json("r.json");
     assert_eq!(report["scenarios"][1]["status"], "skipped");
     assert!(workdir.read("r.xml").contains("<skipped message=\"it checks propagated"));
     assert!(workdir.read("r.html").contains("1 skipped"));
@@ -99,17 +93,15 @@ fn a_check_that_was_not_observed_is_a_skip_in_every_report() {
 
 #[test]
 fn a_server_without_a_stream_scores_nothing_for_propagation() {
-    let Some(target) = wrong_server("refuse=SYNC") else { return };
+    let target = wrong_server("refuse=SYNC");
     let ran = Workdir::new().ttlsim(&["run", "-t", &target, "--filter", "cases/propagation/"]);
     ran.exits(4).says("0 passed, 0 failed");
 }
 
 #[test]
 fn no_reply_is_changed_to_meet_a_check() {
-    let Some(_) = real_server("redis-8.8.0") else { return };
     let workdir = workdir_with(&["near-number"]);
-    let run =
-        || workdir.ttlsim(&["run", ".", "-t", "redis-8.8.0", "--clock", "real", "--allow-skips"]);
+    let run = || workdir.line("run . -t redis-8.8.0 --clock real --allow-skips");
     run().exits(1).says("actual:   1001");
 
     let script = "redis.call('pttl', 'k'); return 1102";
@@ -126,7 +118,7 @@ fn nothing_accepts_a_server_on_which_the_basics_cannot_be_tried() {
     workdir.write("passing.yaml", PASSING);
     workdir.write("s/ttl.yaml", "steps: [SET k v EX 9, {cmd: TTL k, expect: 9}]");
     for modes in ["refuse=TTL+PTTL+EXPIRE+DEBUG", "refuse=TTL+PTTL,words=ERR_not_today"] {
-        let Some(target) = wrong_server(modes) else { return };
+        let target = wrong_server(modes);
         for clock in ["real", "held"] {
             let run = |options: &[&str]| {
                 let common = ["run", "passing.yaml", "s", "-t", &target, "--clock", clock];
@@ -137,11 +129,11 @@ fn nothing_accepts_a_server_on_which_the_basics_cannot_be_tried() {
             std::fs::remove_file(workdir.path().join("k.yaml")).unwrap();
         }
     }
-    let Some(target) = wrong_server("refuse=TTL+PTTL+EXPIRE+DEBUG") else { return };
+    let target = wrong_server("refuse=TTL+PTTL+EXPIRE+DEBUG");
     let real = ["-t", &target, "--clock", "real", "--allow-skips"];
     workdir.ttlsim(&[&["run", "--filter", "in-place/"], &real[..]].concat()).exits(5);
     let fuzzed = workdir.ttlsim(&[&["fuzz", "--scenarios", "8"], &real[..]].concat());
-    assert_ne!(fuzzed.code, 0, "{fuzzed:?}");
+    fuzzed.exits(5);
 
     let hurried =
         ["run", "s", "-t", "redis-8.8.0", "--clock", "real", "--allow-skips", "--max-wait", "0s"];
@@ -153,18 +145,18 @@ fn no_file_accepts_a_run_in_which_nothing_passed() {
     let workdir = Workdir::new();
     workdir.write("a.yaml", "steps: [{cmd: TTL k, expect: 1}]");
     workdir.write("k.yaml", "fails: {'*': everything}");
-    workdir.ttlsim(&["run", "a.yaml", "--known", "k.yaml"]).exits(4).says("nothing passed");
+    workdir.line("run a.yaml --known k.yaml").exits(4).says("nothing passed");
 }
 
 #[test]
 fn a_claimed_version_cannot_empty_the_suite() {
-    let Some(target) = wrong_server("version=2.6.0,floor,idle") else { return };
+    let target = wrong_server("version=2.6.0,floor,idle");
     let workdir = Workdir::new();
     let run =
         |filter| workdir.ttlsim(&["run", "-t", &target, "--filter", filter, "--json", "r.json"]);
     run("cases/ttl/").exits(1).says("TTL");
     run("cases/active/").exits(1);
-    assert_ne!(run("cases/options/").code, 0);
+    run("cases/options/").exits(1);
     assert!(!workdir.read("r.json").contains("\"reason\": \"requires"));
 }
 

@@ -7,7 +7,7 @@ mod servers;
 mod sizes;
 mod text;
 
-use crate::support::{Ran, Workdir, real_server};
+use crate::support::{Ran, Workdir, eventually, real_server};
 
 const RIGHT: &str = "steps: [SET k v EX 9, {cmd: EXISTS k, expect: 1}]";
 const WRONG: &str = "steps: [SET k v EX 9, {cmd: EXISTS k, expect: 2}]";
@@ -15,11 +15,6 @@ const WRONG: &str = "steps: [SET k v EX 9, {cmd: EXISTS k, expect: 2}]";
 /// The options for all three reports of a run, and the files that they name.
 const REPORTS: &str = "--junit r.xml --json r.json --html r.html";
 const REPORT_FILES: [&str; 3] = ["r.xml", "r.json", "r.html"];
-
-/// Runs a command line, split as a shell would split it.
-fn ttlsim(workdir: &Workdir, line: &str) -> Ran {
-    Ran::of(workdir.command(&[]).args(shell_words::split(line).unwrap()))
-}
 
 /// What a run printed, and each of its reports that exists.
 fn outputs(workdir: &Workdir, ran: &Ran) -> Vec<String> {
@@ -31,6 +26,6 @@ fn outputs(workdir: &Workdir, ran: &Ran) -> Vec<String> {
 }
 
 /// A shell command that starts Redis on a loopback port.
-fn redis_command() -> Option<String> {
-    Some(format!("{:?} --bind 127.0.0.1 --port {{port}}", real_server("redis-8.8.0")?))
+fn redis_command() -> String {
+    format!("{:?} --bind 127.0.0.1 --port {{port}}", real_server("redis-8.8.0"))
 }

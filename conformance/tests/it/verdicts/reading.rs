@@ -1,8 +1,10 @@
+//! Scenario files and snapshots that could be misread or passed over.
+
 use std::collections::BTreeSet;
 use std::fs;
 
-use ttlsim::resp;
-use ttlsim::target::process::{Process, Program};
+use ttlsim::internal;
+use ttlsim::internal::{Process, Program};
 use ttlsim_engine::Reply;
 use ttlsim_sim::scenario::read::real;
 
@@ -27,16 +29,13 @@ fn a_file_that_would_be_misread_is_refused_with_its_place() {
         ("block-of-two", "5:5: YAML joins this line to the command above"),
         ("capital-m", "3:14: the `M` of `20M` could be minutes or months"),
     ] {
-        workdir_with(&[name])
-            .ttlsim(&["run", "."])
-            .exits(2)
-            .says(&format!("{name}.yaml:{message}"));
+        workdir_with(&[name]).line("run .").exits(2).says(&format!("{name}.yaml:{message}"));
     }
 }
 
 #[test]
 fn an_alias_names_the_latest_anchor() {
-    workdir_with(&["reused-anchor"]).ttlsim(&["run", "."]).exits(0).says("1 passed");
+    workdir_with(&["reused-anchor"]).line("run .").exits(0).says("1 passed");
 }
 
 #[test]
@@ -49,9 +48,7 @@ fn an_escape_is_the_same_byte_in_a_command_and_in_a_check() {
 "#;
     run(file, &[]).exits(0).says("2 passed");
     run(&file.replace(r#"expect: "\xff""#, "expect: ÿ"), &[]).exits(1);
-    if real_server("redis-8.8.0").is_some() {
-        run(file, &["--target", "redis-8.8.0"]).exits(0).says("2 passed");
-    }
+    run(file, &["--target", "redis-8.8.0"]).exits(0).says("2 passed");
 }
 
 #[test]
@@ -88,7 +85,7 @@ fn names_that_are_meant_as_written_are_accepted() {
 fn with_snapshot() -> Workdir {
     let workdir = Workdir::new();
     workdir.write("c/a.yaml", PASSING);
-    workdir.ttlsim(&["run", "c", "--update"]).exits(0);
+    workdir.line("run c --update").exits(0);
     workdir
 }
 
@@ -131,7 +128,7 @@ fn the_snapshots_of_other_files_and_tools_are_left_alone() {
     let workdir = with_snapshot();
     workdir.write("c/snapshots/unit__test.snap", "---\nsource: unit.rs\n---\n42\n");
     workdir.write("c/a.b.yaml", PASSING);
-    workdir.ttlsim(&["run", "c", "--update"]).exits(0);
+    workdir.line("run c --update").exits(0);
     for paths in [&["c"][..], &["c/a.yaml"], &["./c/a.yaml", "c"]] {
         workdir.ttlsim(&[&["run"], paths].concat()).exits(0);
     }
@@ -142,13 +139,13 @@ fn no_scenario_file_is_passed_over_in_silence() {
     let workdir = with_snapshot();
     workdir.write("c/snapshots/rdb.yaml", PASSING);
     workdir.write("c/a.yaml.txt", "what a run printed");
-    workdir.ttlsim(&["run", "c"]).exits(0).says("2 passed");
+    workdir.line("run c").exits(0).says("2 passed");
     workdir.write("c/b.yaml.txt", PASSING);
-    workdir.ttlsim(&["run", "c"]).exits(2).says("c/b.yaml.txt: this would not be run");
+    workdir.line("run c").exits(2).says("c/b.yaml.txt: this would not be run");
 }
 
 fn text(reply: &Reply) -> String {
-    String::from_utf8_lossy(resp::text(reply).unwrap_or_default()).into_owned()
+    String::from_utf8_lossy(internal::text(reply).unwrap_or_default()).into_owned()
 }
 
 #[test]
@@ -158,10 +155,10 @@ fn the_known_settings_and_subcommands_are_those_of_the_releases() {
     let [mut real_switches, mut real_others, mut real_subcommands] =
         [(); 3].map(|()| BTreeSet::new());
     for release in RELEASES {
-        let Some(binary) = real_server(release) else { return };
+        let binary = real_server(release);
         let mut process = Process::start(&Program::Binary(binary), &[]).unwrap();
         let mut server = process.connect().unwrap();
-        let mut ask = |args: &[&str]| resp::items(&server.call(args).unwrap()).to_vec();
+        let mut ask = |args: &[&str]| internal::items(&server.call(args).unwrap()).to_vec();
 
         // A hidden setting is shown only to one who asks for it by name.
         for pattern in switches.iter().chain(&others).map(String::as_str).chain(["*"]) {
@@ -172,9 +169,9 @@ fn the_known_settings_and_subcommands_are_those_of_the_releases() {
             }
         }
         for command in ask(&["COMMAND"]) {
-            let rows = resp::items(&command).get(9).map_or(&[][..], resp::items);
+            let rows = internal::items(&command).get(9).map_or(&[][..], internal::items);
             real_subcommands
-                .extend(rows.iter().map(|row| text(&resp::items(row)[0]).to_uppercase()));
+                .extend(rows.iter().map(|row| text(&internal::items(row)[0]).to_uppercase()));
         }
         // `COMMAND` lists none for `DEBUG`. Its help has them at the margin, in upper case.
         for line in ask(&["DEBUG", "HELP"]).iter().map(text) {

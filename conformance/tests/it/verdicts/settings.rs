@@ -1,18 +1,15 @@
 //! Sound servers that must not be blamed: for their settings, for being a Cluster, or for how they
-//! were compiled. And, on real time, the ends of connections and of servers.
+//! were compiled. Also connections that close and servers that die, on real time.
 
 use std::net::TcpListener;
 use std::process::Stdio;
-use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use ttlsim::target::process::{Process, Program};
-use ttlsim::target::settings::Overrides;
+use ttlsim::internal::{Overrides, Process, Program};
 
 use super::{workdir_with, wrong_server};
-use crate::live::{Hosted, run, run_suite};
-use crate::servers::script;
-use crate::support::{RELEASES, Workdir, real_server};
+use crate::live::Hosted;
+use crate::support::{RELEASES, Workdir, eventually, real_server, run, run_suite};
 
 const NO_CONFIG: &str = "--rename-command CONFIG ''";
 
@@ -24,13 +21,13 @@ const UNUSUAL: &str = "--lazyfree-lazy-expire yes --lazyfree-lazy-server-del yes
     --aof-use-rdb-preamble no --lazyexpire-nested-arbitrary-keys no --notify-keyspace-events KEA";
 
 /// Redis with these arguments: behind a wrapper that puts them last, and as a command.
-fn configured(workdir: &Workdir, arguments: &str) -> Option<[String; 2]> {
-    let redis = real_server("redis-8.8.0")?;
+fn configured(workdir: &Workdir, arguments: &str) -> [String; 2] {
+    let redis = real_server("redis-8.8.0");
     let listen = "--bind 127.0.0.1 --port {port} --dir {dir} --enable-debug-command yes";
-    Some([
-        script(workdir, "server", &format!("exec {redis:?} \"$@\" {arguments}")),
+    [
+        workdir.script("server", &format!("exec {redis:?} \"$@\" {arguments}")),
         format!("cmd:exec {redis:?} {listen} {arguments}"),
-    ])
+    ]
 }
 
 /// Runs the suite, in which something must pass and nothing fail. Gives the scenarios that were
@@ -50,7 +47,7 @@ fn skipped_for_settings(target: &str, options: &[&str]) -> Vec<String> {
 #[test]
 fn no_stock_release_overrides_a_setting() {
     for release in RELEASES {
-        let Some(binary) = real_server(release) else { return };
+        let binary = real_server(release);
         let mut process = Process::start(&Program::Binary(binary), &[]).unwrap();
         let mut link = process.connect().unwrap();
         let overrides = Overrides::read(release.parse().unwrap(), |args| link.call(args)).unwrap();
@@ -61,7 +58,7 @@ fn no_stock_release_overrides_a_setting() {
 #[test]
 fn a_server_that_we_start_is_given_its_default_settings() {
     let workdir = Workdir::new();
-    let Some([wrapper, command]) = configured(&workdir, UNUSUAL) else { return };
+    let [wrapper, command] = configured(&workdir, UNUSUAL);
     run_suite(&wrapper, &[]).0.exits(0);
     assert_eq!(skipped_for_settings(&command, &[]), [""; 0]);
     let real_time = ["--clock", "real", "--filter", "releases/"];
@@ -72,7 +69,7 @@ fn a_server_that_we_start_is_given_its_default_settings() {
 #[test]
 fn settings_hold_across_a_restart_whatever_a_wrapper_says() {
     let workdir = Workdir::new();
-    let Some(targets) = configured(&workdir, "--lazyfree-lazy-expire yes --hz 5") else { return };
+    let targets = configured(&workdir, "--lazyfree-lazy-expire yes --hz 5");
     let scenario = "
 config: {hz: 20}
 steps:
@@ -89,22 +86,22 @@ steps:
 #[test]
 fn a_restart_is_skipped_if_keys_could_be_evicted_before_the_limit_is_lifted() {
     let (workdir, tiny) = (Workdir::new(), "--maxmemory 1 --maxmemory-policy allkeys-lru");
-    let Some([wrapper, _]) = configured(&workdir, tiny) else { return };
+    let [wrapper, _] = configured(&workdir, tiny);
     let skipped = skipped_for_settings(&wrapper, &[]);
     assert!(!skipped.is_empty() && skipped.iter().all(|skip| skip.ends_with(": maxmemory 1")));
 }
 
 #[test]
 fn a_setting_that_only_arguments_give_is_undone_if_ours_come_last() {
-    let (Some(redis), workdir) = (real_server("redis-8.8.0"), Workdir::new()) else { return };
+    let (redis, workdir) = (real_server("redis-8.8.0"), Workdir::new());
     let body = format!("exec {redis:?} --appendonly yes --databases 4 \"$@\"");
-    run_suite(&script(&workdir, "server", &body), &[]).0.exits(0);
+    run_suite(&workdir.script("server", &body), &[]).0.exits(0);
 }
 
 #[test]
 fn a_server_that_insists_on_an_aof_is_restarted_from_it() {
     let workdir = Workdir::new();
-    let Some(targets) = configured(&workdir, "--appendonly yes") else { return };
+    let targets = configured(&workdir, "--appendonly yes");
     let kept = "steps: [SET k v EX 9, stop: primary, start: primary, {cmd: TTL k, expect: 9}]";
     let lost = "steps: [SET k v, crash: primary, start: primary, {cmd: GET k, expect: null}]";
     for target in targets {
@@ -112,7 +109,7 @@ fn a_server_that_insists_on_an_aof_is_restarted_from_it() {
         run(kept, &target, &[]).exits(0);
         run(lost, &target, &[]).says("configured with `appendonly yes`");
     }
-    let [wrapper, _] = configured(&workdir, "--appendonly no").unwrap();
+    let [wrapper, _] = configured(&workdir, "--appendonly no");
     run(&format!("persistence: aof\n{kept}"), &wrapper, &[]).says("with `appendonly no`");
 }
 
@@ -120,7 +117,7 @@ fn a_server_that_insists_on_an_aof_is_restarted_from_it() {
 fn only_a_scenario_that_needs_a_missing_database_is_skipped() {
     let workdir = Workdir::new();
     for arguments in ["--databases 4".to_owned(), format!("--databases 4 {NO_CONFIG}")] {
-        let Some(targets) = configured(&workdir, &arguments) else { return };
+        let targets = configured(&workdir, &arguments);
         for target in targets {
             let skipped = skipped_for_settings(&target, &[]);
             assert_eq!(skipped, ["cases/active/every-database: databases 4"]);
@@ -136,7 +133,7 @@ fn only_a_scenario_that_needs_a_missing_database_is_skipped() {
 #[test]
 fn a_scenario_that_needs_config_is_skipped_on_a_server_without_it() {
     let workdir = Workdir::new();
-    let Some([wrapper, _]) = configured(&workdir, NO_CONFIG) else { return };
+    let [wrapper, _] = configured(&workdir, NO_CONFIG);
     for clock in ["held", "real"] {
         run("steps: [{cmd: CONFIG SET hz 20, expect: OK}]", &wrapper, &["--clock", clock])
             .says("the server lacks CONFIG")
@@ -146,7 +143,7 @@ fn a_scenario_that_needs_config_is_skipped_on_a_server_without_it() {
 
 #[test]
 fn at_a_url_only_the_cases_that_show_an_encoding_are_skipped_for_it() {
-    let Some(mut server) = Hosted::start("--zset-max-listpack-entries 0") else { return };
+    let mut server = Hosted::start("--zset-max-listpack-entries 0");
     let options = ["--filter", "releases/"];
     assert_eq!(
         skipped_for_settings(&server.url(), &options),
@@ -173,7 +170,7 @@ fn at_a_url_a_scenario_that_relies_on_a_setting_is_skipped_with_its_name() {
             "{cmd: CONFIG GET replica-read-only, expect: [replica-read-only, 'yes']}",
         ),
     ] {
-        let Some(server) = Hosted::start(&format!("--{setting}")) else { return };
+        let server = Hosted::start(&format!("--{setting}"));
         let file =
             format!("steps: [{steps}]\n---\nsteps: [SET k v EX 90, {{cmd: GET k, expect: v}}]");
         run(&file, &server.url(), &["--disposable"])
@@ -182,31 +179,28 @@ fn at_a_url_a_scenario_that_relies_on_a_setting_is_skipped_with_its_name() {
     }
 }
 
-/// Empty nodes of a Cluster that have met, with these slots each.
-fn shards(slots: &[&str]) -> Option<Vec<Hosted>> {
+/// The empty nodes of a Redis Cluster, each with one of these ranges of slots.
+fn shards(slots: &[&str]) -> Vec<Hosted> {
     let (mut nodes, mut first_bus) = (Vec::<Hosted>::new(), None);
     for (epoch, range) in (1..).zip(slots) {
         let bus = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-        let mut node = Hosted::start(&format!("--cluster-enabled yes --cluster-port {bus}"))?;
+        let mut node = Hosted::start(&format!("--cluster-enabled yes --cluster-port {bus}"));
         node.call(&format!("CLUSTER SET-CONFIG-EPOCH {epoch}"));
         node.call(&format!("CLUSTER ADDSLOTSRANGE {range}"));
         let (port, bus) = *first_bus.get_or_insert((node.address.port(), bus));
         node.call(&format!("CLUSTER MEET 127.0.0.1 {port} {bus}"));
         nodes.push(node);
     }
-    let began = Instant::now();
-    while !nodes.iter_mut().all(|node| node.call("CLUSTER INFO").to_string().contains("state:ok")) {
-        assert!(began.elapsed() < Duration::from_secs(60), "the Deployment did not form");
-        std::thread::sleep(Duration::from_millis(20));
-    }
-    Some(nodes)
+    let is_ok = |node: &mut Hosted| node.call("CLUSTER INFO").to_string().contains("state:ok");
+    eventually("the Cluster formed", || nodes.iter_mut().all(is_ok));
+    nodes
 }
 
 #[test]
 fn a_cluster_is_not_blamed_for_what_clusters_forbid() {
-    let Some(nodes) = shards(&["0 16383"]) else { return };
+    let nodes = shards(&["0 16383"]);
     let skipped = skipped_for_settings(&nodes[0].url(), &["--disposable", "--filter", "moving"]);
-    assert!(skipped.len() >= 7, "{skipped:?}");
+    assert_eq!(skipped.len(), 7, "{skipped:?}");
     assert!(skipped.iter().all(|skip| skip.ends_with(": cluster-enabled yes")), "{skipped:?}");
     let watch = "steps: [WATCH a, MULTI, SET b 1, {cmd: EXEC, expect: [OK]}, DBSIZE]";
     run(watch, &nodes[0].url(), &["--disposable"]).says("cluster-enabled yes");
@@ -214,7 +208,7 @@ fn a_cluster_is_not_blamed_for_what_clusters_forbid() {
 
 #[test]
 fn any_primary_of_a_cluster_can_be_judged_and_no_other_node_is_contacted() {
-    let Some(mut nodes) = shards(&["0 0", "1 8000", "8001 16383", ""]) else { return };
+    let mut nodes = shards(&["0 0", "1 8000", "8001 16383", ""]);
     let connections = |node: &mut Hosted| node.info("total_connections_received");
     let before = connections(&mut nodes[2]);
     for options in [&[][..], &["--disposable"]] {
@@ -240,7 +234,7 @@ fn an_overflow_may_be_corrected_or_left_to_the_compiler_but_not_answered_otherwi
         ("expiretime-of-the-largest", "EXPIRETIME", ":-9223372036854775", 0),
         ("expiretime-of-the-largest", "EXPIRETIME", ":9223372036854775", 1),
     ] {
-        let Some(target) = wrong_server(&format!("answer={word}={reply}")) else { return };
+        let target = wrong_server(&format!("answer={word}={reply}"));
         let (ran, _) = run_suite(&target, &["--filter", filter]);
         ran.exits(failed);
         assert_eq!(ran.stdout.contains("ttl-rounding-overflows"), reply.starts_with(":-"));
@@ -249,13 +243,12 @@ fn an_overflow_may_be_corrected_or_left_to_the_compiler_but_not_answered_otherwi
 
 #[test]
 fn timeouts_that_propagate_as_durations_are_a_choice() {
-    let ran = Workdir::new().ttlsim(&["run", "-t", "engine:redis-6.2", "--filter", "propagation/"]);
+    let ran = Workdir::new().line("run -t engine:redis-6.2 --filter propagation/");
     assert!(!ran.exits(0).stdout.contains("relative-timeouts-propagate"));
 }
 
 #[test]
 fn transactions_and_connections_end_on_real_time_as_they_do_when_held() {
-    let Some(_) = real_server("redis-8.8.0") else { return };
     let workdir = workdir_with(&["spoiled-exec"]);
     let set = "{cmd: SET c 1, events: [set c]}";
     workdir.write("reset.yaml", format!("steps: [MULTI, {{cmd: RESET, expect: RESET}}, {set}]"));
@@ -271,7 +264,6 @@ fn transactions_and_connections_end_on_real_time_as_they_do_when_held() {
 
 #[test]
 fn a_push_is_recorded_on_real_time() {
-    let Some(_) = real_server("redis-8.8.0") else { return };
     let scenario = "
 protocol: 3
 steps: [CLIENT TRACKING ON, GET k, {cmd: SET k v, client: other}, {cmd: PING, expect: PONG}]";
@@ -281,7 +273,7 @@ steps: [CLIENT TRACKING ON, GET k, {cmd: SET k v, client: other}, {cmd: PING, ex
 
 #[test]
 fn a_crash_in_cleaning_up_fails_even_a_scenario_that_was_skipped() {
-    let Some(target) = wrong_server("flushcrash,refuse=TOUCH") else { return };
+    let target = wrong_server("flushcrash,refuse=TOUCH");
     for last in ["{cmd: DBSIZE, expect: 1}", "DBSIZE, {cmd: TOUCH k, expect: 1}"] {
         let scenario = format!("steps: [SET k v PX 90000, {last}]");
         run(&scenario, &target, &["--clock", "real", "--allow-skips"]).exits(1).says("crashed");
@@ -291,7 +283,7 @@ fn a_crash_in_cleaning_up_fails_even_a_scenario_that_was_skipped() {
 #[test]
 fn a_connection_that_is_dropped_in_cleaning_up_fails_the_scenario() {
     let hangs_up = "--rename-command DEL '' --rename-command QUIT DEL";
-    let Some(server) = Hosted::start(hangs_up) else { return };
+    let server = Hosted::start(hangs_up);
     run("steps: [SET k v, {cmd: GET k, expect: v}]", &server.url(), &["--allow-skips"])
         .exits(1)
         .says("closed the connection");
@@ -299,7 +291,7 @@ fn a_connection_that_is_dropped_in_cleaning_up_fails_the_scenario() {
 
 #[test]
 fn a_restart_that_no_scenario_notices_fails_the_run() {
-    let Some(mut server) = Hosted::start("--enable-debug-command yes") else { return };
+    let mut server = Hosted::start("--enable-debug-command yes");
     let workdir = Workdir::new();
     workdir.write("s.yaml", "steps: [SET k v PX 2000, advance: 3s, {cmd: GET k, expect: null}]");
     let mut command = workdir.command(&["run", "s.yaml", "--allow-skips", "-t", &server.url()]);

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::{CaseResult, Report, Score};
-use crate::output::text::cut_json;
+use crate::output::text::json_file;
 
 const VERSION: u32 = 1;
 
 pub fn render(report: &Report) -> String {
     let summary = report.summary;
     let topics = report.topics().into_iter().map(|(topic, all)| (topic, Score::of(&all)));
-    let mut report = json!({
+    json_file(json!({
         "version": VERSION,
         "target": report.target,
         "expected": report.expected,
@@ -26,26 +26,24 @@ pub fn render(report: &Report) -> String {
         "not_run": summary.not_run(),
         "notes": summary.notes,
         "topics": BTreeMap::from_iter(topics),
-        "scenarios": Vec::from_iter(report.outcomes.iter().map(scenario)),
-    });
-    cut_json(&mut report);
-    format!("{report:#}\n")
+        "scenarios": Vec::from_iter(report.results.iter().map(scenario)),
+    }))
 }
 
-fn scenario(outcome: &CaseResult) -> Value {
-    let CaseResult { case, verdict, .. } = outcome;
+fn scenario(result: &CaseResult) -> Value {
+    let CaseResult { case, verdict, .. } = result;
     json!({
         "id": case.id(),
         "name": case.scenario.name,
         "path": case.path.to_string_lossy(),
         "line": case.scenario.line,
-        "topic": outcome.topic(),
+        "topic": result.topic(),
         "tags": case.scenario.tags,
-        "status": outcome.status.word(),
-        "reason": outcome.reason(),
-        "failures": outcome.details(),
+        "status": result.status.word(),
+        "reason": result.reason(),
+        "failures": result.details(),
         "uncompared": Vec::from_iter(verdict.uncompared.iter().map(ToString::to_string)),
         "defects": Vec::from_iter(verdict.defects.iter().map(|defect| defect.name())),
-        "seconds": outcome.took.as_secs_f64(),
+        "seconds": result.took.as_secs_f64(),
     })
 }

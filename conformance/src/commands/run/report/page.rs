@@ -13,9 +13,12 @@ const MAX_UNFOLDED: usize = 12;
 pub fn render(report: &Report) -> String {
     let summary = report.summary;
     let remarks = summary.remarks();
-    let with =
-        |word| Vec::from_iter(report.outcomes.iter().filter(|one| one.status.word() == word));
-    let (failed, known, skipped) = (with("failed"), with("known"), with("skipped"));
+    let with = |has: fn(&Status) -> bool| {
+        Vec::from_iter(report.results.iter().filter(|one| has(&one.status)))
+    };
+    let failed = with(|status| matches!(status, Status::Failed | Status::Fixed(_)));
+    let known = with(|status| matches!(status, Status::Known(_)));
+    let skipped = with(|status| *status == Status::Skipped);
     let body = html! {
         p {
             span.badge.good { (summary.passed) " passed" } " "
@@ -28,7 +31,7 @@ pub fn render(report: &Report) -> String {
                 (format!(", in {:.1} s", report.took.as_secs_f64()))
             }
         }
-        @for note in summary.shortfall().iter().chain(&summary.notes) { p.note { (prose(note)) } }
+        @for note in summary.caveat().iter().chain(&summary.notes) { p.note { (prose(note)) } }
         h2 { "Score by topic" }
         (scores(report))
         @if !remarks.is_empty() {
@@ -39,16 +42,16 @@ pub fn render(report: &Report) -> String {
         }
         @for (title, all) in [("Failures", &failed), ("Known differences", &known)] {
             @if !all.is_empty() { h2 { (title) } }
-            @for outcome in all { (failure(outcome, all.len() <= MAX_UNFOLDED)) }
+            @for result in all { (failure(result, all.len() <= MAX_UNFOLDED)) }
         }
         @if !skipped.is_empty() {
             h2 { "Skipped" }
             details {
                 summary { (count(skipped.len(), "scenario")) }
-                table { @for outcome in skipped {
+                table { @for result in skipped {
                     tr {
-                        td { (cut(&outcome.case.scenario.name)) " " code.dim { (outcome.case.id()) } }
-                        td { (prose(&outcome.reason().unwrap_or_default())) }
+                        td { (cut(&result.case.scenario.name)) " " code.dim { (result.case.id()) } }
+                        td { (prose(&result.reason().unwrap_or_default())) }
                     }
                 } }
             }
@@ -64,11 +67,11 @@ fn scores(report: &Report) -> Markup {
             th { "Topic" } th.number { "Score" } th {}
             @for heading in ["Failed", "Known", "Skipped"] { th.number { (heading) } }
         } }
-        tbody { @for (topic, outcomes) in report.topics() {
-            @let Score { passed, failed, known, skipped } = Score::of(&outcomes);
+        tbody { @for (topic, results) in report.topics() {
+            @let Score { passed, failed, known, skipped } = Score::of(&results);
             tr {
                 td { (topic) }
-                td.number { (passed) " / " (outcomes.len()) }
+                td.number { (passed) " / " (results.len()) }
                 td.wide { div.bar {
                     @for (class, part) in [("good", passed), ("bad", failed), ("note", known), ("rest", skipped)] {
                         span class=(class) style={ "flex:" (part) } {}
@@ -80,18 +83,18 @@ fn scores(report: &Report) -> Markup {
     } }
 }
 
-fn failure(outcome: &CaseResult, unfolded: bool) -> Markup {
-    let scenario = &outcome.case.scenario;
+fn failure(result: &CaseResult, unfolded: bool) -> Markup {
+    let scenario = &result.case.scenario;
     html! { details.failure open[unfolded] {
         summary {
-            strong { (cut(&scenario.name)) } " " code.dim { (outcome.case.id()) }
-            div.headline { code { (cut(outcome.headline())) } }
+            strong { (cut(&scenario.name)) } " " code.dim { (result.case.id()) }
+            div.headline { code { (cut(result.headline())) } }
         }
         @if !scenario.description.is_empty() { p { (prose(&scenario.description)) } }
-        @if let Status::Known(reason) = &outcome.status { p.note { (prose(reason)) } }
-        @if !outcome.verdict.failures.is_empty() {
-            (timeline::of(outcome))
-            pre { (plain_failures(outcome)) }
+        @if let Status::Known(reason) = &result.status { p.note { (prose(reason)) } }
+        @if !result.verdict.failures.is_empty() {
+            (timeline::of(result))
+            pre { (plain_failures(result)) }
         }
     } }
 }

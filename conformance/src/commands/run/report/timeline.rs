@@ -15,7 +15,7 @@ use ttlsim_sim::scenario::Scenario;
 use ttlsim_sim::scenario::action::{Action, NodeId};
 
 use super::CaseResult;
-use crate::output::text::cut;
+use crate::output::text::{clip, cut};
 
 /// How many steps are shown before the first that failed, and from it on.
 const BEFORE: usize = 30;
@@ -39,7 +39,7 @@ enum Life {
     Dead(UnixMs),
 }
 
-/// The engine, with a note taken of the keys that matter after each step that is shown.
+/// The engine as a target that records the state of `keys` after each step in `shown`.
 struct Watched<'a> {
     engine: Simulated<'static>,
     shown: Range<usize>,
@@ -107,14 +107,14 @@ fn keys_named(scenario: &Scenario, steps: Range<usize>) -> Vec<&Bytes> {
     keys
 }
 
-pub fn of(outcome: &CaseResult) -> Markup {
+pub fn of(result: &CaseResult) -> Markup {
     let (scenario, real, details) =
-        (&outcome.case.scenario, &outcome.verdict.transcript, outcome.details());
+        (&result.case.scenario, &result.verdict.transcript, result.details());
     let first = details.iter().filter_map(|detail| detail.step).min().unwrap_or(0);
     let end = (first + AFTER).min(real.entries.len() + 1).min(scenario.steps.len());
     let shown = first.saturating_sub(BEFORE).min(end)..end;
     let keys = keys_named(scenario, shown.start..end.min(first + 1));
-    let engine = Simulated::new(outcome.verdict.profile);
+    let engine = Simulated::new(result.verdict.profile);
     let mut watched = Watched { engine, shown: shown.clone(), keys, step: 0, rows: Vec::new() };
     runner::run(scenario, &mut watched);
     let mut lanes: Vec<_> = watched.rows.iter().flat_map(BTreeMap::keys).collect();
@@ -160,7 +160,7 @@ pub fn of(outcome: &CaseResult) -> Markup {
             @if shown.len() < scenario.steps.len() {
                 "Steps " (shown.start + 1) " to " (shown.end) " of " (scenario.steps.len()) ". "
             }
-            "What " (outcome.verdict.profile) " holds after each step: "
+            "What " (result.verdict.profile) " holds after each step: "
             span.permanent { "permanent" } " " span.volatile { "volatile" } " "
             span.dead { "dead, not yet reclaimed" }
         }
@@ -175,9 +175,5 @@ fn heading(Lane { node, db, key, field }: &Lane, scenario: &Scenario) -> String 
 }
 
 fn clipped(text: impl std::fmt::Display) -> String {
-    let text = cut(text);
-    match text.char_indices().nth(MAX_TEXT) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text,
-    }
+    clip(&cut(text), MAX_TEXT, "…")
 }

@@ -1,10 +1,9 @@
-//! Reports replace only reports, and never outlast the run after theirs.
+//! A report never overwrites an input, and a run that fails leaves no earlier run's report.
 
 use std::fs;
 use std::os::unix::fs::symlink;
 
 use super::*;
-use crate::cleanup::eventually;
 
 #[test]
 fn no_output_overwrites_an_input_or_another_output() {
@@ -15,7 +14,7 @@ fn no_output_overwrites_an_input_or_another_output() {
     }
     workdir.write("known", "fails: {}");
     workdir.write("fake.py", "pass");
-    ttlsim(&workdir, "run c --update").exits(0);
+    workdir.line("run c --update").exits(0);
     symlink("c/a.yaml", at("soft")).unwrap();
     symlink("new", at("dangling")).unwrap();
     fs::hard_link(at("c/snapshots/b.snap"), at("hard")).unwrap();
@@ -40,11 +39,12 @@ fn no_output_overwrites_an_input_or_another_output() {
         ("study --rate 1 --ttl 1s --svg soft", "names a scenario"),
         ("serve --port 0 --control-port 0 --record plain", "must be new"),
     ] {
-        ttlsim(&workdir, line).exits(2).says(message);
+        workdir.line(line).exits(2).says(message);
         assert_eq!(inputs(), before, "{line}");
         assert!(!at("new").exists(), "{line}");
     }
-    ttlsim(&workdir, "run c --junit /dev/null --html /dev/null --json /dev/stdout")
+    workdir
+        .line("run c --junit /dev/null --html /dev/null --json /dev/stdout")
         .exits(0)
         .says("\"passed\": 2");
 }
@@ -56,7 +56,7 @@ fn a_run_that_ends_early_leaves_no_old_report() {
     workdir.write("bad.yaml", "steps: [GETT k]");
     let left = || REPORT_FILES.iter().filter(|name| workdir.path().join(name).exists()).count();
     let pass = || {
-        ttlsim(&workdir, &format!("run a.yaml {REPORTS}")).exits(0);
+        workdir.line(&format!("run a.yaml {REPORTS}")).exits(0);
         assert_eq!(left(), 3);
     };
     for (line, exit) in [
@@ -65,12 +65,12 @@ fn a_run_that_ends_early_leaves_no_old_report() {
         ("run a.yaml --known missing --junit", 2),
     ] {
         pass();
-        ttlsim(&workdir, &format!("{line} r.xml --json r.json --html r.html")).exits(exit);
+        workdir.line(&format!("{line} r.xml --json r.json --html r.html")).exits(exit);
         assert_eq!(left(), 0, "{line}");
     }
     pass();
-    ttlsim(&workdir, "matrix engine engine:redis-7.2 --cases bad.yaml --html r.html").exits(2);
-    ttlsim(&workdir, "study --rate 1 --ttl 1s --target ./missing --json r.json").exits(3);
+    workdir.line("matrix engine engine:redis-7.2 --cases bad.yaml --html r.html").exits(2);
+    workdir.line("study --rate 1 --ttl 1s --target ./missing --json r.json").exits(3);
     assert_eq!(left(), 1);
 
     pass();

@@ -1,6 +1,6 @@
 //! Passwords are taken in the usual ways, and shown in none.
 
-use ttlsim::target::process::{Address, Process, Program};
+use ttlsim::internal::{Address, Process, Program};
 
 use super::*;
 
@@ -40,7 +40,7 @@ fn no_spelling_of_a_target_shows_its_password() {
             format!("study --rate 1 --ttl 1s --target {target}"),
             format!("serve --port 0 --control-port 0 --target {target}"),
         ] {
-            let ran = ttlsim(&workdir, &line);
+            let ran = workdir.line(&line);
             assert!(matches!(ran.code, 2 | 3), "{line}: {ran:?}");
             assert_hidden(&workdir, &ran);
         }
@@ -49,7 +49,7 @@ fn no_spelling_of_a_target_shows_its_password() {
 
 #[test]
 fn the_forms_of_redis_cli_and_redis_py_log_in() {
-    let Some(redis) = redis_command() else { return };
+    let redis = redis_command();
     let workdir = Workdir::new();
     workdir.write("a.yaml", RIGHT);
     workdir.write("b.yaml", "steps: [{cmd: CONFIG GET requirepass, expect: []}]");

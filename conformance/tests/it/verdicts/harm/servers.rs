@@ -6,33 +6,23 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
-use ttlsim::target::process::{Process, Program};
+use ttlsim::internal::{Process, Program};
 
 use super::*;
-use crate::cleanup::eventually;
-use crate::servers::script;
 use crate::verdicts::FIXTURES;
 
 const SAVES: &str = "steps: [{cmd: DBSIZE, expect: 0}, SET k v, SAVE, {cmd: GET k, expect: v}]";
 
-/// Has Redis, with these arguments, store a key in database 3 of the folder.
+/// Fills the folder with the files of a Redis that ran with these arguments and has a key in database 3.
 fn store_data(folder: &Path, redis: &str, arguments: &str) {
     let line = format!("{redis} --dir {{dir}} {arguments}");
     let mut process = Process::start(&Program::Command(line), &[]).unwrap();
     let commands: [&[&str]; 4] =
         [&["SELECT", "3"], &["SET", "mine", "1"], &["SAVE"], &["CONFIG", "GET", "dir"]];
     let replies = process.connect().unwrap().pipeline(commands).unwrap();
-    let data = ttlsim::resp::text(&ttlsim::resp::items(&replies[3])[1]).unwrap();
+    let data = ttlsim::internal::text(&ttlsim::internal::items(&replies[3])[1]).unwrap();
     let data = format!("{}/.", str::from_utf8(data).unwrap());
-    assert!(
-        std::process::Command::new("cp")
-            .arg("-R")
-            .arg(data)
-            .arg(folder)
-            .status()
-            .unwrap()
-            .success()
-    );
+    Ran::of(std::process::Command::new("cp").arg("-R").arg(data).arg(folder)).exits(0);
 }
 
 fn contents(folder: &Path) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
@@ -42,11 +32,11 @@ fn contents(folder: &Path) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
 
 #[test]
 fn redis_files_in_the_current_folder_are_left_as_they_are() {
-    let Some(redis) = redis_command() else { return };
+    let redis = redis_command();
     for stored in [Some("--appendonly yes"), Some(""), None] {
         let workdir = Workdir::new();
         let folder = workdir.write("work/a.yaml", SAVES).with_file_name("");
-        script(&workdir, "my-server", &format!("exec {}", redis.replace("{port}", "\"$@\"")));
+        workdir.script("my-server", &format!("exec {}", redis.replace("{port}", "\"$@\"")));
         let mut commands = vec![redis.as_str()];
         if let Some(arguments) = stored {
             store_data(&folder, &redis, arguments);
@@ -66,14 +56,10 @@ fn redis_files_in_the_current_folder_are_left_as_they_are() {
 
 #[test]
 fn any_other_command_runs_in_the_current_folder_itself() {
-    let Some(redis) = redis_command() else { return };
+    let redis = redis_command();
     let workdir = Workdir::new();
     workdir.write("a.yaml", RIGHT);
-    script(
-        &workdir,
-        "my-server",
-        &format!("touch started; exec {}", redis.replace("{port}", "$1")),
-    );
+    workdir.script("my-server", &format!("touch started; exec {}", redis.replace("{port}", "$1")));
     workdir.ttlsim(&["run", "a.yaml", "-t", "cmd:./my-server {port}"]).exits(0);
     let exists = ["started", "dump.rdb"].map(|name| workdir.path().join(name).exists());
     assert_eq!(exists, [true, false]);
@@ -81,11 +67,11 @@ fn any_other_command_runs_in_the_current_folder_itself() {
 
 #[test]
 fn a_server_that_has_data_elsewhere_is_refused() {
-    let Some(redis) = redis_command() else { return };
+    let redis = redis_command();
     let (workdir, data) = (Workdir::new(), Workdir::new());
     workdir.write("a.yaml", SAVES);
     store_data(data.path(), &redis, "");
-    let (folder, server) = (data.path(), real_server("redis-8.8.0").unwrap());
+    let (folder, server) = (data.path(), real_server("redis-8.8.0"));
     let saved = fs::read(folder.join("dump.rdb")).unwrap();
     let without_info =
         format!("python3 {FIXTURES}/wrong_server.py {{port}} {folder:?} {server:?} refuse=INFO");
@@ -102,7 +88,7 @@ fn a_server_that_has_data_elsewhere_is_refused() {
             "serve --port 0 --control-port 0",
         ] {
             let target = shell_words::quote(&command);
-            ttlsim(&workdir, &format!("{line} --target cmd:{target}")).exits(3).says(message);
+            workdir.line(&format!("{line} --target cmd:{target}")).exits(3).says(message);
             assert_eq!(fs::read(folder.join("dump.rdb")).unwrap(), saved);
         }
     }
@@ -117,7 +103,7 @@ fn is_running(pid_file: &Path) -> bool {
 
 #[test]
 fn a_server_that_detaches_ends_with_the_run() {
-    let Some(redis) = redis_command() else { return };
+    let redis = redis_command();
     for (before, after) in
         [("timeout 300", ""), ("env -i setsid", "& sleep 300"), ("", "--daemonize yes; sleep 300")]
     {

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::Stdio;
 
-use ttlsim::resp::Connection;
+use ttlsim::internal::Connection;
 use ttlsim_engine::Reply;
 
 use super::*;
@@ -15,15 +15,12 @@ fn a_scenario_with_too_much_in_its_replies_is_refused_on_every_target() {
     let workdir = workdir_with(&["big-replies"]);
     workdir.write("a.yaml", RIGHT);
     let refusal = "big-replies.yaml:5: this passes the limit of 512 MiB";
-    ttlsim(&workdir, "run . --allow-skips").exits(2).says(refusal);
-    ttlsim(&workdir, "matrix engine engine:redis-7.2 --cases . --allow-skips")
-        .exits(2)
-        .says("512 MiB");
-    let Some(_) = real_server("redis-8.8.0") else { return };
+    workdir.line("run . --allow-skips").exits(2).says(refusal);
+    workdir.line("matrix engine engine:redis-7.2 --cases . --allow-skips").exits(2).says("512 MiB");
     let server_only = workdir.read("big-replies.yaml").replacen("\n", "\n  - XLEN s\n", 1);
     workdir.write("server-only.yaml", server_only);
     for clock in ["held", "real"] {
-        let run = |file| ttlsim(&workdir, &format!("run {file} -t redis-8.8.0 --clock {clock}"));
+        let run = |file| workdir.line(&format!("run {file} -t redis-8.8.0 --clock {clock}"));
         run("big-replies.yaml").exits(2).says(refusal);
         run("server-only.yaml").exits(2).says("server-only.yaml:6: this passes the limit");
     }
@@ -54,7 +51,8 @@ fn every_way_to_multiply_data_is_refused() {
     ] {
         let workdir = Workdir::new();
         workdir.write("a.yaml", format!("steps:\n  - {{cmd: DBSIZE, expect: 0}}\n{steps}"));
-        ttlsim(&workdir, "run a.yaml")
+        workdir
+            .line("run a.yaml")
             .exits(2)
             .says(&format!("a.yaml:{line}: this passes the limit of {limit}"));
     }
@@ -65,12 +63,12 @@ fn data_that_was_deleted_does_not_count() {
     let workdir = Workdir::new();
     let steps = "[SETRANGE k 500000000 x, {cmd: DEL k, expect: 1}]";
     workdir.write("a.yaml", format!("steps: [{{repeat: 10, steps: {steps}}}]"));
-    ttlsim(&workdir, "run a.yaml").exits(0);
+    workdir.line("run a.yaml").exits(0);
 }
 
 #[test]
 fn a_large_value_with_a_replica_is_within_the_limits() {
-    ttlsim(&workdir_with(&["big-resync"]), "run .").exits(0).says("1 passed");
+    workdir_with(&["big-resync"]).line("run .").exits(0).says("1 passed");
 }
 
 #[test]
@@ -130,7 +128,7 @@ fn a_long_value_is_cut_around_the_difference_and_kept_whole_in_a_snapshot() {
     let half = "x".repeat(100_000);
     let [old, new] = ["OLD", "NEW"].map(|middle| format!("{half}{middle}{half}"));
     let shows_both = |line: &str, exit| {
-        let ran = ttlsim(&workdir, line);
+        let ran = workdir.line(line);
         for output in outputs(&workdir, ran.exits(exit)) {
             assert!(output.len() < 30_000, "{line}: {} bytes", output.len());
             assert!(
@@ -143,7 +141,7 @@ fn a_long_value_is_cut_around_the_difference_and_kept_whole_in_a_snapshot() {
     shows_both(&format!("run check.yaml --transcript {REPORTS}"), 1);
 
     workdir.write("a.yaml", format!("steps: [SET k {old}, GET k]"));
-    ttlsim(&workdir, "run a.yaml --update").exits(0);
+    workdir.line("run a.yaml --update").exits(0);
     assert!(workdir.read("snapshots/a.snap").contains(&old));
     workdir.write("a.yaml", format!("steps: [SET k {new}, GET k]"));
     shows_both(&format!("run a.yaml {REPORTS}"), 1);
@@ -151,6 +149,6 @@ fn a_long_value_is_cut_around_the_difference_and_kept_whole_in_a_snapshot() {
     let steps = format!("[SET k {old}, MULTI, GET k, HTTL h FIELDS 1 f, EXEC]");
     workdir.write("m.yaml", format!("{{errors: allowed, steps: {steps}}}"));
     let line = "matrix engine engine:redis-7.2 --cases m.yaml -v --json r.json --html r.html";
-    let ran = ttlsim(&workdir, line);
+    let ran = workdir.line(line);
     assert!(outputs(&workdir, ran.says("bytes cut")).iter().all(|output| output.len() < 30_000));
 }

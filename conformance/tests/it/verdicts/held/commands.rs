@@ -2,23 +2,19 @@
 
 use ttlsim_sim::run::transcript::PUSH_LINE;
 
-use super::{fault, installed, run};
+use super::{fault, run};
 use crate::verdicts::wrong_server;
 
 #[test]
 fn a_check_on_a_reply_that_never_came_fails() {
-    for release in installed(&["redis-6.2.6"]) {
-        run(&fault("never-wakes"), release, &[]).exits(1).says("NOGROUP");
-        let goes_on = "
+    run(&fault("never-wakes"), "redis-6.2.6", &[]).exits(1).says("NOGROUP");
+    let goes_on = "
 steps:
   - {cmd: BLPOP l 0, client: b, expect: null}
   - {cmd: PING, client: b}
   - {cmd: ECHO last, expect: last}";
-        run(goes_on, release, &["--transcript"]).exits(1).says("ECHO last -> ");
-    }
-    for release in installed(&["redis-8.8.0"]) {
-        run(&fault("never-wakes"), release, &[]).exits(0);
-    }
+    run(goes_on, "redis-6.2.6", &["--transcript"]).exits(1).says("ECHO last -> ");
+    run(&fault("never-wakes"), "redis-8.8.0", &[]).exits(0);
 }
 
 #[test]
@@ -34,10 +30,8 @@ steps:
   - {cmd: ECHO x, save: x}
   - {cmd: BLPOP l 0, client: b, expect: [l, x]}
   - cmd: [RPUSH, l, {saved: x}]";
-    for release in installed(&["redis-8.8.0"]) {
-        run(outlives_another_node, release, &[]).exits(0);
-        run(meets_a_saved_reply, release, &[]).says("still blocked").says("0 failed, 1 skipped");
-    }
+    run(outlives_another_node, "redis-8.8.0", &[]).exits(0);
+    run(meets_a_saved_reply, "redis-8.8.0", &[]).says("still blocked").says("0 failed, 1 skipped");
 }
 
 #[test]
@@ -49,10 +43,8 @@ fn time_inside_a_command_is_skipped() {
     ] {
         yaml += &format!("\n---\nsteps: [{{cmd: PING, expect: PONG}}, {{cmd: {waits}}}]");
     }
-    for release in installed(&["redis-6.2.6"]) {
-        let ran = run(&yaml, release, &[]);
-        ran.says("inside a command").closes_with("0 passed, 0 failed, 3 skipped");
-    }
+    let ran = run(&yaml, "redis-6.2.6", &[]);
+    ran.says("inside a command").closes_with("0 passed, 0 failed, 3 skipped");
 }
 
 #[test]
@@ -66,7 +58,7 @@ steps:
   - SET dead v PX 1
   - jump: 1s
   - {cmd: DBSIZE, expect: 2}";
-    for release in installed(&["redis-6.2.6", "redis-8.8.0", "valkey-9.1.0"]) {
+    for release in ["redis-6.2.6", "redis-8.8.0", "valkey-9.1.0"] {
         run(&format!("{}\n---{later}", fault("idle-time")), release, &["-j1"]).exits(0);
     }
 }
@@ -78,7 +70,7 @@ fn lines_from<'t>(text: &'t str, start: &str) -> Vec<&'t str> {
 
 #[test]
 fn a_push_is_on_the_next_reply_to_its_client() {
-    let (Some(sound), Some(deaf)) = (wrong_server("none"), wrong_server("nopush")) else { return };
+    let (sound, deaf) = (wrong_server("none"), wrong_server("nopush"));
     for target in ["redis-6.2.6", "redis-8.8.0", "valkey-9.1.0", &sound] {
         let ran = run(&fault("dropped-push"), target, &["--transcript"]);
         let push = lines_from(&ran.exits(0).stdout, "PING")[1];
@@ -96,11 +88,9 @@ fn pushes_that_no_reply_follows_are_on_the_step_that_ends_the_connection() {
             "steps: [HELLO 3, CLIENT TRACKING ON BCAST, {{repeat: 3, steps: [SET k$i v PX 10]}}, \
              {{cmd: PING, expect: PONG}}, {waits}, {last}]"
         );
-        for release in installed(&["redis-8.8.0"]) {
-            let ran = run(&yaml, release, &["--transcript"]);
-            let ending = if last.contains("crash") { " crash" } else { " advance" };
-            let pushes = (0..3).map(|n| format!(r#"{PUSH_LINE}["invalidate", ["k{n}"]]"#));
-            assert_eq!(lines_from(&ran.stdout, ending)[1..4], pushes.collect::<Vec<_>>());
-        }
+        let ran = run(&yaml, "redis-8.8.0", &["--transcript"]);
+        let ending = if last.contains("crash") { " crash" } else { " advance" };
+        let pushes = (0..3).map(|n| format!(r#"{PUSH_LINE}["invalidate", ["k{n}"]]"#));
+        assert_eq!(lines_from(&ran.stdout, ending)[1..4], pushes.collect::<Vec<_>>());
     }
 }

@@ -1,11 +1,11 @@
 //! A crash fails a scenario whenever it happens, and a sound pair is never taken for a broken one.
 
-use super::{fault, installed, run};
+use super::{fault, run};
 use crate::verdicts::wrong_server;
 
 #[test]
 fn a_crash_while_cleaning_up_fails_the_scenario_before_it() {
-    let Some(server) = wrong_server("flushcrash") else { return };
+    let server = wrong_server("flushcrash");
     let ran = run(&fault("three-volatile"), &server, &["-j1"]);
     ran.exits(1).says("on being emptied").closes_with("0 passed, 3 failed, 0 skipped");
 
@@ -21,7 +21,7 @@ steps: [{cmd: SET a v, expect: OK}]";
 
 #[test]
 fn a_crash_that_does_not_happen_again_fails_however_the_replay_ends() {
-    let Some(server) = wrong_server("crashonce=INCR") else { return };
+    let server = wrong_server("crashonce=INCR");
     for ending in ["GET a", "ACL SETUSER nobody", "SHUTDOWN"] {
         let yaml = format!("steps: [{{cmd: INCR a, expect: 1}}, {ending}]");
         run(&yaml, &server, &[]).exits(1).says("crashed");
@@ -30,9 +30,7 @@ fn a_crash_that_does_not_happen_again_fails_however_the_replay_ends() {
 
 #[test]
 fn a_replica_copies_a_large_primary() {
-    for release in installed(&["redis-8.8.0"]) {
-        for size in ["100000000", "300000000"] {
-            run(&fault("big-resync").replace("300000000", size), release, &[]).exits(0);
-        }
+    for size in ["100000000", "300000000"] {
+        run(&fault("big-resync").replace("300000000", size), "redis-8.8.0", &[]).exits(0);
     }
 }

@@ -4,13 +4,13 @@ use ttlsim_engine::Profile;
 use ttlsim_sim::model;
 use ttlsim_sim::scenario::read;
 
-use super::{fault, installed, run};
+use super::{fault, run};
 use crate::support::Workdir;
 use crate::verdicts::wrong_server;
 
 #[test]
 fn a_server_that_never_reclaims_fails_under_sampling() {
-    let Some(idle) = wrong_server("idle") else { return };
+    let idle = wrong_server("idle");
     run(&fault("never-reclaims"), &idle, &[]).exits(1).says("expired a");
     let in_small_steps =
         "{active_expiry: sampled, steps: [SET a v PX 10, {repeat: 10, steps: [advance: 100ms]}]}";
@@ -26,7 +26,7 @@ steps: [{cmd: SET a v PX 10, node: replica}, advance: 10s]";
 
 #[test]
 fn the_fuzzer_finds_a_server_that_never_reclaims_keys() {
-    let Some(idle) = wrong_server("idle") else { return };
+    let idle = wrong_server("idle");
     // That profile has no field timeouts, whose sweep is not left to chance.
     let args = ["--active-expiry", "sampled", "--scenarios", "12", "--profile", "redis-7.2"];
     let ran = Workdir::new().ttlsim(&[&["fuzz", "--target", &idle], &args[..]].concat());
@@ -53,7 +53,7 @@ steps:
       - {repeat: 300, steps: [DEL k$i]}
   - advance: 20s
   - {cmd: DBSIZE, expect: 0}";
-    for release in installed(&["redis-6.2.6", "redis-7.2.11", "redis-8.8.0", "valkey-9.1.0"]) {
+    for release in ["redis-6.2.6", "redis-7.2.11", "redis-8.8.0", "valkey-9.1.0"] {
         run(yaml, release, &[]).exits(0);
     }
 }
@@ -77,7 +77,7 @@ fn fields_are_reclaimed_in_the_batches_of_each_release() {
     ] {
         yaml += &format!("\n---\n{{{header}steps: [{steps}, advance: 1s, DBSIZE]}}");
     }
-    for release in installed(&["redis-7.4.0", "redis-8.8.0", "valkey-9.1.0"]) {
+    for release in ["redis-7.4.0", "redis-8.8.0", "valkey-9.1.0"] {
         run(&yaml, release, &[]).exits(0).closes_with("8 passed, 0 failed, 0 skipped");
     }
 }

@@ -4,7 +4,7 @@ use std::net::TcpListener;
 use std::sync::mpsc;
 use std::thread;
 
-use super::{fault, installed, run};
+use super::{fault, run};
 use crate::support::Workdir;
 
 const CLOCKS: [&str; 2] = ["held", "real"];
@@ -23,12 +23,10 @@ fn no_spelling_of_a_setting_writes_a_file_outside() {
             "\n---\nextensions: [\"dir\\0\", \"set\\0\"]\nsteps: [{{cmd: {steps}}}, {{cmd: SAVE, expect: OK}}]"
         );
     }
-    for release in installed(&["redis-6.2.6"]) {
-        for clock in CLOCKS {
-            let ran = run(&yaml, release, &["--clock", clock]);
-            ran.says("0 passed, 0 failed, 4 skipped");
-            assert_eq!(outside.path().read_dir().unwrap().count(), 0);
-        }
+    for clock in CLOCKS {
+        let ran = run(&yaml, "redis-6.2.6", &["--clock", clock]);
+        ran.says("0 passed, 0 failed, 4 skipped");
+        assert_eq!(outside.path().read_dir().unwrap().count(), 0);
     }
 }
 
@@ -40,11 +38,9 @@ fn files_and_modules_need_the_flag() {
     let commands = commands.map(|command| format!("steps: [{{cmd: {command}, expect: OK}}]"));
     let header = format!("{{config: {{aclfile: {file}}}, steps: [{{cmd: PING, expect: PONG}}]}}");
     let yaml = format!("{}\n---\n{header}", commands.join("\n---\n"));
-    for release in installed(&["redis-6.2.6"]) {
-        for clock in CLOCKS {
-            let ran = run(&yaml, release, &["--clock", clock]);
-            ran.says("--allow-outside").says("0 passed, 0 failed, 5 skipped");
-        }
+    for clock in CLOCKS {
+        let ran = run(&yaml, "redis-6.2.6", &["--clock", clock]);
+        ran.says("--allow-outside").says("0 passed, 0 failed, 5 skipped");
     }
 }
 
@@ -62,13 +58,26 @@ fn migrate_connects_only_with_the_flag() {
     ] {
         // The listener hangs up, so a `MIGRATE` that is sent ends in an error.
         let yaml = format!("steps: [SET k v, {{cmd: {migrate}, expect: OK}}]");
-        for release in installed(&["redis-8.8.0"]) {
-            for clock in CLOCKS {
-                run(&yaml, release, &["--clock", clock]).says("only --allow-outside");
-                assert_eq!(connections.try_iter().count(), 0);
-                run(&yaml, release, &["--clock", clock, "--allow-outside"]).says("IOERR");
-                assert!(connections.try_iter().count() > 0);
-            }
+        for clock in CLOCKS {
+            run(&yaml, "redis-8.8.0", &["--clock", clock]).says("only --allow-outside");
+            assert_eq!(connections.try_iter().count(), 0);
+            run(&yaml, "redis-8.8.0", &["--clock", clock, "--allow-outside"]).says("IOERR");
+            assert!(connections.try_iter().count() > 0);
         }
+    }
+}
+
+#[test]
+fn bisect_and_matrix_take_the_flag_too() {
+    let workdir = Workdir::new();
+    // These servers have no configuration file, so the command changes nothing.
+    workdir.write("a.yaml", "steps: [{cmd: CONFIG REWRITE, error: ERR}]");
+    for (line, closing) in [
+        ("bisect a.yaml", "no change: each of 2 targets passes"),
+        ("matrix --cases a.yaml", "1 scenario: 0 differ, 1 agree, 0 not compared"),
+    ] {
+        let run = |flag| workdir.line(&format!("{line} redis-8.6.0 redis-8.8.0 {flag}"));
+        run("").exits(4).says("only --allow-outside");
+        run("--allow-outside").closes_with(closing);
     }
 }

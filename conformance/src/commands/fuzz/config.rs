@@ -1,5 +1,4 @@
-//! What is compared with what, worked out from the arguments and from what the targets say they
-//! are.
+//! What the fuzzer compares with what, by the arguments and the releases that the targets claim.
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
@@ -7,7 +6,6 @@ use std::sync::Arc;
 use ttlsim_sim::fuzz::generate::Plan;
 use ttlsim_sim::fuzz::{Comparer, Comparison, Harness, Law, Oracle};
 use ttlsim_sim::judge::Judge;
-use ttlsim_sim::judge::basics::{self, Untried};
 use ttlsim_sim::parallel;
 use ttlsim_sim::run::target::{BlindSpot, Launch, Target, TargetError, profile_for};
 use ttlsim_sim::scenario::action::NodeId;
@@ -15,29 +13,28 @@ use ttlsim_sim::scenario::{ActiveExpiry, Scenario};
 use ttlsim_sim::suite::Case;
 
 use super::Args;
+use crate::backend::Backend;
 use crate::exit::Error;
-use crate::output::terminal::NOTE;
+use crate::output::terminal;
 use crate::target::Launcher;
 use crate::target::live::{self, Live};
 
 /// Scenarios on real time mostly sleep.
 const JOBS_ON_REAL_TIME: NonZeroUsize = NonZeroUsize::new(32).unwrap();
 
-pub struct Setting {
+pub struct Config {
     pub plan: Plan,
     pub oracle: Oracle,
     /// What the targets do not show, and why.
     pub uncompared: Vec<BlindSpot>,
-    servers: Servers,
-}
-
-enum Servers {
-    Held { target: Launcher, second: Option<Launcher> },
-    RealTime(RealTime),
+    pub backend: Backend,
+    /// Judges scenarios on real time, and the basic uses of a timeout on any server.
+    pub judge: Judge,
+    /// The target of `--against`, or the second copy of the target that a law needs.
+    second: Option<Launcher>,
 }
 
 /// One server on its own clock, shared by every worker, against the engine.
-#[derive(Clone)]
 struct RealTime {
     live: Arc<Live>,
     judge: Judge,
@@ -52,7 +49,7 @@ impl Comparer for RealTime {
     }
 }
 
-impl Setting {
+impl Config {
     pub fn of(args: &Args) -> Result<Self, Error> {
         match (args.law, args.active_expiry) {
             (Some(Law::Sweep), Some(_)) => Err(Error::usage(
@@ -61,27 +58,25 @@ impl Setting {
             (Some(_), Some(ActiveExpiry::Sampled)) => {
                 Err(Error::usage("a law compares two runs, and `sampled` leaves each to chance"))
             }
-            _ => match args.target.live(&args.live)? {
-                Some(live) => Self::on_real_time(args, live),
-                None => Self::held(args),
+            _ => match Backend::new(&args.target, &[], &args.live)? {
+                Backend::RealTime(live) => Self::on_real_time(args, live),
+                Backend::Held(launcher) => Self::held(args, launcher),
             },
         }
     }
 
-    fn held(args: &Args) -> Result<Self, Error> {
-        let backend = args.target.resolve()?;
+    fn held(args: &Args, launcher: Launcher) -> Result<Self, Error> {
         let peer = args.against.as_ref().map(|peer| peer.resolve()).transpose()?;
-        let (target, second) = (backend.open()?, peer.as_ref().map(Launcher::open).transpose()?);
+        let (target, second) = (launcher.open()?, peer.as_ref().map(Launcher::open).transpose()?);
         let claimed = |target: &dyn Target| target.profile(NodeId::PRIMARY);
         let profile = args.profile.as_ref().map_or_else(|| claimed(&*target), |named| named.1);
         let peer_profile = second.as_deref().map(|peer| claimed(peer));
         let oracle = (args.law.map(Oracle::Law).or(peer_profile.map(Oracle::Peer)))
             .unwrap_or(Oracle::Engine(profile));
-        if matches!(backend, Launcher::Engine { .. }) && oracle == Oracle::Engine(claimed(&*target))
+        if matches!(launcher, Launcher::Engine { .. })
+            && oracle == Oracle::Engine(claimed(&*target))
         {
-            crate::output::terminal::eprintln!(
-                "{NOTE}note{NOTE:#}: the engine is being compared with itself; see `--against` and `--law`"
-            );
+            terminal::note("the engine is being compared with itself; see `--against` and `--law`");
         }
         let plan = Plan {
             peer: peer_profile,
@@ -92,16 +87,12 @@ impl Setting {
             ..Plan::new(profile)
         };
         let uncompared = Harness { oracle, profile, target, second }.blind_spots().all().collect();
-        let control = args.law.filter(|law| law.has_control()).map(|_| backend.clone());
-        Ok(Self {
-            plan,
-            oracle,
-            uncompared,
-            servers: Servers::Held { target: backend, second: peer.or(control) },
-        })
+        let control = args.law.filter(|law| law.has_control()).map(|_| launcher.clone());
+        let (backend, second) = (Backend::Held(launcher), peer.or(control));
+        Ok(Self { plan, oracle, uncompared, backend, judge: Judge::default(), second })
     }
 
-    fn on_real_time(args: &Args, live: Live) -> Result<Self, Error> {
+    fn on_real_time(args: &Args, live: Arc<Live>) -> Result<Self, Error> {
         let given = [
             ("--against", args.against.is_some()),
             ("--law", args.law.is_some()),
@@ -120,44 +111,30 @@ impl Setting {
             plan: Plan { real_time: Some(live::permits), x87_floats: false, ..Plan::new(profile) },
             oracle: Oracle::Engine(profile),
             uncompared: live.conditions().blind.all().collect(),
-            servers: Servers::RealTime(RealTime { live: Arc::new(live), judge }),
+            backend: Backend::RealTime(live),
+            judge,
+            second: None,
         })
     }
 
-    /// What cannot be tried on the target.
-    pub fn untried(&self) -> Result<Option<Untried>, TargetError> {
-        match &self.servers {
-            Servers::RealTime(RealTime { live, judge }) => {
-                basics::untried(|case| Ok(live.judge(judge, case)))
-            }
-            Servers::Held { target, .. } => {
-                let mut server = target.open()?;
-                basics::untried(|case| Ok(Judge::default().on_server(case, &mut *server)))
-            }
-        }
-    }
-
-    /// Fails if a server on real time has been lost, even after the last scenario.
-    pub fn finish(&self) -> Result<(), Error> {
-        if let Servers::RealTime(shared) = &self.servers { shared.live.finish() } else { Ok(()) }
-    }
-
     pub fn default_jobs(&self) -> NonZeroUsize {
-        match self.servers {
-            Servers::Held { .. } => parallel::default_jobs(),
-            Servers::RealTime(_) => JOBS_ON_REAL_TIME,
+        match self.backend {
+            Backend::Held(_) => parallel::default_jobs(),
+            Backend::RealTime(_) => JOBS_ON_REAL_TIME,
         }
     }
 
     /// Starts the servers that one comparison at a time needs.
     pub fn open(&self) -> Result<Box<dyn Comparer + Send>, TargetError> {
-        Ok(match &self.servers {
-            Servers::RealTime(shared) => Box::new(shared.clone()),
-            Servers::Held { target, second } => Box::new(Harness {
+        Ok(match &self.backend {
+            Backend::RealTime(live) => {
+                Box::new(RealTime { live: live.clone(), judge: self.judge.clone() })
+            }
+            Backend::Held(target) => Box::new(Harness {
                 oracle: self.oracle,
                 profile: self.plan.profile,
                 target: target.open()?,
-                second: second.as_ref().map(Launcher::open).transpose()?,
+                second: self.second.as_ref().map(Launcher::open).transpose()?,
             }),
         })
     }

@@ -1,14 +1,11 @@
 //! Real replicas and restarts: the parts that the built-in suite, on one release, cannot show.
 #![cfg(target_os = "linux")]
 
-use crate::servers::{cluster, passes};
+use crate::servers::{deployment, passes};
 use crate::support::{Workdir, real_server};
 
 #[test]
 fn a_migration_to_valkey_can_be_rehearsed() {
-    let (Some(_), Some(_)) = (real_server("redis-7.2.11"), real_server("valkey-9.1.0")) else {
-        return;
-    };
     let workdir = Workdir::new();
     let yaml = "
 replicas: 1
@@ -28,9 +25,6 @@ steps:
 
 #[test]
 fn a_replica_that_cannot_read_its_primary_exits_3() {
-    let (Some(_), Some(_)) = (real_server("redis-8.8.0"), real_server("redis-7.0.12")) else {
-        return;
-    };
     let workdir = Workdir::new();
     workdir.write("a.yaml", "{replicas: 1, steps: [{cmd: DBSIZE, node: replica, expect: 0}]}");
     let run = ["run", "a.yaml", "--target", "redis-8.8.0", "--node", "replica=redis-7.0.12"];
@@ -39,9 +33,6 @@ fn a_replica_that_cannot_read_its_primary_exits_3() {
 
 #[test]
 fn a_field_timeout_lost_on_a_replica_tells_two_patch_releases_apart() {
-    let (Some(_), Some(_)) = (real_server("redis-7.4.0"), real_server("redis-7.4.7")) else {
-        return;
-    };
     let workdir = Workdir::new();
     let yaml = "
 replicas: 1
@@ -70,7 +61,7 @@ steps:
   - {cmd: PTTL a, node: replica2, expect: 500, events: []}
   - {advance: 1s, events: [expired a], propagates: [DEL a]}";
     for release in ["redis-6.2.6", "redis-8.8.0"] {
-        let Some(mut servers) = cluster(release) else { return };
+        let mut servers = deployment(release);
         for mess in [
             "{hold: replica}, SET b 1",
             "{promote: replica}, {cmd: SET b 1, node: replica}",
@@ -89,7 +80,7 @@ steps:
 
 #[test]
 fn linking_and_recording_do_not_replace_what_the_primary_saved() {
-    let Some(mut redis) = cluster("redis-8.8.0") else { return };
+    let mut redis = deployment("redis-8.8.0");
     let yaml = "
 replicas: 1
 steps:
@@ -107,7 +98,7 @@ steps:
 
 #[test]
 fn nodes_restart_at_both_ends_of_the_clock() {
-    let Some(mut redis) = cluster("redis-8.8.0") else { return };
+    let mut redis = deployment("redis-8.8.0");
     for clock in [0_i64, 8_999_999_990_000] {
         let yaml = format!(
             "clock: {clock}
@@ -125,7 +116,7 @@ steps:
 
 #[test]
 fn a_tick_makes_a_writable_replica_forget_a_timeout_that_was_overwritten() {
-    let Some(mut redis) = cluster("redis-8.8.0") else { return };
+    let mut redis = deployment("redis-8.8.0");
     let yaml = "
 replicas: 1
 config: {replica-read-only: 'no'}
@@ -142,7 +133,7 @@ steps:
 
 #[test]
 fn a_long_stream_is_kept_back_whole() {
-    let Some(mut redis) = cluster("redis-8.8.0") else { return };
+    let mut redis = deployment("redis-8.8.0");
     let value = "v".repeat(100_000);
     let yaml = format!(
         "replicas: 1
@@ -160,7 +151,7 @@ steps:
 /// Linking the second replica anew ticks the primary, which then finds the first one long silent.
 #[test]
 fn a_link_from_a_scenario_decades_earlier_does_not_drop_in_the_next() {
-    let Some(redis) = real_server("redis-8.8.0") else { return };
+    let redis = real_server("redis-8.8.0");
     let workdir = Workdir::new();
     let pair = "{replicas: 2, steps: [promote: replica2]}\n---\n\
                 {replicas: 2, clock: 4294967294000, steps: [{cmd: SAVE, expect: OK}]}\n---\n";

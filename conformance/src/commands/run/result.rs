@@ -1,4 +1,4 @@
-//! A case's verdict, weighed against what is known of the server.
+//! A case's result: its verdict, and what the file of known differences makes of that.
 
 use std::time::Duration;
 
@@ -29,7 +29,7 @@ pub enum Completeness {
     Accepted,
     /// `--allow-skips` accepts it.
     Limited,
-    /// Something was wrong once, which only naming the case as a known difference accepts.
+    /// The server was wrong once and right on a retry. Only an entry for the case accepts that.
     Suspect,
 }
 
@@ -38,9 +38,9 @@ pub enum Status {
     Passed,
     Failed,
     Skipped,
-    /// It fails, as it is known to, for this reason. It is counted with the skipped.
+    /// The case fails and is listed as failing, with this reason. It counts as skipped.
     Known(String),
-    /// It passes though it is listed as failing, which this message says. It is counted as failed.
+    /// The case passes but is listed as failing, as this message says. It counts as failed.
     Fixed(String),
 }
 
@@ -55,7 +55,7 @@ pub struct Detail {
     pub actual: Option<String>,
 }
 
-/// How a failure ends a run.
+/// The exit code that a failure gives a run.
 pub fn exit_for(failure: &Failure) -> Exit {
     match failure {
         Failure::Halted(TargetError::Unavailable(_)) => Exit::Unavailable,
@@ -105,7 +105,7 @@ impl<'a> CaseResult<'a> {
         Self { case, verdict, status, completeness, fatal, took }
     }
 
-    /// Why it neither simply passed nor simply failed.
+    /// Why the case was skipped, or what the file of known differences says of it.
     pub fn reason(&self) -> Option<String> {
         match &self.status {
             Status::Known(why) | Status::Fixed(why) => Some(why.clone()),
@@ -113,7 +113,7 @@ impl<'a> CaseResult<'a> {
         }
     }
 
-    /// The folder that its file is in.
+    /// The folder that the case's file is in.
     pub fn topic(&self) -> String {
         self.case.id().rsplit_once('/').map_or(".", |(folder, _)| folder).to_owned()
     }

@@ -1,0 +1,101 @@
+//! What the subcommands run scenarios on: the engine, servers on a held clock, or one server on
+//! real time.
+
+use std::sync::Arc;
+
+use ttlsim_engine::Release;
+use ttlsim_sim::judge::basics::{self, Untried};
+use ttlsim_sim::judge::{Judge, Verdict};
+use ttlsim_sim::scenario::action::NodeId;
+use ttlsim_sim::suite::Case;
+
+use crate::exit::Error;
+use crate::target::live::{self, Live};
+use crate::target::outside::Outside;
+use crate::target::{Launcher, Lease, NamedProfile, Spec, TargetKind};
+
+/// `--allow-outside`, for the subcommands that have no real-time options.
+#[derive(clap::Args)]
+pub struct OutsideOption {
+    /// Let scenarios have a server use files, addresses and modules outside its scratch folder
+    #[arg(long)]
+    allow_outside: bool,
+}
+
+impl OutsideOption {
+    pub fn get(&self) -> Outside {
+        if self.allow_outside { Outside::Allowed } else { Outside::Denied }
+    }
+}
+
+/// The profile that `--profile` or the target `engine:P` names. If both name one, they must agree.
+pub fn chosen_profile(
+    target: &Spec,
+    asked: Option<&NamedProfile>,
+) -> Result<Option<NamedProfile>, Error> {
+    let TargetKind::Engine(Some(own)) = &target.kind else { return Ok(asked.cloned()) };
+    match asked.unwrap_or(own) {
+        (name, profile) if *profile != own.1 => {
+            Err(Error::usage(format!("`{target}` and `--profile {name}` disagree")))
+        }
+        chosen => Ok(Some(chosen.clone())),
+    }
+}
+
+pub enum Backend {
+    /// The engine, or servers on a held clock. Each worker opens its own.
+    Held(Launcher),
+    /// One server on its own clock, which all workers share.
+    RealTime(Arc<Live>),
+}
+
+impl Backend {
+    pub fn new(
+        target: &Spec,
+        nodes: &[(NodeId, Spec)],
+        options: &live::Options,
+    ) -> Result<Self, Error> {
+        Ok(match target.live(options)? {
+            Some(live) => Self::RealTime(Arc::new(live)),
+            None => Self::Held(target.resolve_with(nodes)?.with_outside(options.outside())),
+        })
+    }
+
+    /// Whether the one server that all cases share has crashed or hung.
+    pub fn is_lost(&self) -> bool {
+        matches!(self, Self::RealTime(live) if live.check().is_err())
+    }
+
+    /// Fails if the one server that all cases share has been lost, even after the last case.
+    pub fn finish(&self) -> Result<(), Error> {
+        if let Self::RealTime(live) = self { live.finish() } else { Ok(()) }
+    }
+
+    /// The basic use of a timeout that the server does not allow, if any. The engine allows all.
+    pub fn untried(&self, judge: &Judge) -> Result<Option<Untried>, Error> {
+        if let Self::Held(Launcher::Engine { .. }) = self {
+            return Ok(None);
+        }
+        let (judge, mut lease) = (Judge { update: false, ..judge.clone() }, Lease::default());
+        basics::untried(|case| Ok(self.judge(&judge, case, &mut lease)?.0))
+    }
+
+    /// The case's verdict and, if the target is a server, the release that the server claims to be.
+    pub fn judge(
+        &self,
+        judge: &Judge,
+        case: &Case,
+        lease: &mut Lease,
+    ) -> Result<(Verdict, Option<Release>), Error> {
+        Ok(match self {
+            Self::RealTime(live) => (live.judge(judge, case), Some(live.release())),
+            Self::Held(Launcher::Engine { profile, nodes }) => {
+                (judge.on_engine(case, profile.as_ref(), nodes), None)
+            }
+            Self::Held(launcher) => {
+                let server = lease.of(launcher)?;
+                (judge.on_server(case, server), Some(server.release(NodeId::PRIMARY)))
+            }
+        })
+    }
+}

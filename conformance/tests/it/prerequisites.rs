@@ -1,0 +1,44 @@
+//! The servers and clients that the tests drive, installed on first use. A test that cannot have one
+//! fails, with a message that says what to install.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const PYTHON_PACKAGES: [&str; 3] = ["redis==8.2.1", "fakeredis==2.42.1", "sortedcontainers==2.4.0"];
+
+/// The binary of a release such as `redis-8.8.0`.
+#[track_caller]
+pub fn real_server(release: &str) -> PathBuf {
+    ttlsim::internal::install(release.parse().unwrap()).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// A Python that has redis-py and fakeredis.
+pub fn python() -> PathBuf {
+    let packages = PYTHON_PACKAGES.join(" ");
+    let recipe = format!(r#"python3 -m venv "$1" && "$1/bin/python3" -m pip install {packages}"#);
+    environment("python", "Python 3 with its venv module", &recipe).join("bin/python3")
+}
+
+/// The folder that the shell command `recipe` makes at the path `$1`, with the tools that `needs`
+/// names. The recipe runs under a lock, and again only if it has changed or did not finish.
+fn environment(name: &str, needs: &str, recipe: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let lock = File::create(folder.with_added_extension("lock")).unwrap();
+    lock.lock().unwrap();
+    let stamp = folder.join(".recipe");
+    if !fs::read_to_string(&stamp).is_ok_and(|finished| finished == recipe) {
+        let _ = fs::remove_dir_all(&folder);
+        let output = Command::new("sh").args(["-c", recipe, "sh"]).arg(&folder).output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success(), "cannot set up {name}, which needs {needs}:\n{said}");
+        fs::write(stamp, recipe).unwrap();
+    }
+    folder
+}
+
+#[test]
+#[should_panic = "which needs a tool"]
+fn a_missing_prerequisite_fails_the_test_and_is_named() {
+    environment("impossible", "a tool", "false");
+}
