@@ -27,6 +27,7 @@ use self::model::Model;
 use self::reactor::{Ports, Reactor, Service};
 use self::record::Recorder;
 use self::relay::Relay;
+use crate::backend::chosen_profile;
 use crate::exit::{Error, Exit};
 use crate::output::terminal::{self, NOTE};
 use crate::target::live::ClockKind;
@@ -96,7 +97,7 @@ pub fn main(args: Args) -> Result<Exit, Error> {
 impl Args {
     /// The release to imitate, if the target is the engine.
     fn engine_profile(&self) -> Result<Option<Profile>, Error> {
-        let TargetKind::Engine(own) = &self.target.kind else {
+        let TargetKind::Engine(_) = &self.target.kind else {
             let given =
                 [("--profile", self.profile.is_some()), ("--record", self.record.is_some())];
             return match given.into_iter().find(|(_, given)| *given) {
@@ -107,14 +108,11 @@ impl Args {
                 None => Ok(None),
             };
         };
-        if own.as_ref().zip(self.profile.as_ref()).is_some_and(|(one, other)| one.1 != other.1) {
-            return Err(Error::usage("`--target` and `--profile` name different releases"));
-        }
-        let named = own.as_ref().or(self.profile.as_ref());
-        if let Some(remark) = named.and_then(|(name, _)| nearest_profile_note(name)) {
+        let named = chosen_profile(&self.target, self.profile.as_ref())?;
+        if let Some(remark) = named.as_ref().and_then(|(name, _)| nearest_profile_note(name)) {
             note(remark);
         }
-        Ok(Some(named.map(|(_, profile)| *profile).unwrap_or_default()))
+        Ok(Some(named.map(|(_, profile)| profile).unwrap_or_default()))
     }
 }
 

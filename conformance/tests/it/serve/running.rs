@@ -10,7 +10,7 @@ fn contradictory_options_are_refused() {
         ("--start yesterday", "such as 2030-01-01T00:00:00Z"),
         ("--target redis-8.8.0 --record a.yaml", "`--record` is for the engine"),
         ("--target redis-8.8.0 --profile redis-7.2", "`--profile` is for the engine"),
-        ("--target engine:redis-7.4 --profile redis-7.2", "name different releases"),
+        ("--target engine:redis-7.4 --profile redis-7.2", "disagree"),
     ] {
         let line = format!("serve --port 0 --control-port 0 {args}");
         Workdir::new().line(&line).exits(2).says(message);
