@@ -12,7 +12,7 @@ pub mod url;
 use ttlsim_engine::Reply;
 
 pub use connection::Connection;
-pub use decode::{Decoder, Frame, Malformed};
+pub use decode::{Decoder, Frame};
 pub use encode::{encode, encode_push};
 
 /// The bytes of a string reply. Some servers send as a status what Redis sends in bulk.

@@ -1,5 +1,6 @@
 use ttlsim_engine::Protocol;
 
+use super::decode::Malformed;
 use super::*;
 
 /// The frames in these bytes when they arrive in pieces of the given size.
