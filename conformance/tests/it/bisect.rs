@@ -169,8 +169,10 @@ fn an_unknown_command_is_one_outcome_however_it_is_worded() {
 
 #[test]
 fn a_scenario_is_found_by_the_name_that_matrix_gives_it() {
-    let workdir = Workdir::new();
-    workdir.write("own/two.yml", "name: a\nsteps: [GET k]\n---\nname: b\nsteps: [SET k v EX 0]");
+    let workdir = Workdir::with(
+        "own/two.yml",
+        "name: a\nsteps: [GET k]\n---\nname: b\nsteps: [SET k v EX 0]",
+    );
     for (name, exit) in [("cases/strings/set-ex", 0), ("own/two.a", 4), ("own/two.b", 0)] {
         workdir
             .ttlsim(&["bisect", name, "engine:redis-6.2", "engine", "--ignore-checks"])

@@ -2,11 +2,10 @@
 #![cfg(target_os = "linux")]
 
 use crate::servers::{deployment, passes};
-use crate::support::{Workdir, real_server};
+use crate::support::run;
 
 #[test]
 fn a_migration_to_valkey_can_be_rehearsed() {
-    let workdir = Workdir::new();
     let yaml = "
 replicas: 1
 steps:
@@ -17,23 +16,21 @@ steps:
   - promote: replica
   - {cmd: DBSIZE, node: replica, expect: 1}
   - {cmd: GET a, node: replica, expect: null, events: [expired a], propagates: [UNLINK a]}";
-    workdir.write("a.yaml", yaml);
-    let run = ["run", "a.yaml", "--target", "redis-7.2.11"];
-    workdir.ttlsim(&[&run[..], &["--node", "replica=valkey-9.1.0"]].concat()).exits(0);
-    workdir.ttlsim(&run).exits(1).says("UNLINK a");
+    run(yaml, "redis-7.2.11", &["--node", "replica=valkey-9.1.0"]).exits(0);
+    run(yaml, "redis-7.2.11", &[]).exits(1).says("UNLINK a");
 }
 
 #[test]
 fn a_replica_that_cannot_read_its_primary_exits_3() {
-    let workdir = Workdir::new();
-    workdir.write("a.yaml", "{replicas: 1, steps: [{cmd: DBSIZE, node: replica, expect: 0}]}");
-    let run = ["run", "a.yaml", "--target", "redis-8.8.0", "--node", "replica=redis-7.0.12"];
-    workdir.ttlsim(&run).exits(3).says("cannot follow").says("RDB format version");
+    let yaml = "{replicas: 1, steps: [{cmd: DBSIZE, node: replica, expect: 0}]}";
+    run(yaml, "redis-8.8.0", &["--node", "replica=redis-7.0.12"])
+        .exits(3)
+        .says("cannot follow")
+        .says("RDB format version");
 }
 
 #[test]
 fn a_field_timeout_lost_on_a_replica_tells_two_patch_releases_apart() {
-    let workdir = Workdir::new();
     let yaml = "
 replicas: 1
 steps:
@@ -41,9 +38,8 @@ steps:
   - HPEXPIRE h 5000 FIELDS 1 f
   - HINCRBYFLOAT h f 0.5
   - {cmd: HPTTL h FIELDS 1 f, node: replica, expect: [5000]}";
-    workdir.write("a.yaml", yaml);
     for engine in ["", "engine:"] {
-        let run = |release| workdir.ttlsim(&["run", "a.yaml", "-t", &format!("{engine}{release}")]);
+        let run = |release| run(yaml, &format!("{engine}{release}"), &[]);
         run("redis-7.4.0").exits(1).says("-1");
         run("redis-7.4.7").exits(0);
     }
@@ -151,10 +147,7 @@ steps:
 /// Linking the second replica anew ticks the primary, which then finds the first one long silent.
 #[test]
 fn a_link_from_a_scenario_decades_earlier_does_not_drop_in_the_next() {
-    let redis = real_server("redis-8.8.0");
-    let workdir = Workdir::new();
     let pair = "{replicas: 2, steps: [promote: replica2]}\n---\n\
                 {replicas: 2, clock: 4294967294000, steps: [{cmd: SAVE, expect: OK}]}\n---\n";
-    workdir.write("pairs.yaml", pair.repeat(20));
-    workdir.ttlsim(&["run", ".", "-j", "1", "--target", redis.to_str().unwrap()]).exits(0);
+    run(&pair.repeat(20), "redis-8.8.0", &["-j1"]).exits(0);
 }

@@ -77,7 +77,7 @@ fn run_session(workdir: &Workdir, session: &str, page: &Path) -> usize {
         let releases = args.iter().filter(|arg| arg.parse::<ttlsim_engine::Release>().is_ok());
         releases.for_each(|release| drop(real_server(release)));
         let ran = workdir.ttlsim(&args);
-        let printed = format!("{}{}", ran.stdout, ran.stderr);
+        let printed = ran.said();
         let same = matches(&lines[1..], &printed.trim_end().lines().collect::<Vec<_>>());
         assert!(same, "in {}, `ttlsim {}` prints:\n{printed}", page.display(), lines[0]);
         count += 1;

@@ -116,8 +116,7 @@ fn a_timed_run_ends_and_says_what_it_met() {
 
 #[test]
 fn running_nothing_and_bad_usage_have_their_exit_codes() {
-    let workdir = Workdir::new();
-    workdir.write("file", "");
+    let workdir = Workdir::with("file", "");
     fuzz(&workdir, "-t engine --scenarios 0")
         .exits(4)
         .closes_with("0 scenarios, 0 steps, 0 differences");

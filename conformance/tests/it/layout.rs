@@ -182,8 +182,7 @@ fn a_forbidden_import_is_found_however_it_is_written() {
             &["commands/run -> commands/fuzz"],
         ),
     ] {
-        let workdir = Workdir::new();
-        workdir.write("lib.rs", "pub use a::A as Exported;");
+        let workdir = Workdir::with("lib.rs", "pub use a::A as Exported;");
         workdir.write("a.rs", "use crate::b::B;");
         workdir.write("b/x.rs", "use super::y::Y; use crate::c::C;");
         for empty in

@@ -8,8 +8,7 @@ use ttlsim_engine::{Behaviour, Profile};
 use crate::support::{Ran, Workdir, real_server};
 
 fn suite() -> Workdir {
-    let workdir = Workdir::new();
-    workdir.write("suite/same.yaml", "steps: [SET k v, GET k]");
+    let workdir = Workdir::with("suite/same.yaml", "steps: [SET k v, GET k]");
     workdir.write("suite/expiry.yaml", "steps: [SET k v PX 10, advance: 1s]");
     workdir.write("suite/both.yaml", "steps: [SET k v, EXPIRE k -1]");
     workdir.write("suite/new.yaml", "requires: [valkey]\nsteps: [SET k v, DELIFEQ k v, GET k]");
@@ -107,8 +106,8 @@ fn a_target_that_cannot_run_never_agrees() {
 
 #[test]
 fn on_the_page_users_text_stays_text() {
-    let workdir = Workdir::new();
-    workdir.write("a.yaml", "name: <img src=x>\nsteps: [SET <script> v PX 1, advance: 1s]");
+    let workdir =
+        Workdir::with("a.yaml", "name: <img src=x>\nsteps: [SET <script> v PX 1, advance: 1s]");
     let targets = ["engine", "engine:valkey-9.1"];
     matrix(&workdir, &[&targets[..], &["--cases", "a.yaml", "--html", "a.html"]].concat())
         .0
@@ -138,12 +137,11 @@ fn real_servers_give_the_causes_that_their_profiles_do() {
 #[test]
 fn chance_is_no_cause_where_targets_differ_anyway() {
     let [redis, valkey] = ["redis-7.2.11", "valkey-9.1.0"];
-    let workdir = Workdir::new();
     let scenario = "active_expiry: sampled
 steps:
   - {repeat: 100, steps: [SET short$i v PX 20, SET long$i v EX 60]}
   - {repeat: 5, steps: [advance: 100ms, RANDOMKEY, DBSIZE]}";
-    workdir.write("a.yaml", scenario);
+    let workdir = Workdir::with("a.yaml", scenario);
     let (_, report) = matrix(&workdir, &[redis, valkey, "--cases", "a.yaml"]);
     assert_eq!(outline(&report), json!([["lazy-free-by-default", [valkey], ["a"]]]));
 }
@@ -152,8 +150,7 @@ steps:
 #[test]
 fn a_server_that_claims_another_release_is_explained_by_a_known_behaviour() {
     let newer = crate::verdicts::wrong_server("version=8.6.0");
-    let workdir = Workdir::new();
-    workdir.write("a.yaml", "steps: [SET k v PXAT 1, DBSIZE]");
+    let workdir = Workdir::with("a.yaml", "steps: [SET k v PXAT 1, DBSIZE]");
     let (_, report) = matrix(&workdir, &["redis-8.6.0", &newer, "--cases", "a.yaml"]);
     assert_eq!(outline(&report), json!([["set-skips-dead-key", [newer], ["a"]]]));
 }

@@ -17,9 +17,7 @@ steps:
 ";
 
 fn suite() -> Workdir {
-    let workdir = Workdir::new();
-    workdir.write("s/a/right.yaml", RIGHT);
-    workdir.write("s/a/wrong.yaml", WRONG);
+    let workdir = Workdir::with("s/a/right.yaml", RIGHT).and("s/a/wrong.yaml", WRONG);
     workdir.write("s/b/old.yaml", format!("requires: redis < 7\n{RIGHT}"));
     workdir
 }

@@ -8,17 +8,11 @@ use ttlsim_sim::scenario::read;
 use ttlsim_sim::suite::snapshot::Snapshot;
 use ttlsim_sim::suite::{self, Case};
 
-use crate::support::{RELEASES, Workdir, real_server, run_suite};
+use crate::support::{RELEASES, Ran, Workdir, run, run_suite};
 
 const UNCHECKED: &str = "steps:\n  - SET k v EX 100\n  - advance: 1s\n  - TTL k\n";
 const PASSING: &str = "steps: [{cmd: TTL k, expect: -2}]\n";
 const FAILING: &str = "steps: [{cmd: TTL k, expect: -1}]\n";
-
-fn with(files: &[(&str, &str)]) -> Workdir {
-    let workdir = Workdir::new();
-    files.iter().for_each(|(name, content)| drop(workdir.write(name, content)));
-    workdir
-}
 
 /// Asserts that the built-in suite exits with 0, and that exactly the expected cases pass.
 fn passes_exactly(target: &str, options: &[&str], is_expected: impl Fn(&Case) -> bool) {
@@ -53,7 +47,7 @@ fn each_of_ten_releases_passes_exactly_the_cases_that_admit_it() {
 
 #[test]
 fn every_failure_is_shown_with_its_place() {
-    let workdir = with(&[("a.yaml", UNCHECKED)]);
+    let workdir = Workdir::with("a.yaml", UNCHECKED);
     workdir.line("run a.yaml --update").exits(0);
     workdir.write(
         "a.yaml",
@@ -71,17 +65,17 @@ steps:
 
 #[test]
 fn a_diff_is_coloured_where_colour_is_wanted() {
-    let workdir = with(&[("a.yaml", UNCHECKED)]);
+    let workdir = Workdir::with("a.yaml", UNCHECKED);
     workdir.line("run a.yaml --update").exits(0);
     workdir.write("a.yaml", UNCHECKED.replace("1s", "2s"));
     let mut command = workdir.command(&["run", "a.yaml"]);
-    let ran = crate::support::Ran::of(command.env_remove("NO_COLOR").env("CLICOLOR_FORCE", "1"));
+    let ran = Ran::of(command.env_remove("NO_COLOR").env("CLICOLOR_FORCE", "1"));
     ran.exits(1).says("\x1b[31m- +1.000s").says("\x1b[32m+ +2.000s");
 }
 
 #[test]
 fn update_writes_only_what_holds_and_only_once() {
-    let workdir = with(&[("good.yaml", UNCHECKED), ("bad.yaml", FAILING)]);
+    let workdir = Workdir::with("good.yaml", UNCHECKED).and("bad.yaml", FAILING);
     workdir.line("run . --update").exits(1).says("wrote 1 snapshot");
     assert!(!workdir.path().join("snapshots/bad.snap").exists());
     assert_eq!(workdir.read("good.yaml"), UNCHECKED);
@@ -93,7 +87,7 @@ fn update_writes_only_what_holds_and_only_once() {
 
 #[test]
 fn a_snapshot_counts_only_under_its_own_profile() {
-    let workdir = with(&[("a.yaml", UNCHECKED)]);
+    let workdir = Workdir::with("a.yaml", UNCHECKED);
     workdir.line("run a.yaml --update").exits(0);
     workdir.line("run a.yaml --profile redis-8.8").exits(0);
     workdir.line("run a.yaml --profile redis-6.2").exits(1).says("asserts nothing");
@@ -122,16 +116,16 @@ source: ttlsim
 ";
     let from_windows = format!("\u{feff}{}\r\n", stored.replace('\n', "\r\n"));
     for snapshot in [stored, &from_windows] {
-        with(&[("a.yaml", UNCHECKED), ("snapshots/a.snap", snapshot)]).line("run .").exits(0);
+        Workdir::with("a.yaml", UNCHECKED).and("snapshots/a.snap", snapshot).line("run .").exits(0);
     }
     let newer = stored.replace("format 1", "format 3");
-    let ran = with(&[("a.yaml", UNCHECKED), ("snapshots/a.snap", &newer)]).line("run .");
+    let ran = Workdir::with("a.yaml", UNCHECKED).and("snapshots/a.snap", &newer).line("run .");
     ran.exits(2).says("a.snap:4: snapshot format 3 needs a newer ttlsim");
 }
 
 #[test]
 fn insta_and_the_binary_read_each_others_snapshots() {
-    let workdir = with(&[("ours.yaml", UNCHECKED), ("theirs.yaml", UNCHECKED)]);
+    let workdir = Workdir::with("ours.yaml", UNCHECKED).and("theirs.yaml", UNCHECKED);
     workdir.line("run ours.yaml --update").exits(0);
     let scenario = &read::scenarios(UNCHECKED.as_bytes()).unwrap()[0];
     let transcript = model::predict(scenario, &Default::default()).transcript;
@@ -148,13 +142,7 @@ fn insta_and_the_binary_read_each_others_snapshots() {
         child.args(["--exact", "run::insta_and_the_binary_read_each_others_snapshots"]);
         child.env("SNAPSHOTS_FOR_INSTA", workdir.path().join("snapshots"));
         child.env("INSTA_WORKSPACE_ROOT", workdir.path()).env_remove("INSTA_FORCE_PASS");
-        child
-            .env("NAME_FOR_INSTA", name)
-            .env("INSTA_UPDATE", update)
-            .output()
-            .unwrap()
-            .status
-            .success()
+        Ran::of(child.env("NAME_FOR_INSTA", name).env("INSTA_UPDATE", update)).code == 0
     };
     assert!(insta_passes("ours", "no"));
     assert!(!insta_passes("theirs", "no"));
@@ -168,7 +156,7 @@ fn insta_and_the_binary_read_each_others_snapshots() {
 #[test]
 fn documents_that_share_a_file_each_have_a_snapshot() {
     let file = format!("name: First one!\n{UNCHECKED}---\n{UNCHECKED}");
-    let workdir = with(&[("a.yaml", &file), ("a.b.yaml", UNCHECKED)]);
+    let workdir = Workdir::with("a.yaml", &file).and("a.b.yaml", UNCHECKED);
     workdir.line("run . --update").exits(0).says("wrote 3 snapshots");
     assert_eq!(workdir.read("snapshots/a.first-one.snap"), workdir.read("snapshots/a.2.snap"));
     workdir.line("run a.yaml").closes_with("2 passed, 0 failed, 0 skipped");
@@ -182,12 +170,9 @@ fn documents_that_share_a_file_each_have_a_snapshot() {
 
 #[test]
 fn every_bad_file_is_named_and_nothing_runs() {
-    let bad = [
-        ("a.yaml", "steps:\n  - EXPIER k 1\n"),
-        ("b.yaml", "steps: [advance: 5]"),
-        ("c.yaml", PASSING),
-    ];
-    let workdir = with(&bad);
+    let workdir = Workdir::with("a.yaml", "steps:\n  - EXPIER k 1\n")
+        .and("b.yaml", "steps: [advance: 5]")
+        .and("c.yaml", PASSING);
     let ran = workdir.line("run a.yaml b.yaml c.yaml");
     ran.exits(2).says("a.yaml:2:5: no release has a command `EXPIER`; did you mean `EXPIRE`?");
     assert_eq!(ran.says("b.yaml:1:18: the duration `5` needs a unit").stdout, "");
@@ -196,10 +181,9 @@ fn every_bad_file_is_named_and_nothing_runs() {
 
 #[test]
 fn running_nothing_is_not_a_pass() {
-    let workdir = with(&[
-        ("old.yaml", "requires: redis < 7\nsteps: [{cmd: PING, expect: PONG}]"),
-        ("stream.yaml", "tags: [Geo]\nsteps: [{cmd: XLEN s, expect: 0}]"),
-    ]);
+    let workdir =
+        Workdir::with("old.yaml", "requires: redis < 7\nsteps: [{cmd: PING, expect: PONG}]")
+            .and("stream.yaml", "tags: [Geo]\nsteps: [{cmd: XLEN s, expect: 0}]");
     let ran = workdir.line("run .");
     ran.exits(4).says("requires redis < 7").says("the engine does not model XLEN");
     ran.closes_with("0 passed, 0 failed, 2 skipped");
@@ -225,7 +209,7 @@ fn the_report_is_the_same_for_any_number_of_jobs() {
 
 #[test]
 fn an_unmeasured_release_names_the_profile_that_it_takes() {
-    let workdir = with(&[("a.yaml", PASSING)]);
+    let workdir = Workdir::with("a.yaml", PASSING);
     let ran = workdir.line("run a.yaml --profile redis-7.2.99");
     ran.exits(0)
         .says("redis-7.2.99 has not been measured: it takes the nearest profile, redis-7.2.11");
@@ -235,29 +219,26 @@ fn an_unmeasured_release_names_the_profile_that_it_takes() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_migration_that_changes_behaviour_fails_the_users_snapshot() {
-    let old = real_server("redis-6.2.6");
-    let new = real_server("redis-7.0.12");
-    let workdir = with(&[("a.yaml", UNCHECKED)]);
-    let run = |server: &std::path::Path, more: &[&str]| {
-        workdir.ttlsim(&[&["run", "a.yaml", "--target", server.to_str().unwrap()], more].concat())
+    let (old, new) = ("redis-6.2.6", "redis-7.0.12");
+    let workdir = Workdir::with("a.yaml", UNCHECKED);
+    let run = |release, more: &[&str]| {
+        workdir.ttlsim(&[&["run", "a.yaml", "-t", release], more].concat())
     };
-    run(&new, &[]).exits(0);
-    run(&old, &["--profile", "redis-7.0"]).exits(1);
-    run(&old, &["--update"]).exits(0).says("wrote 1 snapshot");
-    run(&old, &[]).exits(0);
-    run(&new, &[]).exits(1).says("PXAT 1700000100000");
-    run(&new, &["--profile", "redis-7.0"]).exits(0);
+    run(new, &[]).exits(0);
+    run(old, &["--profile", "redis-7.0"]).exits(1);
+    run(old, &["--update"]).exits(0).says("wrote 1 snapshot");
+    run(old, &[]).exits(0);
+    run(new, &[]).exits(1).says("PXAT 1700000100000");
+    run(new, &["--profile", "redis-7.0"]).exits(0);
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn a_server_only_scenario_is_judged_by_checks_that_it_must_have() {
-    let redis = real_server("redis-8.8.0");
     for (step, code) in
         [("{cmd: XLEN s, expect: 0}", 0), ("{cmd: XLEN s, expect: 1}", 1), ("XLEN s", 2)]
     {
-        let workdir = with(&[("a.yaml", &format!("steps: [{step}]"))]);
-        workdir.ttlsim(&["run", "a.yaml", "--target", redis.to_str().unwrap()]).exits(code);
+        run(&format!("steps: [{step}]"), "redis-8.8.0", &[]).exits(code);
     }
 }
 

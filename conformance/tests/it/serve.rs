@@ -7,7 +7,7 @@ mod limits;
 mod recording;
 mod running;
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, read_to_string};
 use std::net::TcpStream;
 use std::process::{Child, Stdio};
 use std::time::Duration;
@@ -62,9 +62,8 @@ impl Served {
 
     /// Waits for the process to end. The code is -1 if a signal killed it.
     fn ended(&mut self) -> Ran {
-        let (mut stdout, mut stderr) = (String::new(), String::new());
-        self.child.stdout.take().unwrap().read_to_string(&mut stdout).unwrap();
-        self.child.stderr.take().unwrap().read_to_string(&mut stderr).unwrap();
+        let stdout = read_to_string(self.child.stdout.take().unwrap()).unwrap();
+        let stderr = read_to_string(self.child.stderr.take().unwrap()).unwrap();
         Ran { code: self.child.wait().unwrap().code().unwrap_or(-1), stdout, stderr }
     }
 
@@ -106,6 +105,11 @@ impl Client {
     fn ask(&mut self, line: &str) -> String {
         self.send(line);
         self.next()
+    }
+
+    /// Sends each of the commands, which semicolons separate, and ignores their replies.
+    fn say(&mut self, commands: &str) {
+        commands.split(';').for_each(|line| drop(self.ask(line)));
     }
 
     /// The replies and pushes that have arrived, without waiting for more.

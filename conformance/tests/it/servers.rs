@@ -8,7 +8,7 @@ use ttlsim_sim::run::target::{Target, TargetError};
 use ttlsim_sim::run::transcript::Transcript;
 use ttlsim_sim::scenario::read;
 
-use crate::support::{Ran, Workdir, real_server};
+use crate::support::{Ran, Workdir, real_server, run};
 
 pub fn deployment(release: &str) -> Deployment {
     Deployment::new(Program::Binary(real_server(release)), Vec::new()).unwrap()
@@ -33,8 +33,7 @@ pub fn passes(deployment: &mut Deployment, yaml: &str) {
 fn run_altered(arguments: &str, yaml: &str) -> Ran {
     let (redis, workdir) = (real_server("redis-8.8.0"), Workdir::new());
     let server = workdir.script("server", &format!("exec {redis:?} \"$@\" {arguments}"));
-    workdir.write("a.yaml", yaml);
-    workdir.ttlsim(&["run", "a.yaml", "--target", &server])
+    run(yaml, &server, &[])
 }
 
 /// It has no check on the step that each wrong server gets wrong, so only the transcript can tell.
@@ -62,8 +61,7 @@ fn a_wrong_reply_event_or_propagated_command_exits_1() {
 #[test]
 fn a_server_that_escapes_the_clock_exits_3() {
     let redis = real_server("redis-8.8.0");
-    let workdir = Workdir::new();
-    workdir.write("a.yaml", ORDINARY);
+    let workdir = Workdir::with("a.yaml", ORDINARY);
     let server = workdir.script("server", &format!("unset LD_PRELOAD; exec {redis:?} \"$@\""));
     workdir.ttlsim(&["run", "a.yaml", "--target", &server]).exits(3).says("cannot be held");
     let command = format!("cmd:{server} --bind 127.0.0.1 --port {{port}} --dir {{dir}}");
@@ -72,8 +70,7 @@ fn a_server_that_escapes_the_clock_exits_3() {
 
 #[test]
 fn a_program_that_does_not_serve_exits_3_with_what_it_said() {
-    let workdir = Workdir::new();
-    workdir.write("a.yaml", ORDINARY);
+    let workdir = Workdir::with("a.yaml", ORDINARY);
     let server = workdir.script("server", "echo no licence found; exit 7");
     let run = |target| workdir.ttlsim(&["run", "a.yaml", "--target", target]);
     run(&server).exits(3).says("exit status: 7").says("no licence found");
@@ -91,8 +88,7 @@ fn a_release_that_cannot_be_installed_says_what_is_needed() {
 #[test]
 fn an_interrupted_install_is_done_again() {
     let redis = real_server("redis-8.8.0");
-    let workdir = Workdir::new();
-    workdir.write("a.yaml", ORDINARY);
+    let workdir = Workdir::with("a.yaml", ORDINARY);
     workdir.write("cache/redis-8.8.0/bin/redis-server", "half a file");
     let install = format!(
         "while [ \"$1\" != --prefix ]; do shift; done\n\
@@ -113,8 +109,7 @@ fn an_interrupted_install_is_done_again() {
 #[test]
 fn a_server_without_debug_or_sync_is_judged_on_what_it_shows() {
     let redis = real_server("redis-8.8.0");
-    let workdir = Workdir::new();
-    workdir.write("a.yaml", ORDINARY);
+    let workdir = Workdir::with("a.yaml", ORDINARY);
     workdir.write("b.yaml", "steps: [{stop: primary}, {start: primary}, {cmd: DBSIZE, expect: 0}]");
     let plain = format!("cmd:{redis:?} --bind 127.0.0.1 --port {{port}} --dir {{dir}}");
     let run = |path, target: &str| workdir.ttlsim(&["run", path, "--target", target]);

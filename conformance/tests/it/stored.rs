@@ -7,8 +7,8 @@ use std::path::Path;
 use crate::support::Workdir;
 
 fn copy_of_format_1() -> Workdir {
-    let (workdir, root) =
-        (Workdir::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1"));
+    let workdir = Workdir::new();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1");
     for entry in walkdir::WalkDir::new(&root).into_iter().map(Result::unwrap) {
         if entry.file_type().is_file() {
             let name = entry.path().strip_prefix(&root).unwrap().to_str().unwrap();

@@ -64,8 +64,7 @@ fn the_plot_has_labelled_axes_even_with_nothing_to_show() {
 
 #[test]
 fn nonsense_is_refused_before_any_work() {
-    let workdir = Workdir::new();
-    workdir.write("file", "");
+    let workdir = Workdir::with("file", "");
     for (line, message) in [
         ("--rate -1 --ttl 1s", "the rate must be 0 or more"),
         ("--rate NaN --ttl 1s", "the rate must be 0 or more"),

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
@@ -37,6 +37,16 @@ pub struct Ran {
 impl Workdir {
     pub fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
+    }
+
+    /// A folder that holds this one file.
+    pub fn with(name: &str, content: impl AsRef<[u8]>) -> Self {
+        Self::new().and(name, content)
+    }
+
+    pub fn and(self, name: &str, content: impl AsRef<[u8]>) -> Self {
+        self.write(name, content);
+        self
     }
 
     pub fn path(&self) -> &Path {
@@ -86,7 +96,10 @@ impl Workdir {
 
 impl Ran {
     pub fn of(command: &mut Command) -> Self {
-        let output = command.output().unwrap();
+        Self::ended(command.output().unwrap())
+    }
+
+    pub fn ended(output: Output) -> Self {
         Self {
             code: output.status.code().expect("killed by a signal"),
             stdout: String::from_utf8(output.stdout).unwrap(),
@@ -96,30 +109,33 @@ impl Ran {
 
     #[track_caller]
     pub fn exits(&self, code: i32) -> &Self {
-        assert_eq!(self.code, code, "\n{}{}", self.stdout, self.stderr);
+        assert_eq!(self.code, code, "\n{}", self.said());
         self
+    }
+
+    /// Standard output and then standard error.
+    pub fn said(&self) -> String {
+        format!("{}{}", self.stdout, self.stderr)
     }
 
     /// Asserts that the text is on standard output or standard error.
     #[track_caller]
     pub fn says(&self, text: &str) -> &Self {
-        let said = format!("{}{}", self.stdout, self.stderr);
-        assert!(said.contains(text), "`{text}` is not in:\n{said}");
+        assert!(self.said().contains(text), "`{text}` is not in:\n{}", self.said());
         self
     }
 
     #[track_caller]
     pub fn closes_with(&self, line: &str) -> &Self {
-        assert_eq!(self.stdout.lines().last(), Some(line), "\n{}{}", self.stdout, self.stderr);
+        assert_eq!(self.stdout.lines().last(), Some(line), "\n{}", self.said());
         self
     }
 }
 
 /// Runs the scenarios of one file on a target, with these further options.
 pub fn run(yaml: &str, target: &str, options: &[&str]) -> Ran {
-    let workdir = Workdir::new();
-    workdir.write("a.yaml", yaml);
-    workdir.ttlsim(&[&["run", "a.yaml", "--target", target], options].concat())
+    Workdir::with("a.yaml", yaml)
+        .ttlsim(&[&["run", "a.yaml", "--target", target], options].concat())
 }
 
 /// Runs the built-in suite, and reads its report.

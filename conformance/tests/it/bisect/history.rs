@@ -83,7 +83,7 @@ impl Ran {
     fn blames(&self, commits: &[&str]) -> &Self {
         let lines = self.exits(0).stdout.lines();
         let blamed = lines.filter_map(|line| line.strip_prefix("  by commit ")?.split(' ').next());
-        assert_eq!(blamed.collect::<Vec<_>>(), commits, "{}{}", self.stdout, self.stderr);
+        assert_eq!(blamed.collect::<Vec<_>>(), commits, "{}", self.said());
         self
     }
 }

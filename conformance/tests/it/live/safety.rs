@@ -127,8 +127,7 @@ fn an_interrupted_run_removes_its_keys() {
         let (mut server, workdir) = (Hosted::start(""), Workdir::new());
         let child = start_waiting(&workdir, &mut server);
         kill_process(Pid::from_child(&child), signal).unwrap();
-        let output = child.wait_with_output().unwrap();
-        assert_eq!((output.status.code(), &output.stdout[..]), (Some(130), &b""[..]));
+        assert_eq!(Ran::ended(child.wait_with_output().unwrap()).exits(130).stdout, "");
         assert_eq!(server.call("KEYS *").to_string(), r#"["a"]"#);
     }
 }
@@ -141,10 +140,6 @@ fn a_server_that_stalls_fails_the_run_and_is_cleaned_when_it_goes_on() {
     kill_process(pid, Signal::STOP).unwrap();
     let output = child.wait_with_output().unwrap();
     kill_process(pid, Signal::CONT).unwrap();
-    let said = String::from_utf8(output.stdout).unwrap();
-    assert!(
-        output.status.code() == Some(1) && said.contains("the server stopped answering"),
-        "{said}"
-    );
+    Ran::ended(output).exits(1).says("the server stopped answering");
     server.await_keys(1);
 }

@@ -32,8 +32,8 @@ fn a_distant_server_is_judged_to_the_millisecond_all_the_same() {
 #[test]
 fn a_snapshot_holds_a_live_server_to_its_release() {
     let server = Hosted::start("");
-    let workdir = Workdir::new();
-    workdir.write("s.yaml", "errors: allowed\nsteps: [SET k v PX 9000, PTTL k, SET k v EX 0]");
+    let workdir =
+        Workdir::with("s.yaml", "errors: allowed\nsteps: [SET k v PX 9000, PTTL k, SET k v EX 0]");
     workdir.line("run s.yaml --update -t engine:redis-6.2").exits(0);
     let snapshots = workdir.path().join("snapshots");
     std::fs::rename(snapshots.join("s@redis-6.2.snap"), snapshots.join("s.snap")).unwrap();

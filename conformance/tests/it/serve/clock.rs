@@ -85,7 +85,7 @@ fn active_expiry_stays_as_the_user_set_it() {
             ("debug set-active-expire 1", "0"),
             ("MULTI;DEBUG SET-ACTIVE-EXPIRE 0;EXEC", "1"),
         ] {
-            commands.split(';').chain(["SET k v EX 1"]).for_each(|line| drop(client.ask(line)));
+            client.say(&format!("{commands};SET k v EX 1"));
             clock.ask("ADVANCE 5s");
             assert_eq!(client.ask("DBSIZE"), left, "on {target} after {commands}");
         }

@@ -75,7 +75,7 @@ fn each_class_has_the_events_that_it_has_on_the_release() {
                 let (mut client, mut listener) = (served.client(), served.client());
                 client.ask(&format!("CONFIG SET notify-keyspace-events {classes}"));
                 listener.ask("PSUBSCRIBE __key*");
-                WRITES.split(';').for_each(|line| drop(client.ask(line)));
+                client.say(WRITES);
                 served.control().ask("ADVANCE 3s");
                 served.control().ask("ADVANCE 3s");
                 converse(&mut listener, "PING")

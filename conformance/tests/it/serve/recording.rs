@@ -1,14 +1,10 @@
 //! `--record`.
 
-use super::{Client, REDIS, Served};
+use super::{REDIS, Served};
 use crate::support::Workdir;
 
 fn record(more: &[&str]) -> Served {
     Served::start(&[&["--record", "traffic.yaml"], more].concat())
-}
-
-fn say(client: &mut Client, commands: &str) {
-    commands.split(';').for_each(|line| drop(client.ask(line)));
 }
 
 /// Asserts that the recording passes on the engine and on Redis, and returns it.
@@ -26,15 +22,12 @@ fn traffic_becomes_a_scenario_that_survives_a_kill() {
     let mut served = record(&["--start", "1800000000000"]);
     let (mut first, mut second, mut clock) = (served.client(), served.client(), served.control());
     clock.ask("ADVANCE 1s");
-    say(
-        &mut first,
-        r#"HELLO 3 AUTH default hunter2;PING;SET k "\xff\n# a: b" EX 10;WATCH k;MULTI"#,
-    );
-    say(&mut second, "AUTH hunter2;AUHT hunter2;CONFIG SET requirepass hunter2;GET k;EXPIRE k 5");
-    say(&mut first, "DEL k;EXEC;MULTI;ZADD z 1.5 a;PUBLISH c m;ZRANGE z 0 -1 WITHSCORES;EXEC");
-    say(&mut second, "ZRANGE z 0 -1 WITHSCORES;INCR z;SELECT 1;WATCH k;MULTI;SET k v;RESET");
-    say(&mut clock, "JUMP -2h;ADVANCE 1500ms");
-    say(&mut second, "TTL k");
+    first.say(r#"HELLO 3 AUTH default hunter2;PING;SET k "\xff\n# a: b" EX 10;WATCH k;MULTI"#);
+    second.say("AUTH hunter2;AUHT hunter2;CONFIG SET requirepass hunter2;GET k;EXPIRE k 5");
+    first.say("DEL k;EXEC;MULTI;ZADD z 1.5 a;PUBLISH c m;ZRANGE z 0 -1 WITHSCORES;EXEC");
+    second.say("ZRANGE z 0 -1 WITHSCORES;INCR z;SELECT 1;WATCH k;MULTI;SET k v;RESET");
+    clock.say("JUMP -2h;ADVANCE 1500ms");
+    second.say("TTL k");
     served.child.kill().unwrap();
     insta::assert_snapshot!(replayed(&served), @r#"
     description: 'Recorded by ttlsim serve, with --profile redis-8.8.0.'
@@ -80,8 +73,8 @@ fn awkward_values_and_unordered_replies_replay() {
         client.0.call([&b"GET"[..], value]).unwrap();
         client.0.call([&b"SADD"[..], b"all", value]).unwrap();
     }
-    say(&mut client, "SMEMBERS all;KEYS *;DUMP null;RANDOMKEY;SCAN 0;MULTI;DUMP ~;DUMP all;EXEC");
-    say(&mut client, "MULTI;SMEMBERS all;KEYS *;EXEC;MULTI;EVAL x 0;EXEC;CONFIG SET hz 20;DBSIZE");
+    client.say("SMEMBERS all;KEYS *;DUMP null;RANDOMKEY;SCAN 0;MULTI;DUMP ~;DUMP all;EXEC");
+    client.say("MULTI;SMEMBERS all;KEYS *;EXEC;MULTI;EVAL x 0;EXEC;CONFIG SET hz 20;DBSIZE");
     assert!(replayed(&served).ends_with("{cmd: DBSIZE, expect: 13}\n"));
 }
 
@@ -89,7 +82,7 @@ fn awkward_values_and_unordered_replies_replay() {
 fn a_closed_connections_state_does_not_pass_to_the_next() {
     let served = record(&[]);
     for _ in 0..20 {
-        say(&mut served.client(), "MULTI;INCR n;EXEC;WATCH n;INCR n;SELECT 1;MULTI;INCR n");
+        served.client().say("MULTI;INCR n;EXEC;WATCH n;INCR n;SELECT 1;MULTI;INCR n");
         served.control().ask("ADVANCE 1ms");
     }
     assert!(!replayed(&served).contains("client: c5"));
@@ -98,7 +91,7 @@ fn a_closed_connections_state_does_not_pass_to_the_next() {
 #[test]
 fn a_recording_on_a_real_clock_keeps_the_pauses() {
     let served = record(&["--clock", "real"]);
-    say(&mut served.client(), "SET a 1 PX 20;SET b 1 EX 1000;DEBUG SLEEP 0.2;GET a;PTTL b");
+    served.client().say("SET a 1 PX 20;SET b 1 EX 1000;DEBUG SLEEP 0.2;GET a;PTTL b");
     assert!(replayed(&served).contains("{cmd: GET a, expect: null}"));
 }
 
@@ -106,7 +99,7 @@ fn a_recording_on_a_real_clock_keeps_the_pauses() {
 #[test]
 fn a_recording_shows_where_a_migration_differs() {
     let mut served = record(&["--profile", "redis-6.2.6"]);
-    say(&mut served.client(), "SET k v;EXPIRE k 18446744073709561");
+    served.client().say("SET k v;EXPIRE k 18446744073709561");
     let hint = "recorded 3 steps: `ttlsim run traffic.yaml --profile redis-6.2.6` replays them";
     served.shut_down().exits(0).closes_with(hint);
     served.workdir.line("run traffic.yaml --profile redis-6.2.6").exits(0);
@@ -128,8 +121,7 @@ fn a_full_recording_says_so_and_still_reads() {
 
 #[test]
 fn an_existing_file_is_left_alone() {
-    let workdir = Workdir::new();
-    workdir.write("mine.yaml", "precious");
+    let workdir = Workdir::with("mine.yaml", "precious");
     let args = ["serve", "--port", "0", "--control-port", "0", "--record", "mine.yaml"];
     workdir.ttlsim(&args).exits(2).says("cannot record to mine.yaml");
     assert_eq!(workdir.read("mine.yaml"), "precious");

@@ -114,8 +114,7 @@ fn no_reply_is_changed_to_meet_a_check() {
 
 #[test]
 fn nothing_accepts_a_server_on_which_the_basics_cannot_be_tried() {
-    let workdir = Workdir::new();
-    workdir.write("passing.yaml", PASSING);
+    let workdir = Workdir::with("passing.yaml", PASSING);
     workdir.write("s/ttl.yaml", "steps: [SET k v EX 9, {cmd: TTL k, expect: 9}]");
     for modes in ["refuse=TTL+PTTL+EXPIRE+DEBUG", "refuse=TTL+PTTL,words=ERR_not_today"] {
         let target = wrong_server(modes);
@@ -142,8 +141,7 @@ fn nothing_accepts_a_server_on_which_the_basics_cannot_be_tried() {
 
 #[test]
 fn no_file_accepts_a_run_in_which_nothing_passed() {
-    let workdir = Workdir::new();
-    workdir.write("a.yaml", "steps: [{cmd: TTL k, expect: 1}]");
+    let workdir = Workdir::with("a.yaml", "steps: [{cmd: TTL k, expect: 1}]");
     workdir.write("k.yaml", "fails: {'*': everything}");
     workdir.line("run a.yaml --known k.yaml").exits(4).says("nothing passed");
 }

@@ -19,10 +19,7 @@ const REPORT_FILES: [&str; 3] = ["r.xml", "r.json", "r.html"];
 /// What a run printed, and each of its reports that exists.
 fn outputs(workdir: &Workdir, ran: &Ran) -> Vec<String> {
     let written = REPORT_FILES.into_iter().filter(|name| workdir.path().join(name).exists());
-    written
-        .map(|name| workdir.read(name))
-        .chain([format!("{}{}", ran.stdout, ran.stderr)])
-        .collect()
+    written.map(|name| workdir.read(name)).chain([ran.said()]).collect()
 }
 
 /// A shell command that starts Redis on a loopback port.

@@ -15,9 +15,7 @@ const PASSING: &str = "steps: [{cmd: PING, expect: PONG}]";
 
 /// Runs a file beside one that passes, so that a skip is exit 0.
 fn run(file: &str, flags: &[&str]) -> Ran {
-    let workdir = Workdir::new();
-    workdir.write("a.yaml", file);
-    workdir.write("passing.yaml", PASSING);
+    let workdir = Workdir::with("a.yaml", file).and("passing.yaml", PASSING);
     workdir.ttlsim(&[&["run", "a.yaml", "passing.yaml"], flags].concat())
 }
 
@@ -83,8 +81,7 @@ fn names_that_are_meant_as_written_are_accepted() {
 
 /// A folder `c` in which `a.yaml` has a snapshot.
 fn with_snapshot() -> Workdir {
-    let workdir = Workdir::new();
-    workdir.write("c/a.yaml", PASSING);
+    let workdir = Workdir::with("c/a.yaml", PASSING);
     workdir.line("run c --update").exits(0);
     workdir
 }

@@ -9,7 +9,7 @@ use ttlsim::internal::{Overrides, Process, Program};
 
 use super::{workdir_with, wrong_server};
 use crate::live::Hosted;
-use crate::support::{RELEASES, Workdir, eventually, real_server, run, run_suite};
+use crate::support::{RELEASES, Ran, Workdir, eventually, real_server, run, run_suite};
 
 const NO_CONFIG: &str = "--rename-command CONFIG ''";
 
@@ -35,7 +35,7 @@ fn configured(workdir: &Workdir, arguments: &str) -> [String; 2] {
 #[track_caller]
 fn skipped_for_settings(target: &str, options: &[&str]) -> Vec<String> {
     let (ran, report) = run_suite(target, &[&["--allow-skips"], options].concat());
-    assert!(report["failed"] == 0 && report["passed"] != 0, "{}{}", ran.stdout, ran.stderr);
+    assert!(report["failed"] == 0 && report["passed"] != 0, "{}", ran.said());
     let skip = |scenario: &Value| {
         let setting =
             scenario["reason"].as_str()?.strip_prefix("the server is configured with ")?;
@@ -292,13 +292,13 @@ fn a_connection_that_is_dropped_in_cleaning_up_fails_the_scenario() {
 #[test]
 fn a_restart_that_no_scenario_notices_fails_the_run() {
     let mut server = Hosted::start("--enable-debug-command yes");
-    let workdir = Workdir::new();
-    workdir.write("s.yaml", "steps: [SET k v PX 2000, advance: 3s, {cmd: GET k, expect: null}]");
+    let workdir = Workdir::with(
+        "s.yaml",
+        "steps: [SET k v PX 2000, advance: 3s, {cmd: GET k, expect: null}]",
+    );
     let mut command = workdir.command(&["run", "s.yaml", "--allow-skips", "-t", &server.url()]);
     let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     server.await_keys(1);
     assert!(server.owner.call(["DEBUG", "CRASH-AND-RECOVER"]).is_err());
-    let output = child.wait_with_output().unwrap();
-    let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    assert!(output.status.code() == Some(1) && said.contains("has restarted"), "{said}");
+    Ran::ended(child.wait_with_output().unwrap()).exits(1).says("has restarted");
 }

@@ -51,9 +51,7 @@ fn no_output_overwrites_an_input_or_another_output() {
 
 #[test]
 fn a_run_that_ends_early_leaves_no_old_report() {
-    let workdir = Workdir::new();
-    workdir.write("a.yaml", RIGHT);
-    workdir.write("bad.yaml", "steps: [GETT k]");
+    let workdir = Workdir::with("a.yaml", RIGHT).and("bad.yaml", "steps: [GETT k]");
     let left = || REPORT_FILES.iter().filter(|name| workdir.path().join(name).exists()).count();
     let pass = || {
         workdir.line(&format!("run a.yaml {REPORTS}")).exits(0);

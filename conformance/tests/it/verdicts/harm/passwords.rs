@@ -13,8 +13,7 @@ fn assert_hidden(workdir: &Workdir, ran: &Ran) {
 
 #[test]
 fn no_spelling_of_a_target_shows_its_password() {
-    let workdir = Workdir::new();
-    workdir.write("a.yaml", RIGHT);
+    let workdir = Workdir::with("a.yaml", RIGHT);
     for target in [
         "127.0.0.1:6380,password=hunter2",
         "127.0.0.1:6380,ssl=True,Password=hun..ter2,abortConnect=False",
@@ -50,8 +49,7 @@ fn no_spelling_of_a_target_shows_its_password() {
 #[test]
 fn the_forms_of_redis_cli_and_redis_py_log_in() {
     let redis = redis_command();
-    let workdir = Workdir::new();
-    workdir.write("a.yaml", RIGHT);
+    let workdir = Workdir::with("a.yaml", RIGHT);
     workdir.write("b.yaml", "steps: [{cmd: CONFIG GET requirepass, expect: []}]");
     let socket = workdir.path().join("socket").display().to_string();
     let line = format!("{redis} --dir {{dir}} --unixsocket {socket}");

@@ -57,8 +57,7 @@ fn redis_files_in_the_current_folder_are_left_as_they_are() {
 #[test]
 fn any_other_command_runs_in_the_current_folder_itself() {
     let redis = redis_command();
-    let workdir = Workdir::new();
-    workdir.write("a.yaml", RIGHT);
+    let workdir = Workdir::with("a.yaml", RIGHT);
     workdir.script("my-server", &format!("touch started; exec {}", redis.replace("{port}", "$1")));
     workdir.ttlsim(&["run", "a.yaml", "-t", "cmd:./my-server {port}"]).exits(0);
     let exists = ["started", "dump.rdb"].map(|name| workdir.path().join(name).exists());
@@ -132,8 +131,7 @@ fn a_server_that_detaches_ends_with_the_run() {
 
 #[test]
 fn a_daemon_that_is_refused_ends_too() {
-    let workdir = Workdir::new();
-    workdir.write("a.yaml", RIGHT);
+    let workdir = Workdir::with("a.yaml", RIGHT);
     let target = "cmd:setsid sleep 1{port} >/dev/null 2>&1 & echo $! >pid; sleep 0.1";
     workdir.ttlsim(&["run", "a.yaml", "--clock", "real", "-t", target]).exits(3).says("foreground");
     eventually("the daemon ended", || !is_running(&workdir.path().join("pid")));

@@ -49,8 +49,8 @@ fn every_way_to_multiply_data_is_refused() {
             reply,
         ),
     ] {
-        let workdir = Workdir::new();
-        workdir.write("a.yaml", format!("steps:\n  - {{cmd: DBSIZE, expect: 0}}\n{steps}"));
+        let workdir =
+            Workdir::with("a.yaml", format!("steps:\n  - {{cmd: DBSIZE, expect: 0}}\n{steps}"));
         workdir
             .line("run a.yaml")
             .exits(2)

@@ -33,8 +33,7 @@ fn names_cannot_steer_a_terminal_or_spoil_a_report() {
 
 #[test]
 fn a_result_that_cannot_be_printed_is_not_a_success() {
-    let workdir = Workdir::new();
-    workdir.write("a.yaml", RIGHT);
+    let workdir = Workdir::with("a.yaml", RIGHT);
     let full = || File::create("/dev/full").unwrap();
     for line in [
         "run a.yaml",
