@@ -132,7 +132,7 @@ fn nothing_accepts_a_server_on_which_the_basics_cannot_be_tried() {
     let real = ["-t", &target, "--clock", "real", "--allow-skips"];
     workdir.ttlsim(&[&["run", "--filter", "in-place/"], &real[..]].concat()).exits(5);
     let fuzzed = workdir.ttlsim(&[&["fuzz", "--scenarios", "8"], &real[..]].concat());
-    fuzzed.exits(5);
+    fuzzed.exits(4).closes_with("8 scenarios, 0 steps, 0 differences");
 
     let hurried =
         ["run", "s", "-t", "redis-8.8.0", "--clock", "real", "--allow-skips", "--max-wait", "0s"];

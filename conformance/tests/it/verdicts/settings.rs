@@ -200,7 +200,7 @@ fn shards(slots: &[&str]) -> Vec<Hosted> {
 fn a_cluster_is_not_blamed_for_what_clusters_forbid() {
     let nodes = shards(&["0 16383"]);
     let skipped = skipped_for_settings(&nodes[0].url(), &["--disposable", "--filter", "moving"]);
-    assert_eq!(skipped.len(), 7, "{skipped:?}");
+    assert_eq!(skipped.len(), 8, "{skipped:?}");
     assert!(skipped.iter().all(|skip| skip.ends_with(": cluster-enabled yes")), "{skipped:?}");
     let watch = "steps: [WATCH a, MULTI, SET b 1, {cmd: EXEC, expect: [OK]}, DBSIZE]";
     run(watch, &nodes[0].url(), &["--disposable"]).says("cluster-enabled yes");
