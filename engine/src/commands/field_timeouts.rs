@@ -17,10 +17,18 @@ pub const FIELDS: Arg = Seq(&[Token("FIELDS"), Counted(&[Arg::Field])]);
 const WHEN: Arg = Optional(&[OneOf(Condition::SYNTAX)]);
 
 pub const COMMANDS: &[Command] = &[
-    write("HEXPIRE", -6, &[Key, Seconds, WHEN, FIELDS], hexpire).since(7, 4).with(Flags::EXPIRES_FIELDS),
-    write("HPEXPIRE", -6, &[Key, Millis, WHEN, FIELDS], hexpire).since(7, 4).with(Flags::EXPIRES_FIELDS),
-    write("HEXPIREAT", -6, &[Key, UnixSeconds, WHEN, FIELDS], hexpire).since(7, 4).with(Flags::EXPIRES_FIELDS),
-    write("HPEXPIREAT", -6, &[Key, UnixMillis, WHEN, FIELDS], hexpire).since(7, 4).with(Flags::EXPIRES_FIELDS),
+    write("HEXPIRE", -6, &[Key, Seconds, WHEN, FIELDS], hexpire)
+        .since(7, 4)
+        .with(Flags::EXPIRES_FIELDS),
+    write("HPEXPIRE", -6, &[Key, Millis, WHEN, FIELDS], hexpire)
+        .since(7, 4)
+        .with(Flags::EXPIRES_FIELDS),
+    write("HEXPIREAT", -6, &[Key, UnixSeconds, WHEN, FIELDS], hexpire)
+        .since(7, 4)
+        .with(Flags::EXPIRES_FIELDS),
+    write("HPEXPIREAT", -6, &[Key, UnixMillis, WHEN, FIELDS], hexpire)
+        .since(7, 4)
+        .with(Flags::EXPIRES_FIELDS),
     read("HTTL", -5, &[Key, FIELDS], httl).since(7, 4).replies_in(Arg::Seconds),
     read("HPTTL", -5, &[Key, FIELDS], httl).since(7, 4).replies_in(Arg::Millis),
     read("HEXPIRETIME", -5, &[Key, FIELDS], httl).since(7, 4).replies_in(Arg::UnixSeconds),
