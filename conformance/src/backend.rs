@@ -11,22 +11,7 @@ use ttlsim_sim::suite::Case;
 
 use crate::exit::Error;
 use crate::target::live::{self, Live};
-use crate::target::outside::Outside;
 use crate::target::{Launcher, Lease, NamedProfile, Spec, TargetKind};
-
-/// `--allow-outside`, for the subcommands that have no real-time options.
-#[derive(clap::Args)]
-pub struct OutsideOption {
-    /// Let scenarios have a server use files, addresses and modules outside its scratch folder
-    #[arg(long)]
-    allow_outside: bool,
-}
-
-impl OutsideOption {
-    pub fn get(&self) -> Outside {
-        if self.allow_outside { Outside::Allowed } else { Outside::Denied }
-    }
-}
 
 /// The profile that `--profile` or the target `engine:P` names. If both name one, they must agree.
 pub fn chosen_profile(
@@ -57,7 +42,7 @@ impl Backend {
     ) -> Result<Self, Error> {
         Ok(match target.live(options)? {
             Some(live) => Self::RealTime(Arc::new(live)),
-            None => Self::Held(target.resolve_with(nodes)?.with_outside(options.outside())),
+            None => Self::Held(target.resolve_with(nodes)?.with_outside(options.outside.get())),
         })
     }
 

@@ -9,9 +9,9 @@ pub mod cause;
 pub mod check;
 pub mod compare;
 pub mod diff;
-pub mod evidence;
+pub(crate) mod evidence;
 pub mod explain;
-pub mod matching;
+pub(crate) mod matching;
 pub mod played;
 pub mod realtime;
 #[cfg(test)]

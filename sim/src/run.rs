@@ -1,6 +1,6 @@
 //! Playing a scenario: the [`runner`] hands its steps to a [`target`] and gets a [`transcript`].
 
-pub mod normalise;
+pub(crate) mod normalise;
 pub mod runner;
 pub mod size;
 pub mod target;

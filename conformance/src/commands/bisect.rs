@@ -17,8 +17,8 @@ use ttlsim_sim::suite::Case;
 
 use self::commits::Commits;
 use super::load_cases;
-use crate::backend::OutsideOption;
 use crate::exit::{Error, Exit};
+use crate::target::outside::OutsideOption;
 use crate::target::range::Targets;
 
 #[derive(clap::Args)]

@@ -41,6 +41,19 @@ const OUTSIDE_WORDS: &str = "addr bind cluster daemonize host hostname include i
 /// or ends in one of these.
 const OUTSIDE_ENDINGS: [&str; 6] = ["dir", "dirname", "file", "filename", "path", "socket"];
 
+#[derive(clap::Args, Clone, Debug)]
+pub struct OutsideOption {
+    /// Let scenarios have a server use files, addresses and modules outside its scratch folder
+    #[arg(long, help_heading = None::<&str>)]
+    allow_outside: bool,
+}
+
+impl OutsideOption {
+    pub fn get(&self) -> Outside {
+        if self.allow_outside { Outside::Allowed } else { Outside::Denied }
+    }
+}
+
 /// How far a scenario may have a server reach.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Outside {

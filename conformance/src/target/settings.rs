@@ -7,6 +7,7 @@ mod reliance;
 mod saved;
 
 use ttlsim_engine::{Collection, Db, Family, Node, Profile, Release, Reply};
+use ttlsim_sim::judge::compare::is_unknown_command;
 use ttlsim_sim::run::target::Limit;
 use ttlsim_sim::scenario::Scenario;
 
@@ -85,10 +86,10 @@ impl Overrides {
     pub fn read<E>(release: Release, mut ask: impl Ask<E>) -> Result<Self, E> {
         let profile = Profile::nearest(release);
         let refusal = match ask(&["CONFIG", "GET", "maxmemory"])? {
-            Reply::Error(error) => Some(error.to_ascii_lowercase()),
+            Reply::Error(error) => Some(error),
             _ => None,
         };
-        let lacks_config = refusal.as_ref().is_some_and(|e| e.starts_with(b"err unknown command"));
+        let lacks_config = refusal.as_ref().is_some_and(|e| is_unknown_command(e));
         let info = if refusal.is_some() { Some(resp::info(&ask(&["INFO"])?)) } else { None };
         let mut all = Vec::new();
         for (name, default, reliance) in known(release) {

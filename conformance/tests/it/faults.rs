@@ -94,9 +94,9 @@ fn assert_all_caught(profile: Profile) {
     spared.retain(|name| !exposed.keys().any(|fault| fault.command == *name));
     assert_eq!(spared, NO_FAULT.into(), "the write commands in which no fault was planted");
 
-    let fails = |case, fault| {
-        let verdict = Judge::default().on_server(case, &mut Faulty::new(profile, fault));
-        !verdict.failures.is_empty()
+    let fails = |case, planted| {
+        let mut faulty = Faulty { planted, ..Faulty::default() };
+        !Judge::default().on_server(case, &mut faulty.target(profile)).failures.is_empty()
     };
     let is_caught = |fault, cases: &[_]| {
         cases.iter().any(|&case| fails(case, Some(fault)) && !fails(case, None))
@@ -112,8 +112,8 @@ fn cases_for(suite: &[Case], profile: Profile) -> impl Iterator<Item = &Case> {
 }
 
 fn possible_faults(profile: Profile, scenario: &Scenario) -> BTreeSet<Fault> {
-    let mut sound = Faulty::new(profile, None);
-    runner::run(scenario, &mut sound);
+    let mut sound = Faulty::default();
+    runner::run(scenario, &mut sound.target(profile));
     sound.possible
 }
 

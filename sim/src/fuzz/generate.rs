@@ -48,6 +48,7 @@ pub struct Plan {
 
 /// A law that a server can be held to with itself as the oracle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Law {
     Sweep,
     Replica,

@@ -24,6 +24,7 @@ const SHORT: [&str; 5] = [
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Untried {
     #[error("a timeout could not be set and read on this server")]
     Reading,

@@ -166,6 +166,7 @@ impl TargetError {
 
 /// Why a target cannot run or decide a scenario. Reports group these by variant.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+#[non_exhaustive]
 pub enum Limit {
     /// The server has no such command or feature.
     #[error("the server lacks {0}")]

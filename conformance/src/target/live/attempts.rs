@@ -168,7 +168,7 @@ impl Stage for Attempts<'_> {
         let refusal = match &self.footprint {
             Ok(_) => None,
             Err(_) if self.live.disposable => {
-                let config = self.live.options.outside().admit_config(&scenario.setup).err();
+                let config = self.live.options.outside.get().admit_config(&scenario.setup).err();
                 config.or_else(|| exclusive::refusal(scenario).map(Limit::Other))
             }
             Err(what) => Some(Limit::NeedsDisposable(what.clone())),

@@ -174,7 +174,7 @@ impl<'a> Executor<'a> {
         }
         for call in calls {
             match self.sandbox.as_mut().map(|sandbox| sandbox.admit(call)) {
-                None => match self.live.options.outside().admit(&call.args) {
+                None => match self.live.options.outside.get().admit(&call.args) {
                     Ok(()) => link.queue(&call.args),
                     Err(why) => return (sent, Some(why)),
                 },

@@ -2,7 +2,7 @@
 
 use ttlsim_engine::Span;
 
-use crate::target::outside::Outside;
+use crate::target::outside::OutsideOption;
 
 #[derive(clap::Args, Clone, Debug)]
 #[group(id = "real_time")]
@@ -17,15 +17,8 @@ pub struct Options {
     /// Skip a scenario that would wait longer than this in all
     #[arg(long, value_name = "DURATION", default_value = "3s", value_parser = ttlsim_sim::scenario::read::duration)]
     pub max_wait: Span,
-    /// Let scenarios have a server use files, addresses and modules outside its scratch folder
-    #[arg(long, help_heading = None::<&str>)]
-    pub allow_outside: bool,
-}
-
-impl Options {
-    pub fn outside(&self) -> Outside {
-        if self.allow_outside { Outside::Allowed } else { Outside::Denied }
-    }
+    #[command(flatten)]
+    pub outside: OutsideOption,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]

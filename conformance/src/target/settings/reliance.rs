@@ -4,18 +4,17 @@
 //! target shows of the two runs differs. Otherwise the scenario's text decides, erring towards yes.
 
 use ttlsim_engine::commands::{self, Arg, Flags};
-use ttlsim_engine::{Bytes, Collection, Db, Encoding, Profile, Release, Span, glob_matches};
+use ttlsim_engine::{Bytes, Collection, Db, Encoding, Profile, Span, glob_matches};
 use ttlsim_sim::judge::compare::Leniency;
 use ttlsim_sim::model;
 use ttlsim_sim::model::simulated::Simulated;
 use ttlsim_sim::run::runner;
-use ttlsim_sim::run::target::{BlindSpots, Observation, Target};
+use ttlsim_sim::run::target::BlindSpots;
 use ttlsim_sim::run::transcript::Transcript;
-use ttlsim_sim::scenario::action::{Action, Change, NodeId};
+use ttlsim_sim::scenario::action::{Action, Change};
 use ttlsim_sim::scenario::{ActiveExpiry, Persistence, Scenario};
 
 use super::Override;
-use crate::target::Result;
 use crate::target::class::{calls, is_any, listed};
 
 /// What a server spends on a word besides its bytes, at most.
@@ -257,7 +256,13 @@ impl Comparison<'_> {
     }
 
     fn shows_encoding(&self, collection: Collection, encoding: Encoding) -> bool {
-        let mut engine = Encoded { engine: Simulated::new(self.profile), collection, encoding };
+        let mut engine = Simulated::new(self.profile).hooked(|engine, action| {
+            // A restart resets the encoding, so it is set before every step.
+            for id in engine.topology().ids().collect::<Vec<_>>() {
+                engine.node_mut(id).assume_encoding(collection, encoding);
+            }
+            engine.act(action)
+        });
         self.differs_from(runner::run(self.scenario, &mut engine)).unwrap_or_else(|| {
             runs(self.scenario, "DEBUG MEMORY OBJECT")
                 || match collection {
@@ -268,33 +273,5 @@ impl Comparison<'_> {
                     }
                 }
         })
-    }
-}
-
-/// The engine, with every collection of one kind in one encoding.
-struct Encoded {
-    engine: Simulated<'static>,
-    collection: Collection,
-    encoding: Encoding,
-}
-
-impl Target for Encoded {
-    fn release(&self, node: NodeId) -> Release {
-        self.engine.release(node)
-    }
-
-    fn begin(&mut self, scenario: &Scenario) -> Result<()> {
-        self.engine.begin(scenario)
-    }
-
-    fn perform(&mut self, actions: &[&Action], seen: &mut Vec<Observation>) -> Result<()> {
-        for action in actions {
-            // A restart resets the encoding, so it is set before every step.
-            for id in self.engine.topology().ids().collect::<Vec<_>>() {
-                self.engine.node_mut(id).assume_encoding(self.collection, self.encoding);
-            }
-            seen.push(self.engine.act(action)?);
-        }
-        Ok(())
     }
 }

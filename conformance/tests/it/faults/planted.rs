@@ -5,12 +5,11 @@ use std::fmt;
 
 use ttlsim_engine::commands::{self, Arg, Command};
 use ttlsim_engine::{
-    Bytes, Db, Effects, Node, Profile, Propagated, Protocol, Release, Reply, UnixMs, Value,
+    Bytes, Db, Effects, Node, Profile, Propagated, Protocol, Reply, UnixMs, Value,
 };
 use ttlsim_sim::model::simulated::Simulated;
 use ttlsim_sim::run::target::{BlindSpots, Observation, Target, TargetError};
-use ttlsim_sim::scenario::Scenario;
-use ttlsim_sim::scenario::action::{Action, Call, NodeId};
+use ttlsim_sim::scenario::action::{Action, Call};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Fault {
@@ -93,19 +92,31 @@ impl Place {
     }
 }
 
+/// The engine with one fault, or none, for one scenario.
+#[derive(Default)]
 pub struct Faulty {
-    engine: Simulated<'static>,
-    planted: Option<Fault>,
+    pub planted: Option<Fault>,
     /// Faults are planted in database 0, and so only until a client selects another.
-    has_selected: bool,
+    pub has_selected: bool,
     /// The faults that would have changed something in the steps so far.
     pub possible: BTreeSet<Fault>,
 }
 
 impl Faulty {
-    pub fn new(profile: Profile, planted: Option<Fault>) -> Self {
-        let engine = Simulated::new(profile);
-        Self { engine, planted, has_selected: false, possible: BTreeSet::new() }
+    pub fn target(&mut self, profile: Profile) -> impl Target {
+        let mut target = Simulated::new(profile).hooked(|engine, action| {
+            let modelled =
+                action.call().and_then(|call| Some((commands::find(&call.args[0])?, call)));
+            self.has_selected |= modelled.is_some_and(|(command, _)| command.name == "SELECT");
+            match modelled.filter(|_| !self.has_selected) {
+                Some((command, call)) => self.call(engine, command, call),
+                None => engine.act(action),
+            }
+        });
+        // An option that is left out would give itself away in the propagated command.
+        let reason = Some("a fault must show in a reply".to_owned());
+        target.blind = BlindSpots { events: reason.clone(), propagated: reason };
+        target
     }
 
     /// Notes a fault that would change something now, and says whether it is the planted one.
@@ -115,23 +126,28 @@ impl Faulty {
         self.planted == Some(fault)
     }
 
-    fn call(&mut self, command: &Command, call: &Call) -> Result<Observation, TargetError> {
-        let now = self.engine.topology().node(call.node).clock;
+    fn call(
+        &mut self,
+        engine: &mut Simulated,
+        command: &Command,
+        call: &Call,
+    ) -> Result<Observation, TargetError> {
+        let now = engine.topology().node(call.node).clock;
         let mut obeyed = call.clone();
         for (option, args) in without_each_option(command, &call.args) {
-            let node = self.engine.node(call.node);
+            let node = engine.node(call.node);
             if acts_differently(node, now, &call.args, &args)
                 && self.has(command, FaultKind::Ignores(option))
             {
                 obeyed.args = args;
             }
         }
-        let before = deadlines(self.engine.node(call.node), command, &call.args);
-        let seen = self.engine.act(&Action::Call(obeyed))?;
+        let before = deadlines(engine.node(call.node), command, &call.args);
+        let seen = engine.act(&Action::Call(obeyed))?;
         if matches!(&seen.reply, Some(Reply::Error(_))) || seen.reply == Some(queued()) {
             return Ok(seen);
         }
-        for (place, after) in deadlines(self.engine.node(call.node), command, &call.args) {
+        for (place, after) in deadlines(engine.node(call.node), command, &call.args) {
             let mut left = after;
             for slip in Slip::ALL {
                 let slipped = slip.apply(now, before.get(&place).copied().flatten(), after);
@@ -140,44 +156,10 @@ impl Faulty {
                 }
             }
             if left != after {
-                place.set(self.engine.node_mut(call.node), left);
+                place.set(engine.node_mut(call.node), left);
             }
         }
         Ok(seen)
-    }
-}
-
-impl Target for Faulty {
-    fn release(&self, node: NodeId) -> Release {
-        self.engine.release(node)
-    }
-
-    /// An option that is left out would give itself away in the propagated command.
-    fn blind_spots(&self) -> BlindSpots {
-        let reason = Some("a fault must show in a reply".to_owned());
-        BlindSpots { events: reason.clone(), propagated: reason }
-    }
-
-    fn begin(&mut self, scenario: &Scenario) -> Result<(), TargetError> {
-        self.has_selected = false;
-        self.engine.begin(scenario)
-    }
-
-    fn perform(
-        &mut self,
-        actions: &[&Action],
-        seen: &mut Vec<Observation>,
-    ) -> Result<(), TargetError> {
-        for action in actions {
-            let modelled =
-                action.call().and_then(|call| Some((commands::find(&call.args[0])?, call)));
-            self.has_selected |= modelled.is_some_and(|(command, _)| command.name == "SELECT");
-            seen.push(match modelled.filter(|_| !self.has_selected) {
-                Some((command, call)) => self.call(command, call)?,
-                None => self.engine.act(action)?,
-            });
-        }
-        Ok(())
     }
 }
 

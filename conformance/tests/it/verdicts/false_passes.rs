@@ -160,41 +160,22 @@ fn a_claimed_version_cannot_empty_the_suite() {
 
 #[test]
 fn a_law_excuses_a_count_only_where_something_is_dead() {
-    use ttlsim_engine::{Profile, Release, Reply};
+    use ttlsim_engine::{Profile, Reply};
     use ttlsim_sim::fuzz::{Comparer, Harness, Law, Oracle};
     use ttlsim_sim::model::simulated::Simulated;
-    use ttlsim_sim::run::target::{Observation, Target, TargetError};
-    use ttlsim_sim::scenario::Scenario;
-    use ttlsim_sim::scenario::action::{Action, NodeId};
-
-    /// Its last reply, a count, is one too many.
-    struct Miscounts(Simulated<'static>);
-
-    impl Target for Miscounts {
-        fn release(&self, node: NodeId) -> Release {
-            self.0.release(node)
-        }
-
-        fn begin(&mut self, scenario: &Scenario) -> Result<(), TargetError> {
-            self.0.begin(scenario)
-        }
-
-        fn perform(
-            &mut self,
-            all: &[&Action],
-            seen: &mut Vec<Observation>,
-        ) -> Result<(), TargetError> {
-            self.0.perform(all, seen)?;
-            let Some(Reply::Int(count)) = &mut seen.last_mut().unwrap().reply else { panic!() };
-            *count += 1;
-            Ok(())
-        }
-    }
 
     let is_found = |steps: &str| {
         let file = format!("active_expiry: off\nsteps: [HSET h f 1 g 2, SET k v, {steps}]");
         let scenario = ttlsim_sim::scenario::read::scenarios(file.as_bytes()).unwrap().remove(0);
-        let target = Box::new(Miscounts(Simulated::new(Profile::default())));
+        // The reply to the last command, a count, is one too many.
+        let last = scenario.steps.last().unwrap().action.clone();
+        let target = Box::new(Simulated::new(Profile::default()).hooked(move |engine, action| {
+            let mut seen = engine.act(action)?;
+            if let Some(Reply::Int(count)) = &mut seen.reply {
+                *count += i64::from(*action == last);
+            }
+            Ok(seen)
+        }));
         let mut rig =
             Harness { target, ..Harness::modelled(Oracle::Law(Law::Sweep), Profile::default()) };
         !rig.compare(&scenario).unwrap().mismatches.is_empty()

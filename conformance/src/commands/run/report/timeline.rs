@@ -6,13 +6,12 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use maud::{Markup, html};
-use ttlsim_engine::{Bytes, Db, Release, UnixMs, commands};
+use ttlsim_engine::{Bytes, Db, UnixMs, commands};
 use ttlsim_sim::model::simulated::Simulated;
 use ttlsim_sim::run::runner;
-use ttlsim_sim::run::target::{Observation, Target, TargetError};
 use ttlsim_sim::run::transcript::offset;
 use ttlsim_sim::scenario::Scenario;
-use ttlsim_sim::scenario::action::{Action, NodeId};
+use ttlsim_sim::scenario::action::NodeId;
 
 use super::CaseResult;
 use crate::output::text::{clip, cut};
@@ -39,58 +38,22 @@ enum Life {
     Dead(UnixMs),
 }
 
-/// The engine as a target that records the state of `keys` after each step in `shown`.
-struct Watched<'a> {
-    engine: Simulated<'static>,
-    shown: Range<usize>,
-    keys: Vec<&'a Bytes>,
-    step: usize,
-    rows: Vec<BTreeMap<Lane, Life>>,
-}
-
-impl Watched<'_> {
-    fn row(&self) -> BTreeMap<Lane, Life> {
-        let (topology, mut row) = (self.engine.topology(), BTreeMap::new());
-        for node in topology.ids().filter(|&id| topology.node(id).running) {
-            let life =
-                |at| if at < topology.node(node).clock { Life::Dead(at) } else { Life::Until(at) };
-            let entries = self.engine.node(node).entries();
-            let wanted =
-                entries.filter(|entry| self.keys.is_empty() || self.keys.contains(&entry.key));
-            for entry in wanted.take(MAX_LANES) {
-                let lane = |field| Lane { node, db: entry.db, key: entry.key.clone(), field };
-                row.insert(lane(None), entry.deadline.map_or(Life::Permanent, life));
-                let fields = entry.field_deadlines().take(MAX_LANES);
-                row.extend(fields.map(|(at, field)| (lane(Some(field.clone())), life(at))));
-            }
+/// What the engine holds of `keys`, or of any keys if none is given.
+fn lives(engine: &Simulated, keys: &[&Bytes]) -> BTreeMap<Lane, Life> {
+    let (topology, mut row) = (engine.topology(), BTreeMap::new());
+    for node in topology.ids().filter(|&id| topology.node(id).running) {
+        let life =
+            |at| if at < topology.node(node).clock { Life::Dead(at) } else { Life::Until(at) };
+        let entries = engine.node(node).entries();
+        let wanted = entries.filter(|entry| keys.is_empty() || keys.contains(&entry.key));
+        for entry in wanted.take(MAX_LANES) {
+            let lane = |field| Lane { node, db: entry.db, key: entry.key.clone(), field };
+            row.insert(lane(None), entry.deadline.map_or(Life::Permanent, life));
+            let fields = entry.field_deadlines().take(MAX_LANES);
+            row.extend(fields.map(|(at, field)| (lane(Some(field.clone())), life(at))));
         }
-        row
     }
-}
-
-impl Target for Watched<'_> {
-    fn release(&self, node: NodeId) -> Release {
-        self.engine.release(node)
-    }
-
-    fn begin(&mut self, scenario: &Scenario) -> Result<(), TargetError> {
-        self.engine.begin(scenario)
-    }
-
-    fn perform(
-        &mut self,
-        actions: &[&Action],
-        seen: &mut Vec<Observation>,
-    ) -> Result<(), TargetError> {
-        for action in actions {
-            seen.push(self.engine.act(action)?);
-            if self.shown.contains(&self.step) {
-                self.rows.push(self.row());
-            }
-            self.step += 1;
-        }
-        Ok(())
-    }
+    row
 }
 
 /// The keys that these steps name, the last step's first.
@@ -114,14 +77,19 @@ pub fn of(result: &CaseResult) -> Markup {
     let end = (first + AFTER).min(real.entries.len() + 1).min(scenario.steps.len());
     let shown = first.saturating_sub(BEFORE).min(end)..end;
     let keys = keys_named(scenario, shown.start..end.min(first + 1));
-    let engine = Simulated::new(result.verdict.profile);
-    let mut watched = Watched { engine, shown: shown.clone(), keys, step: 0, rows: Vec::new() };
-    runner::run(scenario, &mut watched);
-    let mut lanes: Vec<_> = watched.rows.iter().flat_map(BTreeMap::keys).collect();
+    let (mut step, mut rows) = (0, Vec::new());
+    let mut engine = Simulated::new(result.verdict.profile).hooked(|engine, action| {
+        let seen = engine.act(action)?;
+        rows.extend(shown.contains(&step).then(|| lives(engine, &keys)));
+        step += 1;
+        Ok(seen)
+    });
+    runner::run(scenario, &mut engine);
+    let mut lanes: Vec<_> = rows.iter().flat_map(BTreeMap::keys).collect();
     lanes.sort();
     lanes.dedup();
     lanes.truncate(MAX_LANES);
-    let life = |row: Option<usize>, lane| watched.rows.get(row?)?.get(lane).copied();
+    let life = |row: Option<usize>, lane| rows.get(row?)?.get(lane).copied();
     let since_start = |time: UnixMs| offset(time - scenario.setup.clock);
     html! {
         div.scroll { table.timeline {
