@@ -94,7 +94,7 @@ pub fn serve() {
         "'{}' --bind 127.0.0.1 --port {{port}} --dir {{dir}} --save ''",
         redis_binary().display()
     );
-    let redis = Process::start(&Program::Command(command), &[]).unwrap();
+    let redis = Process::start(&Program::Command(command.into()), &[]).unwrap();
     let Address::Tcp(address) = redis.address() else { panic!("Redis is not on a port") };
     for options in ["-c 1 -n 30000", "-c 50 -n 100000", "-c 50 -P 16 -n 1000000"] {
         // The two take turns, so that a change in load affects both.

@@ -21,7 +21,7 @@ use ttlsim_engine::Reply;
 use ttlsim_sim::run::target::TargetError;
 
 pub use self::install::{cache_dir, install, is_installed};
-pub use self::program::Program;
+pub use self::program::{Program, Recipe};
 pub use self::scratch::Scratch;
 pub use self::socket::{Address, Socket};
 use self::timeout::{STARTUP, Timeout};

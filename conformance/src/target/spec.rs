@@ -97,7 +97,7 @@ impl Spec {
         Ok(Some(match &self.kind {
             TargetKind::Engine(_) => return Ok(None),
             TargetKind::Release(release) => Program::Binary(process::install(*release)?),
-            TargetKind::Command(command) => Program::Command(command.clone()),
+            TargetKind::Command(command) => Program::Command(command.clone().into()),
             TargetKind::Url(_) => {
                 return Err(Error::usage(format!(
                     "this needs a server that ttlsim starts, on a held clock; {self} is a URL"

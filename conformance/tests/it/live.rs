@@ -32,7 +32,7 @@ impl Hosted {
         let line = format!(
             "exec {redis:?} --bind 127.0.0.1 --port {{port}} --dir {{dir}} --save '' {arguments}"
         );
-        let mut process = Process::start(&Program::Command(line), &[]).unwrap();
+        let mut process = Process::start(&Program::Command(line.into()), &[]).unwrap();
         let &Address::Tcp(address) = process.address() else { unreachable!() };
         Self { address, owner: process.connect().unwrap(), _process: process }
     }

@@ -10,6 +10,7 @@ use super::cache::{Entry, Record, unusable};
 use super::git::{self, Repository};
 use crate::exit::Error;
 use crate::target::process::Program;
+use crate::target::process::Recipe;
 
 const LOG_TAIL_LINES: usize = 12;
 
@@ -37,7 +38,7 @@ impl<'a> Builds<'a> {
             ))
         };
         let server = match binary.strip_prefix("cmd:") {
-            Some(line) => Program::Command(line.to_owned()),
+            Some(line) => Program::Command(line.to_owned().into()),
             None => Program::Binary(within(repository, binary.as_ref()).ok_or_else(outside)?),
         };
         let prefix = repository.prefix.display();
@@ -94,12 +95,10 @@ impl<'a> Builds<'a> {
             Program::Binary(path) => {
                 Some(build_folder.join(path)).filter(|path| path.is_file()).map(Program::Binary)
             }
-            Program::Command(line) => {
+            Program::Command(recipe) => {
                 let folder = build_folder.to_string_lossy();
-                Some(Program::Command(format!(
-                    "cd {} || exit; {line}",
-                    shell_words::quote(&folder)
-                )))
+                let start = format!("cd {} || exit; {}", shell_words::quote(&folder), recipe.start);
+                Some(Program::Command(Recipe { start, ..recipe.clone() }))
             }
         }
     }

@@ -15,9 +15,25 @@ use crate::target::Setting;
 pub enum Program {
     /// A file that takes redis-server's arguments. It may be a script that wraps the server.
     Binary(PathBuf),
+    Command(Recipe),
+}
+
+/// How to start and steer a server that does not take redis-server's arguments.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Recipe {
     /// A shell command, in which `{port}` stands for the loopback port to listen on and `{dir}` for
     /// a folder of its own.
-    Command(String),
+    pub start: String,
+    /// The words of the command that makes it follow the primary at `{host}` and `{port}`.
+    pub follow: Option<Vec<String>>,
+    /// The words of the command that moves its own clock on by `{ms}`.
+    pub advance: Option<Vec<String>>,
+}
+
+impl From<String> for Recipe {
+    fn from(start: String) -> Self {
+        Self { start, ..Self::default() }
+    }
 }
 
 impl Program {
@@ -30,7 +46,7 @@ impl Program {
     pub(crate) fn takes_folder(&self) -> bool {
         match self {
             Self::Binary(_) => true,
-            Self::Command(template) => template.contains("{dir}"),
+            Self::Command(recipe) => recipe.start.contains("{dir}"),
         }
     }
 
@@ -61,10 +77,10 @@ impl Program {
                 }
                 Ok((command, Address::Unix(socket)))
             }
-            Self::Command(template) if !template.contains("{port}") => {
+            Self::Command(recipe) if !recipe.start.contains("{port}") => {
                 Err(io::Error::other("it has no `{port}`, so it cannot be told where to listen"))
             }
-            Self::Command(template) => {
+            Self::Command(Recipe { start: template, .. }) => {
                 let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?;
                 let line = template
                     .replace("{port}", &address.port().to_string())
@@ -87,7 +103,7 @@ impl fmt::Display for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Binary(path) => path.display().fmt(f),
-            Self::Command(template) => passwords::mask(&format!("cmd:{template}")).fmt(f),
+            Self::Command(recipe) => passwords::mask(&format!("cmd:{}", recipe.start)).fmt(f),
         }
     }
 }

@@ -64,7 +64,7 @@ fn a_disposable_server_shows_events_and_takes_anything() {
 fn fakeredis_counts_setex_from_the_start_of_the_second() {
     let serve = "import fakeredis; fakeredis.TcpFakeServer(('127.0.0.1', {port})).serve_forever()";
     let line = format!("{:?} -c {serve:?}", python());
-    let process = Process::start(&Program::Command(line.clone()), &[]).unwrap();
+    let process = Process::start(&Program::Command(line.clone().into()), &[]).unwrap();
     let Address::Tcp(address) = process.address() else { unreachable!() };
     for target in [format!("cmd:{line}"), format!("redis://{address}")] {
         let (ran, report) =

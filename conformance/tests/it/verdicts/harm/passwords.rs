@@ -53,7 +53,7 @@ fn the_forms_of_redis_cli_and_redis_py_log_in() {
     workdir.write("b.yaml", "steps: [{cmd: CONFIG GET requirepass, expect: []}]");
     let socket = workdir.path().join("socket").display().to_string();
     let line = format!("{redis} --dir {{dir}} --unixsocket {socket}");
-    let mut process = Process::start(&Program::Command(line), &[]).unwrap();
+    let mut process = Process::start(&Program::Command(line.into()), &[]).unwrap();
     let &Address::Tcp(at) = process.address() else { unreachable!() };
     let run = |args: &str, url: &str, ambient: &str| {
         let mut command = workdir.command(&["run", "--allow-skips", "--target", url]);

@@ -16,7 +16,7 @@ const SAVES: &str = "steps: [{cmd: DBSIZE, expect: 0}, SET k v, SAVE, {cmd: GET 
 /// Fills the folder with the files of a Redis that ran with these arguments and has a key in database 3.
 fn store_data(folder: &Path, redis: &str, arguments: &str) {
     let line = format!("{redis} --dir {{dir}} {arguments}");
-    let mut process = Process::start(&Program::Command(line), &[]).unwrap();
+    let mut process = Process::start(&Program::Command(line.into()), &[]).unwrap();
     let commands: [&[&str]; 4] =
         [&["SELECT", "3"], &["SET", "mine", "1"], &["SAVE"], &["CONFIG", "GET", "dir"]];
     let replies = process.connect().unwrap().pipeline(commands).unwrap();
