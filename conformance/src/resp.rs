@@ -4,7 +4,6 @@
 
 mod connection;
 mod decode;
-mod encode;
 #[cfg(test)]
 mod tests;
 pub mod url;
@@ -12,8 +11,8 @@ pub mod url;
 use ttlsim_engine::Reply;
 
 pub use connection::Connection;
-pub use decode::{Decoder, Frame, Malformed};
-pub use encode::{encode, encode_push};
+pub use decode::{Decoder, Frame};
+pub use ttlsim_engine::encode::reply as encode;
 
 /// The bytes of a string reply. Some servers send as a status what Redis sends in bulk.
 pub fn text(reply: &Reply) -> Option<&[u8]> {
@@ -41,5 +40,15 @@ pub fn items(reply: &Reply) -> &[Reply] {
 
 /// The fields of a reply to `INFO`; of an error, none.
 pub fn info(reply: &Reply) -> redis::InfoDict {
-    redis::InfoDict::new(&String::from_utf8_lossy(text(reply).unwrap_or_default()))
+    redis::InfoDict::new(&lossy_text(reply))
+}
+
+/// The value in a reply to `CONFIG GET` of one setting.
+pub fn setting(reply: &Reply) -> Option<&[u8]> {
+    items(reply).get(1).and_then(text)
+}
+
+/// The text of a string reply; of any other reply, the empty string.
+pub fn lossy_text(reply: &Reply) -> std::borrow::Cow<'_, str> {
+    String::from_utf8_lossy(text(reply).unwrap_or_default())
 }

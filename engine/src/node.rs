@@ -1,4 +1,4 @@
-//! One server, as its users see it.
+//! A node's state and its public methods.
 
 use std::collections::BTreeSet;
 
@@ -24,8 +24,8 @@ pub enum Role {
 
 /// What a real server did in a step whose outcome is chance.
 ///
-/// A node that is [shown](Node::witness) one takes the same chances, if the release allows them. If
-/// it does not, the node goes its own way and a comparison with the server fails, as it should.
+/// A node that is [given](Node::witness) a witness makes the same random choices, if the release
+/// allows them. Otherwise the node makes its own, and a comparison with the server rightly fails.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Witness {
     pub reply: Option<Reply>,
@@ -125,32 +125,9 @@ impl Node {
         self.clients.connect(protocol)
     }
 
-    pub fn disconnect(&mut self, client: ClientId) {
-        self.clients.disconnect(client);
-    }
-
-    pub fn set_protocol(&mut self, client: ClientId, protocol: Protocol) {
-        self.clients[client].protocol = protocol;
-    }
-
     /// Whether the client is between `MULTI` and `EXEC`.
     pub fn in_transaction(&self, client: ClientId) -> bool {
         self.clients[client].transaction.is_some()
-    }
-
-    /// Makes the client's `EXEC` abort, for a host that has refused one of its commands.
-    pub fn spoil_transaction(&mut self, client: ClientId) {
-        if let Some(transaction) = &mut self.clients[client].transaction {
-            transaction.spoiled = true;
-        }
-    }
-
-    /// Forgets what the client has queued, for a host that runs those commands among its own.
-    /// `EXEC` still says whether they may run.
-    pub fn clear_queued(&mut self, client: ClientId) {
-        if let Some(transaction) = &mut self.clients[client].transaction {
-            transaction.queued.clear();
-        }
     }
 
     /// The database that the client has selected.
@@ -188,7 +165,7 @@ impl Node {
         cx.dispatch(&command.args);
     }
 
-    /// Shows the node what a real server did in the coming calls, until it is replaced.
+    /// Sets what a real server did in the coming calls. The witness stays until it is replaced.
     pub fn witness(&mut self, witness: Option<Witness>) {
         self.witness = witness;
     }

@@ -1,18 +1,17 @@
 //! `ttlsim serve`: the engine or a real server on one port, and its clock on another.
 //!
 //! One thread does everything. The `reactor` moves bytes and answers the `control` port; what
-//! arrives on the data port goes to a `Service`, which is the `model` or the `relay` to a real
+//! arrives on the data port goes to a `Service`, which is the `model` or the `proxy` to a real
 //! server. So commands and steps of the clock happen in one order, which is what gets `record`ed.
 
 mod buffers;
 mod clock;
 mod control;
-mod greeting;
 mod link;
 mod model;
+mod proxy;
 mod reactor;
 mod record;
-mod relay;
 mod request;
 mod waiter;
 
@@ -24,9 +23,10 @@ use ttlsim_engine::{Profile, UnixMs};
 
 use self::clock::Clock;
 use self::model::Model;
+use self::proxy::Proxy;
 use self::reactor::{Ports, Reactor, Service};
 use self::record::Recorder;
-use self::relay::Relay;
+use crate::backend::chosen_profile;
 use crate::exit::{Error, Exit};
 use crate::output::terminal::{self, NOTE};
 use crate::target::live::ClockKind;
@@ -89,14 +89,14 @@ pub fn main(args: Args) -> Result<Exit, Error> {
         Error::usage("`serve` starts its server, so it cannot take one that is already running")
     })?;
     let clock = start();
-    let relay = Relay::start(&program, &clock)?;
-    serve(Reactor::new(ports, clock, relay)?, args.target.to_string(), addresses)
+    let proxy = Proxy::start(&program, &clock)?;
+    serve(Reactor::new(ports, clock, proxy)?, args.target.to_string(), addresses)
 }
 
 impl Args {
     /// The release to imitate, if the target is the engine.
     fn engine_profile(&self) -> Result<Option<Profile>, Error> {
-        let TargetKind::Engine(own) = &self.target.kind else {
+        let TargetKind::Engine(_) = &self.target.kind else {
             let given =
                 [("--profile", self.profile.is_some()), ("--record", self.record.is_some())];
             return match given.into_iter().find(|(_, given)| *given) {
@@ -107,14 +107,11 @@ impl Args {
                 None => Ok(None),
             };
         };
-        if own.as_ref().zip(self.profile.as_ref()).is_some_and(|(one, other)| one.1 != other.1) {
-            return Err(Error::usage("`--target` and `--profile` name different releases"));
-        }
-        let named = own.as_ref().or(self.profile.as_ref());
-        if let Some(remark) = named.and_then(|(name, _)| nearest_profile_note(name)) {
+        let named = chosen_profile(&self.target, self.profile.as_ref())?;
+        if let Some(remark) = named.as_ref().and_then(|(name, _)| nearest_profile_note(name)) {
             note(remark);
         }
-        Ok(Some(named.map(|(_, profile)| *profile).unwrap_or_default()))
+        Ok(Some(named.map(|(_, profile)| profile).unwrap_or_default()))
     }
 }
 

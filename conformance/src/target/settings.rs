@@ -1,16 +1,19 @@
 //! A server's own settings, where they are not the defaults that scenarios take for granted.
 //!
-//! They are read once. On a server that we start they are then set to their defaults. One that
-//! stays as it was, as all do at a URL, rules out only the scenarios that rely on it.
+//! The settings are read once, and a server that ttlsim starts is then reset to the defaults. A
+//! setting that cannot be reset, as at a URL, rules out only the scenarios that rely on it.
 
 mod reliance;
+mod saved;
 
 use ttlsim_engine::{Collection, Db, Family, Node, Profile, Release, Reply};
+use ttlsim_sim::judge::compare::is_unknown_command;
 use ttlsim_sim::run::target::Limit;
 use ttlsim_sim::scenario::Scenario;
 
 use self::reliance::Reliance;
 pub use self::reliance::View;
+pub(super) use self::saved::SavedSettings;
 use super::Setting;
 use crate::resp;
 
@@ -83,10 +86,10 @@ impl Overrides {
     pub fn read<E>(release: Release, mut ask: impl Ask<E>) -> Result<Self, E> {
         let profile = Profile::nearest(release);
         let refusal = match ask(&["CONFIG", "GET", "maxmemory"])? {
-            Reply::Error(error) => Some(error.to_ascii_lowercase()),
+            Reply::Error(error) => Some(error),
             _ => None,
         };
-        let lacks_config = refusal.as_ref().is_some_and(|e| e.starts_with(b"err unknown command"));
+        let lacks_config = refusal.as_ref().is_some_and(|e| is_unknown_command(e));
         let info = if refusal.is_some() { Some(resp::info(&ask(&["INFO"])?)) } else { None };
         let mut all = Vec::new();
         for (name, default, reliance) in known(release) {
@@ -136,7 +139,7 @@ impl Overrides {
         defaults.iter().try_for_each(|(name, value)| ask(&["CONFIG", "SET", name, value]).map(drop))
     }
 
-    /// Those that take effect while a server loads its files, which is before they can be reset.
+    /// The overrides that act while a server loads its files, which is before they can be reset.
     pub fn while_loading(&self) -> Self {
         let all = self.all.iter().filter(|one| one.reliance.affects_loading()).cloned().collect();
         Self { all, ..*self }
@@ -188,8 +191,7 @@ fn known(release: Release) -> Vec<(&'static str, String, Reliance)> {
 /// The value of a setting, if the server has it and tells.
 pub fn value_of<E>(name: &str, mut ask: impl Ask<E>) -> Result<Option<String>, E> {
     let reply = ask(&["CONFIG", "GET", name])?;
-    let value = resp::items(&reply).get(1).and_then(resp::text);
-    Ok(value.map(|value| String::from_utf8_lossy(value).into_owned()))
+    Ok(resp::setting(&reply).map(|value| String::from_utf8_lossy(value).into_owned()))
 }
 
 fn shown_by_info(name: &str, info: &redis::InfoDict) -> Option<String> {

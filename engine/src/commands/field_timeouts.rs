@@ -7,9 +7,9 @@ use super::Arg::{
 };
 use super::field_args::{Form, parse};
 use super::timeouts::{Condition, Unit};
-use super::{Command, read, write};
+use super::{Command, Flags, read, write};
 use crate::context::{Context, Echo, Origin};
-use crate::errors::{self, Outcome};
+use crate::errors::{self, Fallible};
 use crate::store::{Field, Naming, Slot};
 use crate::{Behaviour, Bytes, Reply, UnixMs};
 
@@ -17,32 +17,22 @@ pub const FIELDS: Arg = Seq(&[Token("FIELDS"), Counted(&[Arg::Field])]);
 const WHEN: Arg = Optional(&[OneOf(Condition::SYNTAX)]);
 
 pub const COMMANDS: &[Command] = &[
-    write("HEXPIRE", -6, &[Key, Seconds, WHEN, FIELDS], |cx, args| {
-        hexpire(cx, args, Unit::Seconds)
-    })
-    .since(7, 4),
-    write("HPEXPIRE", -6, &[Key, Millis, WHEN, FIELDS], |cx, args| hexpire(cx, args, Unit::Millis))
-        .since(7, 4),
-    write("HEXPIREAT", -6, &[Key, UnixSeconds, WHEN, FIELDS], |cx, args| {
-        hexpire(cx, args, Unit::UnixSeconds)
-    })
-    .since(7, 4),
-    write("HPEXPIREAT", -6, &[Key, UnixMillis, WHEN, FIELDS], |cx, args| {
-        hexpire(cx, args, Unit::UnixMillis)
-    })
-    .since(7, 4),
-    read("HTTL", -5, &[Key, FIELDS], |cx, args| httl(cx, args, Unit::Seconds))
+    write("HEXPIRE", -6, &[Key, Seconds, WHEN, FIELDS], hexpire)
         .since(7, 4)
-        .replies_in(Arg::Seconds),
-    read("HPTTL", -5, &[Key, FIELDS], |cx, args| httl(cx, args, Unit::Millis))
+        .with(Flags::EXPIRES_FIELDS),
+    write("HPEXPIRE", -6, &[Key, Millis, WHEN, FIELDS], hexpire)
         .since(7, 4)
-        .replies_in(Arg::Millis),
-    read("HEXPIRETIME", -5, &[Key, FIELDS], |cx, args| httl(cx, args, Unit::UnixSeconds))
+        .with(Flags::EXPIRES_FIELDS),
+    write("HEXPIREAT", -6, &[Key, UnixSeconds, WHEN, FIELDS], hexpire)
         .since(7, 4)
-        .replies_in(Arg::UnixSeconds),
-    read("HPEXPIRETIME", -5, &[Key, FIELDS], |cx, args| httl(cx, args, Unit::UnixMillis))
+        .with(Flags::EXPIRES_FIELDS),
+    write("HPEXPIREAT", -6, &[Key, UnixMillis, WHEN, FIELDS], hexpire)
         .since(7, 4)
-        .replies_in(Arg::UnixMillis),
+        .with(Flags::EXPIRES_FIELDS),
+    read("HTTL", -5, &[Key, FIELDS], httl).since(7, 4).replies_in(Arg::Seconds),
+    read("HPTTL", -5, &[Key, FIELDS], httl).since(7, 4).replies_in(Arg::Millis),
+    read("HEXPIRETIME", -5, &[Key, FIELDS], httl).since(7, 4).replies_in(Arg::UnixSeconds),
+    read("HPEXPIRETIME", -5, &[Key, FIELDS], httl).since(7, 4).replies_in(Arg::UnixMillis),
     write("HPERSIST", -5, &[Key, FIELDS], hpersist).since(7, 4),
 ];
 
@@ -112,7 +102,8 @@ impl Retiming {
     }
 }
 
-fn hexpire(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
+fn hexpire(cx: &mut Context, args: &[Bytes]) -> Fallible {
+    let unit = cx.unit();
     let parsed = parse(cx, args, Form::Expire(unit))?;
     let names = &args[parsed.list.clone()];
     let (Some(slot), Some(deadline)) = (parsed.slot, parsed.deadline) else {
@@ -156,13 +147,21 @@ fn hexpire(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
     Ok(codes)
 }
 
+/// Propagates the command that gives the fields this deadline, or clears theirs.
+pub fn propagate_deadline(cx: &mut Context, key: &Bytes, to: Option<UnixMs>, names: &[Bytes]) {
+    let head = [if to.is_some() { "HPEXPIREAT" } else { "HPERSIST" }.into(), key.clone()];
+    let list = ["FIELDS".into(), (names.len() as i64).into()].into_iter().chain(names.to_vec());
+    cx.propagate_as(head.into_iter().chain(to.map(|deadline| deadline.0.into())).chain(list));
+}
+
 /// Replaces a command's list of fields, and its count.
 fn relist(words: &mut Vec<Bytes>, list: Range<usize>, names: Vec<Bytes>) {
     words[list.start - 1] = (names.len() as i64).into();
     words.splice(list, names);
 }
 
-fn httl(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
+fn httl(cx: &mut Context, args: &[Bytes]) -> Fallible {
+    let unit = cx.unit();
     let parsed = parse(cx, args, Form::Ttl)?;
     let mut ttl = |name| {
         let slot = parsed.slot?;
@@ -180,7 +179,7 @@ fn httl(cx: &mut Context, args: &[Bytes], unit: Unit) -> Outcome {
     Ok(args[parsed.list.clone()].iter().map(|name| ttl(name).unwrap_or(NO_FIELD)).collect())
 }
 
-fn hpersist(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn hpersist(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let parsed = match parse(cx, args, Form::Plain) {
         Err(error) if error == errors::wrong_type() && args.len() > 5 => {
             return cx.survive(Behaviour::HpersistNestsError).and(Err(error));
@@ -194,12 +193,12 @@ fn hpersist(cx: &mut Context, args: &[Bytes]) -> Outcome {
     let Some(slot) = parsed.slot else { return Ok(names.iter().map(|_| NO_FIELD).collect()) };
     let mut retiming = Retiming::new(slot, None);
     let codes = names.iter().map(|name| match cx.hash(slot).get(name).cloned() {
-        Some(field) if !is_beyond_saving(cx, &field) => retiming.apply(cx, name, field.deadline),
+        Some(field) if !is_gone(cx, &field) => retiming.apply(cx, name, field.deadline),
         _ => NO_FIELD,
     });
     let codes = codes.collect();
     retiming.finish(cx, &args[1]);
-    // A replica that takes a late `HPERSIST` would take it for the dead fields too.
+    // A replica would apply `HPERSIST` to the dead fields too, so they are left out of it.
     let met_dead = names
         .iter()
         .any(|name| cx.hash(slot).get(name).is_some_and(|field| field.deadline.is_some()));
@@ -215,6 +214,6 @@ fn hpersist(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(codes)
 }
 
-fn is_beyond_saving(cx: &mut Context, field: &Field) -> bool {
+fn is_gone(cx: &mut Context, field: &Field) -> bool {
     cx.has_lapsed(field) && (cx.origin == Origin::Client || cx.meets(Behaviour::LateHpersistIsLost))
 }

@@ -4,15 +4,15 @@ use super::Arg::{self, Key, Options, Repeat, Seq, Token};
 use super::databases::database;
 use super::{Command, Flags, read, write};
 use crate::context::{Access, Context, Origin};
-use crate::errors::{self, Outcome, err};
+use crate::errors::{self, Fallible, err};
 use crate::store::{Naming, Slot};
 use crate::{Behaviour, Bytes, Reply, UnixMs, Value};
 
 const KEYS: &[Arg] = &[Repeat(&[Key])];
 
 pub const COMMANDS: &[Command] = &[
-    write("DEL", -2, KEYS, del),
-    write("UNLINK", -2, KEYS, del).since(4, 0),
+    write("DEL", -2, KEYS, del).with(Flags::FREES.union(Flags::INDEPENDENT_KEYS)),
+    write("UNLINK", -2, KEYS, del).with(Flags::FREES.union(Flags::INDEPENDENT_KEYS)).since(4, 0),
     read("EXISTS", -2, KEYS, exists),
     read("TOUCH", -2, KEYS, exists).since(3, 2),
     read("TYPE", 2, &[Key], type_of),
@@ -28,7 +28,7 @@ pub const COMMANDS: &[Command] = &[
     write("MOVE", 3, &[Key, Arg::Db], move_key).with(Flags::DATABASES),
 ];
 
-pub fn del(cx: &mut Context, args: &[Bytes]) -> Outcome {
+pub fn del(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let mut deleted = 0;
     for key in &args[1..] {
         // On a replica this hides a dead key and does not reclaim it, and it is deleted all the same.
@@ -41,23 +41,23 @@ pub fn del(cx: &mut Context, args: &[Bytes]) -> Outcome {
     Ok(Reply::Int(deleted))
 }
 
-fn exists(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn exists(cx: &mut Context, args: &[Bytes]) -> Fallible {
     Ok(args[1..].iter().filter(|key| cx.find(key, Access::Read).is_some()).count().into())
 }
 
-fn type_of(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn type_of(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let found = cx.find(&args[1], Access::Read);
     Ok(Reply::Status(found.map_or("none", |slot| cx.keys()[slot].value.type_name()).into()))
 }
 
 /// A key's value and deadlines, on their way to another name or database.
-struct Cargo {
+struct Moved {
     value: Value,
     deadline: Option<UnixMs>,
     field_visit: Option<UnixMs>,
 }
 
-impl Cargo {
+impl Moved {
     fn take(cx: &mut Context, slot: Slot) -> Self {
         let (deadline, field_visit) = (cx.deadline(slot), cx.keys().field_visits.get(slot));
         Self { value: cx.keys_mut().remove(slot).value, deadline, field_visit }
@@ -77,7 +77,7 @@ impl Cargo {
         Self { value, deadline: cx.deadline(slot), field_visit }
     }
 
-    fn land(mut self, cx: &mut Context, key: &Bytes, replaced: Option<Slot>) {
+    fn store(mut self, cx: &mut Context, key: &Bytes, replaced: Option<Slot>) {
         if let Value::Hash(hash) = &mut self.value
             && hash.naming == Naming::Current
             && self.field_visit.is_none()
@@ -97,14 +97,14 @@ impl Cargo {
     }
 }
 
-fn rename(cx: &mut Context, args: &[Bytes], replace: bool) -> Outcome<bool> {
+fn rename(cx: &mut Context, args: &[Bytes], replace: bool) -> Fallible<bool> {
     let (from, to) = (&args[1], &args[2]);
     let source = cx.find(from, Access::Write).ok_or_else(errors::no_such_key)?;
     let target = cx.find(to, Access::Write);
     if from == to || (target.is_some() && !replace) {
         return Ok(false);
     }
-    Cargo::take(cx, source).land(cx, to, target);
+    Moved::take(cx, source).store(cx, to, target);
     cx.wrote(from, "rename_from");
     cx.wrote(to, "rename_to");
     Ok(true)
@@ -114,7 +114,7 @@ fn same_object() -> Reply {
     err("source and destination objects are the same")
 }
 
-fn copy(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn copy(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let (from, to, mut words) = (&args[1], &args[2], args[3..].iter());
     let (mut db, mut replace) = (cx.db, false);
     while let Some(word) = words.next() {
@@ -133,15 +133,15 @@ fn copy(cx: &mut Context, args: &[Bytes]) -> Outcome {
         return Ok(Reply::Int(0));
     }
     cx.reserve(cx.keys()[source].value.size())?;
-    let cargo = Cargo::copy(cx, source);
+    let cargo = Moved::copy(cx, source);
     cx.in_db(db, |cx| {
-        cargo.land(cx, to, target);
+        cargo.store(cx, to, target);
         cx.wrote(to, "copy_to");
     });
     Ok(Reply::Int(1))
 }
 
-fn move_key(cx: &mut Context, args: &[Bytes]) -> Outcome {
+fn move_key(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let (key, db) = (&args[1], database(&args[2])?);
     if db == cx.db {
         return Err(same_object());
@@ -150,10 +150,10 @@ fn move_key(cx: &mut Context, args: &[Bytes]) -> Outcome {
     if cx.in_db(db, |cx| cx.find(key, Access::Write)).is_some() {
         return Ok(Reply::Int(0));
     }
-    let cargo = Cargo::take(cx, source);
+    let cargo = Moved::take(cx, source);
     cx.wrote(key, "move_from");
     cx.in_db(db, |cx| {
-        cargo.land(cx, key, None);
+        cargo.store(cx, key, None);
         cx.wrote(key, "move_to");
     });
     Ok(Reply::Int(1))

@@ -5,27 +5,26 @@ use std::fmt;
 
 use ttlsim_engine::commands::{self, Arg, Command};
 use ttlsim_engine::{
-    Bytes, Db, Effects, Node, Profile, Propagated, Protocol, Release, Reply, UnixMs, Value,
+    Bytes, Db, Effects, Node, Profile, Propagated, Protocol, Reply, UnixMs, Value,
 };
 use ttlsim_sim::model::simulated::Simulated;
 use ttlsim_sim::run::target::{BlindSpots, Observation, Target, TargetError};
-use ttlsim_sim::scenario::Scenario;
-use ttlsim_sim::scenario::action::{Action, Call, NodeId};
+use ttlsim_sim::scenario::action::{Action, Call};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Fault {
-    command: &'static str,
-    kind: Kind,
+    pub command: &'static str,
+    kind: FaultKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Kind {
+enum FaultKind {
     Timeout(Subject, Slip),
     /// It accepts the option and acts as if it were not there.
     Ignores(&'static str),
 }
 
-/// Which of the things that a command names.
+/// Which of the keys or fields that a command names gets the wrong timeout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Subject {
     FirstKey,
@@ -46,8 +45,10 @@ enum Slip {
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.kind {
-            Kind::Timeout(subject, slip) => write!(f, "{}: {slip:?} on {subject:?}", self.command),
-            Kind::Ignores(option) => write!(f, "{}: ignores {option}", self.command),
+            FaultKind::Timeout(subject, slip) => {
+                write!(f, "{}: {slip:?} on {subject:?}", self.command)
+            }
+            FaultKind::Ignores(option) => write!(f, "{}: ignores {option}", self.command),
         }
     }
 }
@@ -56,7 +57,7 @@ impl Slip {
     const ALL: [Self; 5] =
         [Self::Drops, Self::Shifts(1), Self::Shifts(-1), Self::Keeps, Self::Inherits];
 
-    /// What it leaves where a deadline rightly went from `before` to `after`.
+    /// The deadline that this mistake leaves, where a sound server goes from `before` to `after`.
     fn apply(self, now: UnixMs, before: Option<UnixMs>, after: Option<UnixMs>) -> Option<UnixMs> {
         match (self, before, after) {
             (Self::Drops, _, Some(deadline)) if deadline >= now => None,
@@ -80,7 +81,7 @@ struct Place {
 }
 
 impl Place {
-    /// Changes the deadline behind the clients' backs, at a time when nothing is dead yet.
+    /// Sets the deadline as a replicated command at time 0, so that no client sees it and nothing expires.
     fn set(self, node: &mut Node, deadline: Option<UnixMs>) {
         let prefix = if self.field.is_some() { "H" } else { "" };
         let name = if deadline.is_some() { "PEXPIREAT" } else { "PERSIST" };
@@ -91,91 +92,74 @@ impl Place {
     }
 }
 
+/// The engine with one fault, or none, for one scenario.
+#[derive(Default)]
 pub struct Faulty {
-    engine: Simulated<'static>,
-    planted: Option<Fault>,
+    pub planted: Option<Fault>,
     /// Faults are planted in database 0, and so only until a client selects another.
-    has_selected: bool,
+    pub has_selected: bool,
     /// The faults that would have changed something in the steps so far.
     pub possible: BTreeSet<Fault>,
 }
 
 impl Faulty {
-    pub fn new(profile: Profile, planted: Option<Fault>) -> Self {
-        let engine = Simulated::new(profile);
-        Self { engine, planted, has_selected: false, possible: BTreeSet::new() }
+    pub fn target(&mut self, profile: Profile) -> impl Target {
+        let mut target = Simulated::new(profile).hooked(|engine, action| {
+            let modelled =
+                action.call().and_then(|call| Some((commands::find(&call.args[0])?, call)));
+            self.has_selected |= modelled.is_some_and(|(command, _)| command.name == "SELECT");
+            match modelled.filter(|_| !self.has_selected) {
+                Some((command, call)) => self.call(engine, command, call),
+                None => engine.act(action),
+            }
+        });
+        // An option that is left out would give itself away in the propagated command.
+        let reason = Some("a fault must show in a reply".to_owned());
+        target.blind = BlindSpots { events: reason.clone(), propagated: reason };
+        target
     }
 
     /// Notes a fault that would change something now, and says whether it is the planted one.
-    fn has(&mut self, command: &Command, kind: Kind) -> bool {
+    fn has(&mut self, command: &Command, kind: FaultKind) -> bool {
         let fault = Fault { command: command.name, kind };
         self.possible.insert(fault);
         self.planted == Some(fault)
     }
 
-    fn call(&mut self, command: &Command, call: &Call) -> Result<Observation, TargetError> {
-        let now = self.engine.topology().node(call.node).clock;
+    fn call(
+        &mut self,
+        engine: &mut Simulated,
+        command: &Command,
+        call: &Call,
+    ) -> Result<Observation, TargetError> {
+        let now = engine.topology().node(call.node).clock;
         let mut obeyed = call.clone();
         for (option, args) in without_each_option(command, &call.args) {
-            let node = self.engine.node(call.node);
+            let node = engine.node(call.node);
             if acts_differently(node, now, &call.args, &args)
-                && self.has(command, Kind::Ignores(option))
+                && self.has(command, FaultKind::Ignores(option))
             {
                 obeyed.args = args;
             }
         }
-        let before = deadlines(self.engine.node(call.node), command, &call.args);
-        let seen = self.engine.act(&Action::Call(obeyed))?;
+        let before = deadlines(engine.node(call.node), command, &call.args);
+        let seen = engine.act(&Action::Call(obeyed))?;
         if matches!(&seen.reply, Some(Reply::Error(_))) || seen.reply == Some(queued()) {
             return Ok(seen);
         }
-        for (place, after) in deadlines(self.engine.node(call.node), command, &call.args) {
+        for (place, after) in deadlines(engine.node(call.node), command, &call.args) {
             let mut left = after;
             for slip in Slip::ALL {
                 let slipped = slip.apply(now, before.get(&place).copied().flatten(), after);
-                if slipped != after && self.has(command, Kind::Timeout(place.subject, slip)) {
+                if slipped != after && self.has(command, FaultKind::Timeout(place.subject, slip)) {
                     left = slipped;
                 }
             }
             if left != after {
-                place.set(self.engine.node_mut(call.node), left);
+                place.set(engine.node_mut(call.node), left);
             }
         }
         Ok(seen)
-    }
-}
-
-impl Target for Faulty {
-    fn release(&self, node: NodeId) -> Release {
-        self.engine.release(node)
-    }
-
-    /// An option that is left out would give itself away in the propagated command.
-    fn blind_spots(&self) -> BlindSpots {
-        let reason = Some("a fault must show in a reply".to_owned());
-        BlindSpots { events: reason.clone(), propagated: reason }
-    }
-
-    fn begin(&mut self, scenario: &Scenario) -> Result<(), TargetError> {
-        self.has_selected = false;
-        self.engine.begin(scenario)
-    }
-
-    fn perform(
-        &mut self,
-        actions: &[&Action],
-        seen: &mut Vec<Observation>,
-    ) -> Result<(), TargetError> {
-        for action in actions {
-            let modelled =
-                action.call().and_then(|call| Some((commands::find(&call.args[0])?, call)));
-            self.has_selected |= modelled.is_some_and(|(command, _)| command.name == "SELECT");
-            seen.push(match modelled.filter(|_| !self.has_selected) {
-                Some((command, call)) => self.call(command, call)?,
-                None => self.engine.act(action)?,
-            });
-        }
-        Ok(())
     }
 }
 

@@ -7,7 +7,7 @@ mod servers;
 mod sizes;
 mod text;
 
-use crate::support::{Ran, Workdir, real_server};
+use crate::support::{Ran, Workdir, eventually, real_server};
 
 const RIGHT: &str = "steps: [SET k v EX 9, {cmd: EXISTS k, expect: 1}]";
 const WRONG: &str = "steps: [SET k v EX 9, {cmd: EXISTS k, expect: 2}]";
@@ -16,21 +16,13 @@ const WRONG: &str = "steps: [SET k v EX 9, {cmd: EXISTS k, expect: 2}]";
 const REPORTS: &str = "--junit r.xml --json r.json --html r.html";
 const REPORT_FILES: [&str; 3] = ["r.xml", "r.json", "r.html"];
 
-/// Runs a command line, split as a shell would split it.
-fn ttlsim(workdir: &Workdir, line: &str) -> Ran {
-    Ran::of(workdir.command(&[]).args(shell_words::split(line).unwrap()))
-}
-
 /// What a run printed, and each of its reports that exists.
 fn outputs(workdir: &Workdir, ran: &Ran) -> Vec<String> {
     let written = REPORT_FILES.into_iter().filter(|name| workdir.path().join(name).exists());
-    written
-        .map(|name| workdir.read(name))
-        .chain([format!("{}{}", ran.stdout, ran.stderr)])
-        .collect()
+    written.map(|name| workdir.read(name)).chain([ran.said()]).collect()
 }
 
 /// A shell command that starts Redis on a loopback port.
-fn redis_command() -> Option<String> {
-    Some(format!("{:?} --bind 127.0.0.1 --port {{port}}", real_server("redis-8.8.0")?))
+fn redis_command() -> String {
+    format!("{:?} --bind 127.0.0.1 --port {{port}}", real_server("redis-8.8.0"))
 }

@@ -1,6 +1,6 @@
 //! Passwords are taken in the usual ways, and shown in none.
 
-use ttlsim::target::process::{Address, Process, Program};
+use ttlsim::internal::{Address, Process, Program};
 
 use super::*;
 
@@ -13,8 +13,7 @@ fn assert_hidden(workdir: &Workdir, ran: &Ran) {
 
 #[test]
 fn no_spelling_of_a_target_shows_its_password() {
-    let workdir = Workdir::new();
-    workdir.write("a.yaml", RIGHT);
+    let workdir = Workdir::with("a.yaml", RIGHT);
     for target in [
         "127.0.0.1:6380,password=hunter2",
         "127.0.0.1:6380,ssl=True,Password=hun..ter2,abortConnect=False",
@@ -40,7 +39,7 @@ fn no_spelling_of_a_target_shows_its_password() {
             format!("study --rate 1 --ttl 1s --target {target}"),
             format!("serve --port 0 --control-port 0 --target {target}"),
         ] {
-            let ran = ttlsim(&workdir, &line);
+            let ran = workdir.line(&line);
             assert!(matches!(ran.code, 2 | 3), "{line}: {ran:?}");
             assert_hidden(&workdir, &ran);
         }
@@ -49,13 +48,12 @@ fn no_spelling_of_a_target_shows_its_password() {
 
 #[test]
 fn the_forms_of_redis_cli_and_redis_py_log_in() {
-    let Some(redis) = redis_command() else { return };
-    let workdir = Workdir::new();
-    workdir.write("a.yaml", RIGHT);
+    let redis = redis_command();
+    let workdir = Workdir::with("a.yaml", RIGHT);
     workdir.write("b.yaml", "steps: [{cmd: CONFIG GET requirepass, expect: []}]");
     let socket = workdir.path().join("socket").display().to_string();
     let line = format!("{redis} --dir {{dir}} --unixsocket {socket}");
-    let mut process = Process::start(&Program::Command(line), &[]).unwrap();
+    let mut process = Process::start(&Program::Command(line.into()), &[]).unwrap();
     let &Address::Tcp(at) = process.address() else { unreachable!() };
     let run = |args: &str, url: &str, ambient: &str| {
         let mut command = workdir.command(&["run", "--allow-skips", "--target", url]);

@@ -1,15 +1,11 @@
 //! Real replicas and restarts: the parts that the built-in suite, on one release, cannot show.
 #![cfg(target_os = "linux")]
 
-use crate::servers::{cluster, passes};
-use crate::support::{Workdir, real_server};
+use crate::servers::{deployment, passes};
+use crate::support::run;
 
 #[test]
 fn a_migration_to_valkey_can_be_rehearsed() {
-    let (Some(_), Some(_)) = (real_server("redis-7.2.11"), real_server("valkey-9.1.0")) else {
-        return;
-    };
-    let workdir = Workdir::new();
     let yaml = "
 replicas: 1
 steps:
@@ -20,29 +16,21 @@ steps:
   - promote: replica
   - {cmd: DBSIZE, node: replica, expect: 1}
   - {cmd: GET a, node: replica, expect: null, events: [expired a], propagates: [UNLINK a]}";
-    workdir.write("a.yaml", yaml);
-    let run = ["run", "a.yaml", "--target", "redis-7.2.11"];
-    workdir.ttlsim(&[&run[..], &["--node", "replica=valkey-9.1.0"]].concat()).exits(0);
-    workdir.ttlsim(&run).exits(1).says("UNLINK a");
+    run(yaml, "redis-7.2.11", &["--node", "replica=valkey-9.1.0"]).exits(0);
+    run(yaml, "redis-7.2.11", &[]).exits(1).says("UNLINK a");
 }
 
 #[test]
 fn a_replica_that_cannot_read_its_primary_exits_3() {
-    let (Some(_), Some(_)) = (real_server("redis-8.8.0"), real_server("redis-7.0.12")) else {
-        return;
-    };
-    let workdir = Workdir::new();
-    workdir.write("a.yaml", "{replicas: 1, steps: [{cmd: DBSIZE, node: replica, expect: 0}]}");
-    let run = ["run", "a.yaml", "--target", "redis-8.8.0", "--node", "replica=redis-7.0.12"];
-    workdir.ttlsim(&run).exits(3).says("cannot follow").says("RDB format version");
+    let yaml = "{replicas: 1, steps: [{cmd: DBSIZE, node: replica, expect: 0}]}";
+    run(yaml, "redis-8.8.0", &["--node", "replica=redis-7.0.12"])
+        .exits(3)
+        .says("cannot follow")
+        .says("RDB format version");
 }
 
 #[test]
 fn a_field_timeout_lost_on_a_replica_tells_two_patch_releases_apart() {
-    let (Some(_), Some(_)) = (real_server("redis-7.4.0"), real_server("redis-7.4.7")) else {
-        return;
-    };
-    let workdir = Workdir::new();
     let yaml = "
 replicas: 1
 steps:
@@ -50,9 +38,8 @@ steps:
   - HPEXPIRE h 5000 FIELDS 1 f
   - HINCRBYFLOAT h f 0.5
   - {cmd: HPTTL h FIELDS 1 f, node: replica, expect: [5000]}";
-    workdir.write("a.yaml", yaml);
     for engine in ["", "engine:"] {
-        let run = |release| workdir.ttlsim(&["run", "a.yaml", "-t", &format!("{engine}{release}")]);
+        let run = |release| run(yaml, &format!("{engine}{release}"), &[]);
         run("redis-7.4.0").exits(1).says("-1");
         run("redis-7.4.7").exits(0);
     }
@@ -70,7 +57,7 @@ steps:
   - {cmd: PTTL a, node: replica2, expect: 500, events: []}
   - {advance: 1s, events: [expired a], propagates: [DEL a]}";
     for release in ["redis-6.2.6", "redis-8.8.0"] {
-        let Some(mut servers) = cluster(release) else { return };
+        let mut servers = deployment(release);
         for mess in [
             "{hold: replica}, SET b 1",
             "{promote: replica}, {cmd: SET b 1, node: replica}",
@@ -89,7 +76,7 @@ steps:
 
 #[test]
 fn linking_and_recording_do_not_replace_what_the_primary_saved() {
-    let Some(mut redis) = cluster("redis-8.8.0") else { return };
+    let mut redis = deployment("redis-8.8.0");
     let yaml = "
 replicas: 1
 steps:
@@ -107,7 +94,7 @@ steps:
 
 #[test]
 fn nodes_restart_at_both_ends_of_the_clock() {
-    let Some(mut redis) = cluster("redis-8.8.0") else { return };
+    let mut redis = deployment("redis-8.8.0");
     for clock in [0_i64, 8_999_999_990_000] {
         let yaml = format!(
             "clock: {clock}
@@ -125,7 +112,7 @@ steps:
 
 #[test]
 fn a_tick_makes_a_writable_replica_forget_a_timeout_that_was_overwritten() {
-    let Some(mut redis) = cluster("redis-8.8.0") else { return };
+    let mut redis = deployment("redis-8.8.0");
     let yaml = "
 replicas: 1
 config: {replica-read-only: 'no'}
@@ -142,7 +129,7 @@ steps:
 
 #[test]
 fn a_long_stream_is_kept_back_whole() {
-    let Some(mut redis) = cluster("redis-8.8.0") else { return };
+    let mut redis = deployment("redis-8.8.0");
     let value = "v".repeat(100_000);
     let yaml = format!(
         "replicas: 1
@@ -160,10 +147,7 @@ steps:
 /// Linking the second replica anew ticks the primary, which then finds the first one long silent.
 #[test]
 fn a_link_from_a_scenario_decades_earlier_does_not_drop_in_the_next() {
-    let Some(redis) = real_server("redis-8.8.0") else { return };
-    let workdir = Workdir::new();
     let pair = "{replicas: 2, steps: [promote: replica2]}\n---\n\
                 {replicas: 2, clock: 4294967294000, steps: [{cmd: SAVE, expect: OK}]}\n---\n";
-    workdir.write("pairs.yaml", pair.repeat(20));
-    workdir.ttlsim(&["run", ".", "-j", "1", "--target", redis.to_str().unwrap()]).exits(0);
+    run(&pair.repeat(20), "redis-8.8.0", &["-j1"]).exits(0);
 }

@@ -1,9 +1,10 @@
-//! Replies to bytes. `redis-protocol` cannot write a nil array, or an error that is not UTF-8.
+//! Replies as RESP bytes. The crate `redis-protocol` cannot write a nil array, or an error
+//! that is not UTF-8.
 
-use ttlsim_engine::{Protocol, Reply};
+use crate::{Protocol, Reply};
 
 /// Appends the reply. What RESP2 has no type for takes the form that Redis gives it there.
-pub fn encode(reply: &Reply, protocol: Protocol, out: &mut Vec<u8>) {
+pub fn reply(reply: &Reply, protocol: Protocol, out: &mut Vec<u8>) {
     let resp3 = protocol == Protocol::Resp3;
     match reply {
         Reply::Status(text) => line(b'+', text, out),
@@ -30,21 +31,21 @@ pub fn encode(reply: &Reply, protocol: Protocol, out: &mut Vec<u8>) {
                 counted(b'*', 2 * count, out)
             }
             for (key, value) in pairs {
-                encode(key, protocol, out);
-                encode(value, protocol, out);
+                self::reply(key, protocol, out);
+                self::reply(value, protocol, out);
             }
         }
     }
 }
 
 /// Appends a message that answers no command, such as a notification.
-pub fn encode_push(items: &[Reply], protocol: Protocol, out: &mut Vec<u8>) {
+pub(crate) fn push(items: &[Reply], protocol: Protocol, out: &mut Vec<u8>) {
     sequence(if protocol == Protocol::Resp3 { b'>' } else { b'*' }, items, protocol, out);
 }
 
 fn sequence(kind: u8, items: &[Reply], protocol: Protocol, out: &mut Vec<u8>) {
     counted(kind, items.len() as i64, out);
-    items.iter().for_each(|item| encode(item, protocol, out));
+    items.iter().for_each(|item| self::reply(item, protocol, out));
 }
 
 /// An error may quote its client, whose line breaks would otherwise end the frame early.
@@ -54,7 +55,7 @@ fn line(kind: u8, text: &[u8], out: &mut Vec<u8>) {
     out.extend_from_slice(b"\r\n");
 }
 
-fn counted(kind: u8, number: i64, out: &mut Vec<u8>) {
+pub(crate) fn counted(kind: u8, number: i64, out: &mut Vec<u8>) {
     out.push(kind);
     out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
     out.extend_from_slice(b"\r\n");

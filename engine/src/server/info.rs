@@ -1,0 +1,100 @@
+//! `INFO`, with the fields that the engine can give a true value for.
+
+use super::hello::version;
+use super::{Serving, served};
+use crate::commands::Command;
+use crate::context::Context;
+use crate::errors::Fallible;
+use crate::{Bytes, Db, Family, Release, Reply, UnixMs};
+
+pub const COMMANDS: &[Command] = &[
+    served("INFO", -1, info),
+    served("ROLE", 1, |_, _| {
+        Ok(Reply::Array(vec![Reply::bulk("master"), Reply::Int(0), Reply::Array(Vec::new())]))
+    }),
+];
+
+/// The version of Redis that every Valkey also claims to be.
+const VALKEY_FORK: Release = Release::redis(7, 2, 4);
+
+#[derive(Default)]
+pub struct Stats {
+    pub started: UnixMs,
+    pub connections: i64,
+    pub commands: u64,
+    pub expired_keys: usize,
+}
+
+/// A section's fields, separated by spaces.
+type Section = fn(&Context, &Serving) -> String;
+
+const SECTIONS: [(&str, Section); 9] = [
+    ("Server", server),
+    ("Clients", |_, serving| {
+        format!("connected_clients:{} blocked_clients:0", serving.sessions.len())
+    }),
+    ("Memory", |_, _| "maxmemory:0".into()),
+    ("Persistence", |_, _| {
+        "loading:0 rdb_bgsave_in_progress:0 aof_enabled:0 aof_rewrite_in_progress:0".into()
+    }),
+    ("Stats", stats),
+    ("Replication", |_, _| "role:master connected_slaves:0".into()),
+    ("Modules", |_, _| String::new()),
+    ("Cluster", |_, _| "cluster_enabled:0".into()),
+    ("Keyspace", keyspace),
+];
+
+fn info(cx: &mut Context, args: &[Bytes]) -> Fallible {
+    let serving = cx.serving.as_deref().expect("only a served node runs this");
+    let asked = |name: &str| args[1..].iter().any(|word| word.is(name));
+    let everything = args.len() == 1 || ["default", "all", "everything"].into_iter().any(asked);
+    let text = |(title, fields): &(&str, Section)| {
+        let lines: String =
+            fields(cx, serving).split_whitespace().flat_map(|it| [it, "\r\n"]).collect();
+        format!("# {title}\r\n{lines}")
+    };
+    let wanted = SECTIONS.iter().filter(|(title, _)| everything || asked(title));
+    Ok(Reply::bulk(wanted.map(text).collect::<Vec<_>>().join("\r\n")))
+}
+
+fn server(cx: &Context, serving: &Serving) -> String {
+    let release = cx.node.profile.release();
+    let identity = match release.family {
+        Family::Redis => format!("redis_version:{} redis_mode:standalone", version(release)),
+        Family::Valkey => format!(
+            "redis_version:{} server_name:valkey valkey_version:{} server_mode:standalone",
+            version(VALKEY_FORK),
+            version(release)
+        ),
+    };
+    format!(
+        "{identity} ttlsim_version:{} arch_bits:{} process_id:{} tcp_port:{} server_time_usec:{} \
+         uptime_in_seconds:{} hz:{}",
+        env!("CARGO_PKG_VERSION"),
+        usize::BITS,
+        serving.host.process_id,
+        serving.host.address.port(),
+        cx.now.0 * 1000,
+        (cx.now - serving.stats.started).as_millis().max(0) / 1000,
+        cx.node.settings.hz,
+    )
+}
+
+fn stats(_: &Context, serving: &Serving) -> String {
+    let Stats { connections, commands, expired_keys, .. } = serving.stats;
+    let [channels, patterns] = serving.subscriptions.topics.each_ref().map(|it| it.len());
+    format!(
+        "total_connections_received:{connections} total_commands_processed:{commands} \
+         expired_keys:{expired_keys} evicted_keys:0 pubsub_channels:{channels} \
+         pubsub_patterns:{patterns}"
+    )
+}
+
+/// A server's `avg_ttl` is 0 until it has an estimate.
+fn keyspace(cx: &Context, _: &Serving) -> String {
+    let line = |db| {
+        let (keys, volatile) = cx.node.key_counts(Db(db));
+        (keys > 0).then(|| format!("db{db}:keys={keys},expires={volatile},avg_ttl=0 "))
+    };
+    (0..Db::COUNT).filter_map(line).collect()
+}
