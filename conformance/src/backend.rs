@@ -1,11 +1,15 @@
 //! What the subcommands run scenarios on: the engine, servers on a held clock, or one server on
 //! real time.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use ttlsim_engine::Release;
+use ttlsim_engine::{Profile, Release};
 use ttlsim_sim::judge::basics::{self, Untried};
+use ttlsim_sim::judge::fit::{self, Probe};
 use ttlsim_sim::judge::{Judge, Verdict};
+use ttlsim_sim::parallel;
+use ttlsim_sim::run::target::profile_for;
 use ttlsim_sim::scenario::action::NodeId;
 use ttlsim_sim::suite::Case;
 
@@ -44,6 +48,40 @@ impl Backend {
             Some(live) => Self::RealTime(Arc::new(live)),
             None => Self::Held(target.resolve_with(nodes)?.with_outside(options.outside.get())),
         })
+    }
+
+    /// The fitted profile of a server that is not exactly a measured release. `probes` gives those
+    /// that matter to the run. Each node of a mixed deployment is held to the release that it claims.
+    pub fn fit(
+        &self,
+        probes: impl FnOnce() -> Vec<&'static Probe>,
+    ) -> Result<Option<Profile>, Error> {
+        let (claim, is_measured, jobs) = match self {
+            Self::RealTime(live) => (live.release(), live.is_measured(), live::JOBS),
+            Self::Held(launcher @ Launcher::Held { nodes, .. }) if nodes.is_empty() => launcher
+                .borrow(|server| {
+                    (
+                        server.release(NodeId::PRIMARY),
+                        server.is_measured(),
+                        parallel::default_jobs(),
+                    )
+                })?,
+            Self::Held(_) => return Ok(None),
+        };
+        if is_measured {
+            return Ok(None);
+        }
+        let ask = |_: &mut (), probe: &'static Probe| match self {
+            Self::RealTime(live) => Ok((probe, live.answer(probe))),
+            Self::Held(launcher) => launcher.borrow(|server| (probe, probe.put_to(server))),
+        };
+        let mut answers = Vec::new();
+        parallel::in_order(jobs, probes().into_iter(), ask, |answer| {
+            answers.push(answer);
+            ControlFlow::Continue(())
+        });
+        let answers: Vec<_> = answers.into_iter().collect::<Result<_, _>>()?;
+        Ok(Some(fit::fit(profile_for(claim), &answers)))
     }
 
     /// Whether the one server that all cases share has crashed or hung.

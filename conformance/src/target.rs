@@ -22,7 +22,9 @@ use ttlsim_sim::run::target::TargetError;
 
 pub use self::launcher::{Launcher, Lease};
 pub use self::process::Program;
-pub use self::spec::{Spec, TargetKind, named_profile, nearest_profile_note, node_target};
+pub use self::spec::{
+    Spec, TargetKind, fitted_note, named_profile, nearest_profile_note, node_target,
+};
 
 type Result<T, E = TargetError> = std::result::Result<T, E>;
 

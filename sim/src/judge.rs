@@ -94,7 +94,7 @@ impl Judge {
             .unwrap_or(profile_for(claim))
     }
 
-    /// The same for a server that claims these releases.
+    /// Why the case does not apply to a server that claims these releases, if it does not.
     ///
     /// A claim never removes a built-in case from a fitted server. The case applies if its checks hold
     /// on the engine under the fitted profile, whichever releases its `requires` names.
@@ -128,8 +128,9 @@ impl Judge {
         let step = &scenario.steps[unmet.step];
         let is_refused = matches!(run.entries[unmet.step].seen.reply, Some(Reply::Error(_)))
             && !step.checks.as_ref().is_some_and(|checks| checks.expects_error());
-        Some(match step.action.call().filter(|_| is_refused) {
-            Some(call) => skip_for(case, claim, Limit::Lacks(lacks::with_options(call))),
+        let refused = step.action.call().filter(|_| is_refused);
+        Some(match refused.and_then(|call| lacks::missing_from(profile, call)) {
+            Some(name) => skip_for(case, claim, Limit::Lacks(name)),
             None => Skip::Requires(requires.to_string()),
         })
     }

@@ -11,7 +11,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use ttlsim_sim::judge::Judge;
+use ttlsim_sim::judge::{Judge, fit};
 use ttlsim_sim::parallel;
 use ttlsim_sim::scenario::action::NodeId;
 use ttlsim_sim::suite::shard::Shard;
@@ -104,7 +104,14 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     let jobs = args.jobs.unwrap_or(if real_time { live::JOBS } else { parallel::default_jobs() });
     let named = chosen_profile(&args.target, args.profile.as_ref())?;
     let Args { update, error_codes, .. } = args;
-    let judge = Judge { profile: args.profile.clone(), update, error_codes };
+    // The suite meets every behaviour, and a part of it is judged as the whole would be.
+    let probes = || match args.paths.is_empty() {
+        true => fit::probes().iter().collect(),
+        false => fit::probes_for(cases.iter().map(|case| &case.scenario)),
+    };
+    let fitted = if named.is_none() { backend.fit(probes)? } else { None };
+    let (profile, server_profile) = (args.profile.clone(), fitted);
+    let judge = Judge { profile, server_profile, update, error_codes, ..Judge::default() };
 
     let work = |lease: &mut Lease, case| {
         let began = Instant::now();
@@ -146,8 +153,17 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     if summary.passes_only_by_acceptance() {
         summary.untried = backend.untried(&judge)?;
     }
-    let expected = named.map(|(name, _)| name).or(claimed.map(|one| one.to_string()));
-    summary.note(expected.as_deref().and_then(target::nearest_profile_note));
+    let expected = match fitted {
+        Some(profile) => {
+            summary.note(Some(target::fitted_note(profile)));
+            Some(profile.to_string())
+        }
+        None => {
+            let expected = named.map(|(name, _)| name).or(claimed.map(|one| one.to_string()));
+            summary.note(expected.as_deref().and_then(target::nearest_profile_note));
+            expected
+        }
+    };
     results.sort_by(|a, b| a.case.path.cmp(&b.case.path));
     let (target, took) = (args.target.to_string(), began.elapsed());
     let report = Report { target, expected, real_time, took, summary: &summary, results: &results };

@@ -11,6 +11,8 @@ use crate::resp;
 pub struct Identity {
     /// For a server that names no release, that of the default profile.
     pub release: Release,
+    /// Whether it is a build of a release that has its own profile, and no other product.
+    pub is_measured: bool,
     pub run_id: Option<String>,
     pub uptime_secs: Option<u64>,
     /// The source of its monotonic clock, which Redis names from 6.2.
@@ -20,8 +22,13 @@ pub struct Identity {
 impl Identity {
     pub fn read<E>(mut ask: impl Ask<E>) -> Result<Self, E> {
         let info = resp::info(&ask(&["INFO", "server"])?);
+        let claim = claimed_release(&info);
+        let mut versioned = info.keys().filter_map(|field| field.strip_suffix("_version"));
+        let is_build = info.contains_key(&"redis_build_id")
+            && versioned.all(|product| ["redis", "valkey", "gcc"].contains(&product));
         Ok(Self {
-            release: claimed_release(&info).unwrap_or(Profile::default().release()),
+            release: claim.unwrap_or(Profile::default().release()),
+            is_measured: is_build && Profile::installable().any(|release| Some(release) == claim),
             run_id: info.get("run_id"),
             uptime_secs: info.get("uptime_in_seconds"),
             monotonic_clock: info.get("monotonic_clock"),

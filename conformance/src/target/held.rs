@@ -64,6 +64,7 @@ pub struct Server {
     control: Connection<Socket>,
     clock: HeldClock,
     release: Release,
+    pub(crate) is_measured: bool,
     pub(crate) reclaiming: Reclaiming,
 }
 
@@ -85,7 +86,7 @@ impl Server {
         let mut process = Process::start_in(scratch, program, settings, &clock.environment())?;
         let control = process.connect()?;
         let (release, reclaiming) = (Profile::default().release(), Reclaiming::Undriven);
-        let mut server = Self { process, control, clock, release, reclaiming };
+        let mut server = Self { process, control, clock, release, is_measured: false, reclaiming };
         server.prepare(program, settings).map_err(|error| match error {
             TargetError::Crashed { cause, .. } | TargetError::Hung { cause, .. } => {
                 server.process.start_failure(program, &cause)
@@ -98,7 +99,7 @@ impl Server {
 
     fn prepare(&mut self, program: &Program, settings: &[Setting]) -> Result<()> {
         let identity = Identity::read(|args| self.call(args))?;
-        self.release = identity.release;
+        (self.release, self.is_measured) = (identity.release, identity.is_measured);
         // The proof comes before any write, so a stranger that took the port first is left alone.
         self.prove_hold(program, &identity)?;
 

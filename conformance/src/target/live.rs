@@ -26,6 +26,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock, RwLock};
 use std::time::Instant;
 
 use ttlsim_engine::{Bytes, Release, Reply};
+use ttlsim_sim::judge::fit::{Answer, Probe};
 use ttlsim_sim::judge::realtime::{self, Conditions};
 use ttlsim_sim::judge::{Judge, Verdict};
 use ttlsim_sim::run::target::{BlindSpots, TargetError};
@@ -139,6 +140,15 @@ impl Live {
     /// What the server says it is.
     pub fn release(&self) -> Release {
         self.identity.release
+    }
+
+    pub fn is_measured(&self) -> bool {
+        self.identity.is_measured
+    }
+
+    pub fn answer(&self, probe: &Probe) -> Answer {
+        let transcript = Attempts::once(self, &probe.scenario);
+        Answer { transcript, blind: self.conditions().blind, is_driven: false }
     }
 
     pub fn judge(&self, judge: &Judge, case: &Case) -> Verdict {

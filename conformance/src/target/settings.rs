@@ -7,7 +7,7 @@ mod reliance;
 mod saved;
 
 use ttlsim_engine::{Collection, Db, Family, Node, Profile, Release, Reply};
-use ttlsim_sim::judge::compare::is_unknown_command;
+use ttlsim_sim::judge::lacks::is_unknown_command;
 use ttlsim_sim::run::target::Limit;
 use ttlsim_sim::scenario::Scenario;
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use ttlsim_engine::{Family, Profile, Release};
+use ttlsim_engine::{Behaviour, Family, Profile, Release};
 use ttlsim_sim::scenario::action::NodeId;
 
 use super::live::{self, ClockKind, Live};
@@ -152,6 +152,7 @@ impl Spec {
             nodes: nodes.collect::<Result<_, Error>>()?,
             default: program(self)?,
             outside: Outside::default(),
+            spare: Default::default(),
         })
     }
 }
@@ -167,4 +168,17 @@ pub fn nearest_profile_note(name: &str) -> Option<String> {
     let profile = name.parse::<Profile>().ok()?;
     let own = format!("{profile}.").starts_with(&format!("{}.", name.to_ascii_lowercase()));
     (!own).then(|| format!("{name} has not been measured: it takes the nearest profile, {profile}"))
+}
+
+/// What to tell the user of a profile that was fitted to the server.
+pub fn fitted_note(profile: Profile) -> String {
+    let base = Profile::nearest(profile.release());
+    let departures = Behaviour::ALL.iter().filter(|&&one| profile.has(one) != base.has(one));
+    let departures = match departures.count() {
+        0 => String::new(),
+        count => format!(", and like other releases on {count} of the points where they differ"),
+    };
+    format!(
+        "the server is no measured release, so its profile was fitted: it acts like {base}{departures}"
+    )
 }

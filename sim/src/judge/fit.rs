@@ -10,7 +10,8 @@ use ttlsim_engine::{Behaviour, Profile, Reply};
 
 use super::compare::Leniency;
 use crate::model;
-use crate::run::target::BlindSpots;
+use crate::run::runner;
+use crate::run::target::{Aspect, BlindSpots, Target};
 use crate::run::transcript::Transcript;
 use crate::scenario::{Scenario, read};
 
@@ -37,12 +38,6 @@ pub fn probes() -> &'static [Probe] {
             read::scenarios(include_bytes!("fit/probes.yaml")).expect("a test reads them");
         let probe = |scenario: Scenario| {
             let named = Behaviour::ALL.iter().find(|one| one.name() == scenario.name);
-            let steps = scenario
-                .steps
-                .iter()
-                .map(|step| crate::scenario::Step { checks: None, ..step.clone() });
-            let scenario =
-                Scenario { errors_allowed: true, steps: steps.collect(), ..scenario.clone() };
             Probe { behaviour: *named.expect("each is named for a behaviour"), scenario }
         };
         scenarios.into_iter().map(probe).collect()
@@ -101,6 +96,12 @@ pub fn fit(claimed: Profile, answers: &[(&Probe, Answer)]) -> Profile {
 }
 
 impl Probe {
+    /// Runs the probe on a server whose clock is held.
+    pub fn put_to(&self, server: &mut dyn Target) -> Answer {
+        let transcript = runner::run(&self.scenario, server);
+        Answer { transcript, blind: server.blind_spots(), is_driven: server.is_driven() }
+    }
+
     /// Whether the answer shows the behaviour or its absence, if it shows either.
     fn read(&self, profile: Profile, answer: &Answer) -> Option<bool> {
         let variants = [false, true].map(|has| profile.with(self.behaviour, has));
@@ -133,8 +134,10 @@ impl Probe {
         // A server that words errors in its own way still shows whether it refuses.
         let by_code = Leniency { error_codes: true, ..exact.clone() };
         [exact, by_code].iter().find_map(|leniency| {
+            // Replies count first, since effects also vary with behaviours that are not settled yet.
             let misses = runs.each_ref().map(|run| {
-                leniency.spots(run, &real).filter(|spot| decisive.contains(spot)).count()
+                let missed = || leniency.spots(run, &real).filter(|spot| decisive.contains(spot));
+                (missed().filter(|spot| spot.aspect == Aspect::Reply).count(), missed().count())
             });
             (misses[0] != misses[1]).then_some(misses[1] < misses[0])
         })
@@ -143,10 +146,14 @@ impl Probe {
 
 #[cfg(test)]
 mod tests {
+    use ttlsim_engine::commands;
+
     use super::*;
 
-    /// The engine follows a server's sampling, so these need no probe. Nor can one show the last.
-    const UNPROBED: [&str; 6] = [
+    /// The engine follows a server's sampling and its overflows, so these need no probe. Nor can
+    /// one show the last.
+    const UNPROBED: [&str; 7] = [
+        "ttl-rounding-overflows",
         "key-and-field-sweeps-race",
         "cycle-walks-in-order",
         "cycle-rests-after-lap",
@@ -194,9 +201,13 @@ mod tests {
                 for Probe { scenario, behaviour } in probes() {
                     let [real, own] = [server, fitted]
                         .map(|one| model::predict(scenario, &one.into()).transcript);
-                    let is_unknown = |entry: &crate::run::transcript::Entry| matches!(&entry.seen.reply, Some(Reply::Error(text)) if text.starts_with(b"ERR unknown command") && !scenario.name.contains("unknown-command"));
+                    // A fitted profile has the commands of every release.
+                    let mut calls = scenario.steps.iter().filter_map(|step| step.action.call());
+                    let is_lacking = calls.any(|call| {
+                        commands::find(&call.args[0]).is_some_and(|one| !one.exists_in(server))
+                    });
                     assert!(
-                        real.entries.iter().any(is_unknown) || real == own,
+                        is_lacking || real == own,
                         "{server} as {claimed}: {behaviour} in {fitted:?}"
                     );
                 }

@@ -33,7 +33,7 @@ const NONSENSE: &str = "NOSUCHCOMMAND";
 const SECOND_DATABASE: &str = "a second database";
 
 /// The ways to store something under the key `a`, for a command that needs it there.
-const SET_UPS: [&str; 6] = ["SET a 1", "HSET a f 1", "RPUSH a m", "SADD a m", "ZADD a 1 m", "PING"];
+const SET_UPS: [&str; 6] = ["SET a 1", "HSET a f 1", "RPUSH a 1", "SADD a 1", "ZADD a 1 1", "PING"];
 
 /// Runs a scenario on the server.
 pub type Run<'r> = &'r mut dyn FnMut(&Scenario) -> Transcript;
@@ -196,14 +196,15 @@ fn features(call: &Call) -> Vec<Feature> {
     database.into_iter().chain([Feature::Command(command)]).chain(options).collect()
 }
 
-/// A call's command with its options, as in `EXPIRE NX`.
-pub fn with_options(call: &Call) -> String {
-    let words = features(call).into_iter().filter_map(|feature| match feature {
-        Feature::Command(command) => Some(command.name),
-        Feature::Option(_, option) => Some(option),
-        Feature::SecondDatabase => None,
-    });
-    Vec::from_iter(words).join(" ")
+/// The first feature that a call needs and a profile does not have, as in `EXPIRE NX`.
+pub fn missing_from(profile: Profile, call: &Call) -> Option<String> {
+    let is_missing = |feature: &Feature| {
+        feature.probe().is_some_and(|(probe, _)| {
+            let last = model::predict(&probe, &profile.into()).transcript.entries.pop();
+            matches!(last.and_then(|entry| entry.seen.reply), Some(Reply::Error(_)))
+        })
+    };
+    features(call).into_iter().find(is_missing).map(|feature| feature.name())
 }
 
 fn scenario_of(calls: impl IntoIterator<Item = Vec<Bytes>>) -> Scenario {
@@ -244,7 +245,6 @@ impl Feature {
         let call = command.simplest(option, |role| match role {
             Arg::Key => keys.next().unwrap_or_default().into(),
             Arg::Field => "f".into(),
-            Arg::Member => "m".into(),
             Arg::Seconds => 100.into(),
             Arg::Millis => 100_000.into(),
             Arg::UnixSeconds => soon.into(),
@@ -305,6 +305,6 @@ mod tests {
         });
         let unprobed: Vec<_> =
             features.filter(|one| one.probe().is_none()).map(|one| one.name()).collect();
-        assert_eq!(unprobed, ["EXEC", "DISCARD"]);
+        assert_eq!(unprobed, ["INCREX ENX", "EXEC", "DISCARD"]);
     }
 }

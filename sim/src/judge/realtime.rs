@@ -113,6 +113,11 @@ fn obstacle(scenario: &Scenario, conditions: &Conditions) -> Option<String> {
     Some(why.to_owned())
 }
 
+/// Why the scenario cannot be played on the stage, if it cannot.
+pub fn limit(scenario: &Scenario, stage: &impl Stage) -> Option<Limit> {
+    obstacle(scenario, &stage.conditions()).map(Limit::Other).or_else(|| stage.refusal(scenario))
+}
+
 /// Judges a case on real time. The transcript of one that is skipped has its decided steps.
 pub fn judge(judge: &Judge, case: &Case, stage: &mut impl Stage) -> Verdict {
     let (scenario, conditions) = (&case.scenario, stage.conditions());
@@ -120,14 +125,10 @@ pub fn judge(judge: &Judge, case: &Case, stage: &mut impl Stage) -> Verdict {
     let snapshot = judge.server_snapshot(case, own).map(|stored| &stored.snapshot);
     let profile = snapshot.map_or(own, |snapshot| snapshot.profile);
     let declared = || judge.lacks.first_declared(scenario).map(|(_, limit)| limit);
-    let limit = || {
-        obstacle(scenario, &conditions)
-            .map(Limit::Other)
-            .or_else(declared)
-            .or_else(|| stage.refusal(scenario))
-    };
     let exclusion = judge.server_exclusion(case, |_| conditions.release);
-    if let Some(skip) = exclusion.or_else(|| limit().map(Skip::Limit)) {
+    if let Some(skip) =
+        exclusion.or_else(|| declared().or_else(|| limit(scenario, stage)).map(Skip::Limit))
+    {
         return Verdict::skip(skip, profile);
     }
     let replay = |entries: &[Entry], halt| {

@@ -16,6 +16,16 @@ pub trait Target {
         profile_for(self.release(node))
     }
 
+    /// Whether the primary is exactly a measured release. Any other server has its profile fitted.
+    fn is_measured(&self) -> bool {
+        true
+    }
+
+    /// Whether the primary's background expiry runs only at the scenario's ticks.
+    fn is_driven(&self) -> bool {
+        true
+    }
+
     /// What cannot be observed on this target, and is therefore left uncompared.
     fn blind_spots(&self) -> BlindSpots {
         BlindSpots::default()

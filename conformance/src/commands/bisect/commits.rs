@@ -202,8 +202,12 @@ impl Search<'_> {
                 self.builds.build(&entry, &self.hashes[commit])?
             }
         };
-        let launcher =
-            |default| Launcher::Held { default, nodes: Vec::new(), outside: self.outside };
+        let launcher = |default| Launcher::Held {
+            default,
+            nodes: Vec::new(),
+            spare: Default::default(),
+            outside: self.outside,
+        };
         let done = built.map(|server| work(&launcher(server))).map_err(Gap::Unavailable);
         spinner.finish_and_clear();
         Ok(done)

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use ttlsim_sim::fuzz::generate::Plan;
 use ttlsim_sim::fuzz::{Comparer, Comparison, Harness, Law, Oracle};
-use ttlsim_sim::judge::Judge;
+use ttlsim_sim::judge::{Judge, fit};
 use ttlsim_sim::parallel;
-use ttlsim_sim::run::target::{BlindSpot, Launch, Target, TargetError, profile_for};
+use ttlsim_sim::run::target::{BlindSpot, Launch, Target, TargetError};
 use ttlsim_sim::scenario::action::NodeId;
 use ttlsim_sim::scenario::{ActiveExpiry, Scenario};
 use ttlsim_sim::suite::Case;
@@ -16,8 +16,8 @@ use super::Args;
 use crate::backend::Backend;
 use crate::exit::Error;
 use crate::output::terminal;
-use crate::target::Launcher;
 use crate::target::live::{self, Live};
+use crate::target::{Launcher, fitted_note};
 
 /// Scenarios on real time mostly sleep.
 const JOBS_ON_REAL_TIME: NonZeroUsize = NonZeroUsize::new(32).unwrap();
@@ -65,11 +65,22 @@ impl Config {
         }
     }
 
+    fn judge(args: &Args, backend: &Backend) -> Result<Judge, Error> {
+        let server_profile = match args.profile {
+            None => backend.fit(|| fit::probes().iter().collect())?,
+            Some(_) => None,
+        };
+        server_profile.map(fitted_note).inspect(|note| terminal::note(note));
+        Ok(Judge { profile: args.profile.clone(), server_profile, ..Judge::default() })
+    }
+
     fn held(args: &Args, launcher: Launcher) -> Result<Self, Error> {
         let peer = args.against.as_ref().map(|peer| peer.resolve()).transpose()?;
-        let (target, second) = (launcher.open()?, peer.as_ref().map(Launcher::open).transpose()?);
+        let judge = Self::judge(args, &Backend::Held(launcher.clone()))?;
+        let (target, second) = (launcher.reuse()?, peer.as_ref().map(Launcher::open).transpose()?);
         let claimed = |target: &dyn Target| target.profile(NodeId::PRIMARY);
-        let profile = args.profile.as_ref().map_or_else(|| claimed(&*target), |named| named.1);
+        let profile = args.profile.as_ref().map(|named| named.1).or(judge.server_profile);
+        let profile = profile.unwrap_or_else(|| claimed(&*target));
         let peer_profile = second.as_deref().map(|peer| claimed(peer));
         let oracle = (args.law.map(Oracle::Law).or(peer_profile.map(Oracle::Peer)))
             .unwrap_or(Oracle::Engine(profile));
@@ -86,10 +97,12 @@ impl Config {
             x87_floats: cfg!(target_arch = "x86_64"),
             ..Plan::new(profile)
         };
-        let uncompared = Harness { oracle, profile, target, second }.blind_spots().all().collect();
+        let lacks = judge.lacks.clone();
+        let uncompared =
+            Harness { oracle, profile, target, second, lacks }.blind_spots().all().collect();
         let control = args.law.filter(|law| law.has_control()).map(|_| launcher.clone());
         let (backend, second) = (Backend::Held(launcher), peer.or(control));
-        Ok(Self { plan, oracle, uncompared, backend, judge: Judge::default(), second })
+        Ok(Self { plan, oracle, uncompared, backend, judge, second })
     }
 
     fn on_real_time(args: &Args, live: Arc<Live>) -> Result<Self, Error> {
@@ -105,8 +118,8 @@ impl Config {
                 args.target
             )));
         }
-        let profile = args.profile.as_ref().map_or(profile_for(live.release()), |named| named.1);
-        let judge = Judge { profile: args.profile.clone(), ..Judge::default() };
+        let judge = Self::judge(args, &Backend::RealTime(live.clone()))?;
+        let profile = judge.profile_of(live.release());
         Ok(Self {
             plan: Plan { real_time: Some(live::permits), x87_floats: false, ..Plan::new(profile) },
             oracle: Oracle::Engine(profile),
@@ -134,6 +147,7 @@ impl Config {
                 oracle: self.oracle,
                 profile: self.plan.profile,
                 target: target.open()?,
+                lacks: self.judge.lacks.clone(),
                 second: self.second.as_ref().map(Launcher::open).transpose()?,
             }),
         })

@@ -119,20 +119,13 @@ impl Deployment {
 
     /// Does as many of the actions as can be judged.
     fn play_judged(&mut self, actions: &[&Action], seen: &mut Vec<Observation>) -> Result<()> {
-        let (before, mut obstacle) = (seen.len(), self.first_obstacle(actions));
+        let (before, obstacle) = (seen.len(), self.first_obstacle(actions));
         // A `DEBUG SLEEP` is sent all the same, since a server that it silences counts as hung.
         let sent = obstacle.as_ref().map_or(actions.len(), |(index, limit)| {
             let is_debug = actions[*index].call().is_some_and(|call| is_any(&call.args, "DEBUG"));
             index + usize::from(is_debug && *limit == Limit::TimeInsideCommand)
         });
         self.play(&actions[..sent], seen)?;
-        let probed = self.probed(NodeId::PRIMARY);
-        if probed.reclaiming == Reclaiming::Undriven
-            && let Some((index, name)) =
-                undriven::first_lack(actions, &seen[before..], probed.release)
-        {
-            obstacle = Some((index, Limit::Lacks(name.to_owned())));
-        }
         let group = self.current.as_mut().expect("the actions were done");
         if let Some((index, limit)) = obstacle {
             seen.truncate(before + index);
@@ -174,6 +167,14 @@ impl Deployment {
 impl Target for Deployment {
     fn release(&self, node: NodeId) -> Release {
         self.probed(node).release
+    }
+
+    fn is_measured(&self) -> bool {
+        self.probed(NodeId::PRIMARY).is_measured
+    }
+
+    fn is_driven(&self) -> bool {
+        self.probed(NodeId::PRIMARY).reclaiming != Reclaiming::Undriven
     }
 
     fn blind_spots(&self) -> BlindSpots {

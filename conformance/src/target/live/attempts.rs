@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use ttlsim_engine::{Span, UnixMs};
-use ttlsim_sim::judge::realtime::{Anchor, Attempt, Conditions, Stage};
+use ttlsim_sim::judge::realtime::{self, Anchor, Attempt, Conditions, Stage};
 use ttlsim_sim::run::runner;
 use ttlsim_sim::run::target::{Limit, TargetError};
 use ttlsim_sim::run::transcript::Transcript;
@@ -37,6 +37,15 @@ impl<'a> Attempts<'a> {
             footprint: Footprint::of(scenario, live.stops_background),
             spent: Duration::ZERO,
             last: Duration::ZERO,
+        }
+    }
+
+    /// Plays a short scenario once, if the server may be sent it.
+    pub fn once(live: &'a Live, scenario: &Scenario) -> Transcript {
+        let mut attempts = Self::new(live, scenario);
+        match realtime::limit(scenario, &attempts) {
+            Some(limit) => Transcript { entries: Vec::new(), halt: Some(limit.into()) },
+            None => attempts.attempt(scenario).transcript,
         }
     }
 
@@ -189,6 +198,10 @@ impl Stage for Attempts<'_> {
             transcript: Transcript { entries: Vec::new(), halt: Some(error) },
             timings: Vec::new(),
         })
+    }
+
+    fn probe(&mut self, scenario: &Scenario) -> Transcript {
+        Self::once(self.live, scenario)
     }
 
     fn has_time(&self) -> bool {

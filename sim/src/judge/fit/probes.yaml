@@ -40,9 +40,6 @@ steps:
 name: restore-accepts-overflow
 steps: [SET b v, {cmd: DUMP b, save: v}, {cmd: [RESTORE, a, 9223372036854775807, {saved: v}]}]
 ---
-name: ttl-rounding-overflows
-steps: [SET a v, PEXPIREAT a 9223372036854775807, EXPIRETIME a]
----
 name: restore-wraps-around
 steps: [SET b v, {cmd: DUMP b, save: v}, {cmd: [RESTORE, a, 9223372036854775807, {saved: v}]}, EXISTS a]
 ---
@@ -88,7 +85,7 @@ name: due-field-has-no-ttl
 steps: [HSET a f v, HPEXPIRE a 20 FIELDS 1 f, advance: 20ms, HPTTL a FIELDS 1 f]
 ---
 name: writes-expire-due-field
-steps: [HSET a f v, HPEXPIRE a 20 FIELDS 1 f, advance: 20ms, HSETNX a f v]
+steps: [HSET a f v, HPEXPIRE a 20 FIELDS 1 f, advance: 20ms, HSET a f v]
 ---
 name: last-field-expires-silently
 steps: [HSET a f v, HPEXPIRE a 10 FIELDS 1 f, advance: 40ms, HGET a f]

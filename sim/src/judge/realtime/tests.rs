@@ -225,7 +225,11 @@ fn a_late_run_proves_neither_life_nor_death() {
 fn a_key_that_outlives_its_window_fails_even_on_an_edge() {
     always("SET k v PX 100, advance: 101ms, GET k", "wrong at 2: OK", |server| {
         server.lateness = 20..=20;
-        server.tamper = |_, _, reply| *reply = Reply::ok();
+        server.tamper = |_, step, reply| {
+            if step == 2 {
+                *reply = Reply::ok();
+            }
+        };
     });
 }
 

@@ -22,6 +22,7 @@ const NO_DEBUG: &str = "the server refuses DEBUG SET-ACTIVE-EXPIRE";
 pub struct ProbedProgram {
     pub program: Program,
     pub release: Release,
+    pub is_measured: bool,
     pub blind: BlindSpots,
     pub reclaiming: Reclaiming,
     speaks_resp3: bool,
@@ -75,8 +76,17 @@ impl ProbedProgram {
             }
         };
         let (release, reclaiming) = (server.release(), server.reclaiming);
-        let probed =
-            Self { program, release, blind, reclaiming, speaks_resp3, arguments, at_start, fixed };
+        let probed = Self {
+            program,
+            release,
+            is_measured: server.is_measured,
+            blind,
+            reclaiming,
+            speaks_resp3,
+            arguments,
+            at_start,
+            fixed,
+        };
         let mut node = Node::new(NodeId::PRIMARY, probed.clone());
         node.running = Some(Running::new(&probed, server, recorder));
         Ok((probed, node))

@@ -3,10 +3,8 @@
 //! Its clock is held, so most replies are exact. The exceptions are those that can tell a dead key
 //! from a reclaimed one, and the engine knows which those are.
 
-use ttlsim_engine::{Profile, Release, Reply, Span, commands};
-use ttlsim_sim::judge::lacks::is_unknown_command;
+use ttlsim_engine::{Profile, Release, Span, commands};
 use ttlsim_sim::model;
-use ttlsim_sim::run::target::Observation;
 use ttlsim_sim::scenario::Scenario;
 use ttlsim_sim::scenario::action::Action;
 
@@ -23,20 +21,5 @@ fn may_depend(scenario: &Scenario) -> bool {
         Action::Call(call) => commands::is(&call.args[0], commands::Flags::SEES_DEAD),
         Action::Jump { by, .. } => *by < Span::ZERO,
         _ => false,
-    })
-}
-
-/// The first step whose command the server does not know though its release should, and the command.
-pub fn first_lack(
-    actions: &[&Action],
-    seen: &[Observation],
-    release: Release,
-) -> Option<(usize, &'static str)> {
-    actions.iter().zip(seen).enumerate().find_map(|(index, (action, seen))| {
-        let Some(Reply::Error(error)) = &seen.reply else { return None };
-        let is_unknown = is_unknown_command(error);
-        let word = &action.call().filter(|_| is_unknown)?.args[0];
-        let is_due = commands::find(word).is_none_or(|it| it.exists_in(Profile::nearest(release)));
-        Some((index, commands::find_real(word).filter(|_| is_due)?.name))
     })
 }
