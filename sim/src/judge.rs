@@ -190,10 +190,11 @@ impl Judge {
             return Verdict::skip(reason, profiles.default);
         }
         let (claim, blind) = (server.release(NodeId::PRIMARY), server.blind_spots());
+        let profile = profiles.default;
         self.on_run(case, profiles, claim, blind, |predicted| {
             let mut transcript = self.lacks.run_declared(scenario, server);
             let run = &mut |probe: &Scenario| runner::run(probe, server);
-            self.lacks.cut(scenario, predicted, &mut transcript, run);
+            self.lacks.cut(scenario, profile, predicted, &mut transcript, run);
             transcript
         })
     }

@@ -11,6 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use ttlsim_engine::{Behaviour, Profile, commands};
 use ttlsim_sim::fuzz::generate::{Clusters, Generator, Plan};
 use ttlsim_sim::judge::compare::Leniency;
+use ttlsim_sim::judge::fit;
 use ttlsim_sim::judge::{Judge, check};
 use ttlsim_sim::model;
 use ttlsim_sim::run::runner;
@@ -33,12 +34,22 @@ const UNPINNED: &[(&str, &str)] = &[
 
 #[test]
 fn every_fault_planted_in_redis_fails_the_suite() {
-    assert_all_caught("redis-8.8".parse().unwrap());
+    assert_all_caught("redis-8.8".parse().unwrap(), |_, _| None);
+}
+
+#[test]
+fn fitting_a_profile_excuses_no_planted_fault() {
+    assert_all_caught("redis-8.8".parse().unwrap(), |profile, planted| {
+        let answer = |probe: &'static fit::Probe| {
+            (probe, probe.put_to(&mut Faulty { planted, ..Faulty::default() }.target(profile)))
+        };
+        Some(fit::fit(Profile::default(), &Vec::from_iter(fit::probes().iter().map(answer))))
+    });
 }
 
 #[test]
 fn every_fault_planted_in_valkey_fails_the_suite() {
-    assert_all_caught("valkey-9.1".parse().unwrap());
+    assert_all_caught("valkey-9.1".parse().unwrap(), |_, _| None);
 }
 
 #[test]
@@ -75,7 +86,8 @@ fn no_case_insists_on_a_defect() {
     }
 }
 
-fn assert_all_caught(profile: Profile) {
+/// `fitted` gives the profile to judge a server with that fault by, if not its own.
+fn assert_all_caught(profile: Profile, fitted: fn(Profile, Option<Fault>) -> Option<Profile>) {
     let suite = suite::load_built_in(ttlsim_cases::FILES).unwrap();
     let mut exposed = BTreeMap::<Fault, Vec<&Case>>::new();
     for case in cases_for(&suite, profile).filter(|case| !depends_on_watch(&case.scenario)) {
@@ -94,12 +106,15 @@ fn assert_all_caught(profile: Profile) {
     spared.retain(|name| !exposed.keys().any(|fault| fault.command == *name));
     assert_eq!(spared, NO_FAULT.into(), "the write commands in which no fault was planted");
 
-    let fails = |case, planted| {
+    let fails = |case, planted, server_profile| {
         let mut faulty = Faulty { planted, ..Faulty::default() };
-        !Judge::default().on_server(case, &mut faulty.target(profile)).failures.is_empty()
+        let judge = Judge { server_profile, ..Judge::default() };
+        !judge.on_server(case, &mut faulty.target(profile)).failures.is_empty()
     };
+    let sound = fitted(profile, None);
     let is_caught = |fault, cases: &[_]| {
-        cases.iter().any(|&case| fails(case, Some(fault)) && !fails(case, None))
+        let faulty = fitted(profile, Some(fault));
+        cases.iter().any(|&case| fails(case, Some(fault), faulty) && !fails(case, None, sound))
     };
     let missed = exposed.iter().filter(|(fault, cases)| !is_caught(**fault, cases));
     let missed: Vec<_> = missed.map(|(fault, _)| fault.to_string()).collect();

@@ -122,7 +122,7 @@ impl Harness {
         let sent = scenario.up_to(predicted.transcript.entries.len());
         let mut actual = self.lacks.run_declared(&sent, &mut *self.target);
         let run = &mut |probe: &Scenario| runner::run(probe, &mut *self.target);
-        self.lacks.cut(&sent, &predicted.transcript, &mut actual, run);
+        self.lacks.cut(&sent, profile, &predicted.transcript, &mut actual, run);
         let expected = model::follow(predicted, scenario, &profiles, &actual).transcript;
         Runs { scenario, expected, actual }.compare(&self.blind_spots(), None)
     }

@@ -54,6 +54,13 @@ pub fn is_unknown_command(error: &[u8]) -> bool {
     WORDINGS.iter().any(|wording| error.trim_start_matches("err ").starts_with(wording))
 }
 
+/// An error about the stored data shows that the server has understood the call.
+fn is_refusal(reply: &Reply) -> bool {
+    let is_about_data =
+        |error: &[u8]| error.starts_with(b"WRONGTYPE") || error.starts_with(b"BUSYKEY");
+    matches!(reply, Reply::Error(error) if !is_about_data(error))
+}
+
 impl Lacks {
     /// With features that the user says are lacking. They are never sent.
     pub fn declared(names: &[String]) -> Self {
@@ -83,8 +90,15 @@ impl Lacks {
     }
 
     /// Ends the transcript at the first step that needs what the server lacks. `expected` is the
-    /// engine's, which may be shorter. A crash or a hang is left as it is.
-    pub fn cut(&self, scenario: &Scenario, expected: &Transcript, real: &mut Transcript, run: Run) {
+    /// engine's under `profile`, and may be shorter. A crash or a hang is left as it is.
+    pub fn cut(
+        &self,
+        scenario: &Scenario,
+        profile: Profile,
+        expected: &Transcript,
+        real: &mut Transcript,
+        run: Run,
+    ) {
         if !matches!(real.halt, None | Some(TargetError::Unsupported(_))) {
             return;
         }
@@ -92,15 +106,16 @@ impl Lacks {
         for (at, (sent, entry)) in steps {
             let Some(reply) = &entry.seen.reply else { continue };
             let own = expected.entries.get(at).and_then(|entry| entry.seen.reply.as_ref());
-            let mut lack = self.of_step(&scenario.steps[at], reply, own, run);
+            let mut lack = self.of_step(profile, &scenario.steps[at], reply, own, run);
             if let (None, Sent::Exec(queued), Reply::Array(replies)) = (&lack, sent, reply) {
                 let own = |place| match own {
                     Some(Reply::Array(own)) => own.get(place),
                     _ => None,
                 };
                 let mut pairs = queued.iter().zip(replies).enumerate();
-                lack = pairs
-                    .find_map(|(place, (step, reply))| self.of_step(step, reply, own(place), run));
+                lack = pairs.find_map(|(place, (step, reply))| {
+                    self.of_step(profile, step, reply, own(place), run)
+                });
             }
             if let Some(name) = lack {
                 real.entries.truncate(at);
@@ -110,7 +125,14 @@ impl Lacks {
         }
     }
 
-    fn of_step(&self, step: &Step, reply: &Reply, own: Option<&Reply>, run: Run) -> Option<String> {
+    fn of_step(
+        &self,
+        profile: Profile,
+        step: &Step,
+        reply: &Reply,
+        own: Option<&Reply>,
+        run: Run,
+    ) -> Option<String> {
         let call = step.action.call()?;
         let is_suspect =
             own != Some(reply) && (matches!(reply, Reply::Error(_)) || *reply == Reply::ok());
@@ -118,6 +140,8 @@ impl Lacks {
             if is_suspect || may_name_a_database(call) { features(call) } else { Vec::new() };
         // A server can say `OK` to `SELECT` and have one database all the same.
         features.retain(|feature| is_suspect || matches!(feature, Feature::SecondDatabase));
+        // It is no lack to refuse what the server's own release refuses.
+        features.retain(|feature| profile.is_fitted() || !feature.is_missing_from(profile));
         let lacking = features.into_iter().find(|feature| self.lacks(feature, reply, run))?;
         Some(lacking.name())
     }
@@ -134,7 +158,7 @@ impl Lacks {
             Some(match feature {
                 Feature::SecondDatabase => last != own,
                 _ => {
-                    matches!(last, Reply::Error(_))
+                    is_refusal(&last)
                         || (last == Reply::ok() && last != own && self.says_ok_to_anything(run))
                 }
             })
@@ -198,13 +222,7 @@ fn features(call: &Call) -> Vec<Feature> {
 
 /// The first feature that a call needs and a profile does not have, as in `EXPIRE NX`.
 pub fn missing_from(profile: Profile, call: &Call) -> Option<String> {
-    let is_missing = |feature: &Feature| {
-        feature.probe().is_some_and(|(probe, _)| {
-            let last = model::predict(&probe, &profile.into()).transcript.entries.pop();
-            matches!(last.and_then(|entry| entry.seen.reply), Some(Reply::Error(_)))
-        })
-    };
-    features(call).into_iter().find(is_missing).map(|feature| feature.name())
+    features(call).into_iter().find(|one| one.is_missing_from(profile)).map(|one| one.name())
 }
 
 fn scenario_of(calls: impl IntoIterator<Item = Vec<Bytes>>) -> Scenario {
@@ -219,6 +237,13 @@ fn scenario_of(calls: impl IntoIterator<Item = Vec<Bytes>>) -> Scenario {
 }
 
 impl Feature {
+    fn is_missing_from(&self, profile: Profile) -> bool {
+        self.probe().is_some_and(|(probe, _)| {
+            let last = model::predict(&probe, &profile.into()).transcript.entries.pop();
+            matches!(last.and_then(|entry| entry.seen.reply), Some(Reply::Error(_)))
+        })
+    }
+
     fn name(&self) -> String {
         match self {
             Self::Command(command) => command.name.to_owned(),

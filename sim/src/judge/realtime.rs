@@ -225,9 +225,13 @@ fn persist(
         let mut attempt = stage.attempt(scenario);
         let expected = &assessor.predicted.transcript;
         refusals::cut_at_first(&mut attempt, expected);
-        lacks.cut(&attempt.rebased, expected, &mut attempt.transcript, &mut |probe| {
-            stage.probe(probe)
-        });
+        lacks.cut(
+            &attempt.rebased,
+            assessor.profile,
+            expected,
+            &mut attempt.transcript,
+            &mut |probe| stage.probe(probe),
+        );
         let attempt = attempt.prefix(attempt.transcript.entries.len());
         let (mut assessment, seen) =
             (assess(&attempt), readings::in_scenario_time(scenario, &attempt));
