@@ -141,8 +141,9 @@ impl Lacks {
         // A server can say `OK` to `SELECT` and have one database all the same.
         features.retain(|feature| is_suspect || matches!(feature, Feature::SecondDatabase));
         // It is no lack to refuse what the server's own release refuses.
-        features.retain(|feature| profile.is_fitted() || !feature.is_missing_from(profile));
-        let lacking = features.into_iter().find(|feature| self.lacks(feature, reply, run))?;
+        let is_due = |feature: &Feature| profile.is_fitted() || !feature.is_missing_from(profile);
+        let lacking =
+            features.into_iter().find(|one| self.lacks(one, reply, run) && is_due(one))?;
         Some(lacking.name())
     }
 
