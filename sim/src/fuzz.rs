@@ -6,6 +6,7 @@
 //! decides what is new.
 
 mod coverage;
+pub mod diagnosis;
 mod finding;
 pub mod generate;
 mod law;

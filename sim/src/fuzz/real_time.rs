@@ -5,9 +5,10 @@ use super::coverage::name_of;
 use super::oracle::{Comparison, Mismatch};
 use super::runs::Runs;
 use super::symptom::Symptom;
+use crate::judge::compare::{Difference, Spot, Value};
 use crate::judge::{Failure, Skip, Verdict};
 use crate::model;
-use crate::run::target::{Aspect, Limit, TargetError};
+use crate::run::target::{Limit, TargetError};
 use crate::scenario::Scenario;
 
 impl Comparison {
@@ -36,17 +37,14 @@ impl Comparison {
             }
         };
         let (expected, actual) = (&runs.expected.entries[step], &runs.actual.entries[step]);
+        let [wanted, given] = [expected, actual].map(|side| Value::of(&side.seen, aspect));
+        let difference =
+            Difference { spot: Spot { step, aspect }, expected: wanted, actual: given };
         let of_events = || {
-            Symptom::of_events(
-                name_of(&scenario.steps[step].action),
-                &expected.seen.events,
-                &actual.seen.events,
-            )
+            let subject = name_of(&scenario.steps[step].action);
+            Symptom::of_events(subject, &expected.seen.events, &actual.seen.events)
         };
-        let symptom = runs
-            .reply_symptom(step, None)
-            .filter(|_| aspect == Aspect::Reply)
-            .unwrap_or_else(of_events);
+        let symptom = runs.symptom_of(&difference, None).unwrap_or_else(of_events);
         // Nothing shows what such a server propagates.
         let mut expected = expected.clone();
         expected.seen.propagated.clear();

@@ -11,7 +11,6 @@ use crate::judge::compare::{Difference, Leniency};
 use crate::run::target::{Aspect, BlindSpots, TargetError};
 use crate::run::transcript::Transcript;
 use crate::scenario::action::Action;
-use crate::scenario::transaction::{self, Sent};
 use crate::scenario::{Persistence, Scenario};
 
 pub struct Runs<'s> {
@@ -92,10 +91,7 @@ impl Runs<'_> {
         let (step, setup) = (differences[0].spot.step, &self.scenario.setup);
         let (subject, mut derails) = (name_of(&self.scenario.steps[step].action), false);
         let symptoms = differences.iter().filter_map(|difference| {
-            let symptom = match difference.spot.aspect {
-                Aspect::Reply => self.reply_symptom(step, claim)?,
-                _ => Symptom::of_effects(subject, difference),
-            };
+            let symptom = self.symptom_of(difference, claim)?;
             derails |= match difference.spot.aspect {
                 Aspect::Reply => !symptom.is_cosmetic && !only_reads(subject),
                 Aspect::Events => true,
@@ -107,36 +103,16 @@ impl Runs<'_> {
         Some((Symptom::gravest(symptoms)?, derails))
     }
 
-    pub fn reply_symptom(&self, step: usize, claim: Option<Claim>) -> Option<Symptom> {
-        let subject = name_of(&self.scenario.steps[step].action);
-        let unanswered = || Reply::error("(no reply)");
-        let reply =
-            |run: &'_ Transcript| run.entries[step].seen.reply.clone().unwrap_or_else(unanswered);
-        let differ = |subject, expected: &Reply, actual: &Reply| {
-            let are_counts = matches!((expected, actual), (Reply::Int(_), Reply::Int(_)));
-            let excused = are_counts && claim.is_some_and(|claim| claim.excuses(subject));
-            (expected != actual && !excused).then(|| Symptom::of_replies(subject, expected, actual))
+    /// The gravest symptom of a difference that the law, if any, does not excuse.
+    pub fn symptom_of(&self, difference: &Difference, claim: Option<Claim>) -> Option<Symptom> {
+        let is_count = |shape: &str| shape == "a number" || shape.parse::<i64>().is_ok();
+        let is_excused = |symptom: &Symptom| {
+            claim.is_some_and(|claim| claim.excuses(symptom.subject))
+                && is_count(&symptom.expected)
+                && is_count(&symptom.actual)
         };
-        match (reply(&self.expected), reply(&self.actual)) {
-            (Reply::Array(expected), Reply::Array(actual))
-                if subject == "EXEC" && expected.len() == actual.len() =>
-            {
-                let queued = match transaction::answered(&self.scenario.steps).nth(step) {
-                    Some(Sent::Exec(queued)) => queued,
-                    _ => Vec::new(),
-                };
-                let names = queued
-                    .iter()
-                    .map(|step| name_of(&step.action))
-                    .chain(std::iter::repeat(subject));
-                Symptom::gravest(
-                    names
-                        .zip(expected.iter().zip(&actual))
-                        .filter_map(|(name, (a, b))| differ(name, a, b)),
-                )
-            }
-            (expected, actual) => differ(subject, &expected, &actual),
-        }
+        let all = Symptom::all_of(self.scenario, difference);
+        Symptom::gravest(all.into_iter().filter(|symptom| !is_excused(symptom)))
     }
 }
 

@@ -11,8 +11,10 @@ mod simplify;
 use proptest::prelude::Rng;
 use proptest::strategy::{NewTree, Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
+use ttlsim_engine::Profile;
 
-use self::edits::{Edit, PASSES};
+pub(super) use self::edits::distinct_words;
+use self::edits::{Edit, PASSES, Pass, REMOVING_PASSES};
 pub use self::probes::probes;
 pub use self::simplify::is_stand_in;
 use super::generate::guide::Guide;
@@ -20,7 +22,9 @@ use super::generate::{Generator, Plan};
 use crate::scenario::Scenario;
 
 pub struct Shrinker {
-    plan: Plan,
+    profile: Profile,
+    plan: Option<Plan>,
+    passes: &'static [Pass],
     best: Scenario,
     /// The scenario that the caller is trying.
     candidate: Option<Scenario>,
@@ -34,9 +38,16 @@ pub struct Shrinker {
 impl Shrinker {
     /// Every candidate is one that the plan allows and the engine models.
     pub fn new(plan: &Plan, scenario: Scenario) -> Self {
+        Self { plan: Some(plan.clone()), passes: PASSES, ..Self::of_steps(plan.profile, scenario) }
+    }
+
+    /// Only removes steps and settings, which takes far fewer runs. Every candidate is modelled.
+    pub fn of_steps(profile: Profile, scenario: Scenario) -> Self {
         let edits = PASSES[0](&scenario);
         Self {
-            plan: plan.clone(),
+            profile,
+            plan: None,
+            passes: REMOVING_PASSES,
             best: scenario,
             candidate: None,
             pass: 0,
@@ -57,14 +68,14 @@ impl Shrinker {
 
     fn propose(&mut self) -> bool {
         self.candidate = None;
-        while self.candidate.is_none() && self.idle_passes <= PASSES.len() {
+        while self.candidate.is_none() && self.idle_passes <= self.passes.len() {
             if let Some(edit) = self.edits.get(self.next_edit) {
                 self.next_edit += 1;
                 self.candidate =
                     Some(edit.apply(&self.best)).filter(|edited| self.is_sound(edited));
             } else {
-                self.pass = (self.pass + 1) % PASSES.len();
-                (self.edits, self.next_edit) = (PASSES[self.pass](&self.best), 0);
+                self.pass = (self.pass + 1) % self.passes.len();
+                (self.edits, self.next_edit) = (self.passes[self.pass](&self.best), 0);
                 self.idle_passes += 1;
             }
         }
@@ -75,9 +86,11 @@ impl Shrinker {
         let mut calls = edited.steps.iter().filter_map(|step| step.action.call());
         *edited != self.best
             && !edited.steps.is_empty()
-            && (self.plan.real_time.is_none() || edited.total_wait() <= self.best.total_wait())
-            && calls.all(|call| self.plan.allows(&call.args))
-            && Guide::new(self.plan.profile, edited)
+            && self.plan.as_ref().is_none_or(|plan| {
+                (plan.real_time.is_none() || edited.total_wait() <= self.best.total_wait())
+                    && calls.all(|call| plan.allows(&call.args))
+            })
+            && Guide::new(self.profile, edited)
                 .is_ok_and(|mut guide| edited.steps.iter().all(|step| guide.step(step).is_ok()))
     }
 }
@@ -93,7 +106,7 @@ impl ValueTree for Shrinker {
         if let Some(better) = self.candidate.take() {
             // The edits are recomputed, and the next one to try has the index of the one that
             // succeeded.
-            (self.edits, self.next_edit) = (PASSES[self.pass](&better), self.next_edit - 1);
+            (self.edits, self.next_edit) = (self.passes[self.pass](&better), self.next_edit - 1);
             (self.best, self.idle_passes) = (better, 0);
         }
         self.propose()

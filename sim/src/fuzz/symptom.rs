@@ -4,13 +4,23 @@
 //! loss of every irrelevant step, and fine enough not to slip from one fault to another.
 
 use std::fmt;
+use std::iter::repeat;
 
-use ttlsim_engine::{Bytes, Event, Propagated, Reply};
+use ttlsim_engine::{Bytes, Event, Propagated, Reply, commands};
 
-use crate::judge::compare::{Difference, Value};
+use super::coverage::name_of;
+use crate::judge::compare::{Difference, Value, error_code};
 use crate::run::target::Aspect;
+use crate::scenario::Scenario;
 use crate::scenario::action::NodeId;
 use crate::scenario::expect::{items, scalar_text};
+use crate::scenario::transaction::{self, Sent};
+
+/// A wrong time: by whether it is within a second, and then by whether it is too late.
+const TIMES: [[&str; 2]; 2] = [
+    ["a time over a second too low", "a time over a second too high"],
+    ["a time up to a second too low", "a time up to a second too high"],
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Sign {
@@ -33,22 +43,75 @@ pub struct Symptom {
 }
 
 impl Symptom {
-    pub fn of_replies(subject: &'static str, expected: &Reply, actual: &Reply) -> Self {
-        let is_cosmetic = match (items(expected), items(actual)) {
-            (Some(wanted), Some(given)) if wanted.len() == given.len() => {
-                let differing = wanted.into_iter().zip(given).filter(|(a, b)| a != b);
-                match Self::gravest(differing.map(|(a, b)| Self::of_replies(subject, a, b))) {
-                    Some(inner) => return inner,
-                    None => true,
+    /// Each way in which a step differs: one for each item of a reply, and one for other aspects.
+    pub fn all_of(scenario: &Scenario, difference: &Difference) -> Vec<Self> {
+        let subject = name_of(&scenario.steps[difference.spot.step].action);
+        let (Value::Reply(expected), Value::Reply(actual)) =
+            (&difference.expected, &difference.actual)
+        else {
+            let differs = difference.expected != difference.actual;
+            return Vec::from_iter(differs.then(|| Self::of_effects(subject, difference)));
+        };
+        let unanswered = Reply::Status("(no reply)".into());
+        let [expected, actual] =
+            [expected, actual].map(|side| side.as_ref().unwrap_or(&unanswered));
+        let mut all = Vec::new();
+        match (expected, actual) {
+            (Reply::Array(expected), Reply::Array(actual))
+                if subject == "EXEC" && expected.len() == actual.len() =>
+            {
+                let queued = match transaction::answered(&scenario.steps).nth(difference.spot.step)
+                {
+                    Some(Sent::Exec(queued)) => queued,
+                    _ => Vec::new(),
+                };
+                let names = queued.iter().map(|step| name_of(&step.action));
+                for (name, (a, b)) in names.chain(repeat(subject)).zip(expected.iter().zip(actual))
+                {
+                    Self::collect(name, a, b, &mut all);
                 }
             }
+            _ => Self::collect(subject, expected, actual, &mut all),
+        }
+        all
+    }
+
+    fn collect(subject: &'static str, expected: &Reply, actual: &Reply, all: &mut Vec<Self>) {
+        let is_cosmetic = match (items(expected), items(actual)) {
+            _ if expected == actual => return,
+            (Some(wanted), Some(given)) if wanted.len() == given.len() => {
+                wanted.into_iter().zip(given).for_each(|(a, b)| Self::collect(subject, a, b, all));
+                if type_of(expected) == type_of(actual) {
+                    return;
+                }
+                true
+            }
             _ => match (expected, actual) {
-                (Reply::Error(_), Reply::Error(_)) => true,
+                (Reply::Error(_), Reply::Error(_))
+                | (Reply::Nil | Reply::NilArray, Reply::Nil | Reply::NilArray) => true,
                 _ => scalar_text(expected).is_some_and(|text| Some(text) == scalar_text(actual)),
             },
         };
-        let [expected, actual] = [expected, actual].map(|reply| shape(subject, reply));
-        Self { subject, sign: Sign::Differs(Aspect::Reply), expected, actual, is_cosmetic }
+        let is_time =
+            commands::find(subject.as_bytes()).and_then(|command| command.reply_unit?.millis());
+        let [expected, actual] = match (expected, actual, is_time) {
+            _ if is_cosmetic => [expected, actual].map(type_of),
+            (&Reply::Int(due @ 0..), &Reply::Int(given @ 0..), Some(unit)) => {
+                let is_near = due.abs_diff(given) <= 1000 / unit.unsigned_abs();
+                [String::new(), TIMES[usize::from(is_near)][usize::from(given > due)].to_owned()]
+            }
+            _ => [expected, actual].map(|reply| shape(subject, reply)),
+        };
+        let symptom =
+            Self { subject, sign: Sign::Differs(Aspect::Reply), expected, actual, is_cosmetic };
+        if !all.contains(&symptom) {
+            all.push(symptom);
+        }
+    }
+
+    /// Whether it is a time that is out by no more than a second.
+    pub fn is_rounding(&self) -> bool {
+        TIMES[1].contains(&self.actual.as_str())
     }
 
     /// The first that is more than cosmetic, or else the first.
@@ -56,8 +119,7 @@ impl Symptom {
         all.into_iter().min_by_key(|symptom| symptom.is_cosmetic)
     }
 
-    /// A difference in effects. One in replies needs [`of_replies`](Self::of_replies).
-    pub fn of_effects(subject: &'static str, difference: &Difference) -> Self {
+    fn of_effects(subject: &'static str, difference: &Difference) -> Self {
         match (&difference.expected, &difference.actual) {
             (Value::Events(a), Value::Events(b)) => Self::of_events(subject, a, b),
             (Value::Propagated(a), Value::Propagated(b)) => Self::of_streams(subject, a, b),
@@ -130,7 +192,7 @@ impl Symptom {
     }
 }
 
-fn shape(subject: &str, reply: &Reply) -> String {
+pub fn shape(subject: &str, reply: &Reply) -> String {
     match reply {
         Reply::Error(text) => {
             // What an error quotes, and all after it, is the command's own words.
@@ -144,16 +206,34 @@ fn shape(subject: &str, reply: &Reply) -> String {
         }
         Reply::Int(-2..=0) | Reply::Bool(_) => reply.to_string(),
         Reply::Status(text) if text.is("OK") || text.is("QUEUED") => text.to_string(),
-        Reply::Status(_) => "a status".to_owned(),
-        Reply::Int(_) => "a number".to_owned(),
-        Reply::Bulk(_) => "a string".to_owned(),
-        Reply::Double(_) => "a double".to_owned(),
-        Reply::Nil => "nil".to_owned(),
-        Reply::NilArray => "a nil array".to_owned(),
-        Reply::Array(_) => "an array".to_owned(),
-        Reply::Set(_) => "a set".to_owned(),
-        Reply::Map(_) => "a map".to_owned(),
+        _ => type_of(reply),
     }
+}
+
+/// The type of a reply, which for an error includes its code.
+fn type_of(reply: &Reply) -> String {
+    let name = match reply {
+        Reply::Error(text) => {
+            let code = error_code(text);
+            let is_code = !code.is_empty() && code.iter().all(u8::is_ascii_uppercase);
+            return if is_code {
+                format!("the error `{code}`")
+            } else {
+                "an error with no code".into()
+            };
+        }
+        Reply::Status(_) => "a simple string",
+        Reply::Int(_) => "a number",
+        Reply::Bool(_) => "a boolean",
+        Reply::Bulk(_) => "a bulk string",
+        Reply::Double(_) => "a double",
+        Reply::Nil => "nil",
+        Reply::NilArray => "a nil array",
+        Reply::Array(_) => "an array",
+        Reply::Set(_) => "a set",
+        Reply::Map(_) => "a map",
+    };
+    name.to_owned()
 }
 
 /// A sentence without its full stop.
@@ -164,6 +244,12 @@ impl fmt::Display for Symptom {
             Sign::Crash => return write!(f, "{subject} crashes {actual}"),
             Sign::Refusal => return write!(f, "{subject} fails on {actual}"),
             Sign::Hang => return write!(f, "{subject} hangs {actual}"),
+            Sign::Differs(Aspect::Reply) if expected.is_empty() => {
+                return write!(f, "{subject} answers with {actual}");
+            }
+            Sign::Differs(Aspect::Reply) if expected == actual && self.is_cosmetic => {
+                return write!(f, "{subject} words {actual} otherwise");
+            }
             Sign::Differs(Aspect::Reply) if expected == actual => {
                 return write!(f, "{subject} answers with {actual} that differs");
             }

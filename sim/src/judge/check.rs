@@ -4,6 +4,7 @@
 
 use ttlsim_engine::{Db, Reply};
 
+use super::compare::Spot;
 use super::compare::{Leniency, error_code};
 use super::matching::matches;
 use crate::run::target::{Aspect, BlindSpots, Limit};
@@ -20,6 +21,12 @@ pub struct Unmet {
     pub aspect: Aspect,
     pub expected: String,
     pub actual: String,
+}
+
+impl Unmet {
+    pub fn spot(&self) -> Spot {
+        Spot { step: self.step, aspect: self.aspect }
+    }
 }
 
 /// Every check that does not hold, and every error that no check asked for, in the steps done.

@@ -11,9 +11,15 @@ use crate::fuzz::generate::mix::{FIELDS, KEYS};
 use crate::scenario::action::{Action, Call};
 use crate::scenario::{Scenario, Setup, Step};
 
+pub type Pass = fn(&Scenario) -> Vec<Edit>;
+
+/// The passes that only remove something.
+pub const REMOVING_PASSES: &[Pass] = PASSES.split_at(PASSES.len() - 3).0;
+
 /// The passes with the most to gain come first.
-pub const PASSES: &[fn(&Scenario) -> Vec<Edit>] = &[
+pub const PASSES: &[Pass] = &[
     whole_keys,
+    halves,
     runs::<128>,
     runs::<64>,
     runs::<32>,
@@ -23,8 +29,8 @@ pub const PASSES: &[fn(&Scenario) -> Vec<Edit>] = &[
     runs::<2>,
     runs::<1>,
     setups,
-    clock_steps,
     pairs,
+    clock_steps,
     single_steps,
     names,
 ];
@@ -32,7 +38,11 @@ pub const PASSES: &[fn(&Scenario) -> Vec<Edit>] = &[
 /// Beyond this length, trying every two steps costs more than it finds.
 const MAX_FOR_PAIRS: usize = 14;
 
+/// A scenario with more keys than this is cut down by halves first.
+const MAX_KEYS: usize = 16;
+
 pub enum Edit {
+    /// Removes the steps at these places, which are in order.
     Remove(Vec<usize>),
     /// Removes the commands among these steps, and joins their clock steps, so that what follows
     /// happens at the same time as before.
@@ -51,7 +61,9 @@ impl Edit {
         match self {
             Self::Remove(places) => {
                 let mut place = 0..;
-                edited.steps.retain(|_| !place.next().is_some_and(|place| places.contains(&place)));
+                edited
+                    .steps
+                    .retain(|_| place.next().is_none_or(|at| places.binary_search(&at).is_err()));
             }
             Self::Collapse(run) => {
                 _ = edited.steps.splice(run.clone(), net_time(&scenario.steps[run.clone()]))
@@ -127,9 +139,10 @@ fn net_time(steps: &[Step]) -> Vec<Step> {
     jump.into_iter().chain(advance).map(Step::from).collect()
 }
 
-/// Edits that remove much at once: all steps but the last, all commands on one key, and all reads.
+/// Edits that remove much at once: all steps but the last, all restarts and other changes of nodes,
+/// all commands on one key, and all reads.
 fn whole_keys(scenario: &Scenario) -> Vec<Edit> {
-    let but_last = || scenario.steps.iter().enumerate().rev().skip(1);
+    let but_last = || scenario.steps[..scenario.steps.len() - 1].iter().enumerate();
     let all = |doomed: &dyn Fn(&Step) -> bool| {
         Edit::Remove(but_last().filter(|(_, step)| doomed(step)).map(|(place, _)| place).collect())
     };
@@ -138,8 +151,19 @@ fn whole_keys(scenario: &Scenario) -> Vec<Edit> {
         command.is_some_and(|command| !command.writes) && !words_in(step, Arg::Key).is_empty()
     };
     let keys = distinct_words(scenario, Arg::Key).into_iter();
-    let by_key = keys.map(|key| all(&|step| words_in(step, Arg::Key).contains(&key)));
-    [all(&|_| true)].into_iter().chain(by_key).chain([all(&reads)]).collect()
+    let by_key =
+        keys.take(MAX_KEYS).map(|key| all(&|step| words_in(step, Arg::Key).contains(&key)));
+    let changes = all(&|step| matches!(step.action, Action::Change(..)));
+    [all(&|_| true), changes].into_iter().chain(by_key).chain([all(&reads)]).collect()
+}
+
+/// For a scenario that is too long for runs of a fixed length: each half, quarter and eighth of it.
+fn halves(scenario: &Scenario) -> Vec<Edit> {
+    let end = scenario.steps.len() - 1;
+    let lengths = [2, 4, 8].map(|parts| end / parts).into_iter().filter(|&length| length > 128);
+    let parts =
+        |length| (0..end).step_by(length).map(move |at| Edit::Collapse(at..end.min(at + length)));
+    lengths.flat_map(parts).collect()
 }
 
 /// Runs of steps, taken from the end, whose last step is usually the one that fails.

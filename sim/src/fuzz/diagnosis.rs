@@ -1,0 +1,248 @@
+//! From differences to their causes, for `run` and `fuzz` alike.
+//!
+//! A difference in form, a crash and a hang are named at once. Any other is shrunk on the server, and
+//! then [`blame`] looks for an earlier step that left the wrong data behind. Last comes the [`control`]
+//! experiment, which tells whether a timeout is involved. Differences that end with the same
+//! [`Cause::id`] are one cause.
+
+mod blame;
+mod cause;
+pub mod control;
+
+use std::collections::HashSet;
+
+use ttlsim_engine::Profile;
+
+pub use self::cause::{Cause, Class};
+use super::finding::Finding;
+use super::oracle::Mismatch;
+use super::shrink::Shrinker;
+use super::signature::{is_witness, last_write};
+use super::symptom::{Sign, Symptom};
+use crate::judge::compare::{Difference, Leniency, Value};
+use crate::judge::{Failure, Verdict, check};
+use crate::model;
+use crate::run::target::{Aspect, TargetError};
+use crate::scenario::action::{Action, Change};
+use crate::scenario::{Scenario, Step};
+use crate::suite::Case;
+
+/// The work that shrinking one difference may take, in steps run. It is a count and not a time, so
+/// that a cause has the same name on a busy machine.
+const BUDGET: usize = 20_000;
+
+/// What starting a run, and starting a server, count for in that budget.
+const COST_OF_A_RUN: usize = 20;
+const COST_OF_A_START: usize = 1500;
+
+/// Runs a scenario on the server, and gives every difference from the oracle.
+pub type Trial<'t> = &'t mut dyn FnMut(&Scenario) -> Vec<Mismatch>;
+
+pub struct Diagnosis<'t> {
+    /// What the server is held to.
+    pub profile: Profile,
+    /// Only a held clock gives the same answer twice, which shrinking and blame need.
+    pub is_held: bool,
+    pub trial: Trial<'t>,
+}
+
+impl Diagnosis<'_> {
+    /// The cause of every failure of a case, each once.
+    pub fn of_case(&mut self, case: &Case, verdict: &Verdict) -> Vec<Cause> {
+        let (scenario, mut seen) = (&case.scenario, HashSet::new());
+        let mismatches = Mismatch::all_in(scenario, verdict);
+        let mut causes = Vec::new();
+        for mismatch in &mismatches {
+            let symptom = &mismatch.symptom;
+            let writer = || last_write(scenario, mismatch.step);
+            if seen.insert((symptom, is_witness(symptom).then(writer))) {
+                let own = || Cause::of_case(case, &verdict.transcript, mismatch.spot());
+                causes.push(self.of_mismatch(scenario, mismatch).unwrap_or_else(own));
+            }
+        }
+        causes.extend(unexplained(case, verdict, &mismatches));
+        causes.sort_by(|a, b| a.id.cmp(&b.id));
+        causes.dedup_by(|a, b| a.id == b.id);
+        causes
+    }
+
+    /// The cause of one difference, unless it does not show in the scenario's bare steps.
+    pub fn of_mismatch(&mut self, scenario: &Scenario, mismatch: &Mismatch) -> Option<Cause> {
+        let mut found = Shown::new(scenario, mismatch.clone());
+        if mismatch.symptom.is_halt() {
+            return Some(Cause::of_halt(found));
+        } else if mismatch.symptom.is_cosmetic {
+            return Some(Cause::of_form(found));
+        }
+        let mut writer = None;
+        if self.is_held {
+            found = self.recurs(&found.scenario, &mismatch.symptom)?;
+            found = self.shrunk(found);
+            match blame::find(self, &found) {
+                Some(blame::Blame::Reply(earlier)) => found = earlier,
+                Some(blame::Blame::Damage(damage, shown)) => {
+                    return Some(Cause::of_damage(self.class_of(&shown), &damage, shown));
+                }
+                None => {}
+            }
+        } else if is_witness(&mismatch.symptom) {
+            writer = last_write(scenario, mismatch.step);
+        }
+        Some(Cause::of_symptom(self.class_of(&found), writer, found))
+    }
+
+    /// A smaller example of a cause that was named without shrinking. A hang is left as it is, since
+    /// each run of it costs a timeout.
+    pub fn shrink_example(&mut self, cause: &mut Cause) {
+        if let Some(shown) = cause.shown.as_mut().filter(|_| self.is_held)
+            && matches!(cause.class, Class::Crash | Class::Form)
+            && shown.mismatch.symptom.sign != Sign::Hang
+        {
+            *shown = self.shrunk(shown.clone());
+        }
+    }
+
+    fn recurs(&mut self, scenario: &Scenario, symptom: &Symptom) -> Option<Shown> {
+        let mismatches = (self.trial)(scenario).into_iter();
+        let same = mismatches.into_iter().rfind(|found| symptom.persists_as(&found.symptom))?;
+        Some(Shown::new(scenario, same))
+    }
+
+    /// Removes steps for as long as the symptom stays.
+    fn shrunk(&mut self, mut best: Shown) -> Shown {
+        let (symptom, mut spent) = (best.mismatch.symptom.clone(), 0);
+        Shrinker::of_steps(self.profile, best.scenario.clone()).minimise(|candidate| {
+            let is_start = |step: &&Step| matches!(step.action, Action::Change(Change::Start, _));
+            let recurred = self.recurs(candidate, &symptom);
+            let starts = candidate.steps.iter().filter(is_start).count()
+                + usize::from(recurred.is_some() && symptom.is_halt());
+            // A long scenario is paid for by the halvings that it needs.
+            spent += COST_OF_A_RUN + candidate.steps.len().min(50) + starts * COST_OF_A_START;
+            let fails = recurred.map(|smaller| best = smaller).is_some();
+            (spent < BUDGET).then_some(fails)
+        });
+        best
+    }
+
+    fn class_of(&mut self, Shown { scenario, mismatch }: &Shown) -> Class {
+        if mismatch.spot().aspect != Aspect::Reply {
+            return Class::Effects;
+        }
+        let stays = control::without_timeouts(scenario, self.profile, mismatch.symptom.subject)
+            .is_some_and(|control| {
+                let is_last = |shown: Shown| shown.scenario.steps.len() == control.steps.len();
+                control == *scenario
+                    || self.recurs(&control, &mismatch.symptom).is_some_and(is_last)
+            });
+        if stays { Class::Unrelated } else { Class::Expiry }
+    }
+}
+
+/// A difference, and a scenario with no checks whose last step shows it.
+#[derive(Clone, Debug)]
+pub struct Shown {
+    pub scenario: Scenario,
+    pub mismatch: Mismatch,
+}
+
+impl Shown {
+    fn new(scenario: &Scenario, mismatch: Mismatch) -> Self {
+        let bare = |step: &Step| Step { checks: None, line: 0, ..step.clone() };
+        let steps = scenario.steps.iter().take(mismatch.step + 1).map(bare).collect();
+        let setup = scenario.setup.clone();
+        let scenario = Scenario { setup, steps, errors_allowed: true, ..Scenario::default() };
+        Self { scenario, mismatch }
+    }
+
+    /// The scenario with the oracle's answer as the check of its last step, so that `run` fails it.
+    pub fn with_check(&self) -> Scenario {
+        Finding::new(0, self.scenario.clone(), self.mismatch.clone(), Vec::new()).scenario
+    }
+}
+
+impl Mismatch {
+    /// Every difference in a verdict that has values on both sides, and its crash or hang. Effects
+    /// are left out where the step's reply is already wrong.
+    pub fn all_in(scenario: &Scenario, verdict: &Verdict) -> Vec<Self> {
+        let mut all: Vec<Self> = Vec::new();
+        for difference in differences(verdict) {
+            let step = difference.spot.step;
+            let is_wrong =
+                |one: &Self| one.spot().aspect == Aspect::Reply && !one.symptom.is_cosmetic;
+            let Some(actual) = verdict.transcript.entries.get(step) else { continue };
+            if all.iter().rev().take_while(|one| one.step == step).any(is_wrong) {
+                continue;
+            }
+            let mut expected = actual.clone();
+            match difference.expected.clone() {
+                Value::Reply(reply) => expected.seen.reply = reply,
+                Value::Events(events) => expected.seen.events = events,
+                Value::Propagated(stream) => expected.seen.propagated = stream,
+                Value::Pushes(pushes) => expected.seen.pushes = pushes,
+                Value::Lines(_) => continue,
+            }
+            all.extend(Symptom::all_of(scenario, difference).into_iter().map(|symptom| Self {
+                step,
+                symptom,
+                expected: Some(expected.clone()),
+                actual: Some(actual.clone()),
+                halt: None,
+                derails: false,
+            }));
+        }
+        if let Some(halt @ (TargetError::Crashed { .. } | TargetError::Hung { .. })) =
+            &verdict.transcript.halt
+            && let Some(last) = scenario.steps.len().checked_sub(1)
+        {
+            let step = verdict.transcript.entries.len().min(last);
+            all.push(Self::of_halt(scenario, step, "the server", halt, None));
+        }
+        all
+    }
+}
+
+fn differences(verdict: &Verdict) -> impl Iterator<Item = &Difference> {
+    verdict.failures.iter().flat_map(|failure| match failure {
+        Failure::Transcript { differences, .. } => &differences[..],
+        _ => &[],
+    })
+}
+
+/// The failures that no difference from the engine accounts for: past the model, against a snapshot's
+/// text, or of a check that the engine fails too. They are causes of this case alone.
+fn unexplained(case: &Case, verdict: &Verdict, mismatches: &[Mismatch]) -> Vec<Cause> {
+    let (scenario, transcript) = (&case.scenario, &verdict.transcript);
+    let predicted = model::predict(scenario, &verdict.profile.into()).transcript;
+    let holds = |entry, step, aspect, error_codes| {
+        let leniency = Leniency { error_codes, ..Leniency::default() };
+        check::unmet_at(scenario, step, entry, &leniency).all(|unmet| unmet.aspect != aspect)
+    };
+    let differing: HashSet<_> = mismatches.iter().map(|one| one.step).collect();
+    let mut causes = Vec::new();
+    for failure in &verdict.failures {
+        match failure {
+            Failure::Check(unmet) => {
+                let (step, aspect) = (unmet.step, unmet.aspect);
+                let own = predicted.entries.get(step);
+                if differing.contains(&step)
+                    && own.is_some_and(|own| holds(own, step, aspect, false))
+                {
+                    continue;
+                }
+                let entry = transcript.entries.get(step).filter(|_| aspect == Aspect::Reply);
+                causes.push(
+                    match own.is_none() && entry.is_some_and(|it| holds(it, step, aspect, true)) {
+                        true => Cause::of_wording(),
+                        false => Cause::of_case(case, transcript, unmet.spot()),
+                    },
+                );
+            }
+            Failure::Transcript { differences, .. } => {
+                let rest = differences.iter().filter(|one| !differing.contains(&one.spot.step));
+                causes.extend(rest.map(|one| Cause::of_case(case, transcript, one.spot)));
+            }
+            _ => {}
+        }
+    }
+    causes
+}

@@ -1,0 +1,168 @@
+//! A cause: its class, the name that files store, and its sentence.
+
+use std::fmt;
+
+use ttlsim_engine::Reply;
+
+use super::blame::Damage;
+use super::{Shown, control};
+use crate::fuzz::symptom::{self, Sign};
+use crate::judge::compare::Spot;
+use crate::judge::played::verb;
+use crate::run::target::Aspect;
+use crate::run::transcript::Transcript;
+use crate::scenario::Choice;
+use crate::suite::Case;
+
+/// What a difference means to a client, the gravest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Class {
+    /// The server died or hung.
+    Crash,
+    /// A reply is wrong, and only when a timeout is involved.
+    Expiry,
+    /// Only events, pushes or propagation differ.
+    Effects,
+    /// A reply is wrong with no timeout involved.
+    Unrelated,
+    /// Only an error's wording or a reply's type differs.
+    Form,
+}
+
+impl Choice for Class {
+    const WORDS: &[(&str, Self)] = &[
+        ("crash", Self::Crash),
+        ("expiry", Self::Expiry),
+        ("effects", Self::Effects),
+        ("unrelated", Self::Unrelated),
+        ("form", Self::Form),
+    ];
+}
+
+impl fmt::Display for Class {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.word())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Cause {
+    /// As in `expiry/LPUSH/clears-timeout`. Files of known differences store it, so a change to how
+    /// it is made is a change of their format.
+    pub id: String,
+    pub class: Class,
+    /// One sentence, without its full stop.
+    pub summary: String,
+    /// Absent where only the case's own checks or snapshot show it, so that it cannot be shrunk.
+    pub shown: Option<Shown>,
+}
+
+/// Events and commands that any step may bring about in reclaiming a dead key.
+const OF_RECLAIMING: [&str; 7] = ["expired", "hexpired", "MULTI", "EXEC", "DEL", "UNLINK", "HDEL"];
+
+impl Cause {
+    fn new(class: Class, parts: &[&str], summary: String, shown: Option<Shown>) -> Self {
+        let parts = parts.iter().filter(|part| !part.is_empty());
+        let id = parts.fold(class.to_string(), |id, part| format!("{id}/{part}"));
+        Self { id, class, summary, shown }
+    }
+
+    pub(super) fn of_halt(shown: Shown) -> Self {
+        let step = verb(&shown.scenario, shown.mismatch.step);
+        let what = if shown.mismatch.symptom.sign == Sign::Hang { "hangs" } else { "crashes" };
+        Self::new(Class::Crash, &[&step, what], format!("The server {what} at {step}"), Some(shown))
+    }
+
+    pub(super) fn of_wording() -> Self {
+        Self::new(Class::Form, &["error-wording"], "Errors are worded otherwise".into(), None)
+    }
+
+    /// The command is no part of such a cause, since the value means the same wherever it shows.
+    pub(super) fn of_form(shown: Shown) -> Self {
+        let symptom::Symptom { expected, actual, .. } = &shown.mismatch.symptom;
+        if expected == actual {
+            return Self { shown: Some(shown), ..Self::of_wording() };
+        }
+        let summary = format!("A reply is {actual} where {expected} is due");
+        Self::new(Class::Form, &[&slug(&format!("{actual} not {expected}"))], summary, Some(shown))
+    }
+
+    pub(super) fn of_damage(class: Class, damage: &Damage, shown: Shown) -> Self {
+        let place = if damage.is_on_replica { "on-replica" } else { "" };
+        let parts = [damage.culprit, &damage.name(), place];
+        Self::new(class, &parts, damage.to_string(), Some(shown))
+    }
+
+    /// `writer` is the last write before a read, where nothing has shown whether the data is right.
+    pub(super) fn of_symptom(class: Class, writer: Option<&str>, shown: Shown) -> Self {
+        let symptom = &shown.mismatch.symptom;
+        let (expected, actual) = (symptom.expected.as_str(), symptom.actual.as_str());
+        let mut words = expected.split_whitespace().chain(actual.split_whitespace()).peekable();
+        let is_of_any_step =
+            words.peek().is_some() && words.all(|word| OF_RECLAIMING.contains(&word));
+        let (subject, mut summary) = match symptom.sign {
+            Sign::Differs(Aspect::Events | Aspect::Propagated)
+                if is_of_any_step && control::meets_dead(&shown.scenario) =>
+            {
+                (
+                    "reclaiming",
+                    symptom::Symptom { subject: "Reclaiming", ..symptom.clone() }.to_string(),
+                )
+            }
+            _ => (symptom.subject, symptom.to_string()),
+        };
+        let aspect = match shown.mismatch.spot().aspect {
+            Aspect::Reply => String::new(),
+            aspect => slug(aspect.name()),
+        };
+        let contrast = match (expected, actual) {
+            ("", "") => "differ".to_owned(),
+            ("", _) => actual.to_owned(),
+            (_, "") => format!("no {expected}"),
+            _ if expected == actual => format!("{actual} that differs"),
+            _ => format!("{actual} not {expected}"),
+        };
+        let after = writer.filter(|_| !symptom.is_rounding()).map(|writer| {
+            summary += &format!(", after {writer}");
+            format!("after-{writer}")
+        });
+        let node = shown.scenario.steps[shown.mismatch.step].action.node().unwrap_or_default();
+        let place = if node.index() > 0 { "on-replica" } else { "" };
+        summary += if place.is_empty() { "" } else { ", on a replica" };
+        let parts = [subject, &aspect, &slug(&contrast), &after.unwrap_or_default(), place];
+        Self::new(class, &parts, summary, Some(shown))
+    }
+
+    /// With no oracle there is no control experiment, so any timeout so far counts as involved.
+    pub(super) fn of_case(case: &Case, transcript: &Transcript, spot: Spot) -> Self {
+        let (scenario, step) = (&case.scenario, verb(&case.scenario, spot.step));
+        let class = match spot.aspect {
+            Aspect::Reply if control::mentions_time(&scenario.up_to(spot.step + 1)) => {
+                Class::Expiry
+            }
+            Aspect::Reply => Class::Unrelated,
+            _ => Class::Effects,
+        };
+        let reply = transcript.entries.get(spot.step).and_then(|entry| entry.seen.reply.as_ref());
+        let (what, summary) = match reply.filter(|_| spot.aspect == Aspect::Reply) {
+            Some(reply) => {
+                let shape = symptom::shape(&step, reply);
+                let wrong = if matches!(reply, Reply::Error(_)) { "" } else { "wrongly, " };
+                (slug(&shape), format!("{step} answers {wrong}with {shape}"))
+            }
+            None => {
+                (slug(spot.aspect.name()), format!("{step} has the wrong {}", spot.aspect.name()))
+            }
+        };
+        let id = case.id();
+        Self::new(class, &["in", &id, &step, &what], format!("In {id}, {summary}"), None)
+    }
+}
+
+/// Words as part of an id. Articles and punctuation are left out, and a minus sign is spelled.
+fn slug(words: &str) -> String {
+    let words = words.replace(" -", " minus ");
+    let words = words.strip_prefix('-').map_or(words.clone(), |rest| format!("minus {rest}"));
+    let words = words.split(|c: char| !c.is_ascii_alphanumeric());
+    Vec::from_iter(words.filter(|word| !["", "a", "an", "the"].contains(word))).join("-")
+}
