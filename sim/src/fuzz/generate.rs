@@ -44,6 +44,8 @@ pub struct Plan {
     /// what has crashed servers before: malformed commands, and extreme numbers other than
     /// timeouts.
     pub real_time: Option<fn(&[Bytes]) -> bool>,
+    /// What is never generated: a command such as `DUMP`, or one with an option such as `SET GET`.
+    pub excluded: Vec<String>,
 }
 
 /// A law that a server can be held to with itself as the oracle.
@@ -91,12 +93,18 @@ impl Plan {
             clusters: Clusters::default(),
             x87_floats: true,
             real_time: None,
+            excluded: Vec::new(),
         }
     }
 
     /// Whether a scenario of this plan may contain the command.
     pub fn allows(&self, args: &[Bytes]) -> bool {
+        let is_used = |feature: &String| match feature.split_once(' ') {
+            Some((name, option)) => args[0].is(name) && args[1..].iter().any(|arg| arg.is(option)),
+            None => args[0].is(feature),
+        };
         limits::is_affordable(args)
+            && !self.excluded.iter().any(is_used)
             && self.real_time.is_none_or(|permits| permits(args) && !limits::repeats_a_name(args))
     }
 }

@@ -11,10 +11,15 @@ use crate::run::target::{Aspect, Limit, TargetError};
 use crate::scenario::Scenario;
 
 impl Comparison {
-    /// A server that crashes or hangs is an error here: other scenarios were under way, so nothing
-    /// says which was to blame, and there is no fresh server on which to find out.
+    /// A crash or a hang in the verdict must be this scenario's own doing.
     pub fn of_verdict(scenario: &Scenario, verdict: Verdict) -> Result<Self, TargetError> {
         let expected = model::predict(scenario, &verdict.profile.into()).transcript;
+        if let Some(crash) = verdict.crash() {
+            let step = verdict.transcript.entries.len().min(scenario.steps.len() - 1);
+            let expected = expected.entries.get(step).cloned();
+            let mismatch = Mismatch::of_halt(scenario, step, "the target", crash, expected);
+            return Ok(Self { steps: step, mismatches: vec![mismatch], cut_short: None });
+        }
         let runs = Runs { scenario, expected, actual: verdict.transcript };
         let (step, aspect) = match (verdict.failures.into_iter().next(), verdict.skipped) {
             (Some(Failure::Check(wrong)), _) => (wrong.step, wrong.aspect),

@@ -100,6 +100,14 @@ impl Verdict {
         self.skipped.is_none() && self.failures.is_empty()
     }
 
+    /// The crash or hang that ended the run, if one did.
+    pub fn crash(&self) -> Option<&TargetError> {
+        self.failures.iter().find_map(|failure| match failure {
+            Failure::Halted(error) if error.is_crash() => Some(error),
+            _ => None,
+        })
+    }
+
     /// The verdict of a run's own checks, and of its ending early.
     pub(super) fn of_checks(
         scenario: &Scenario,
@@ -125,7 +133,7 @@ impl Verdict {
         Self { transcript, ..verdict }
     }
 
-    pub(crate) fn fail(&mut self, failure: Failure) {
+    pub fn fail(&mut self, failure: Failure) {
         self.skipped = None;
         self.failures.push(failure);
     }

@@ -158,6 +158,11 @@ impl TargetError {
         }
     }
 
+    /// Whether a server crashed or hung.
+    pub fn is_crash(&self) -> bool {
+        matches!(self, Self::Crashed { .. } | Self::Hung { .. })
+    }
+
     /// A limit that has no variant of its own.
     pub fn unsupported(why: impl Into<String>) -> Self {
         Self::Unsupported(Limit::Other(why.into()))

@@ -10,9 +10,9 @@ mod line;
 mod names;
 pub mod real;
 mod steps;
-pub(crate) mod tree;
+pub mod tree;
 mod words;
-pub(crate) mod yaml;
+pub mod yaml;
 
 use std::fmt;
 
@@ -60,7 +60,7 @@ pub fn scenarios(file: &[u8]) -> Result<Vec<Scenario>, ReadError> {
 }
 
 /// Decodes a file for `read`, and gives any fault its line and column.
-pub(crate) fn with_text<T>(
+pub fn with_text<T>(
     file: &[u8],
     read: impl FnOnce(&Source) -> Result<T, Fault>,
 ) -> Result<T, ReadError> {

@@ -39,7 +39,14 @@ impl Choice for Errors {
 }
 
 pub fn scenario(document: &Node, source: &Source) -> Result<Scenario, Fault> {
-    let fields = document.fields("a scenario (a map with `steps`)", KEYS)?;
+    const WANTED: &str = "a scenario (a map with `steps`)";
+    if let (Some(_), None) = document.map(WANTED).map(|map| (map.get("start"), map.get("steps")))? {
+        return Err(document.fault(
+            "this has `start` and no `steps`, so it is a target file: give it to --target, and keep \
+             it out of folders of scenarios",
+        ));
+    }
+    let fields = document.fields(WANTED, KEYS)?;
     let mut scenario = Scenario { line: source.line_of(document.place), ..Scenario::default() };
     let extensions = fields.get("extensions").map(extensions).transpose()?.unwrap_or_default();
     let setup = &mut scenario.setup;
