@@ -1,7 +1,7 @@
 //! Finding the passwords in what a user typed, and keeping them out of what is shown.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, RwLock, RwLockReadGuard};
 
 use ttlsim_engine::Bytes;
 
@@ -10,14 +10,27 @@ use crate::resp::url::{self, HIDDEN, Url};
 /// How the names of options and variables that hold a password end.
 const NAME_ENDINGS: [&str; 7] = ["pass", "password", "passwd", "pwd", "auth", "secret", "token"];
 
-/// The passwords on the command line and in the environment, longest first.
-static KNOWN: LazyLock<Vec<String>> = LazyLock::new(|| {
+/// The passwords on the command line, in the environment and in target files, longest first.
+static KNOWN: LazyLock<RwLock<Vec<String>>> = LazyLock::new(|| {
     let mut found = Vec::from_iter(url::password_from_environment());
-    arguments().for_each(|value| drop(mask_into(&value, &mut found)));
+    arguments().for_each(|value| add(&value, &mut found));
+    found.into()
+});
+
+fn add(value: &str, found: &mut Vec<String>) {
+    mask_into(value, found);
     found.retain(|password| !password.is_empty());
     found.sort_by_key(|password| std::cmp::Reverse(password.len()));
-    found
-});
+}
+
+fn known() -> RwLockReadGuard<'static, Vec<String>> {
+    KNOWN.read().expect("no thread panics with the lock")
+}
+
+/// Hides the passwords of a value from a file as if it had been on the command line.
+pub fn remember(value: &str) {
+    add(value, &mut KNOWN.write().expect("no thread panics with the lock"));
+}
 
 /// The values on the command line, without a leading `-t`, `--target=` or `NODE=`.
 fn arguments() -> impl Iterator<Item = String> {
@@ -60,7 +73,7 @@ pub fn hide_in_message(message: &str) -> String {
 
 /// A server's log, which may quote its arguments or its environment.
 pub fn hide_in_log(log: &str) -> String {
-    KNOWN.iter().fold(log.to_owned(), |log, password| {
+    known().iter().fold(log.to_owned(), |log, password| {
         let (mut out, mut rest) = (String::new(), log.as_str());
         while let Some((before, after)) = rest.split_once(password.as_str()) {
             let is_within_word =
@@ -75,7 +88,8 @@ pub fn hide_in_log(log: &str) -> String {
 /// Text with replies in it, such as that to `CONFIG GET requirepass`. Only whole strings are hidden,
 /// because a password such as `test` is also part of many names.
 pub fn hide_in_replies(text: &str) -> Cow<'_, str> {
-    let quoted = KNOWN.iter().map(|password| Bytes::from(&**password).quoted().to_string());
+    let known = known();
+    let quoted = known.iter().map(|password| Bytes::from(&**password).quoted().to_string());
     let present = quoted.filter(|password| text.contains(password));
     present.fold(text.into(), |text, password| text.replace(&password, HIDDEN).into())
 }

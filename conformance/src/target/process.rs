@@ -4,6 +4,7 @@
 //! killed. A server that holds data of its own is refused, since scenarios would erase it.
 
 mod install;
+mod log;
 pub(super) mod os;
 mod program;
 mod scratch;
@@ -13,11 +14,12 @@ mod user_data;
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
+use std::io::{self, ErrorKind};
 use std::process::{Child, ExitStatus, Stdio};
 use std::time::Duration;
 
 use ttlsim_engine::Reply;
+use ttlsim_sim::judge::compare::is_unknown_command;
 use ttlsim_sim::run::target::TargetError;
 
 pub use self::install::{cache_dir, install, is_installed};
@@ -26,12 +28,9 @@ pub use self::scratch::Scratch;
 pub use self::socket::{Address, Socket};
 use self::timeout::{STARTUP, Timeout};
 use super::{Result, Setting, cannot};
-use crate::output::passwords;
 use crate::resp::Connection;
 
 const LOG: &str = "log";
-const LOG_TAIL_LINES: usize = 15;
-const LOG_TAIL_BYTES: u64 = 1 << 20;
 
 /// A connection can close this long before its process is seen to have ended.
 const DYING: Duration = Duration::from_millis(300);
@@ -105,6 +104,10 @@ impl Process {
                 Ok(Reply::Error(error)) if error.starts_with(b"LOADING") => {}
                 // A replica that serves no stale data has started all the same.
                 Ok(Reply::Error(error)) if error.starts_with(b"MASTERDOWN") => return Ok(()),
+                // A server may accept connections before it has registered its commands.
+                Ok(Reply::Error(error)) if is_unknown_command(&error) && timeout.pause() => {
+                    continue;
+                }
                 Ok(error @ Reply::Error(_)) => return Err(format!("it answers PING with {error}")),
                 Ok(_) => return Ok(()),
                 Err(error) if error.kind() == ErrorKind::TimedOut => {
@@ -175,26 +178,6 @@ impl Process {
 
     fn exit_status(&mut self) -> Option<ExitStatus> {
         self.child.try_wait().ok().flatten()
-    }
-
-    /// The last lines that the server wrote. Redis follows a crash with pages of detail, so of such
-    /// a report these are the first lines, which name the cause, and the very last.
-    pub fn log_tail(&self) -> String {
-        let read = || {
-            let mut log = File::open(self.scratch.join(LOG))?;
-            log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(LOG_TAIL_BYTES)))?;
-            let mut bytes = Vec::new();
-            log.read_to_end(&mut bytes).map(|_| bytes)
-        };
-        let log = read().unwrap_or_default();
-        let log = passwords::hide_in_log(&String::from_utf8_lossy(&log));
-        let lines: Vec<_> = log.lines().filter(|line| !line.trim().is_empty()).collect();
-        let last = |count: usize| lines[lines.len().saturating_sub(count)..].join("\n");
-        let report = lines.iter().position(|line| line.contains("BUG REPORT START"));
-        match report.and_then(|start| lines[start..].get(..LOG_TAIL_LINES)) {
-            Some(opening) => format!("{}\n...\n{}", opening.join("\n"), last(3)),
-            None => last(LOG_TAIL_LINES),
-        }
     }
 
     /// Moves what the server has persisted to where it outlives this process.

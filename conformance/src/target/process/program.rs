@@ -3,7 +3,7 @@
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::PathBuf;
 use std::process::Command;
-use std::{fmt, io};
+use std::{env, fmt, io};
 
 use super::scratch::Scratch;
 use super::{Address, cache_dir, user_data};
@@ -28,6 +28,8 @@ pub struct Recipe {
     pub follow: Option<Vec<String>>,
     /// The words of the command that moves its own clock on by `{ms}`.
     pub advance: Option<Vec<String>>,
+    /// The absolute path of the folder to run `start` in, if that is not the current one.
+    pub folder: Option<PathBuf>,
 }
 
 impl From<String> for Recipe {
@@ -80,15 +82,18 @@ impl Program {
             Self::Command(recipe) if !recipe.start.contains("{port}") => {
                 Err(io::Error::other("it has no `{port}`, so it cannot be told where to listen"))
             }
-            Self::Command(Recipe { start: template, .. }) => {
+            Self::Command(Recipe { start: template, folder, .. }) => {
                 let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?;
                 let line = template
                     .replace("{port}", &address.port().to_string())
                     .replace("{dir}", &shell_words::quote(&scratch.data().to_string_lossy()));
                 let mut command = Scratch::gated("/bin/sh");
                 command.arg("-c").arg(line);
+                let folder =
+                    folder.as_ref().map_or_else(env::current_dir, |it| it.canonicalize())?;
+                command.current_dir(&folder);
                 if !self.takes_folder()
-                    && let Some(folder) = user_data::stand_in(template, scratch)?
+                    && let Some(folder) = user_data::stand_in(template, folder, scratch)?
                 {
                     command.current_dir(folder);
                 }

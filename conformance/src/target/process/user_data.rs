@@ -4,7 +4,7 @@
 //! over anyone's files.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{fs, io};
 
 use ttlsim_engine::{Db, Reply};
 
@@ -25,9 +25,8 @@ fn is_redis_file(path: &Path) -> bool {
 /// Redis reads and writes its files in the current folder, from before it can be asked anything. So
 /// where the command names Redis, or such files are there, it runs in a stand-in: a folder of links
 /// to everything else. The folders above have stand-ins too, so that `..` leads where it did.
-pub fn stand_in(command: &str, scratch: &Scratch) -> io::Result<Option<PathBuf>> {
+pub fn stand_in(command: &str, current: PathBuf, scratch: &Scratch) -> io::Result<Option<PathBuf>> {
     let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
-    let current = env::current_dir()?;
     let mut words = command.split([' ', '/', '"', '\'']);
     let names_redis = words.any(|word| matches!(word, "redis-server" | "valkey-server"));
     if !names_redis && !entries(&current).any(|entry| is_redis_file(&entry.path())) {
