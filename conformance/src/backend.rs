@@ -10,7 +10,7 @@ use ttlsim_sim::scenario::action::NodeId;
 use ttlsim_sim::suite::Case;
 
 use crate::exit::Error;
-use crate::target::live::{self, Live};
+use crate::target::live::{self, Supervisor};
 use crate::target::{Launcher, Lease, NamedProfile, Spec, TargetKind};
 
 /// The profile that `--profile` or the target `engine:P` names. If both name one, they must agree.
@@ -31,7 +31,7 @@ pub enum Backend {
     /// The engine, or servers on a held clock. Each worker opens its own.
     Held(Launcher),
     /// One server on its own clock, which all workers share.
-    RealTime(Arc<Live>),
+    RealTime(Arc<Supervisor>),
 }
 
 impl Backend {
@@ -46,12 +46,12 @@ impl Backend {
         })
     }
 
-    /// Whether the one server that all cases share has crashed or hung.
+    /// Whether the one server that all cases share has crashed or hung for good.
     pub fn is_lost(&self) -> bool {
-        matches!(self, Self::RealTime(live) if live.check().is_err())
+        matches!(self, Self::RealTime(live) if live.is_lost())
     }
 
-    /// Fails if the one server that all cases share has been lost, even after the last case.
+    /// Fails if the one server that all cases share has crashed with no case to blame for it.
     pub fn finish(&self) -> Result<(), Error> {
         if let Self::RealTime(live) = self { live.finish() } else { Ok(()) }
     }
@@ -73,7 +73,7 @@ impl Backend {
         lease: &mut Lease,
     ) -> Result<(Verdict, Option<Release>), Error> {
         Ok(match self {
-            Self::RealTime(live) => (live.judge(judge, case), Some(live.release())),
+            Self::RealTime(live) => (live.judge(judge, case)?, Some(live.current().release())),
             Self::Held(Launcher::Engine { profile, nodes }) => {
                 (judge.on_engine(case, profile.as_ref(), nodes), None)
             }

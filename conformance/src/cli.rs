@@ -37,8 +37,8 @@ enum Cli {
     Serve(serve::Args),
     /// List the releases that the engine models, or what differs between two
     Profiles(profiles::Args),
-    /// Print a JSON Schema of scenario files, for editors
-    Schema,
+    /// Print a JSON Schema of scenario files or target files, for editors
+    Schema(schema::Args),
     /// Print a script that completes ttlsim's arguments in a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -68,7 +68,7 @@ impl Cli {
             Self::Study(args) => study::main(args),
             Self::Serve(args) => serve::main(args),
             Self::Profiles(args) => profiles::main(args),
-            Self::Schema => schema::main(),
+            Self::Schema(args) => schema::main(&args),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Self::command(), "ttlsim", &mut script);

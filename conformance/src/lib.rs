@@ -16,6 +16,7 @@ pub use cli::{assert_run, main};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::resp::{Connection, Frame, info, items, text};
+    pub use crate::target::FILE_KEYS;
     pub use crate::target::held::{Deployment, claimed_release};
     pub use crate::target::process::{Address, Process, Program, Socket, install};
     pub use crate::target::settings::Overrides;

@@ -8,6 +8,7 @@
 mod capabilities;
 mod class;
 pub(crate) mod events;
+mod file;
 pub mod held;
 mod launcher;
 pub mod live;
@@ -20,6 +21,7 @@ mod spec;
 pub use ttlsim_sim::judge::NamedProfile;
 use ttlsim_sim::run::target::TargetError;
 
+pub use self::file::{KEYS as FILE_KEYS, TargetFile, feature};
 pub use self::launcher::{Launcher, Lease};
 pub use self::process::Program;
 pub use self::spec::{Spec, TargetKind, named_profile, nearest_profile_note, node_target};

@@ -17,6 +17,7 @@ use ttlsim_sim::suite::Case;
 
 use self::commits::Commits;
 use super::load_cases;
+use super::selection::Selection;
 use crate::exit::{Error, Exit};
 use crate::target::outside::OutsideOption;
 use crate::target::range::Targets;
@@ -25,9 +26,8 @@ use crate::target::range::Targets;
 pub struct Args {
     /// A scenario file, or a scenario as `matrix` names it, built in or not
     scenario: PathBuf,
-    /// Of several scenarios in the file, the one with this text in its name or tags
-    #[arg(long, value_name = "TEXT")]
-    filter: Option<String>,
+    #[command(flatten)]
+    selection: Selection,
     /// Compare transcripts even if the scenario has checks
     #[arg(long)]
     ignore_checks: bool,
@@ -40,7 +40,7 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Result<Exit, Error> {
-    let scenario = &choose(&args.scenario, args.filter.as_deref())?.scenario;
+    let scenario = &choose(&args.scenario, &args.selection)?.scenario;
     let question = Question { scenario, by_checks: scenario.has_checks() && !args.ignore_checks };
     match &args.commits {
         Some(commits) => commits::bisect(question, commits, args.outside.get()),
@@ -63,10 +63,11 @@ fn load(path: &Path) -> Result<Vec<Case>, Error> {
     load_cases(&[path.to_owned()])
 }
 
-fn choose(path: &Path, filter: Option<&str>) -> Result<Case, Error> {
+fn choose(path: &Path, selection: &Selection) -> Result<Case, Error> {
+    let filter = selection.filter.as_deref();
     let mut cases = load(path)?;
     let all = cases.len();
-    cases.retain(|case| filter.is_none_or(|filter| case.matches(filter)));
+    selection.apply(&mut cases, |_| true).print();
     if let Some(exact) = cases.iter().position(|case| Some(&*case.scenario.name) == filter) {
         return Ok(cases.swap_remove(exact));
     }
@@ -76,7 +77,9 @@ fn choose(path: &Path, filter: Option<&str>) -> Result<Case, Error> {
             Some(filter) => {
                 format!("{path}: `{filter}` matches {left} of {all} scenarios, not one")
             }
-            None => format!("{path} has {all} scenarios; `bisect` takes one, which --filter picks"),
+            None => {
+                format!("{path} has {left} scenarios; `bisect` takes one, which --filter picks")
+            }
         })
     })
 }

@@ -25,7 +25,7 @@ const DEFAULT_TIME: Duration = Duration::from_secs(30);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// `engine:PROFILE`, a server's path, a release such as `redis-8.8.0`, `cmd:...` or a URL
+    /// `engine:PROFILE`, a server's path, a release such as `redis-8.8.0`, a target file, `cmd:...` or a URL
     #[arg(long, short)]
     target: Spec,
     /// Expect what this other target does, instead of what the engine does
@@ -55,6 +55,9 @@ pub struct Args {
     /// Which scenarios have replicas and restarts, which are slow [default: sometimes]
     #[arg(long, value_name = "WHEN", value_parser = choice::<Clusters>(), conflicts_with = "law")]
     clusters: Option<Clusters>,
+    /// Never generate this command, or this command with this option; may be repeated
+    #[arg(long, value_name = "COMMAND", value_parser = target::feature)]
+    exclude: Vec<String>,
     /// Write each difference to this folder as a scenario
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -69,6 +72,14 @@ pub struct Args {
     allow_skips: bool,
     #[command(flatten)]
     live: live::Options,
+}
+
+impl Args {
+    /// The commands and options that `--exclude` names, or that a target's file says it lacks.
+    fn excluded(&self) -> Vec<String> {
+        let targets = self.against.iter().chain([&self.target]);
+        self.exclude.iter().chain(targets.flat_map(Spec::lacks)).cloned().collect()
+    }
 }
 
 fn choice<T: Choice + Send + Sync>() -> impl TypedValueParser<Value = T> {

@@ -17,6 +17,7 @@ use ttlsim_sim::parallel;
 
 use self::table::Table;
 use super::load_cases;
+use super::selection::Selection;
 use crate::exit::{Error, Exit};
 use crate::output::files::{self, write_file};
 use crate::output::terminal;
@@ -31,9 +32,8 @@ pub struct Args {
     /// A scenario file or a folder of them; may be repeated [default: the built-in suite]
     #[arg(long, value_name = "PATH")]
     cases: Vec<PathBuf>,
-    /// Run only the scenarios with this text in their name, path or tags
-    #[arg(long, value_name = "TEXT")]
-    filter: Option<String>,
+    #[command(flatten)]
+    selection: Selection,
     /// Write a page in which each cell opens two transcripts side by side
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -58,7 +58,7 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     let inputs = targets.iter().flat_map(|target| target.files()).chain(args.cases.clone());
     files::claim(&[("--json", &args.json), ("--html", &args.html)], inputs)?;
     let mut cases = load_cases(&args.cases)?;
-    cases.retain(|case| args.filter.as_ref().is_none_or(|filter| case.matches(filter)));
+    args.selection.apply(&mut cases, |_| true).print();
     let jobs = args.jobs.unwrap_or_else(parallel::default_jobs);
     let table = Table::run(&targets, &cases, jobs, args.outside.get())?;
     let groups = groups::by_cause(&table);

@@ -14,12 +14,14 @@ use std::time::Instant;
 use ttlsim_sim::judge::Judge;
 use ttlsim_sim::parallel;
 use ttlsim_sim::scenario::action::NodeId;
+use ttlsim_sim::suite::Case;
 use ttlsim_sim::suite::shard::Shard;
 
 use self::report::Report;
 use self::result::CaseResult;
 use self::summary::Summary;
 use super::load_cases;
+use super::selection::Selection;
 use crate::backend::{Backend, chosen_profile};
 use crate::exit::{Error, Exit};
 use crate::output::files::write_file;
@@ -31,7 +33,7 @@ use crate::target::{self, Lease, NamedProfile, Spec, TargetKind};
 pub struct Args {
     /// Scenario files, or folders of them [default: the built-in suite]
     paths: Vec<PathBuf>,
-    /// `engine`, `engine:PROFILE`, a server's path, a release such as `redis-8.8.0`, `cmd:...` or a URL
+    /// `engine`, `engine:PROFILE`, a server's path, a release such as `redis-8.8.0`, a target file, `cmd:...` or a URL
     #[arg(long, short, default_value = "engine")]
     target: Spec,
     /// The behaviour to expect, such as `redis-7.2` [default: what the server says it is]
@@ -43,9 +45,8 @@ pub struct Args {
     /// Write the snapshot of each scenario whose checks hold
     #[arg(long, requires = "paths")]
     update: bool,
-    /// Run only the scenarios with this text in their name, path or tags
-    #[arg(long, value_name = "TEXT")]
-    filter: Option<String>,
+    #[command(flatten)]
+    selection: Selection,
     /// Stop after the first scenario that fails
     #[arg(long)]
     fail_fast: bool,
@@ -82,13 +83,15 @@ pub struct Args {
 pub fn main(args: Args) -> Result<Exit, Error> {
     report::claim(&args)?;
     let (began, mut cases) = (Instant::now(), load_cases(&args.paths)?);
-    let known = known::File::read(args.known.as_deref())?;
+    // `--write-known` is how the file that a target file names comes to exist.
+    let own_known = args.target.file().filter(|_| args.write_known.is_none());
+    let known = known::File::read(
+        args.known.as_deref().or(own_known.and_then(|file| file.known.as_deref())),
+    )?;
     args.write_known.as_deref().map(report::known::refuse_to_overwrite).transpose()?;
     let unlisted = known.note_on_unused_entries(&cases);
-    cases.retain(|case| {
-        args.filter.as_ref().is_none_or(|filter| case.matches(filter))
-            && args.shard.is_none_or(|shard| shard.owns(stable_hash(&case.id())))
-    });
+    let in_shard = |case: &Case| args.shard.is_none_or(|shard| shard.owns(stable_hash(&case.id())));
+    let excluded = args.selection.apply(&mut cases, in_shard);
     let real_time =
         matches!(args.target.kind, TargetKind::Url(_)) || args.live.clock == Some(ClockKind::Real);
     if real_time && (args.update || !args.node.is_empty()) {
@@ -99,7 +102,7 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     }
     let backend = Backend::new(&args.target, &args.node, &args.live)?;
     if let Backend::RealTime(live) = &backend {
-        live.arrange(&mut cases);
+        live.current().arrange(&mut cases);
     }
     let jobs = args.jobs.unwrap_or(if real_time { live::JOBS } else { parallel::default_jobs() });
     let named = chosen_profile(&args.target, args.profile.as_ref())?;
@@ -109,16 +112,21 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     let work = |lease: &mut Lease, case| {
         let began = Instant::now();
         let (verdict, release) = backend.judge(&judge, case, lease)?;
-        let result = CaseResult::new(case, verdict, &known, backend.is_lost(), began.elapsed());
+        let result = CaseResult::new(case, verdict, &known, began.elapsed());
         let text = failure::report(&result, args.verbose, args.transcript);
         Ok::<_, Error>((result, release, text))
     };
     let mut summary = Summary::new(cases.len(), args.allow_skips);
     summary.note(unlisted);
+    summary.exclude(excluded);
     let (mut results, mut stopped, mut claimed) = (Vec::new(), Ok(()), None);
     let keeps_results = args.reports.any() || args.write_known.is_some();
     let bar = terminal::progress(cases.len() as u64);
     parallel::in_order(jobs, cases.iter(), work, |judged| {
+        // Cases that ended before the server was lost may still be among the results to come.
+        if judged.is_err() && backend.is_lost() {
+            return ControlFlow::Continue(());
+        }
         stopped = judged.and_then(|(result, release, text)| {
             if !text.is_empty() {
                 bar.suspend(|| terminal::print!("{text}"));
@@ -140,7 +148,7 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     bar.finish_and_clear();
     stopped?;
     if !summary.is_aborted() {
-        backend.finish()?;
+        summary.fail_run(backend.finish().err());
     }
 
     if summary.passes_only_by_acceptance() {

@@ -50,7 +50,7 @@ pub struct Args {
     /// The address to listen on
     #[arg(long, value_name = "IP", default_value_t = Ipv4Addr::LOCALHOST.into())]
     bind: IpAddr,
-    /// What answers: `engine`, a release such as `redis-8.8.0`, a server's path, or `cmd:...`
+    /// What answers: `engine`, a release such as `redis-8.8.0`, a server's path, a target file, or `cmd:...`
     #[arg(long, value_name = "T", default_value = "engine")]
     target: Spec,
     /// The release that the engine imitates, such as `redis-7.2`

@@ -58,7 +58,7 @@ pub fn main(args: Args) -> Result<Exit, Error> {
                  give the server's release, such as `redis-8.8.0`, or the path of its binary",
             ));
         }
-        _ => args.profile.as_ref(),
+        _ => args.profile.as_ref().or(args.target.profile()),
     };
     args.json.iter().chain(&args.svg).try_for_each(|path| try_writing(path))?;
 

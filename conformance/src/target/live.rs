@@ -3,6 +3,7 @@
 //! [`realtime`] does the judging. This module plays scenarios, many at once so that their waits
 //! overlap. Each runs in a `sandbox`: the `guard` keeps its commands under a key prefix, and the
 //! `budget` bounds its memory. On a disposable server, one that needs more runs `exclusive`ly.
+//! A [`Live`] lasts until its server crashes, and the [`Supervisor`] then replaces it.
 
 mod attempts;
 mod budget;
@@ -18,6 +19,8 @@ mod options;
 mod pool;
 mod prefix;
 mod sandbox;
+mod shard;
+mod supervisor;
 
 use std::io;
 use std::num::NonZeroUsize;
@@ -26,12 +29,10 @@ use std::sync::{Mutex, MutexGuard, OnceLock, RwLock};
 use std::time::Instant;
 
 use ttlsim_engine::{Bytes, Release, Reply};
-use ttlsim_sim::judge::realtime::{self, Conditions};
-use ttlsim_sim::judge::{Judge, Verdict};
+use ttlsim_sim::judge::realtime::Conditions;
 use ttlsim_sim::run::target::{BlindSpots, TargetError};
 use ttlsim_sim::suite::Case;
 
-use self::attempts::Attempts;
 use self::budget::Budget;
 use self::clock::ClockEstimate;
 use self::dial::Dialler;
@@ -41,11 +42,12 @@ pub use self::interrupt::handle_interrupts;
 pub use self::options::{ClockKind, Options};
 use self::pool::{Pool, Turn};
 use self::sandbox::Footprint;
+pub use self::supervisor::{Origin, Supervisor};
 use super::capabilities::{self, Identity};
 use super::process::{Process, Program};
 use super::settings::Overrides;
 use crate::exit::Error;
-use crate::resp::url::Url;
+use crate::resp::{self, url::Url};
 
 /// How many scenarios to have under way at once. They share a few connections, and mostly sleep.
 pub const JOBS: NonZeroUsize = NonZeroUsize::new(96).unwrap();
@@ -62,7 +64,9 @@ pub struct Live {
     stops_background: bool,
     /// The subscriber to keyspace events, or the reason why there is none.
     subscriber: Result<Subscriber, String>,
-    disposable: bool,
+    pub disposable: bool,
+    /// Whether it is a disposable node of a Cluster in which other nodes have slots too.
+    is_shard: bool,
     options: Options,
     /// How the keys of this run start. The braces keep them in one slot of a sharded server.
     prefix: String,
@@ -84,14 +88,25 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Live {
     /// `shown` is the URL as messages may have it.
-    pub fn connect(url: &Url, shown: &str, options: &Options) -> Result<Self, Error> {
+    fn connect(url: &Url, shown: &str, options: &Options) -> Result<Self, Error> {
         let cannot = |why| Error::unavailable(format!("cannot use {shown}: {why}"));
-        let dialler = Dialler::of(url).map_err(|error| cannot(error.to_string()))?;
+        let mut dialler = Dialler::of(url).map_err(|error| cannot(error.to_string()))?;
+        let primary = prefix::primary_of_replica(&dialler);
+        match primary.map_err(|error| cannot(dialler.explain(&error)))? {
+            Some(primary) if options.disposable => {
+                return Err(cannot(format!(
+                    "it is a replica in a Cluster, and --disposable erases only a node that the URL \
+                     names: its primary is {primary}"
+                )));
+            }
+            Some(primary) => dialler.redirect(primary),
+            None => {}
+        }
         Self::open(dialler.clone(), None, options).map_err(|error| cannot(dialler.explain(&error)))
     }
 
     /// Starts a server, which is then disposable.
-    pub fn start(program: &Program, options: &Options) -> Result<Self, Error> {
+    fn start(program: &Program, options: &Options) -> Result<Self, Error> {
         let process = Process::start(program, &[])?;
         let dialler = Dialler::plain(process.address().clone());
         let cannot = |why| Error::unavailable(format!("cannot use `{program}`: {why}"));
@@ -112,6 +127,8 @@ impl Live {
         let clock = ClockEstimate::measure(&mut ask)?;
         let headroom = capabilities::headroom(&mut ask)?;
         Ok(Self {
+            is_shard: disposable
+                && resp::info(&ask(&["CLUSTER", "INFO"])?).get("cluster_size") > Some(1_u64),
             budget: Budget::new(headroom, capabilities::served_commands(&mut ask)?),
             stops_background: disposable && capabilities::switch_expiry(true, ask)?,
             subscriber: match disposable {
@@ -139,10 +156,6 @@ impl Live {
     /// What the server says it is.
     pub fn release(&self) -> Release {
         self.identity.release
-    }
-
-    pub fn judge(&self, judge: &Judge, case: &Case) -> Verdict {
-        realtime::judge(judge, case, &mut Attempts::new(self, &case.scenario))
     }
 
     /// Puts cases in the order that takes least time: the long ones first, and last those that need

@@ -1,15 +1,15 @@
 //! Targets as they are spelled on the command line, and what they resolve to.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use ttlsim_engine::{Family, Profile, Release};
 use ttlsim_sim::scenario::action::NodeId;
 
-use super::live::{self, ClockKind, Live};
+use super::live::{self, ClockKind, Origin, Supervisor};
 use super::outside::Outside;
-use super::{Launcher, NamedProfile, Program, process};
+use super::{Launcher, NamedProfile, Program, TargetFile, process};
 use crate::exit::Error;
 use crate::output::passwords;
 use crate::resp::url;
@@ -18,7 +18,7 @@ pub fn named_profile(name: &str) -> Result<NamedProfile, String> {
     name.parse::<Profile>().map(|profile| (name.to_owned(), profile)).map_err(|why| why.to_string())
 }
 
-/// One target. It displays as it was spelled, without any password.
+/// One target. It displays as it was spelled, without any password, or as its file names it.
 #[derive(Clone, Debug)]
 pub struct Spec {
     spelling: String,
@@ -32,6 +32,7 @@ pub enum TargetKind {
     Binary(PathBuf),
     Release(Release),
     Command(String),
+    File(Box<TargetFile>),
     /// A malformed one is reported later: the parser of the command line would quote it.
     Url(Result<url::Url, String>),
 }
@@ -45,10 +46,14 @@ impl FromStr for Spec {
             Some(("engine", profile)) => TargetKind::Engine(Some(named_profile(profile)?)),
             Some(("cmd", command)) => TargetKind::Command(command.to_owned()),
             _ if url::is_url(spelling) => TargetKind::Url(url::Url::parse(spelling)),
+            _ if TargetFile::is_named(spelling) => {
+                TargetKind::File(TargetFile::read(spelling.as_ref())?.into())
+            }
             _ if names_a_release(spelling) => TargetKind::Release(release(spelling)?),
             _ => TargetKind::Binary(spelling.into()),
         };
         let spelling = match &kind {
+            TargetKind::File(file) => file.name.as_deref().unwrap_or(spelling).to_owned(),
             TargetKind::Binary(path) if !path.exists() => passwords::mask_unknown(spelling),
             _ => passwords::mask(spelling),
         };
@@ -80,13 +85,33 @@ impl fmt::Display for Spec {
 }
 
 impl Spec {
-    /// The files that this target may be started from, which no report may overwrite.
+    pub fn file(&self) -> Option<&TargetFile> {
+        if let TargetKind::File(file) = &self.kind { Some(file) } else { None }
+    }
+
+    /// The commands and options that its file says it lacks.
+    pub fn lacks(&self) -> &[String] {
+        self.file().map_or(&[], |file| &file.lacks)
+    }
+
+    /// The profile that its file names.
+    pub fn profile(&self) -> Option<&NamedProfile> {
+        self.file()?.profile.as_ref()
+    }
+
+    /// The files that this target may be started from or names, which no report may overwrite.
     pub fn files(&self) -> Vec<PathBuf> {
+        let named_in = |command: &str, folder: &Path| {
+            let words = shell_words::split(command).unwrap_or_default().into_iter();
+            words.map(|word| folder.join(word)).filter(|path| path.is_file()).collect::<Vec<_>>()
+        };
         match &self.kind {
             TargetKind::Binary(path) => vec![path.clone()],
-            TargetKind::Command(command) => {
-                let words = shell_words::split(command).unwrap_or_default().into_iter();
-                words.map(PathBuf::from).filter(|path| path.is_file()).collect()
+            TargetKind::Command(command) => named_in(command, Path::new("")),
+            TargetKind::File(file) => {
+                let mut files = named_in(&file.recipe.start, &file.path.with_file_name(""));
+                files.extend([&file.path].into_iter().chain(&file.known).cloned());
+                files
             }
             _ => Vec::new(),
         }
@@ -98,6 +123,7 @@ impl Spec {
             TargetKind::Engine(_) => return Ok(None),
             TargetKind::Release(release) => Program::Binary(process::install(*release)?),
             TargetKind::Command(command) => Program::Command(command.clone().into()),
+            TargetKind::File(file) => Program::Command(file.recipe.clone()),
             TargetKind::Url(_) => {
                 return Err(Error::usage(format!(
                     "this needs a server that ttlsim starts, on a held clock; {self} is a URL"
@@ -106,22 +132,25 @@ impl Spec {
             TargetKind::Binary(path) => Program::Binary(which::which(path).map_err(|_| {
                 Error::unavailable(format!(
                     "the target `{self}` is not an executable file, a program on PATH, a release \
-                     such as `redis-8.8.0`, a URL, `cmd:...` or `engine`"
+                     such as `redis-8.8.0`, a URL, a `.yaml` file, `cmd:...` or `engine`"
                 ))
             })?),
         }))
     }
 
     /// This target on real time, if it is a URL or that is asked for.
-    pub fn live(&self, options: &live::Options) -> Result<Option<Live>, Error> {
+    pub fn live(&self, options: &live::Options) -> Result<Option<Supervisor>, Error> {
+        let open = |origin| Supervisor::open(origin, options).map(Some);
         match (&self.kind, options.clock) {
             (TargetKind::Url(Err(why)), _) => Err(Error::usage(format!("bad URL `{self}`: {why}"))),
             (TargetKind::Url(_), Some(ClockKind::Held)) => {
                 Err(Error::usage("the clock of a server at a URL cannot be held"))
             }
-            (TargetKind::Url(Ok(url)), _) => Live::connect(url, &self.spelling, options).map(Some),
+            (TargetKind::Url(Ok(url)), _) => {
+                open(Origin::Url { url: url.clone(), shown: self.spelling.clone() })
+            }
             (_, Some(ClockKind::Real)) => match self.program()? {
-                Some(program) => Live::start(&program, options).map(Some),
+                Some(program) => open(Origin::Program(program)),
                 None => Err(Error::usage("`--clock real` needs a server: the engine has no clock")),
             },
             _ => Ok(None),

@@ -2,6 +2,8 @@
 #![cfg(target_os = "linux")]
 
 mod access;
+mod cluster;
+mod crashes;
 mod safety;
 mod verdicts;
 

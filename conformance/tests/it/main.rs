@@ -20,4 +20,5 @@ mod servers;
 mod stored;
 mod study;
 mod support;
+mod target_files;
 mod verdicts;

@@ -5,7 +5,7 @@ mod false_passes;
 mod harm;
 mod held;
 mod reading;
-mod settings;
+pub mod settings;
 
 use crate::support::{Workdir, python, real_server};
 

@@ -9,8 +9,8 @@ use std::path::{Component, Path, PathBuf};
 use super::cache::{Entry, Record, unusable};
 use super::git::{self, Repository};
 use crate::exit::Error;
-use crate::target::process::Program;
-use crate::target::process::Recipe;
+use crate::target::TargetFile;
+use crate::target::process::{Program, Recipe};
 
 const LOG_TAIL_LINES: usize = 12;
 
@@ -39,6 +39,10 @@ impl<'a> Builds<'a> {
         };
         let server = match binary.strip_prefix("cmd:") {
             Some(line) => Program::Command(line.to_owned().into()),
+            None if TargetFile::is_named(binary) => {
+                let file = TargetFile::read(binary.as_ref()).map_err(Error::usage)?;
+                Program::Command(Recipe { folder: None, ..file.recipe })
+            }
             None => Program::Binary(within(repository, binary.as_ref()).ok_or_else(outside)?),
         };
         let prefix = repository.prefix.display();

@@ -40,7 +40,7 @@ pub struct Commits {
     /// The shell command that builds the server in a fresh checkout of DIR
     #[arg(long, value_name = "CMD", required = false)]
     build: String,
-    /// Where that leaves the server, from DIR; or `cmd:...`, to be run there
+    /// Where that leaves the server, from DIR; or `cmd:...` or a target file, to be run there
     #[arg(long, value_name = "PATH", required = false)]
     binary: String,
     /// Build again what the cache has, after a change of compiler, say

@@ -110,6 +110,6 @@ impl<'a> Campaign<'a> {
 
 /// The error that ends the run. A crash or hang of a server on real time counts as a difference.
 fn fatal(error: TargetError) -> Error {
-    let has_died = matches!(error, TargetError::Crashed { .. } | TargetError::Hung { .. });
+    let has_died = error.is_crash();
     Error { exit: if has_died { Exit::Difference } else { Exit::Unavailable }, ..error.into() }
 }

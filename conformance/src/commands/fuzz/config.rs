@@ -17,7 +17,7 @@ use crate::backend::Backend;
 use crate::exit::Error;
 use crate::output::terminal;
 use crate::target::Launcher;
-use crate::target::live::{self, Live};
+use crate::target::live::{self, Supervisor};
 
 /// Scenarios on real time mostly sleep.
 const JOBS_ON_REAL_TIME: NonZeroUsize = NonZeroUsize::new(32).unwrap();
@@ -36,15 +36,23 @@ pub struct Config {
 
 /// One server on its own clock, shared by every worker, against the engine.
 struct RealTime {
-    live: Arc<Live>,
+    live: Arc<Supervisor>,
     judge: Judge,
 }
 
 impl Comparer for RealTime {
     fn compare(&mut self, scenario: &Scenario) -> Result<Comparison, TargetError> {
-        let verdict =
-            self.live.judge(&self.judge, &Case { scenario: scenario.clone(), ..Case::default() });
-        self.live.check()?;
+        let case = Case { scenario: scenario.clone(), ..Case::default() };
+        let lost = |cause| TargetError::Crashed { cause, log: String::new() };
+        let verdict = self.live.judge(&self.judge, &case).map_err(|error| lost(error.message))?;
+        // Shrinking a crash would bring someone's server down again and again.
+        if let Some(crash) = verdict.crash().filter(|_| !self.live.current().disposable) {
+            let steps = scenario.steps.iter().take(verdict.transcript.entries.len() + 1);
+            let steps: String = steps.map(|step| format!("\n  {}", step.action)).collect();
+            return Err(lost(format!(
+                "{crash}, at the last of these steps; --disposable would shrink them{steps}"
+            )));
+        }
         Comparison::of_verdict(scenario, verdict)
     }
 }
@@ -92,7 +100,7 @@ impl Config {
         Ok(Self { plan, oracle, uncompared, backend, judge: Judge::default(), second })
     }
 
-    fn on_real_time(args: &Args, live: Arc<Live>) -> Result<Self, Error> {
+    fn on_real_time(args: &Args, live: Arc<Supervisor>) -> Result<Self, Error> {
         let given = [
             ("--against", args.against.is_some()),
             ("--law", args.law.is_some()),
@@ -105,12 +113,13 @@ impl Config {
                 args.target
             )));
         }
-        let profile = args.profile.as_ref().map_or(profile_for(live.release()), |named| named.1);
+        let profile =
+            args.profile.as_ref().map_or(profile_for(live.current().release()), |named| named.1);
         let judge = Judge { profile: args.profile.clone(), ..Judge::default() };
         Ok(Self {
             plan: Plan { real_time: Some(live::permits), x87_floats: false, ..Plan::new(profile) },
             oracle: Oracle::Engine(profile),
-            uncompared: live.conditions().blind.all().collect(),
+            uncompared: live.current().conditions().blind.all().collect(),
             backend: Backend::RealTime(live),
             judge,
             second: None,

@@ -200,6 +200,9 @@ impl fmt::Display for Summary<'_> {
         for what in &self.config.uncompared {
             writeln!(f, "{NOTE}Not compared{NOTE:#}: {}", terminal::inert(&what.to_string()))?;
         }
+        if let excluded @ [_, ..] = &self.config.plan.excluded[..] {
+            writeln!(f, "{NOTE}Excluded{NOTE:#}: {}", excluded.join(", "))?;
+        }
         if self.unconfirmed > 0 {
             writeln!(
                 f,

@@ -66,19 +66,9 @@ pub fn exit_for(failure: &Failure) -> Exit {
 }
 
 impl<'a> CaseResult<'a> {
-    /// `lost` says that the server which all cases share is gone.
-    pub fn new(
-        case: &'a Case,
-        verdict: Verdict,
-        file: &known::File,
-        lost: bool,
-        took: Duration,
-    ) -> Self {
+    pub fn new(case: &'a Case, verdict: Verdict, file: &known::File, took: Duration) -> Self {
         let (id, known, failures) = (case.id(), &file.known, &verdict.failures);
-        let fatal = failures.iter().any(|failure| {
-            exit_for(failure) == Exit::Unavailable
-                || (lost && matches!(failure, Failure::Halted(_)))
-        });
+        let fatal = failures.iter().any(|failure| exit_for(failure) == Exit::Unavailable);
         let is_difference = !fatal && failures.iter().all(|one| exit_for(one) == Exit::Difference);
         let listed = known.fails.find(&id);
         let status = match listed {

@@ -8,7 +8,8 @@ use ttlsim_sim::judge::Skip;
 use ttlsim_sim::judge::basics::Untried;
 
 use super::result::{CaseResult, Completeness, Status, exit_for};
-use crate::exit::Exit;
+use crate::commands::selection::Excluded;
+use crate::exit::{Error, Exit};
 use crate::output::terminal::{BAD, GOOD, NOTE, count, inert};
 
 /// The most endings, such as names of commands, that one remark lists, and the most remarks a label.
@@ -22,6 +23,9 @@ pub struct Summary {
     /// This includes the known differences.
     pub skipped: usize,
     pub known: usize,
+    pub excluded: usize,
+    /// What fails the run and none of its scenarios.
+    pub error: Option<String>,
     selected: usize,
     allow_skips: bool,
     written: usize,
@@ -51,6 +55,21 @@ impl Summary {
 
     pub fn note(&mut self, note: Option<String>) {
         self.notes.extend(note);
+    }
+
+    pub fn exclude(&mut self, excluded: Excluded) {
+        self.excluded = excluded.by.len();
+        self.notes.extend(excluded.notes);
+        for text in excluded.by {
+            self.remark("excluded", format!("--exclude {text}"), "");
+        }
+    }
+
+    pub fn fail_run(&mut self, error: Option<Error>) {
+        if let Some(Error { exit, message }) = error {
+            self.worsen(exit);
+            self.error = Some(message);
+        }
     }
 
     pub fn add(&mut self, result: &CaseResult) {
@@ -157,6 +176,8 @@ impl Summary {
             _ if self.not_run() > 0 => {
                 format!("stopped early, before {}", count(self.not_run(), "scenario"))
             }
+            _ if self.error.is_some() => "the run fails for the error above, and no scenario is blamed for it".into(),
+            Exit::Nothing if self.selected == 0 && self.excluded > 0 => "nothing ran: every scenario was excluded".into(),
             Exit::Nothing if self.selected == 0 => "nothing ran: no scenario was found".into(),
             Exit::Nothing if self.known > 0 => "nothing passed, which no file accepts".into(),
             Exit::Nothing => "nothing ran: every scenario was skipped".into(),
@@ -198,6 +219,9 @@ impl fmt::Display for Summary {
         }
         if self.written > 0 {
             writeln!(f, "wrote {}", count(self.written, "snapshot"))?;
+        }
+        if let Some(error) = &self.error {
+            writeln!(f, "{BAD}error{BAD:#}: {}", inert(error))?;
         }
         if let Some(caveat) = self.caveat() {
             writeln!(f, "{caveat}")?;

@@ -44,7 +44,7 @@ pub struct Args {
     /// Which cycle the engine runs
     #[arg(long, value_enum, default_value_t = Cycle::Release)]
     pub(super) cycle: Cycle,
-    /// A server to play the workload on as well: a path, a release such as `redis-8.8.0`, or `cmd:...`
+    /// A server to play the workload on as well: a path, a release such as `redis-8.8.0`, a target file, or `cmd:...`
     #[arg(long, value_name = "T", default_value = "engine")]
     pub(super) target: Spec,
     /// The release that the engine imitates [default: the target's]

@@ -17,6 +17,7 @@ use super::executor::Executor;
 use super::interrupt::{self, PendingCleanup};
 use super::pool::Turn;
 use super::sandbox::{Footprint, Sandbox};
+use super::shard::{self, KeyMover};
 use crate::target::Result;
 use crate::target::settings::View;
 
@@ -28,6 +29,8 @@ pub struct Attempts<'a> {
     footprint: Result<Footprint, String>,
     spent: Duration,
     last: Duration,
+    /// Whether an attempt has got as far as sending commands.
+    pub has_begun: bool,
 }
 
 impl<'a> Attempts<'a> {
@@ -37,6 +40,7 @@ impl<'a> Attempts<'a> {
             footprint: Footprint::of(scenario, live.stops_background),
             spent: Duration::ZERO,
             last: Duration::ZERO,
+            has_begun: false,
         }
     }
 
@@ -81,12 +85,17 @@ impl<'a> Attempts<'a> {
     ) -> Result<Attempt> {
         let (live, began) = (self.live, Instant::now());
         let failure = |error| live.failure(&error);
-        let prefix = executor.sandbox.as_ref().map(|sandbox| sandbox.prefix.clone());
+        let mut prefix = executor.sandbox.as_ref().map(|sandbox| sandbox.prefix.clone());
         if prefix.is_none() {
             let mut link = live.dialler.dial().map_err(failure)?;
+            self.has_begun = true;
             let refusal =
                 undo.prepare(&mut link, scenario, live.stops_background).map_err(failure)?;
             refusal.map_or(Ok(()), |why| Err(TargetError::unsupported(why)))?;
+            if live.is_shard && shard::is_movable(scenario) {
+                prefix = Some(name.clone());
+                executor.mover = Some(KeyMover { prefix: name.clone(), link });
+            }
         }
         if let Ok(subscriber) = &live.subscriber {
             let listener = subscriber.listen(prefix.as_deref().unwrap_or_default(), &name);
@@ -99,6 +108,7 @@ impl<'a> Attempts<'a> {
         }
         let anchor = Anchor::of(scenario);
         let (start, queued) = self.await_start(scenario, anchor, executor)?;
+        self.has_begun = true;
         let rebased = anchor.rebase(scenario, start);
         let transcript = runner::run(&rebased, executor);
         self.last = began.elapsed() - queued;
@@ -177,7 +187,10 @@ impl Stage for Attempts<'_> {
             let shares_connections =
                 self.footprint.as_ref().is_ok_and(|footprint| !footprint.pins_connection);
             let idle = if shares_connections { Span::ZERO } else { scenario.total_wait() };
-            let (blind, one_slot) = (&self.live.conditions().blind, self.footprint.is_ok());
+            let (blind, one_slot) = (
+                &self.live.conditions().blind,
+                self.footprint.is_ok() || (self.live.is_shard && shard::is_movable(scenario)),
+            );
             let view = View { blind, real_time: true, idle, one_slot };
             self.live.overrides.limit(scenario, &view)
         })

@@ -1,7 +1,7 @@
 //! Opening one connection: the socket, TLS, the password and the database.
 
 use std::io::{self, ErrorKind, Read, Write};
-use std::net::ToSocketAddrs;
+use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -61,6 +61,11 @@ impl Dialler {
         let name = || ServerName::try_from(host.to_owned()).map_err(io::Error::other);
         let tls = if tls { Some((trusting(url.authorities.as_deref())?, name()?)) } else { None };
         Ok(Self { address: found?, tls, login })
+    }
+
+    /// Turns to another node of the same Cluster, with the same login and the same name for TLS.
+    pub fn redirect(&mut self, node: SocketAddr) {
+        self.address = Address::Tcp(node);
     }
 
     /// The database that connections start in.

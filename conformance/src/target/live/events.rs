@@ -12,7 +12,7 @@ use std::time::Duration;
 use ttlsim_engine::{Bytes, Db, Event, Reply};
 
 use super::dial::{Dialler, Link};
-use super::locked;
+use super::{locked, prefix};
 use crate::target::events;
 
 const KEYSPACE: &str = "__keyspace@";
@@ -75,6 +75,10 @@ fn deliver(mut stream: Link, mailboxes: &Weak<Mailboxes>, run: &[u8]) {
                 Err(error) if error.kind() != ErrorKind::TimedOut => return mailboxes.clear(),
                 _ => continue,
             };
+        // A Cluster passes every `PUBLISH` to all its nodes, so the markers of other runs come too.
+        if event.name.starts_with(prefix::START.as_bytes()) && !event.name.starts_with(run) {
+            continue;
+        }
         let own = event.key.strip_prefix(run).and_then(|rest| rest.iter().position(|&b| b == b':'));
         let (prefix, key) = event.key.split_at(own.map_or(0, |colon| run.len() + colon + 1));
         if let Some(mailbox) = mailboxes.get(prefix) {

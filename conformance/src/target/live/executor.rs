@@ -17,6 +17,7 @@ use super::dial::Link;
 use super::events::Listener;
 use super::pool::{Seat, Turn};
 use super::sandbox::{Sandbox, pins_connection};
+use super::shard::KeyMover;
 use super::{Live, interrupt};
 use crate::resp;
 use crate::target::Result;
@@ -28,6 +29,7 @@ const MAX_PIPELINED: u64 = 32 << 10;
 pub struct Executor<'a> {
     pub live: &'a Live,
     pub sandbox: Option<Sandbox<'a>>,
+    pub mover: Option<KeyMover>,
     pub listener: Option<Listener<'a>>,
     /// The steps of this batch that a marker was published after.
     marked: Vec<usize>,
@@ -64,6 +66,7 @@ impl<'a> Executor<'a> {
         Self {
             live,
             sandbox,
+            mover: None,
             listener,
             marked,
             seat,
@@ -124,7 +127,7 @@ impl<'a> Executor<'a> {
             Some(link) => link,
             None => self.open(&mut seat)?,
         };
-        let (sent, refusal) = self.queue(calls, &mut link);
+        let (sent, refusal) = self.queue(calls, &mut link).map_err(|error| live.failure(&error))?;
         let first = seen.len();
         self.collect(client, &sent, &mut link, seen)?;
         pins |= self.protocol == Protocol::Resp3
@@ -165,7 +168,11 @@ impl<'a> Executor<'a> {
 
     /// Queues commands with a `TIME` on either side of each, except within a transaction, where it
     /// would be queued too. Stops at one that may not be sent, and says why.
-    fn queue<'c>(&mut self, calls: &[&'c Call], link: &mut Link) -> (Vec<Sent<'c>>, Option<Limit>) {
+    fn queue<'c>(
+        &mut self,
+        calls: &[&'c Call],
+        link: &mut Link,
+    ) -> io::Result<(Vec<Sent<'c>>, Option<Limit>)> {
         let (mut sent, mut pipelined, tells_time) = (Vec::new(), 0, self.live.tells_time);
         let client = self.clients.entry(calls[0].client.clone()).or_default();
         if tells_time && !client.transaction.is_open() {
@@ -175,14 +182,17 @@ impl<'a> Executor<'a> {
         for call in calls {
             match self.sandbox.as_mut().map(|sandbox| sandbox.admit(call)) {
                 None => match self.live.options.outside.get().admit(&call.args) {
-                    Ok(()) => link.queue(&call.args),
-                    Err(why) => return (sent, Some(why)),
+                    Ok(()) => match &mut self.mover {
+                        Some(mover) => link.queue(mover.apply(&call.args)?),
+                        None => link.queue(&call.args),
+                    },
+                    Err(why) => return Ok((sent, Some(why))),
                 },
                 Some(Ok((args, bytes))) => {
                     link.queue(args);
                     pipelined += bytes;
                 }
-                Some(Err(why)) => return (sent, Some(why)),
+                Some(Err(why)) => return Ok((sent, Some(why))),
             }
             sent.push(Sent::Step(call));
             client.transaction.send(&call.args, ());
@@ -204,7 +214,7 @@ impl<'a> Executor<'a> {
                 break;
             }
         }
-        (sent, None)
+        Ok((sent, None))
     }
 
     fn collect(
@@ -248,6 +258,9 @@ impl<'a> Executor<'a> {
                 Sent::Step(call) => {
                     if let Some(sandbox) = &mut self.sandbox {
                         sandbox.take_in(call, &mut reply);
+                    }
+                    if let Some(mover) = &self.mover {
+                        mover.take_in(&mut reply);
                     }
                     let Window { earliest, latest } = clock.window(trip);
                     let told = last_told.unwrap_or(earliest);

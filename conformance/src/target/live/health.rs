@@ -10,13 +10,18 @@ use crate::exit::{Error, Exit};
 
 impl Live {
     /// Fails once the server has crashed or hung.
-    pub fn check(&self) -> Result<(), TargetError> {
+    pub(super) fn check(&self) -> Result<(), TargetError> {
         self.lost.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// The crash or hang, once there has been one.
+    pub(super) fn crash(&self) -> Option<TargetError> {
+        self.check().err().filter(TargetError::is_crash)
     }
 
     /// Looks at the server once more after the last scenario. Fails if it has crashed, hung or
     /// restarted at any time.
-    pub fn finish(&self) -> Result<(), Error> {
+    pub(super) fn finish(&self) -> Result<(), Error> {
         let error = match self.check().map(|()| self.has_restarted()) {
             Ok(Ok(false)) => return Ok(()),
             Ok(Ok(true)) => restarted(),

@@ -1,9 +1,11 @@
 //! Choosing the run's key prefix, which on a Redis Cluster must be one that the addressed node
 //! serves.
 //!
-//! All our keys share one hash tag, and so one slot. No other node is ever contacted.
+//! All our keys share one hash tag, and so one slot. No other node is contacted, except the
+//! primary of a replica that was addressed.
 
 use std::io;
+use std::net::SocketAddr;
 use std::ops::RangeInclusive;
 
 use crc::{CRC_16_XMODEM, Crc};
@@ -11,6 +13,9 @@ use ttlsim_engine::Reply;
 
 use super::dial::{Dialler, Link};
 use crate::resp;
+
+/// How the prefix of every run starts.
+pub const START: &str = "ttlsim:{";
 
 const SLOTS: u16 = 16384;
 
@@ -48,6 +53,25 @@ pub fn choose(dialler: &Dialler, link: &mut Link) -> io::Result<String> {
     }
 }
 
+/// The address of the node's primary, if it is a replica in a Cluster.
+pub fn primary_of_replica(dialler: &Dialler) -> io::Result<Option<SocketAddr>> {
+    let mut link = dialler.dial()?;
+    if !matches!(link.call(["DEL", &spell(0)])?, Reply::Error(why) if is_redirection(&why)) {
+        return Ok(None);
+    }
+    let nodes = link.call(["CLUSTER", "NODES"])?;
+    let nodes = resp::lossy_text(&nodes);
+    // A line starts `ID IP:PORT@BUS FLAGS PRIMARY`.
+    let field = |line, at| str::split(line, ' ').nth(at).unwrap_or_default();
+    let primary = || {
+        let own = nodes.lines().find(|line| field(line, 2).contains("myself"))?;
+        let primary = nodes.lines().find(|line| field(line, 0) == field(own, 3))?;
+        let (ip, port) = field(primary, 1).split('@').next()?.rsplit_once(':')?;
+        Some(SocketAddr::new(ip.parse().ok()?, port.parse().ok()?))
+    };
+    Ok(primary())
+}
+
 /// The errors by which a node says that a key is not its own.
 fn is_redirection(error: &[u8]) -> bool {
     ["MOVED ", "ASK ", "CLUSTERDOWN Hash slot"]
@@ -60,7 +84,7 @@ fn tag(number: u64) -> String {
 }
 
 fn spell(number: u64) -> String {
-    format!("ttlsim:{{{}}}:", tag(number))
+    format!("{START}{}}}:", tag(number))
 }
 
 /// The first number from `start` on whose prefix is in a slot that the node owns and is not

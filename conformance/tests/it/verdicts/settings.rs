@@ -180,7 +180,7 @@ fn at_a_url_a_scenario_that_relies_on_a_setting_is_skipped_with_its_name() {
 }
 
 /// The empty nodes of a Redis Cluster, each with one of these ranges of slots.
-fn shards(slots: &[&str]) -> Vec<Hosted> {
+pub fn shards(slots: &[&str]) -> Vec<Hosted> {
     let (mut nodes, mut first_bus) = (Vec::<Hosted>::new(), None);
     for (epoch, range) in (1..).zip(slots) {
         let bus = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();

@@ -24,6 +24,8 @@ pub fn render(report: &Report) -> String {
         "skipped": summary.skipped,
         "known": summary.known,
         "not_run": summary.not_run(),
+        "excluded": summary.excluded,
+        "error": summary.error,
         "notes": summary.notes,
         "topics": BTreeMap::from_iter(topics),
         "scenarios": Vec::from_iter(report.results.iter().map(scenario)),

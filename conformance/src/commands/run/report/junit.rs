@@ -13,6 +13,13 @@ pub fn render(report: &Report) -> String {
         suite.add_test_cases(results.into_iter().map(test));
         junit.add_test_suite(suite);
     }
+    if let Some(error) = &report.summary.error {
+        let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+        status.set_message(cut(error.lines().next().unwrap_or_default())).set_description(error);
+        let mut suite = TestSuite::new("ttlsim");
+        suite.add_test_case(TestCase::new("the server lasts through the run", status));
+        junit.add_test_suite(suite);
+    }
     inert(&junit.to_string().expect("a string takes any text"))
 }
 

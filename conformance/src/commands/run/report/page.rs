@@ -31,6 +31,7 @@ pub fn render(report: &Report) -> String {
                 (format!(", in {:.1} s", report.took.as_secs_f64()))
             }
         }
+        @if let Some(error) = &summary.error { pre { (error) } }
         @for note in summary.caveat().iter().chain(&summary.notes) { p.note { (prose(note)) } }
         h2 { "Score by topic" }
         (scores(report))
