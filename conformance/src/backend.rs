@@ -1,11 +1,16 @@
 //! What the subcommands run scenarios on: the engine, servers on a held clock, or one server on
 //! real time.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use ttlsim_engine::Release;
+use ttlsim_engine::{Profile, Release};
 use ttlsim_sim::judge::basics::{self, Untried};
+use ttlsim_sim::judge::fit::{self, Probe};
+use ttlsim_sim::judge::lacks::Lacks;
 use ttlsim_sim::judge::{Judge, Verdict};
+use ttlsim_sim::parallel;
+use ttlsim_sim::run::target::profile_for;
 use ttlsim_sim::scenario::action::NodeId;
 use ttlsim_sim::suite::Case;
 
@@ -13,12 +18,15 @@ use crate::exit::Error;
 use crate::target::live::{self, Supervisor};
 use crate::target::{Launcher, Lease, NamedProfile, Spec, TargetKind};
 
-/// The profile that `--profile` or the target `engine:P` names. If both name one, they must agree.
+/// The profile that `--profile` or the target names. `--profile` overrides a target file's, and must
+/// agree with `engine:P`.
 pub fn chosen_profile(
     target: &Spec,
     asked: Option<&NamedProfile>,
 ) -> Result<Option<NamedProfile>, Error> {
-    let TargetKind::Engine(Some(own)) = &target.kind else { return Ok(asked.cloned()) };
+    let TargetKind::Engine(Some(own)) = &target.kind else {
+        return Ok(asked.or(target.profile()).cloned());
+    };
     match asked.unwrap_or(own) {
         (name, profile) if *profile != own.1 => {
             Err(Error::usage(format!("`{target}` and `--profile {name}` disagree")))
@@ -44,6 +52,45 @@ impl Backend {
             Some(live) => Self::RealTime(Arc::new(live)),
             None => Self::Held(target.resolve_with(nodes)?.with_outside(options.outside.get())),
         })
+    }
+
+    /// The fitted profile of a server that is not exactly a measured release. `probes` gives those
+    /// that matter to the run. Each node of a mixed deployment is held to the release that it claims.
+    pub fn fit(
+        &self,
+        lacks: &Lacks,
+        probes: impl FnOnce() -> Vec<&'static Probe>,
+    ) -> Result<Option<Profile>, Error> {
+        let (claim, is_measured, jobs) = match self {
+            Self::RealTime(live) => {
+                (live.current().release(), live.current().is_measured(), live::JOBS)
+            }
+            Self::Held(launcher @ Launcher::Held { nodes, .. }) if nodes.is_empty() => launcher
+                .borrow(|server| {
+                    (
+                        server.release(NodeId::PRIMARY),
+                        server.is_measured(),
+                        parallel::default_jobs(),
+                    )
+                })?,
+            Self::Held(_) => return Ok(None),
+        };
+        if is_measured {
+            return Ok(None);
+        }
+        let ask = |_: &mut (), probe: &'static Probe| match self {
+            Self::RealTime(live) => live.answer(probe).map(|answer| (probe, answer)),
+            Self::Held(launcher) => Ok(launcher.borrow(|server| (probe, probe.put_to(server)))?),
+        };
+        let mut probes = probes();
+        probes.retain(|probe| lacks.first_declared(&probe.scenario).is_none());
+        let mut answers = Vec::new();
+        parallel::in_order(jobs, probes.into_iter(), ask, |answer| {
+            answers.push(answer);
+            ControlFlow::Continue(())
+        });
+        let answers: Vec<_> = answers.into_iter().collect::<Result<_, _>>()?;
+        Ok(Some(fit::fit(profile_for(claim), &answers)))
     }
 
     /// Whether the one server that all cases share has crashed or hung for good.

@@ -24,7 +24,9 @@ use ttlsim_sim::run::target::TargetError;
 pub use self::file::{KEYS as FILE_KEYS, TargetFile, feature};
 pub use self::launcher::{Launcher, Lease};
 pub use self::process::Program;
-pub use self::spec::{Spec, TargetKind, named_profile, nearest_profile_note, node_target};
+pub use self::spec::{
+    Spec, TargetKind, fitted_note, named_profile, nearest_profile_note, node_target,
+};
 
 type Result<T, E = TargetError> = std::result::Result<T, E>;
 

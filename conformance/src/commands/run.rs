@@ -9,9 +9,11 @@ mod summary;
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Instant;
 
-use ttlsim_sim::judge::Judge;
+use ttlsim_sim::judge::lacks::Lacks;
+use ttlsim_sim::judge::{Judge, fit};
 use ttlsim_sim::parallel;
 use ttlsim_sim::scenario::action::NodeId;
 use ttlsim_sim::suite::Case;
@@ -107,7 +109,16 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     let jobs = args.jobs.unwrap_or(if real_time { live::JOBS } else { parallel::default_jobs() });
     let named = chosen_profile(&args.target, args.profile.as_ref())?;
     let Args { update, error_codes, .. } = args;
-    let judge = Judge { profile: args.profile.clone(), update, error_codes };
+    // The suite meets every behaviour, and a part of it is judged as the whole would be.
+    let probes = || match args.paths.is_empty() {
+        true => fit::probes().iter().collect(),
+        false => fit::probes_for(cases.iter().map(|case| &case.scenario)),
+    };
+    let targets = args.node.iter().map(|(_, target)| target).chain([&args.target]);
+    let lacks = Arc::new(Lacks::declared(&Vec::from_iter(targets.flat_map(Spec::lacks).cloned())));
+    let fitted = if named.is_none() { backend.fit(&lacks, probes)? } else { None };
+    let server_profile = fitted.or(args.target.profile().map(|named| named.1));
+    let judge = Judge { profile: args.profile.clone(), server_profile, update, error_codes, lacks };
 
     let work = |lease: &mut Lease, case| {
         let began = Instant::now();
@@ -154,8 +165,17 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     if summary.passes_only_by_acceptance() {
         summary.untried = backend.untried(&judge)?;
     }
-    let expected = named.map(|(name, _)| name).or(claimed.map(|one| one.to_string()));
-    summary.note(expected.as_deref().and_then(target::nearest_profile_note));
+    let expected = match fitted {
+        Some(profile) => {
+            summary.note(Some(target::fitted_note(profile)));
+            Some(profile.to_string())
+        }
+        None => {
+            let expected = named.map(|(name, _)| name).or(claimed.map(|one| one.to_string()));
+            summary.note(expected.as_deref().and_then(target::nearest_profile_note));
+            expected
+        }
+    };
     results.sort_by(|a, b| a.case.path.cmp(&b.case.path));
     let (target, took) = (args.target.to_string(), began.elapsed());
     let report = Report { target, expected, real_time, took, summary: &summary, results: &results };

@@ -5,6 +5,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use ttlsim_engine::commands;
+use ttlsim_sim::judge::lacks::Lacks;
+use ttlsim_sim::judge::played::Gap;
+use ttlsim_sim::scenario::Scenario;
 use ttlsim_sim::scenario::read::tree::{Fault, Node, brief};
 use ttlsim_sim::scenario::read::{self, MAX_FILE_BYTES, suggestion, yaml};
 
@@ -52,6 +55,12 @@ impl TargetFile {
             parsed.map_err(|error| format!("{shown}:{}", passwords::mask(&error.to_string())))?;
         file.recipe.folder = absolute.parent().map(Path::to_owned);
         Ok(file)
+    }
+
+    /// Why the server cannot be given the scenario, if that needs something in `lacks`.
+    pub fn gap(&self, scenario: &Scenario) -> Option<Gap> {
+        let (_, limit) = Lacks::declared(&self.lacks).first_declared(scenario)?;
+        Some(Gap::Limit(limit.to_string()))
     }
 
     fn parse(document: &Node, path: &Path) -> Result<Self, Fault> {
@@ -121,7 +130,9 @@ pub fn feature(text: &str) -> Result<String, String> {
         let hint = suggestion(name, commands::real().iter().map(|command| command.name));
         return Err(format!("unknown command `{}`{hint}", brief(name)));
     };
-    let has = |option: &str| command.name == option;
+    let has = |option: &str| {
+        command.simplest(Some(option), |_| "".into()).iter().skip(1).any(|word| word.is(option))
+    };
     match words.get(1).filter(|option| !has(option)) {
         Some(option) => Err(format!("ttlsim knows no option `{}` of {name}", brief(option))),
         None => Ok(words.join(" ")),

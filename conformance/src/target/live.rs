@@ -24,7 +24,7 @@ mod supervisor;
 
 use std::io;
 use std::num::NonZeroUsize;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Mutex, MutexGuard, OnceLock, RwLock};
 use std::time::Instant;
 
@@ -71,6 +71,8 @@ pub struct Live {
     /// How the keys of this run start. The braces keep them in one slot of a sharded server.
     prefix: String,
     attempts: AtomicU64,
+    /// Whether each command waits for the reply before, so that a crash can be placed at its step.
+    lockstep: AtomicBool,
     clock: ClockEstimate,
     pool: Pool,
     budget: Budget,
@@ -145,6 +147,7 @@ impl Live {
             options: options.clone(),
             prefix,
             attempts: AtomicU64::default(),
+            lockstep: AtomicBool::default(),
             clock: clock.unwrap_or_else(ClockEstimate::new),
             pool: Pool::default(),
             exclusive: RwLock::default(),
@@ -156,6 +159,10 @@ impl Live {
     /// What the server says it is.
     pub fn release(&self) -> Release {
         self.identity.release
+    }
+
+    pub fn is_measured(&self) -> bool {
+        self.identity.is_measured
     }
 
     /// Puts cases in the order that takes least time: the long ones first, and last those that need

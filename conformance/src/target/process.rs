@@ -19,7 +19,7 @@ use std::process::{Child, ExitStatus, Stdio};
 use std::time::Duration;
 
 use ttlsim_engine::Reply;
-use ttlsim_sim::judge::compare::is_unknown_command;
+use ttlsim_sim::judge::lacks::is_unknown_command;
 use ttlsim_sim::run::target::TargetError;
 
 pub use self::install::{cache_dir, install, is_installed};

@@ -64,7 +64,7 @@ struct Search<'a> {
 
 pub fn bisect(question: Question, args: &Commits, outside: Outside) -> Result<Exit, Error> {
     let repository = Repository::open(&args.git)?;
-    let builds = Builds::new(&repository, &args.build, &args.binary)?;
+    let builds = Builds::new(&repository, &args.build, &args.binary, question.scenario)?;
     let tips = [repository.resolve(&args.good)?, repository.resolve(&args.bad)?];
     let (history, hashes) = repository.history(&tips)?;
     let place = |tip| hashes.iter().position(|hash| hash == tip).expect("a tip is in its history");
@@ -202,8 +202,12 @@ impl Search<'_> {
                 self.builds.build(&entry, &self.hashes[commit])?
             }
         };
-        let launcher =
-            |default| Launcher::Held { default, nodes: Vec::new(), outside: self.outside };
+        let launcher = |default| Launcher::Held {
+            default,
+            nodes: Vec::new(),
+            spare: Default::default(),
+            outside: self.outside,
+        };
         let done = built.map(|server| work(&launcher(server))).map_err(Gap::Unavailable);
         spinner.finish_and_clear();
         Ok(done)

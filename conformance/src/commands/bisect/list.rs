@@ -25,7 +25,8 @@ pub fn bisect(question: Question, targets: &[Spec], outside: Outside) -> Result<
     let first_runs = parallel::map(targets.iter(), |target| {
         bar.set_message(target.to_string());
         let launcher = target.resolve().map(|launcher| launcher.with_outside(outside));
-        let run = launcher.map(|launcher| (question.put_to(&launcher), launcher));
+        let gap = target.file().and_then(|file| file.gap(question.scenario));
+        let run = launcher.map(|it| (gap.map_or_else(|| question.put_to(&it), Err), it));
         bar.inc(1);
         run
     });

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use ttlsim_sim::fuzz::generate::Plan;
 use ttlsim_sim::fuzz::{Comparer, Comparison, Harness, Law, Oracle};
-use ttlsim_sim::judge::Judge;
+use ttlsim_sim::judge::lacks::Lacks;
+use ttlsim_sim::judge::{Judge, fit};
 use ttlsim_sim::parallel;
-use ttlsim_sim::run::target::{BlindSpot, Launch, Target, TargetError, profile_for};
+use ttlsim_sim::run::target::{BlindSpot, Launch, Target, TargetError};
 use ttlsim_sim::scenario::action::NodeId;
 use ttlsim_sim::scenario::{ActiveExpiry, Scenario};
 use ttlsim_sim::suite::Case;
@@ -16,8 +17,8 @@ use super::Args;
 use crate::backend::Backend;
 use crate::exit::Error;
 use crate::output::terminal;
-use crate::target::Launcher;
 use crate::target::live::{self, Supervisor};
+use crate::target::{Launcher, fitted_note};
 
 /// Scenarios on real time mostly sleep.
 const JOBS_ON_REAL_TIME: NonZeroUsize = NonZeroUsize::new(32).unwrap();
@@ -73,12 +74,26 @@ impl Config {
         }
     }
 
+    fn judge(args: &Args, backend: &Backend) -> Result<Judge, Error> {
+        let lacks = Arc::new(Lacks::declared(&args.excluded()));
+        let server_profile = match (&args.profile, args.target.profile()) {
+            (Some(_), _) => None,
+            (None, Some(named)) => Some(named.1),
+            (None, None) => (backend.fit(&lacks, || fit::probes().iter().collect())?)
+                .inspect(|&fitted| terminal::note(fitted_note(fitted))),
+        };
+        Ok(Judge { profile: args.profile.clone(), server_profile, lacks, ..Judge::default() })
+    }
+
     fn held(args: &Args, launcher: Launcher) -> Result<Self, Error> {
         let peer = args.against.as_ref().map(|peer| peer.resolve()).transpose()?;
-        let (target, second) = (launcher.open()?, peer.as_ref().map(Launcher::open).transpose()?);
+        let judge = Self::judge(args, &Backend::Held(launcher.clone()))?;
+        let (target, second) = (launcher.reuse()?, peer.as_ref().map(Launcher::open).transpose()?);
         let claimed = |target: &dyn Target| target.profile(NodeId::PRIMARY);
-        let profile = args.profile.as_ref().map_or_else(|| claimed(&*target), |named| named.1);
-        let peer_profile = second.as_deref().map(|peer| claimed(peer));
+        let profile = args.profile.as_ref().map(|named| named.1).or(judge.server_profile);
+        let profile = profile.unwrap_or_else(|| claimed(&*target));
+        let named = args.against.as_ref().and_then(|peer| Some(peer.profile()?.1));
+        let peer_profile = named.or(second.as_deref().map(|peer| claimed(peer)));
         let oracle = (args.law.map(Oracle::Law).or(peer_profile.map(Oracle::Peer)))
             .unwrap_or(Oracle::Engine(profile));
         if matches!(launcher, Launcher::Engine { .. })
@@ -88,16 +103,19 @@ impl Config {
         }
         let plan = Plan {
             peer: peer_profile,
+            excluded: args.excluded(),
             law: args.law,
             active_expiry: args.active_expiry,
             clusters: args.clusters.unwrap_or_default(),
             x87_floats: cfg!(target_arch = "x86_64"),
             ..Plan::new(profile)
         };
-        let uncompared = Harness { oracle, profile, target, second }.blind_spots().all().collect();
+        let lacks = judge.lacks.clone();
+        let uncompared =
+            Harness { oracle, profile, target, second, lacks }.blind_spots().all().collect();
         let control = args.law.filter(|law| law.has_control()).map(|_| launcher.clone());
         let (backend, second) = (Backend::Held(launcher), peer.or(control));
-        Ok(Self { plan, oracle, uncompared, backend, judge: Judge::default(), second })
+        Ok(Self { plan, oracle, uncompared, backend, judge, second })
     }
 
     fn on_real_time(args: &Args, live: Arc<Supervisor>) -> Result<Self, Error> {
@@ -113,11 +131,15 @@ impl Config {
                 args.target
             )));
         }
-        let profile =
-            args.profile.as_ref().map_or(profile_for(live.current().release()), |named| named.1);
-        let judge = Judge { profile: args.profile.clone(), ..Judge::default() };
+        let judge = Self::judge(args, &Backend::RealTime(live.clone()))?;
+        let profile = judge.profile_of(live.current().release());
         Ok(Self {
-            plan: Plan { real_time: Some(live::permits), x87_floats: false, ..Plan::new(profile) },
+            plan: Plan {
+                real_time: Some(live::permits),
+                x87_floats: false,
+                excluded: args.excluded(),
+                ..Plan::new(profile)
+            },
             oracle: Oracle::Engine(profile),
             uncompared: live.current().conditions().blind.all().collect(),
             backend: Backend::RealTime(live),
@@ -143,6 +165,7 @@ impl Config {
                 oracle: self.oracle,
                 profile: self.plan.profile,
                 target: target.open()?,
+                lacks: self.judge.lacks.clone(),
                 second: self.second.as_ref().map(Launcher::open).transpose()?,
             }),
         })

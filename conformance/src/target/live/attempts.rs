@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use ttlsim_engine::{Span, UnixMs};
-use ttlsim_sim::judge::realtime::{Anchor, Attempt, Conditions, Stage};
+use ttlsim_sim::judge::realtime::{self, Anchor, Attempt, Conditions, Stage};
 use ttlsim_sim::run::runner;
 use ttlsim_sim::run::target::{Limit, TargetError};
 use ttlsim_sim::run::transcript::Transcript;
@@ -41,6 +41,14 @@ impl<'a> Attempts<'a> {
             spent: Duration::ZERO,
             last: Duration::ZERO,
             has_begun: false,
+        }
+    }
+
+    /// Plays the scenario once, if the server may be sent it.
+    pub fn once(&mut self, scenario: &Scenario) -> Transcript {
+        match realtime::limit(scenario, self) {
+            Some(limit) => Transcript { entries: Vec::new(), halt: Some(limit.into()) },
+            None => self.attempt(scenario).transcript,
         }
     }
 
@@ -202,6 +210,10 @@ impl Stage for Attempts<'_> {
             transcript: Transcript { entries: Vec::new(), halt: Some(error) },
             timings: Vec::new(),
         })
+    }
+
+    fn probe(&mut self, scenario: &Scenario) -> Transcript {
+        Self::new(self.live, scenario).once(scenario)
     }
 
     fn has_time(&self) -> bool {

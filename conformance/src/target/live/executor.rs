@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use ttlsim_engine::{Protocol, Release, Reply, Span, UnixMs};
@@ -210,7 +211,11 @@ impl<'a> Executor<'a> {
                 }
             }
             // Without `TIME`, only a round trip of its own says when a command ran.
-            if !tells_time || link.is_full() || pipelined >= MAX_PIPELINED {
+            if !tells_time
+                || self.live.lockstep.load(Ordering::Relaxed)
+                || link.is_full()
+                || pipelined >= MAX_PIPELINED
+            {
                 break;
             }
         }

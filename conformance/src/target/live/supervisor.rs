@@ -5,10 +5,12 @@
 //! alone. That one fails, and the rest go back to running together. If none does, the run fails.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use ttlsim_engine::Span;
+use ttlsim_sim::judge::fit::{Answer, Probe};
 use ttlsim_sim::judge::{Failure, Judge, Verdict, realtime};
 use ttlsim_sim::run::target::TargetError;
 use ttlsim_sim::scenario::Scenario;
@@ -141,6 +143,18 @@ impl Supervisor {
         })
     }
 
+    /// Fails if the server [is lost](Self::is_lost).
+    pub fn answer(&self, probe: &Probe) -> Result<Answer, Error> {
+        let name = format!("the probe for {}", probe.behaviour.name());
+        self.supervise(&name, &probe.scenario, |live| {
+            let mut attempts = Attempts::new(live, &probe.scenario);
+            let transcript = attempts.once(&probe.scenario);
+            let crash = transcript.halt.clone().filter(TargetError::is_crash);
+            let result = Answer { transcript, blind: live.conditions().blind, is_driven: false };
+            Played { result, crash, has_begun: attempts.has_begun }
+        })
+    }
+
     /// Plays a scenario until it meets no crash, or meets one while it has the server to itself.
     fn supervise<T>(
         &self,
@@ -185,7 +199,10 @@ impl Supervisor {
         if incident.is_explained {
             return None;
         }
-        let played = play(&*self.revive(state)?);
+        let live = self.revive(state)?;
+        live.lockstep.store(true, Ordering::Relaxed);
+        let played = play(&live);
+        live.lockstep.store(false, Ordering::Relaxed);
         if played.crash.is_some() {
             (state.is_stale, state.incident.as_mut()?.is_explained) = (true, true);
         }
