@@ -6,7 +6,6 @@ pub mod matrix;
 pub mod profiles;
 pub mod run;
 pub mod schema;
-mod selection;
 pub mod serve;
 pub mod study;
 

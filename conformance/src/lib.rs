@@ -8,6 +8,7 @@ mod commands;
 mod exit;
 mod output;
 mod resp;
+mod selection;
 mod target;
 
 pub use cli::{assert_run, main};

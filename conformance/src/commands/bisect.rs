@@ -17,8 +17,8 @@ use ttlsim_sim::suite::Case;
 
 use self::commits::Commits;
 use super::load_cases;
-use super::selection::Selection;
 use crate::exit::{Error, Exit};
+use crate::selection::Selection;
 use crate::target::outside::OutsideOption;
 use crate::target::range::Targets;
 

@@ -17,11 +17,11 @@ use ttlsim_sim::parallel;
 
 use self::table::Table;
 use super::load_cases;
-use super::selection::Selection;
 use crate::exit::{Error, Exit};
 use crate::output::files::{self, write_file};
 use crate::output::terminal;
 use crate::output::text::json_file;
+use crate::selection::Selection;
 use crate::target::outside::OutsideOption;
 use crate::target::range::Targets;
 

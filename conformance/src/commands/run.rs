@@ -23,11 +23,11 @@ use self::report::Report;
 use self::result::CaseResult;
 use self::summary::Summary;
 use super::load_cases;
-use super::selection::Selection;
 use crate::backend::{Backend, chosen_profile};
 use crate::exit::{Error, Exit};
 use crate::output::files::write_file;
 use crate::output::terminal;
+use crate::selection::Selection;
 use crate::target::live::{self, ClockKind};
 use crate::target::{self, Lease, NamedProfile, Spec, TargetKind};
 

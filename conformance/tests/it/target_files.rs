@@ -31,19 +31,22 @@ fn every_subcommand_takes_one_from_any_folder() {
     workdir.line("fuzz -t ci/t.yaml --against ci/t.yaml --scenarios 3 --clusters never").exits(0);
     workdir.line("matrix ci/t.yaml engine --cases cases --json m.json").exits(0);
     assert_eq!(workdir.json("m.json")["targets"][0], "Mine 1.0");
-    workdir.line("bisect cases/ttl.yaml ci/t.yaml engine").exits(4).says("Mine 1.0");
+    workdir
+        .line("bisect cases/ttl.yaml ci/t.yaml engine")
+        .exits(4)
+        .says("each of 2 targets passes");
 }
 
 #[test]
 fn its_keys_apply_and_the_command_line_wins() {
-    let workdir = project("profile: redis-6.2\nlacks: [dump, SET KEEPTTL]\nknown: known.yaml");
+    let workdir = project("profile: redis-7.2\nlacks: [dump, SET KEEPTTL]\nknown: known.yaml");
     workdir.write("cases/wrong.yaml", "steps: [{cmd: GET k, expect: v}]");
     workdir.write("lacking/dump.yaml", "steps: [{cmd: DUMP k, expect: null}]");
     workdir.write("lacking/keep.yaml", "steps: [{cmd: SET k v KEEPTTL, expect: OK}]");
     workdir.line("run cases -t ci/t.yaml").exits(2).says("ci/known.yaml");
     workdir.line("run cases -t ci/t.yaml --write-known ci/known.yaml").exits(1);
     workdir.line("run cases -t ci/t.yaml --json r.json").exits(0).says("known difference");
-    assert_eq!(workdir.json("r.json")["expected"], "redis-6.2");
+    assert_eq!(workdir.json("r.json")["expected"], "redis-7.2");
 
     workdir.write("none.yaml", "fails:");
     workdir
@@ -63,7 +66,9 @@ fn no_report_overwrites_it_or_what_it_names() {
     let workdir = project("known: known.txt").and("ci/known.txt", "fails:");
     for file in ["ci/t.yaml", "ci/known.txt", "ci/server"] {
         let before = workdir.read(file);
-        for command in ["run -t ci/t.yaml", "matrix ci/t.yaml engine", "study --target ci/t.yaml"] {
+        for command in
+            ["run -t ci/t.yaml", "matrix ci/t.yaml engine", "study --rate 9 --target ci/t.yaml"]
+        {
             workdir.line(&format!("{command} --json {file}")).exits(2).says("would overwrite");
         }
         assert_eq!(workdir.read(file), before);
@@ -84,7 +89,7 @@ fn its_passwords_stay_hidden() {
     let workdir = Workdir::new();
     for (file, code) in [
         ("start: echo {port} --requirepass hunter2", 3),
-        ("start: PASSWORD=hunter2 env; echo {port}; echo hunter2", 3),
+        ("start: PASSWORD=hunter2 printenv PASSWORD; echo {port}", 3),
         ("server {port} --requirepass hunter2", 2),
     ] {
         workdir.write("t.yaml", file);

@@ -8,9 +8,9 @@ use ttlsim_sim::judge::Skip;
 use ttlsim_sim::judge::basics::Untried;
 
 use super::result::{CaseResult, Completeness, Status, exit_for};
-use crate::commands::selection::Excluded;
 use crate::exit::{Error, Exit};
 use crate::output::terminal::{BAD, GOOD, NOTE, count, inert};
+use crate::selection::Excluded;
 
 /// The most endings, such as names of commands, that one remark lists, and the most remarks a label.
 const MAX_ENDINGS: usize = 8;

@@ -79,6 +79,23 @@ impl<'a> Executor<'a> {
         }
     }
 
+    /// Plays the actions, and then gathers their events.
+    fn observe(&mut self, actions: &[&Action], seen: &mut Vec<Observation>) -> Result<()> {
+        let played = self.play(actions, seen);
+        let marked = std::mem::take(&mut self.marked);
+        if let Some(listener) = &self.listener {
+            self.seat = None;
+            for step in marked {
+                let next = || listener.next_step().map_err(|error| self.live.failure(&error));
+                // A step whose events did not come has not been observed.
+                let events =
+                    self.live.check().and_then(|()| next()).inspect_err(|_| seen.truncate(step))?;
+                seen[step].events.extend(events.into_iter().map(|event| (NodeId::PRIMARY, event)));
+            }
+        }
+        played
+    }
+
     fn play(&mut self, actions: &[&Action], seen: &mut Vec<Observation>) -> Result<()> {
         let client = |action: &Action| action.call().map(|call| call.client.clone());
         for run in actions.chunk_by(|a, b| client(a).is_some() && client(a) == client(b)) {
@@ -211,11 +228,7 @@ impl<'a> Executor<'a> {
                 }
             }
             // Without `TIME`, only a round trip of its own says when a command ran.
-            if !tells_time
-                || self.live.lockstep.load(Ordering::Relaxed)
-                || link.is_full()
-                || pipelined >= MAX_PIPELINED
-            {
+            if !tells_time || link.is_full() || pipelined >= MAX_PIPELINED {
                 break;
             }
         }
@@ -294,18 +307,7 @@ impl Target for Executor<'_> {
     }
 
     fn perform(&mut self, actions: &[&Action], seen: &mut Vec<Observation>) -> Result<()> {
-        let played = self.play(actions, seen);
-        let marked = std::mem::take(&mut self.marked);
-        if let Some(listener) = &self.listener {
-            self.seat = None;
-            for step in marked {
-                let next = || listener.next_step().map_err(|error| self.live.failure(&error));
-                // A step whose events did not come has not been observed.
-                let events =
-                    self.live.check().and_then(|()| next()).inspect_err(|_| seen.truncate(step))?;
-                seen[step].events.extend(events.into_iter().map(|event| (NodeId::PRIMARY, event)));
-            }
-        }
-        played
+        let size = if self.live.lockstep.load(Ordering::Relaxed) { 1 } else { usize::MAX };
+        actions.chunks(size).try_for_each(|batch| self.observe(batch, seen))
     }
 }
