@@ -7,6 +7,7 @@ use std::sync::Arc;
 use ttlsim_engine::{Profile, Release};
 use ttlsim_sim::judge::basics::{self, Untried};
 use ttlsim_sim::judge::fit::{self, Probe};
+use ttlsim_sim::judge::lacks::Lacks;
 use ttlsim_sim::judge::{Judge, Verdict};
 use ttlsim_sim::parallel;
 use ttlsim_sim::run::target::profile_for;
@@ -14,15 +15,18 @@ use ttlsim_sim::scenario::action::NodeId;
 use ttlsim_sim::suite::Case;
 
 use crate::exit::Error;
-use crate::target::live::{self, Live};
+use crate::target::live::{self, Supervisor};
 use crate::target::{Launcher, Lease, NamedProfile, Spec, TargetKind};
 
-/// The profile that `--profile` or the target `engine:P` names. If both name one, they must agree.
+/// The profile that `--profile` or the target names. `--profile` overrides a target file's, and must
+/// agree with `engine:P`.
 pub fn chosen_profile(
     target: &Spec,
     asked: Option<&NamedProfile>,
 ) -> Result<Option<NamedProfile>, Error> {
-    let TargetKind::Engine(Some(own)) = &target.kind else { return Ok(asked.cloned()) };
+    let TargetKind::Engine(Some(own)) = &target.kind else {
+        return Ok(asked.or(target.profile()).cloned());
+    };
     match asked.unwrap_or(own) {
         (name, profile) if *profile != own.1 => {
             Err(Error::usage(format!("`{target}` and `--profile {name}` disagree")))
@@ -35,7 +39,7 @@ pub enum Backend {
     /// The engine, or servers on a held clock. Each worker opens its own.
     Held(Launcher),
     /// One server on its own clock, which all workers share.
-    RealTime(Arc<Live>),
+    RealTime(Arc<Supervisor>),
 }
 
 impl Backend {
@@ -54,10 +58,13 @@ impl Backend {
     /// that matter to the run. Each node of a mixed deployment is held to the release that it claims.
     pub fn fit(
         &self,
+        lacks: &Lacks,
         probes: impl FnOnce() -> Vec<&'static Probe>,
     ) -> Result<Option<Profile>, Error> {
         let (claim, is_measured, jobs) = match self {
-            Self::RealTime(live) => (live.release(), live.is_measured(), live::JOBS),
+            Self::RealTime(live) => {
+                (live.current().release(), live.current().is_measured(), live::JOBS)
+            }
             Self::Held(launcher @ Launcher::Held { nodes, .. }) if nodes.is_empty() => launcher
                 .borrow(|server| {
                     (
@@ -72,11 +79,13 @@ impl Backend {
             return Ok(None);
         }
         let ask = |_: &mut (), probe: &'static Probe| match self {
-            Self::RealTime(live) => Ok((probe, live.answer(probe))),
-            Self::Held(launcher) => launcher.borrow(|server| (probe, probe.put_to(server))),
+            Self::RealTime(live) => live.answer(probe).map(|answer| (probe, answer)),
+            Self::Held(launcher) => Ok(launcher.borrow(|server| (probe, probe.put_to(server)))?),
         };
+        let mut probes = probes();
+        probes.retain(|probe| lacks.first_declared(&probe.scenario).is_none());
         let mut answers = Vec::new();
-        parallel::in_order(jobs, probes().into_iter(), ask, |answer| {
+        parallel::in_order(jobs, probes.into_iter(), ask, |answer| {
             answers.push(answer);
             ControlFlow::Continue(())
         });
@@ -84,12 +93,12 @@ impl Backend {
         Ok(Some(fit::fit(profile_for(claim), &answers)))
     }
 
-    /// Whether the one server that all cases share has crashed or hung.
+    /// Whether the one server that all cases share has crashed or hung for good.
     pub fn is_lost(&self) -> bool {
-        matches!(self, Self::RealTime(live) if live.check().is_err())
+        matches!(self, Self::RealTime(live) if live.is_lost())
     }
 
-    /// Fails if the one server that all cases share has been lost, even after the last case.
+    /// Fails if the one server that all cases share has crashed with no case to blame for it.
     pub fn finish(&self) -> Result<(), Error> {
         if let Self::RealTime(live) = self { live.finish() } else { Ok(()) }
     }
@@ -111,7 +120,7 @@ impl Backend {
         lease: &mut Lease,
     ) -> Result<(Verdict, Option<Release>), Error> {
         Ok(match self {
-            Self::RealTime(live) => (live.judge(judge, case), Some(live.release())),
+            Self::RealTime(live) => (live.judge(judge, case)?, Some(live.current().release())),
             Self::Held(Launcher::Engine { profile, nodes }) => {
                 (judge.on_engine(case, profile.as_ref(), nodes), None)
             }

@@ -8,6 +8,7 @@ mod commands;
 mod exit;
 mod output;
 mod resp;
+mod selection;
 mod target;
 
 pub use cli::{assert_run, main};
@@ -16,6 +17,7 @@ pub use cli::{assert_run, main};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::resp::{Connection, Frame, info, items, text};
+    pub use crate::target::FILE_KEYS;
     pub use crate::target::held::{Deployment, claimed_release};
     pub use crate::target::process::{Address, Process, Program, Socket, install};
     pub use crate::target::settings::Overrides;

@@ -6,11 +6,14 @@
 use std::fs::{self, File};
 use std::path::{Component, Path, PathBuf};
 
+use ttlsim_sim::judge::played::Gap;
+use ttlsim_sim::scenario::Scenario;
+
 use super::cache::{Entry, Record, unusable};
 use super::git::{self, Repository};
 use crate::exit::Error;
-use crate::target::process::Program;
-use crate::target::process::Recipe;
+use crate::target::TargetFile;
+use crate::target::process::{Program, Recipe};
 
 const LOG_TAIL_LINES: usize = 12;
 
@@ -30,7 +33,12 @@ pub struct Builds<'a> {
 pub type Built = Result<Program, String>;
 
 impl<'a> Builds<'a> {
-    pub fn new(repository: &'a Repository, command: &'a str, binary: &str) -> Result<Self, Error> {
+    pub fn new(
+        repository: &'a Repository,
+        command: &'a str,
+        binary: &str,
+        scenario: &Scenario,
+    ) -> Result<Self, Error> {
         let outside = || {
             Error::usage(format!(
                 "--binary {binary} is outside {}: give the path from there, as in `src/redis-server`",
@@ -39,6 +47,15 @@ impl<'a> Builds<'a> {
         };
         let server = match binary.strip_prefix("cmd:") {
             Some(line) => Program::Command(line.to_owned().into()),
+            None if TargetFile::is_named(binary) => {
+                let file = TargetFile::read(binary.as_ref()).map_err(Error::usage)?;
+                if let Some(Gap::Limit(why)) = file.gap(scenario) {
+                    return Err(Error::usage(format!(
+                        "by {binary}, {why}, which the scenario needs"
+                    )));
+                }
+                Program::Command(Recipe { folder: None, ..file.recipe })
+            }
             None => Program::Binary(within(repository, binary.as_ref()).ok_or_else(outside)?),
         };
         let prefix = repository.prefix.display();

@@ -40,7 +40,7 @@ pub struct Commits {
     /// The shell command that builds the server in a fresh checkout of DIR
     #[arg(long, value_name = "CMD", required = false)]
     build: String,
-    /// Where that leaves the server, from DIR; or `cmd:...`, to be run there
+    /// Where that leaves the server, from DIR; or `cmd:...` or a target file, to be run there
     #[arg(long, value_name = "PATH", required = false)]
     binary: String,
     /// Build again what the cache has, after a change of compiler, say
@@ -64,7 +64,7 @@ struct Search<'a> {
 
 pub fn bisect(question: Question, args: &Commits, outside: Outside) -> Result<Exit, Error> {
     let repository = Repository::open(&args.git)?;
-    let builds = Builds::new(&repository, &args.build, &args.binary)?;
+    let builds = Builds::new(&repository, &args.build, &args.binary, question.scenario)?;
     let tips = [repository.resolve(&args.good)?, repository.resolve(&args.bad)?];
     let (history, hashes) = repository.history(&tips)?;
     let place = |tip| hashes.iter().position(|hash| hash == tip).expect("a tip is in its history");

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use ttlsim_sim::fuzz::generate::Plan;
 use ttlsim_sim::fuzz::{Comparer, Comparison, Harness, Law, Oracle};
+use ttlsim_sim::judge::lacks::Lacks;
 use ttlsim_sim::judge::{Judge, fit};
 use ttlsim_sim::parallel;
 use ttlsim_sim::run::target::{BlindSpot, Launch, Target, TargetError};
@@ -16,7 +17,7 @@ use super::Args;
 use crate::backend::Backend;
 use crate::exit::Error;
 use crate::output::terminal;
-use crate::target::live::{self, Live};
+use crate::target::live::{self, Supervisor};
 use crate::target::{Launcher, fitted_note};
 
 /// Scenarios on real time mostly sleep.
@@ -36,15 +37,23 @@ pub struct Config {
 
 /// One server on its own clock, shared by every worker, against the engine.
 struct RealTime {
-    live: Arc<Live>,
+    live: Arc<Supervisor>,
     judge: Judge,
 }
 
 impl Comparer for RealTime {
     fn compare(&mut self, scenario: &Scenario) -> Result<Comparison, TargetError> {
-        let verdict =
-            self.live.judge(&self.judge, &Case { scenario: scenario.clone(), ..Case::default() });
-        self.live.check()?;
+        let case = Case { scenario: scenario.clone(), ..Case::default() };
+        let lost = |cause| TargetError::Crashed { cause, log: String::new() };
+        let verdict = self.live.judge(&self.judge, &case).map_err(|error| lost(error.message))?;
+        // Shrinking a crash would bring someone's server down again and again.
+        if let Some(crash) = verdict.crash().filter(|_| !self.live.current().disposable) {
+            let steps = scenario.steps.iter().take(verdict.transcript.entries.len() + 1);
+            let steps: String = steps.map(|step| format!("\n  {}", step.action)).collect();
+            return Err(lost(format!(
+                "{crash}, at the last of these steps; --disposable would shrink them{steps}"
+            )));
+        }
         Comparison::of_verdict(scenario, verdict)
     }
 }
@@ -66,12 +75,14 @@ impl Config {
     }
 
     fn judge(args: &Args, backend: &Backend) -> Result<Judge, Error> {
-        let server_profile = match args.profile {
-            None => backend.fit(|| fit::probes().iter().collect())?,
-            Some(_) => None,
+        let lacks = Arc::new(Lacks::declared(&args.excluded()));
+        let server_profile = match (&args.profile, args.target.profile()) {
+            (Some(_), _) => None,
+            (None, Some(named)) => Some(named.1),
+            (None, None) => (backend.fit(&lacks, || fit::probes().iter().collect())?)
+                .inspect(|&fitted| terminal::note(fitted_note(fitted))),
         };
-        server_profile.map(fitted_note).inspect(|note| terminal::note(note));
-        Ok(Judge { profile: args.profile.clone(), server_profile, ..Judge::default() })
+        Ok(Judge { profile: args.profile.clone(), server_profile, lacks, ..Judge::default() })
     }
 
     fn held(args: &Args, launcher: Launcher) -> Result<Self, Error> {
@@ -81,7 +92,8 @@ impl Config {
         let claimed = |target: &dyn Target| target.profile(NodeId::PRIMARY);
         let profile = args.profile.as_ref().map(|named| named.1).or(judge.server_profile);
         let profile = profile.unwrap_or_else(|| claimed(&*target));
-        let peer_profile = second.as_deref().map(|peer| claimed(peer));
+        let named = args.against.as_ref().and_then(|peer| Some(peer.profile()?.1));
+        let peer_profile = named.or(second.as_deref().map(|peer| claimed(peer)));
         let oracle = (args.law.map(Oracle::Law).or(peer_profile.map(Oracle::Peer)))
             .unwrap_or(Oracle::Engine(profile));
         if matches!(launcher, Launcher::Engine { .. })
@@ -91,6 +103,7 @@ impl Config {
         }
         let plan = Plan {
             peer: peer_profile,
+            excluded: args.excluded(),
             law: args.law,
             active_expiry: args.active_expiry,
             clusters: args.clusters.unwrap_or_default(),
@@ -105,7 +118,7 @@ impl Config {
         Ok(Self { plan, oracle, uncompared, backend, judge, second })
     }
 
-    fn on_real_time(args: &Args, live: Arc<Live>) -> Result<Self, Error> {
+    fn on_real_time(args: &Args, live: Arc<Supervisor>) -> Result<Self, Error> {
         let given = [
             ("--against", args.against.is_some()),
             ("--law", args.law.is_some()),
@@ -119,11 +132,16 @@ impl Config {
             )));
         }
         let judge = Self::judge(args, &Backend::RealTime(live.clone()))?;
-        let profile = judge.profile_of(live.release());
+        let profile = judge.profile_of(live.current().release());
         Ok(Self {
-            plan: Plan { real_time: Some(live::permits), x87_floats: false, ..Plan::new(profile) },
+            plan: Plan {
+                real_time: Some(live::permits),
+                x87_floats: false,
+                excluded: args.excluded(),
+                ..Plan::new(profile)
+            },
             oracle: Oracle::Engine(profile),
-            uncompared: live.conditions().blind.all().collect(),
+            uncompared: live.current().conditions().blind.all().collect(),
             backend: Backend::RealTime(live),
             judge,
             second: None,

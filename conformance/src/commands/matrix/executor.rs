@@ -34,6 +34,9 @@ impl Executor<'_> {
                 (*leased, *lease) = (target, Lease::default());
                 self.bar.set_message(name.to_string());
             }
+            if let Some(gap) = name.file().and_then(|file| file.gap(&self.cases[case].scenario)) {
+                return Ok((play, Err(gap)));
+            }
             match lease.of(&self.launchers[target]) {
                 Ok(open) => Ok((play, Run::on(open, &self.cases[case].scenario))),
                 Err(error) => Err(Error::unavailable(format!("{name}: {}", Error::from(error)))),
