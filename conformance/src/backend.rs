@@ -5,12 +5,15 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use ttlsim_engine::{Profile, Release};
+use ttlsim_sim::fuzz::Mismatch;
+use ttlsim_sim::fuzz::diagnosis::Diagnosis;
 use ttlsim_sim::judge::basics::{self, Untried};
 use ttlsim_sim::judge::fit::{self, Probe};
 use ttlsim_sim::judge::lacks::Lacks;
 use ttlsim_sim::judge::{Judge, Verdict};
 use ttlsim_sim::parallel;
 use ttlsim_sim::run::target::profile_for;
+use ttlsim_sim::scenario::Scenario;
 use ttlsim_sim::scenario::action::NodeId;
 use ttlsim_sim::suite::Case;
 
@@ -110,6 +113,24 @@ impl Backend {
         }
         let (judge, mut lease) = (Judge { update: false, ..judge.clone() }, Lease::default());
         basics::untried(|case| Ok(self.judge(&judge, case, &mut lease)?.0))
+    }
+
+    /// Does a job of diagnosis on the server, whose runs are judged as `judge` judges a case's.
+    pub fn diagnose<T>(
+        &self,
+        judge: &Judge,
+        profile: Profile,
+        lease: &mut Lease,
+        job: impl FnOnce(&mut Diagnosis) -> T,
+    ) -> Result<T, Error> {
+        let (judge, mut lost) = (Judge { update: false, ..judge.clone() }, None);
+        let trial = &mut |scenario: &Scenario| {
+            let case = Case { scenario: scenario.clone(), ..Case::default() };
+            let verdict = self.judge(&judge, &case, lease).map_err(|error| lost = Some(error));
+            verdict.map_or(Vec::new(), |(verdict, _)| Mismatch::all_in(scenario, &verdict))
+        };
+        let result = job(&mut Diagnosis { profile, is_held: matches!(self, Self::Held(_)), trial });
+        lost.map_or(Ok(result), Err)
     }
 
     /// The case's verdict and, if the target is a server, the release that the server claims to be.

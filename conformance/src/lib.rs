@@ -3,9 +3,11 @@
 //! A Rust project can run its scenarios from its own tests with [`assert_run`].
 
 mod backend;
+mod causes;
 mod cli;
 mod commands;
 mod exit;
+mod known;
 mod output;
 mod resp;
 mod selection;

@@ -1,7 +1,7 @@
 //! `ttlsim run`: judge each case on one target, report, and sum up.
 
 mod failure;
-mod known;
+mod pins;
 mod report;
 mod result;
 mod summary;
@@ -19,17 +19,21 @@ use ttlsim_sim::scenario::action::NodeId;
 use ttlsim_sim::suite::Case;
 use ttlsim_sim::suite::shard::Shard;
 
+use self::pins::{Findings, Scope};
 use self::report::Report;
 use self::result::CaseResult;
 use self::summary::Summary;
 use super::load_cases;
 use crate::backend::{Backend, chosen_profile};
+use crate::causes::Tally;
 use crate::exit::{Error, Exit};
+use crate::known;
 use crate::output::files::write_file;
 use crate::output::terminal;
 use crate::selection::Selection;
 use crate::target::live::{self, ClockKind};
 use crate::target::{self, Lease, NamedProfile, Spec, TargetKind};
+use ttlsim_engine::Profile;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -50,7 +54,7 @@ pub struct Args {
     #[command(flatten)]
     selection: Selection,
     /// Stop after the first scenario that fails
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["write_known", "update_known"])]
     fail_fast: bool,
     /// How many scenarios to run at once [default: one a core; on real time, 96]
     #[arg(long, short, value_name = "N")]
@@ -64,18 +68,14 @@ pub struct Args {
     /// Exit with 0, not 5, when the target's limits leave something skipped or uncompared
     #[arg(long)]
     allow_skips: bool,
-    /// A file of accepted differences: they do not fail the run, unless one starts to pass
-    #[arg(long, value_name = "FILE")]
-    known: Option<PathBuf>,
-    /// Write a new file for --known that accepts what this run finds
-    #[arg(long, value_name = "FILE", conflicts_with = "fail_fast")]
-    write_known: Option<PathBuf>,
     /// Compare errors by their first word alone, such as `ERR` or `WRONGTYPE`
     #[arg(long)]
     error_codes: bool,
     /// Run only this part of the scenarios, which is the same on every machine
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    #[command(flatten)]
+    known: known::Options,
     #[command(flatten)]
     reports: report::Files,
     #[command(flatten)]
@@ -85,12 +85,7 @@ pub struct Args {
 pub fn main(args: Args) -> Result<Exit, Error> {
     report::claim(&args)?;
     let (began, mut cases) = (Instant::now(), load_cases(&args.paths)?);
-    // `--write-known` is how the file that a target file names comes to exist.
-    let own_known = args.target.file().filter(|_| args.write_known.is_none());
-    let known = known::File::read(
-        args.known.as_deref().or(own_known.and_then(|file| file.known.as_deref())),
-    )?;
-    args.write_known.as_deref().map(report::known::refuse_to_overwrite).transpose()?;
+    let (known, all) = (args.known.read(&args.target)?, cases.len());
     let unlisted = known.note_on_unused_entries(&cases);
     let in_shard = |case: &Case| args.shard.is_none_or(|shard| shard.owns(stable_hash(&case.id())));
     let excluded = args.selection.apply(&mut cases, in_shard);
@@ -116,22 +111,36 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     };
     let targets = args.node.iter().map(|(_, target)| target).chain([&args.target]);
     let lacks = Arc::new(Lacks::declared(&Vec::from_iter(targets.flat_map(Spec::lacks).cloned())));
-    let fitted = if named.is_none() { backend.fit(&lacks, probes)? } else { None };
+    // A pinned profile holds the server to its old choices. Only the whole of a fit is pinned.
+    let fitted = match (&named, known.known.profile, &known.destination) {
+        (Some(_), ..) => None,
+        (None, Some(pinned), None) => Some(pinned),
+        (None, _, None) => backend.fit(&lacks, probes)?,
+        (None, _, Some(_)) => backend.fit(&lacks, || fit::probes().iter().collect())?,
+    };
     let server_profile = fitted.or(args.target.profile().map(|named| named.1));
     let judge = Judge { profile: args.profile.clone(), server_profile, update, error_codes, lacks };
 
     let work = |lease: &mut Lease, case| {
         let began = Instant::now();
         let (verdict, release) = backend.judge(&judge, case, lease)?;
-        let result = CaseResult::new(case, verdict, &known, began.elapsed());
+        let causes = match verdict.failures.is_empty() {
+            true => Vec::new(),
+            false => {
+                backend.diagnose(&judge, verdict.profile, lease, |it| it.of_case(case, &verdict))?
+            }
+        };
+        let result = CaseResult::new(case, verdict, causes, &known, began.elapsed());
         let text = failure::report(&result, args.verbose, args.transcript);
         Ok::<_, Error>((result, release, text))
     };
     let mut summary = Summary::new(cases.len(), args.allow_skips);
+    summary.has_table = !matches!(args.target.kind, TargetKind::Engine(_));
     summary.note(unlisted);
+    summary.note(known.note_on_version());
     summary.exclude(excluded);
     let (mut results, mut stopped, mut claimed) = (Vec::new(), Ok(()), None);
-    let keeps_results = args.reports.any() || args.write_known.is_some();
+    let (keeps_results, mut findings) = (args.reports.any(), Findings::default());
     let bar = terminal::progress(cases.len() as u64);
     parallel::in_order(jobs, cases.iter(), work, |judged| {
         // Cases that ended before the server was lost may still be among the results to come.
@@ -147,7 +156,8 @@ pub fn main(args: Args) -> Result<Exit, Error> {
                 write_file(path, snapshot.file())?;
             }
             claimed = claimed.or(release);
-            summary.add(&result);
+            summary.add(&result, &known);
+            findings.add(&result, &known.known);
             results.extend(keeps_results.then_some(result));
             Ok(())
         });
@@ -159,8 +169,19 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     bar.finish_and_clear();
     stopped?;
     if !summary.is_aborted() {
+        let profile = judge.profile_of(claimed.unwrap_or(Profile::default().release()));
+        let shrink = |lease: &mut Lease, tally: &mut Tally| {
+            backend.diagnose(&judge, profile, lease, |it| it.shrink_example(&mut tally.cause))
+        };
+        // An example that cannot be shrunk is shown as it is.
+        let failing = summary.causes.iter_mut().filter(|tally| tally.excuse.is_none());
+        parallel::in_order(jobs, failing, shrink, |_| ControlFlow::Continue(()));
         summary.fail_run(backend.finish().err());
     }
+    findings.add_lacks(judge.lacks.found());
+    let scope =
+        Scope { is_held: !real_time, is_whole_suite: args.paths.is_empty() && cases.len() == all };
+    summary.breaches = findings.breaches(&known, &summary.causes, scope);
 
     if summary.passes_only_by_acceptance() {
         summary.untried = backend.untried(&judge)?;
@@ -179,8 +200,8 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     results.sort_by(|a, b| a.case.path.cmp(&b.case.path));
     let (target, took) = (args.target.to_string(), began.elapsed());
     let report = Report { target, expected, real_time, took, summary: &summary, results: &results };
-    let written = args.reports.write(&report).and_then(|()| match &args.write_known {
-        Some(path) if summary.not_run() == 0 => report::known::write(path, &results),
+    let written = args.reports.write(&report).and_then(|()| match summary.not_run() {
+        0 => known.write(|| findings.pinned(&known.known, fitted, &summary.causes, scope)),
         _ => Ok(()),
     });
     terminal::print!("{summary}");

@@ -45,7 +45,8 @@ pub struct Symptom {
 impl Symptom {
     /// Each way in which a step differs: one for each item of a reply, and one for other aspects.
     pub fn all_of(scenario: &Scenario, difference: &Difference) -> Vec<Self> {
-        let subject = name_of(&scenario.steps[difference.spot.step].action);
+        let Some(step) = scenario.steps.get(difference.spot.step) else { return Vec::new() };
+        let subject = name_of(&step.action);
         let (Value::Reply(expected), Value::Reply(actual)) =
             (&difference.expected, &difference.actual)
         else {

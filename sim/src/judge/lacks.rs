@@ -71,6 +71,12 @@ impl Lacks {
         self.known.lock().expect("no probe runs under the lock").get(name).copied()
     }
 
+    /// The features that probing has found lacking so far.
+    pub fn found(&self) -> Vec<String> {
+        let known = self.known.lock().expect("no probe runs under the lock");
+        known.iter().filter(|(_, lacks)| **lacks).map(|(name, _)| name.clone()).collect()
+    }
+
     /// The first step that needs a feature which the user has declared lacking.
     pub fn first_declared(&self, scenario: &Scenario) -> Option<(usize, Limit)> {
         let steps = scenario.steps.iter().enumerate().filter(|_| !self.declared.is_empty());

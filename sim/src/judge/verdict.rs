@@ -1,5 +1,6 @@
 //! Whether a case passed, failed or was skipped, with every reason.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use ttlsim_engine::{Behaviour, Profile};
@@ -48,7 +49,7 @@ pub enum Failure {
     Transcript {
         standard: Standard,
         differences: Vec<Difference>,
-        /// One for each step that has a difference.
+        /// One for each step with a difference that no failed check already shows.
         excerpts: Vec<Excerpt>,
     },
     /// The target crashed, hung or was lost at the step after the transcript's last.
@@ -153,8 +154,15 @@ impl Verdict {
             Excerpt { step, expected, actual }
         };
         let steps = differences.chunk_by(|a, b| a.spot.step == b.spot.step);
-        let excerpts: Vec<_> = steps.map(excerpt).collect();
-        if !excerpts.is_empty() {
+        let checked =
+            BTreeSet::from_iter(self.failures.iter().filter_map(|failure| match failure {
+                Failure::Check(unmet) => Some(unmet.spot()),
+                _ => None,
+            }));
+        let is_new =
+            |same_step: &&[Difference]| same_step.iter().any(|one| !checked.contains(&one.spot));
+        let excerpts: Vec<_> = steps.filter(is_new).map(excerpt).collect();
+        if !differences.is_empty() {
             self.fail(Failure::Transcript { standard, differences, excerpts });
         }
     }

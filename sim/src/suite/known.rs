@@ -1,34 +1,54 @@
-//! A file of known differences: the scenarios that a server is accepted to fail or to skip.
+//! A file of known differences: the causes, lacks and skips that are accepted of one server.
 //!
 //! ```yaml
-//! version: 1
-//! fails:
-//!   strings/setex: SETEX counts from the start of the second
+//! version: 2
+//! profile:
+//!   like: redis-7.4.0
+//!   without: [expire-options]
+//! causes:
+//!   expiry/SETEX/key-deadline-early:
+//!     reason: SETEX counts from the start of the second
+//!     scenario: strings/setex
+//!   form/error-wording: our errors are our own
+//! lacks:
+//!   HEXPIRE: not yet
 //! skips:
 //!   replicas/*: no replication yet
 //! uncompared:
 //!   events: no keyspace notifications
 //! ```
+//!
+//! Version 1 has `fails`, a map from scenarios to reasons, in place of the first three.
 
 use std::collections::HashMap;
 use std::fmt;
 
-use ttlsim_engine::glob_matches;
+use ttlsim_engine::{Behaviour, Profile, glob_matches};
 
 use crate::run::target::Aspect;
 use crate::scenario::read::tree::{Fault, Node, Source, Value, brief, listed};
-use crate::scenario::read::{ReadError, yaml};
+use crate::scenario::read::{ReadError, suggestion, yaml};
 use crate::scenario::{Line, write};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// The keys of `uncompared`.
 const UNCOMPARED: &[&str] = &[Aspect::Events.name(), Aspect::Propagated.name()];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Known {
-    /// Scenarios that fail, and must go on failing to stay listed.
+    /// It is 0 where there is no file.
+    version: u32,
+    /// The comments that belong to no entry.
+    comments: Vec<String>,
+    /// The fitted profile that the server is held to.
+    pub profile: Option<Profile>,
+    /// Causes, by their ids.
+    pub causes: Entries,
+    /// Scenarios that may fail in any way, and must go on failing to stay listed.
     pub fails: Entries,
+    /// Commands and options that the server lacks.
+    pub lacks: Entries,
     /// Scenarios that the target's limits leave skipped.
     pub skips: Entries,
     /// What cannot be observed on the target: `events`, `propagated commands`.
@@ -43,15 +63,23 @@ pub struct Entries {
     wild: Vec<usize>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Entry {
-    /// A scenario's id, in which `*` stands for any text.
+    /// An id or a name, in which `*` stands for any text.
     pub pattern: String,
     pub reason: String,
+    /// For a cause, a scenario that shows it, and must go on doing so for it to stay listed.
+    pub scenario: Option<String>,
+    /// The comments above it and at the end of its line, each with its `#`.
+    pub comments: Vec<String>,
     pub line: Line,
 }
 
 impl Entry {
+    pub fn new(pattern: &str, reason: &str) -> Self {
+        Self { pattern: pattern.to_owned(), reason: reason.to_owned(), ..Self::default() }
+    }
+
     pub fn matches(&self, id: &str) -> bool {
         let literal = |part: &str| part.bytes().flat_map(|byte| [b'\\', byte]).collect::<Vec<_>>();
         glob_matches(
@@ -62,7 +90,18 @@ impl Entry {
 }
 
 impl Entries {
-    pub fn push(&mut self, entry: Entry) {
+    /// Adds the entry, unless another already accepts what it does.
+    pub fn add(&mut self, entry: Entry) {
+        if self.find(&entry.pattern).is_none() {
+            self.push(entry);
+        }
+    }
+
+    pub fn retain(&mut self, is_kept: impl FnMut(&Entry) -> bool) {
+        std::mem::take(self).all.into_iter().filter(is_kept).for_each(|entry| self.push(entry));
+    }
+
+    fn push(&mut self, entry: Entry) {
         self.wild.extend(entry.pattern.contains('*').then_some(self.all.len()));
         self.by_pattern.insert(entry.pattern.clone(), self.all.len());
         self.all.push(entry);
@@ -80,9 +119,19 @@ impl Entries {
 }
 
 impl Known {
+    /// Whether a skip that the file does not list fails a run.
+    pub fn pins_skips(&self) -> bool {
+        self.version >= 2
+    }
+
+    /// The same entries in a file of the current version.
+    pub fn upgraded(self) -> Self {
+        Self { version: VERSION, ..self }
+    }
+
     pub fn read(file: &[u8]) -> Result<Self, ReadError> {
         crate::scenario::read::with_text(file, |source| match &yaml::documents(source)?[..] {
-            [document] => known(document, source),
+            [document] => known(document, source).map(|known| with_comments(known, source.text)),
             [_, second, ..] => Err(second.fault("a file of known differences has one document")),
             [] => Err(Fault::new(0, "the file is empty")),
         })
@@ -90,38 +139,120 @@ impl Known {
 }
 
 fn known(document: &Node, source: &Source) -> Result<Known, Fault> {
-    const WANTED: &str = "known differences (a map with `version` and `fails`)";
-    match document.map(WANTED)?.get("version") {
-        Some(version) if version.parse::<u32>("a version")? != VERSION => {
-            return Err(version.fault("this version of the format needs a newer ttlsim"));
-        }
-        _ => {}
-    }
-    let fields = document.fields(WANTED, &["version", "fails", "skips", "uncompared"])?;
+    const WANTED: &str = "known differences (a map with `version` and `causes`)";
+    const KEYS: &[&str] =
+        &["version", "fails", "skips", "uncompared", "profile", "causes", "lacks"];
+    let map = document.map(WANTED)?;
+    let version = match map.get("version") {
+        Some(node) => match node.parse::<u32>("a version")? {
+            version @ 1..=VERSION => version,
+            _ => return Err(node.fault("this version of the format needs a newer ttlsim")),
+        },
+        None if KEYS[4..].iter().any(|key| map.get(key).is_some()) => VERSION,
+        None => 1,
+    };
+    let fields = document.fields(WANTED, if version == 1 { &KEYS[..4] } else { KEYS })?;
     let section = |name, keys| {
-        fields.get(name).map_or(Ok(Entries::default()), |map| entries(map, keys, source))
+        fields.get(name).map_or(Ok(Entries::default()), |map| entries(map, name, keys, source))
     };
     Ok(Known {
+        version,
+        comments: Vec::new(),
+        profile: fields.get("profile").map(profile).transpose()?,
+        causes: section("causes", None)?,
         fails: section("fails", None)?,
+        lacks: section("lacks", None)?,
         skips: section("skips", None)?,
         uncompared: section("uncompared", Some(UNCOMPARED))?,
     })
 }
 
+fn profile(node: &Node) -> Result<Profile, Fault> {
+    let fields = node.fields("a profile (a map with `like`)", &["like", "with", "without"])?;
+    let like =
+        fields.get("like").ok_or_else(|| node.fault("the profile has no `like`, a release"))?;
+    let base = like.spelling("a release")?.parse::<Profile>();
+    let mut profile = base.map_err(|why| like.fault(why.to_string()))?.fitted();
+    for (key, is_present) in [("with", true), ("without", false)] {
+        for item in
+            fields.get(key).filter(|list| !list.is_null()).map_or(&[][..], Node::one_or_more)
+        {
+            let name = item.spelling("a behaviour")?;
+            let Some(&behaviour) = Behaviour::ALL.iter().find(|one| one.name() == name) else {
+                let hint = suggestion(name, Behaviour::ALL.iter().map(|one| one.name()));
+                return Err(item.fault(format!("unknown behaviour `{}`{hint}", brief(name))));
+            };
+            profile = profile.with(behaviour, is_present);
+        }
+    }
+    Ok(profile)
+}
+
+/// Gives each comment to the entry on its line or, if it has a line to itself, to the next entry.
+fn with_comments(mut known: Known, text: &str) -> Known {
+    let Known { causes, fails, lacks, skips, uncompared, .. } = &mut known;
+    let all = [causes, fails, lacks, skips, uncompared].into_iter().flat_map(|it| &mut it.all);
+    let mut by_line: HashMap<Line, &mut Entry> = all.map(|entry| (entry.line, entry)).collect();
+    let (mut pending, mut loose, mut last) = (Vec::new(), Vec::new(), None);
+    for (number, line) in (1..).zip(text.lines()) {
+        if line.trim_start().starts_with('#') {
+            pending.push(line.trim().to_owned());
+            continue;
+        } else if by_line.contains_key(&number) {
+            last = Some(number);
+        } else if line.starts_with(|c: char| !c.is_whitespace()) {
+            last = None;
+        }
+        let entry = last.and_then(|number| by_line.get_mut(&number));
+        let is_text = |rest: &str| {
+            let rest = rest.trim_end_matches(['"', '\'', ' ']);
+            entry.as_ref().is_some_and(|it| {
+                it.reason.contains(rest)
+                    || it.pattern.contains(rest.split(['"', '\'']).next().unwrap_or(rest))
+            })
+        };
+        let trailing =
+            line.match_indices(" #").map(|(at, _)| &line[at + 1..]).find(|rest| !is_text(rest));
+        pending.extend(trailing.map(|comment| comment.trim().to_owned()));
+        if !line.trim().is_empty() {
+            entry.map_or(&mut loose, |entry| &mut entry.comments).append(&mut pending);
+        }
+    }
+    Known { comments: [loose, pending].concat(), ..known }
+}
+
 /// If there are `keys`, each entry must match one of them.
-fn entries(map: &Node, keys: Option<&[&str]>, source: &Source) -> Result<Entries, Fault> {
+fn entries(
+    map: &Node,
+    section: &str,
+    keys: Option<&[&str]>,
+    source: &Source,
+) -> Result<Entries, Fault> {
     let mut entries = Entries::default();
     // This is what is left when the last entry has been deleted.
     if matches!(&map.value, Value::Scalar(scalar) if scalar.text.is_empty()) {
         return Ok(entries);
     }
-    for (pattern, key, value) in map.map("a map from scenarios to reasons")?.iter() {
-        let reason = value.spelling("a reason").unwrap_or_default().replace(char::is_control, " ");
+    let wanted = if section == "causes" {
+        "a map from causes to reasons"
+    } else {
+        "a map from scenarios to reasons"
+    };
+    for (pattern, key, value) in map.map(wanted)?.iter() {
+        let (mut reason, mut scenario) = (Some(value), None);
+        if section == "causes" && value.map("a map").is_ok() {
+            let fields = value.fields("a cause", &["reason", "scenario"])?;
+            reason = fields.get("reason");
+            scenario =
+                fields.get("scenario").map(|id| id.spelling("a scenario's id")).transpose()?;
+        }
+        let reason = reason.and_then(|reason| reason.spelling("a reason").ok()).unwrap_or_default();
+        let reason = reason.replace(char::is_control, " ");
         if reason.trim().is_empty() {
             return Err(key.fault("every entry needs a reason, as in `strings/setex: why`"));
         }
-        let (pattern, reason) = (pattern.to_owned(), reason.trim().to_owned());
-        let entry = Entry { pattern, reason, line: source.line_of(key.place) };
+        let (scenario, line) = (scenario.map(str::to_owned), source.line_of(key.place));
+        let entry = Entry { scenario, line, ..Entry::new(pattern, reason.trim()) };
         if let Some(keys) = keys.filter(|keys| !keys.iter().any(|key| entry.matches(key))) {
             let (name, keys) = (brief(&entry.pattern), listed(keys.iter().copied()));
             return Err(key.fault(format!("unknown key `{name}`; the keys here are {keys}")));
@@ -134,12 +265,39 @@ fn entries(map: &Node, keys: Option<&[&str]>, source: &Source) -> Result<Entries
 /// As a file.
 impl fmt::Display for Known {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.comments.iter().try_for_each(|comment| writeln!(f, "{comment}"))?;
         writeln!(f, "version: {VERSION}")?;
-        let Self { fails, skips, uncompared } = self;
-        for (name, entries) in [("fails", fails), ("skips", skips), ("uncompared", uncompared)] {
+        if let Some(profile) = self.profile {
+            let base = Profile::nearest(profile.release());
+            writeln!(f, "profile:\n  like: {base}")?;
+            for (key, has) in [("with", true), ("without", false)] {
+                let departs =
+                    |one: &&Behaviour| profile.has(**one) == has && base.has(**one) != has;
+                for (place, one) in Behaviour::ALL.iter().filter(departs).enumerate() {
+                    let heading = if place == 0 { format!("  {key}:\n") } else { String::new() };
+                    writeln!(f, "{heading}    - {}", one.name())?;
+                }
+            }
+        }
+        let Self { causes, fails, lacks, skips, uncompared, .. } = self;
+        let sections = [
+            ("causes", causes),
+            ("fails", fails),
+            ("lacks", lacks),
+            ("skips", skips),
+            ("uncompared", uncompared),
+        ];
+        for (name, entries) in sections.into_iter().filter(|(_, entries)| !entries.all.is_empty()) {
             writeln!(f, "{name}:")?;
-            for Entry { pattern, reason, .. } in entries.iter() {
-                writeln!(f, "  {}: {}", write::scalar(pattern), write::scalar(reason))?;
+            for Entry { pattern, reason, scenario, comments, .. } in entries.iter() {
+                comments.iter().try_for_each(|comment| writeln!(f, "  {comment}"))?;
+                let (pattern, reason) = (write::scalar(pattern), write::scalar(reason));
+                match scenario.as_deref().map(write::scalar) {
+                    Some(id) => {
+                        writeln!(f, "  {pattern}:\n    reason: {reason}\n    scenario: {id}")?
+                    }
+                    None => writeln!(f, "  {pattern}: {reason}")?,
+                }
             }
         }
         Ok(())
@@ -152,11 +310,19 @@ mod tests {
 
     #[test]
     fn what_is_written_reads_back() {
-        let mut known = Known::default();
+        let mut known = Known::default().upgraded();
         for (line, pattern, reason) in [(3, "a/[b]: #c", "`x`: \"y\" #z"), (4, "*", "null")] {
-            known.fails.push(Entry { pattern: pattern.into(), reason: reason.into(), line });
+            known.skips.push(Entry { line, ..Entry::new(pattern, reason) });
         }
         assert_eq!(Known::read(known.to_string().as_bytes()), Ok(known));
+    }
+
+    #[test]
+    fn a_file_is_written_again_with_its_profile_reasons_and_comments() {
+        let file = "# ours\nversion: 2\nprofile:\n  like: redis-7.4.0\n  without:\n    - expire-options\n\
+            causes:\n  # see the tracker\n  a/b:\n    reason: why\n    scenario: c/d\nlacks:\n  DUMP: later";
+        let known = Known::read(format!("{file}  # next: June\n").as_bytes()).unwrap();
+        assert_eq!(known.to_string(), file.replace("  DUMP", "  # next: June\n  DUMP") + "\n");
     }
 
     #[test]
@@ -178,7 +344,7 @@ mod tests {
                 "uncompared:\n  event: x\n",
                 "2:3: unknown key `event`; the keys here are `events`, `propagated commands`",
             ),
-            ("version: 2\nnew: 1", "1:10: this version of the format needs a newer ttlsim"),
+            ("version: 3\nnew: 1", "1:10: this version of the format needs a newer ttlsim"),
         ] {
             assert_eq!(Known::read(file.as_bytes()).unwrap_err().to_string(), error);
         }

@@ -1,7 +1,9 @@
 //! One case's verdict as it is printed.
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Write};
 
+use ttlsim_sim::fuzz::Symptom;
 use ttlsim_sim::judge::{Excerpt, Failure, Standard, Verdict};
 use ttlsim_sim::run::target::TargetError;
 use ttlsim_sim::run::transcript::{self, Transcript};
@@ -15,9 +17,14 @@ use crate::output::text::cut_pair;
 /// was added or removed, and its cost linear when everything differs.
 const HUNK: usize = 24;
 
-/// Everything to print about a case. That is nothing for one that does not fail, unless asked.
+/// Everything to print about a case. Unless asked, that is nothing for one that does not fail, or
+/// whose causes are all shown by their own examples.
 pub(super) fn report(result: &CaseResult, verbose: bool, with_transcript: bool) -> String {
-    let CaseResult { case, verdict, status, .. } = result;
+    let CaseResult { case, verdict, status, causes, .. } = result;
+    let has_examples = !causes.is_empty() && causes.iter().all(|cause| cause.shown.is_some());
+    if has_examples && *status == Status::Failed && !(verbose || with_transcript || result.fatal) {
+        return String::new();
+    }
     let mut out = String::new();
     let (name, path) =
         (terminal::inert(&case.scenario.name), terminal::inert(&case.path.to_string_lossy()));
@@ -68,10 +75,14 @@ impl Run<'_> {
                 let [expected, actual] = cut_pair([&unmet.expected, &unmet.actual]);
                 writeln!(f, "    expected: {expected}\n    actual:   {actual}")
             }
-            Failure::Transcript { standard, excerpts, .. } => {
+            Failure::Transcript { standard, excerpts, differences } => {
                 let runs = excerpts.chunk_by(|a, b| a.step + 1 == b.step);
                 runs.flat_map(|run| run.chunks(HUNK))
-                    .try_for_each(|hunk| self.hunk(f, standard, hunk))
+                    .try_for_each(|hunk| self.hunk(f, standard, hunk))?;
+                let symptoms = differences.iter().flat_map(|one| Symptom::all_of(scenario, one));
+                let types = symptoms.filter(|one| one.is_cosmetic && one.expected != one.actual);
+                let types = BTreeSet::from_iter(types.map(|one| one.to_string()));
+                types.iter().try_for_each(|one| writeln!(f, "    {}", terminal::inert(one)))
             }
             Failure::Halted(error) => {
                 let step = self.transcript.entries.len();

@@ -2,7 +2,6 @@
 
 mod json;
 mod junit;
-pub mod known;
 mod page;
 mod timeline;
 
@@ -55,7 +54,7 @@ struct Score {
 pub fn claim(args: &Args) -> Result<(), Error> {
     let Files { junit, json, html } = &args.reports;
     let targets = args.node.iter().map(|(_, target)| target).chain([&args.target]);
-    let named = args.paths.iter().chain(&args.known).chain(&args.write_known).cloned();
+    let named = args.paths.iter().chain(args.known.files()).cloned();
     let inputs = named.chain(targets.flat_map(|target| target.files()));
     files::claim(&[("--junit", junit), ("--json", json), ("--html", html)], inputs)
 }

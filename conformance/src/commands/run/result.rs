@@ -7,13 +7,15 @@ use ttlsim_sim::run::target::{BlindSpot, Limit, TargetError};
 use ttlsim_sim::scenario::Line;
 use ttlsim_sim::suite::Case;
 
-use super::known;
 use crate::exit::Exit;
+use crate::known;
 use crate::output::text::{cut, cut_pair};
+use ttlsim_sim::fuzz::diagnosis::Cause;
 
 pub struct CaseResult<'a> {
     pub case: &'a Case,
     pub verdict: Verdict,
+    pub causes: Vec<Cause>,
     pub status: Status,
     pub completeness: Completeness,
     /// Whether no later case can be judged.
@@ -29,6 +31,8 @@ pub enum Completeness {
     Accepted,
     /// `--allow-skips` accepts it.
     Limited,
+    /// The known differences pin the skips, and this is not among them.
+    Unlisted,
     /// The server was wrong once and right on a retry. Only an entry for the case accepts that.
     Suspect,
 }
@@ -38,7 +42,7 @@ pub enum Status {
     Passed,
     Failed,
     Skipped,
-    /// The case fails and is listed as failing, with this reason. It counts as skipped.
+    /// The case fails only in ways that are accepted, the gravest for this reason. It counts as skipped.
     Known(String),
     /// The case passes but is listed as failing, as this message says. It counts as failed.
     Fixed(String),
@@ -66,7 +70,13 @@ pub fn exit_for(failure: &Failure) -> Exit {
 }
 
 impl<'a> CaseResult<'a> {
-    pub fn new(case: &'a Case, verdict: Verdict, file: &known::File, took: Duration) -> Self {
+    pub fn new(
+        case: &'a Case,
+        verdict: Verdict,
+        causes: Vec<Cause>,
+        file: &known::File,
+        took: Duration,
+    ) -> Self {
         let (id, known, failures) = (case.id(), &file.known, &verdict.failures);
         let fatal = failures.iter().any(|failure| exit_for(failure) == Exit::Unavailable);
         let is_difference = !fatal && failures.iter().all(|one| exit_for(one) == Exit::Difference);
@@ -80,7 +90,17 @@ impl<'a> CaseResult<'a> {
             )),
             Some(entry) if is_difference => Status::Known(entry.reason.clone()),
             _ if failures.is_empty() => Status::Passed,
-            _ => Status::Failed,
+            _ => match causes.iter().map(|cause| file.excuse(cause)).collect::<Option<Vec<_>>>() {
+                Some(excuses)
+                    if is_difference
+                        && !failures.contains(&Failure::AssertsNothing)
+                        && !excuses.is_empty() =>
+                {
+                    let gravest = causes.iter().zip(excuses).min_by_key(|(cause, _)| cause.class);
+                    Status::Known(gravest.map(|(_, excuse)| excuse).unwrap_or_default())
+                }
+                _ => Status::Failed,
+            },
         };
         let is_known = |spot: &BlindSpot| known.uncompared.find(spot.aspect.name()).is_some();
         let completeness = match &verdict.skipped {
@@ -90,9 +110,12 @@ impl<'a> CaseResult<'a> {
             None if verdict.uncompared.iter().all(is_known) => Completeness::Accepted,
             Some(Skip::Limit(Limit::Unobserved(spot))) if is_known(spot) => Completeness::Accepted,
             Some(Skip::Limit(Limit::Intermittent)) => Completeness::Suspect,
-            _ => Completeness::Limited,
+            _ if !known.pins_skips() => Completeness::Limited,
+            // What real time can decide varies from run to run, and lacks are pinned by name.
+            Some(Skip::Limit(Limit::Inconclusive(_) | Limit::Lacks(_))) => Completeness::Accepted,
+            _ => Completeness::Unlisted,
         };
-        Self { case, verdict, status, completeness, fatal, took }
+        Self { case, verdict, causes, status, completeness, fatal, took }
     }
 
     /// Why the case was skipped, or what the file of known differences says of it.
@@ -101,6 +124,13 @@ impl<'a> CaseResult<'a> {
             Status::Known(why) | Status::Fixed(why) => Some(why.clone()),
             _ => self.verdict.skipped.as_ref().map(Skip::to_string),
         }
+    }
+
+    /// `FILE:LINE` of the first step that failed, and the scenario's name.
+    pub fn place(&self) -> String {
+        let Case { path, scenario, .. } = self.case;
+        let line = self.details().iter().map(|detail| detail.line).min().unwrap_or(scenario.line);
+        format!("{}:{line}: {}", path.display(), scenario.name)
     }
 
     /// The folder that the case's file is in.

@@ -8,7 +8,9 @@ use ttlsim_sim::judge::Skip;
 use ttlsim_sim::judge::basics::Untried;
 
 use super::result::{CaseResult, Completeness, Status, exit_for};
+use crate::causes::Causes;
 use crate::exit::{Error, Exit};
+use crate::known;
 use crate::output::terminal::{BAD, GOOD, NOTE, count, inert};
 use crate::selection::Excluded;
 
@@ -24,6 +26,13 @@ pub struct Summary {
     pub skipped: usize,
     pub known: usize,
     pub excluded: usize,
+    pub causes: Causes,
+    /// Whether the closing table is printed. Without a server, each cause is one case.
+    pub has_table: bool,
+    /// How the server is no longer as the known file pins it.
+    pub breaches: Vec<String>,
+    /// How many scenarios were left out in a way that the known file does not list.
+    unlisted: usize,
     /// What fails the run and none of its scenarios.
     pub error: Option<String>,
     selected: usize,
@@ -72,8 +81,14 @@ impl Summary {
         }
     }
 
-    pub fn add(&mut self, result: &CaseResult) {
+    pub fn add(&mut self, result: &CaseResult, known: &known::File) {
         let verdict = &result.verdict;
+        let place = result.causes.first().map(|_| result.place()).unwrap_or_default();
+        for cause in &result.causes {
+            let of_case = || result.reason().filter(|_| matches!(result.status, Status::Known(_)));
+            let excuse = known.excuse(cause).or_else(of_case);
+            self.causes.add(cause, result.case.id(), place.clone(), excuse);
+        }
         self.written += usize::from(verdict.snapshot.is_some());
         self.aborted |= result.fatal;
         match &result.status {
@@ -103,13 +118,22 @@ impl Summary {
         }
         for defect in &verdict.defects {
             let (profile, name, summary) = (verdict.profile, defect.name(), defect.summary());
-            self.remark("known defect", format!("{profile} has {name}: {summary}"), "");
+            let holder =
+                if profile.is_fitted() { "the server".into() } else { profile.to_string() };
+            self.remark("known defect", format!("{holder} has {name}: {summary}"), "");
         }
         match result.completeness {
             Completeness::Whole => {}
             Completeness::Accepted => self.accepted = true,
             Completeness::Limited if self.allow_skips => self.accepted = true,
             Completeness::Limited => self.worsen(Exit::Incomplete),
+            Completeness::Unlisted => {
+                self.unlisted += 1;
+                let what = result.verdict.skipped.as_ref().map(Skip::to_string);
+                let what = what.or(verdict.uncompared.first().map(ToString::to_string));
+                self.remark("not in the known file", what.unwrap_or_default(), "");
+                self.worsen(Exit::Difference);
+            }
             Completeness::Suspect => {
                 self.suspect += 1;
                 self.worsen(Exit::Incomplete);
@@ -145,7 +169,8 @@ impl Summary {
     pub fn exit(&self) -> Exit {
         let ran = if self.passed + self.failed == 0 { Exit::Nothing } else { Exit::Ok };
         let tried = self.untried.map_or(Exit::Ok, |_| Exit::Incomplete);
-        ran.or(tried).or(self.worst.unwrap_or(Exit::Ok))
+        let pinned = if self.breaches.is_empty() { Exit::Ok } else { Exit::Difference };
+        ran.or(tried).or(pinned).or(self.worst.unwrap_or(Exit::Ok))
     }
 
     /// The remarks by label. Within a label, the remark on the most scenarios comes first.
@@ -177,6 +202,10 @@ impl Summary {
                 format!("stopped early, before {}", count(self.not_run(), "scenario"))
             }
             _ if self.error.is_some() => "the run fails for the error above, and no scenario is blamed for it".into(),
+            _ if self.unlisted > 0 => format!(
+                "the known file does not list what was left out of {}; --update-known adds it",
+                count(self.unlisted, "scenario")
+            ),
             Exit::Nothing if self.selected == 0 && self.excluded > 0 => "nothing ran: every scenario was excluded".into(),
             Exit::Nothing if self.selected == 0 => "nothing ran: no scenario was found".into(),
             Exit::Nothing if self.known > 0 => "nothing passed, which no file accepts".into(),
@@ -206,6 +235,7 @@ fn listed(endings: &BTreeMap<String, usize>) -> String {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.causes.examples())?;
         for note in &self.notes {
             writeln!(f, "{NOTE}note{NOTE:#}: {}", inert(note))?;
         }
@@ -220,7 +250,10 @@ impl fmt::Display for Summary {
         if self.written > 0 {
             writeln!(f, "wrote {}", count(self.written, "snapshot"))?;
         }
-        if let Some(error) = &self.error {
+        if self.has_table {
+            write!(f, "{}", self.causes.table("scenario"))?;
+        }
+        for error in self.breaches.iter().chain(&self.error) {
             writeln!(f, "{BAD}error{BAD:#}: {}", inert(error))?;
         }
         if let Some(caveat) = self.caveat() {

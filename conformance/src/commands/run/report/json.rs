@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::{CaseResult, Report, Score};
+use crate::causes::Tally;
 use crate::output::text::json_file;
 
 const VERSION: u32 = 1;
@@ -27,9 +28,22 @@ pub fn render(report: &Report) -> String {
         "excluded": summary.excluded,
         "error": summary.error,
         "notes": summary.notes,
+        "breaches": summary.breaches,
+        "causes": Vec::from_iter(summary.causes.sorted().into_iter().map(cause)),
         "topics": BTreeMap::from_iter(topics),
         "scenarios": Vec::from_iter(report.results.iter().map(scenario)),
     }))
+}
+
+fn cause(tally: &Tally) -> Value {
+    json!({
+        "id": tally.cause.id,
+        "class": tally.cause.class.to_string(),
+        "summary": tally.cause.summary,
+        "scenarios": tally.scenarios,
+        "example": tally.yaml(),
+        "accepted": tally.excuse,
+    })
 }
 
 fn scenario(result: &CaseResult) -> Value {
@@ -43,6 +57,7 @@ fn scenario(result: &CaseResult) -> Value {
         "tags": case.scenario.tags,
         "status": result.status.word(),
         "reason": result.reason(),
+        "causes": Vec::from_iter(result.causes.iter().map(|cause| &cause.id)),
         "failures": result.details(),
         "uncompared": Vec::from_iter(verdict.uncompared.iter().map(ToString::to_string)),
         "defects": Vec::from_iter(verdict.defects.iter().map(|defect| defect.name())),

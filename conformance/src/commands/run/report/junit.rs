@@ -20,6 +20,13 @@ pub fn render(report: &Report) -> String {
         suite.add_test_case(TestCase::new("the server lasts through the run", status));
         junit.add_test_suite(suite);
     }
+    for breach in &report.summary.breaches {
+        let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+        status.set_message(cut(breach));
+        let mut suite = TestSuite::new("known differences");
+        suite.add_test_case(TestCase::new("the server is as the known file pins it", status));
+        junit.add_test_suite(suite);
+    }
     inert(&junit.to_string().expect("a string takes any text"))
 }
 

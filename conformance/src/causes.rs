@@ -1,0 +1,186 @@
+//! Causes as `run` and `fuzz` gather and print them, and `--fail-on`.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::fmt;
+
+use ttlsim_sim::fuzz::diagnosis::{Cause, Class, Shown};
+use ttlsim_sim::run::target::TargetError;
+use ttlsim_sim::scenario::{Choice, Scenario, write};
+
+use crate::output::terminal::{BAD, BOLD, DIM, NOTE, count, inert};
+use crate::output::text::{cut, cut_pair};
+
+/// The table folds the harmless classes until it has no more rows than this.
+const ROWS: usize = 20;
+
+/// Of an example that could not be shrunk below this many steps, only the last are printed.
+const MAX_STEPS: usize = 30;
+
+#[derive(clap::Args, Clone, Debug)]
+pub struct FailOn {
+    /// The classes of cause that fail the run: crash, expiry, effects, unrelated, form [default: all]
+    #[arg(long, value_name = "CLASS,...", value_delimiter = ',', value_parser = class)]
+    fail_on: Vec<Class>,
+}
+
+fn class(word: &str) -> Result<Class, String> {
+    let words = || Vec::from_iter(Class::WORDS.iter().map(|one| one.0)).join(", ");
+    let found = Class::WORDS.iter().find(|one| one.0.eq_ignore_ascii_case(word.trim()));
+    found.map(|one| one.1).ok_or_else(|| format!("the classes are {}", words()))
+}
+
+impl FailOn {
+    pub fn covers(&self, class: Class) -> bool {
+        self.fail_on.is_empty() || self.fail_on.contains(&class)
+    }
+}
+
+/// A cause with its shortest example, and where it showed.
+pub struct Tally {
+    pub cause: Cause,
+    /// The ids of the cases.
+    pub scenarios: Vec<String>,
+    /// `FILE:LINE` of the case that the example comes from.
+    pub place: String,
+    /// Why it does not fail the run, if it does not.
+    pub excuse: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Causes(BTreeMap<String, Tally>);
+
+impl Causes {
+    pub fn add(&mut self, cause: &Cause, case: String, place: String, excuse: Option<String>) {
+        let length =
+            |cause: &Cause| cause.shown.as_ref().map_or(usize::MAX, |it| it.scenario.steps.len());
+        let tally = self.0.entry(cause.id.clone()).or_insert_with(|| Tally {
+            cause: cause.clone(),
+            scenarios: Vec::new(),
+            place: place.clone(),
+            excuse: excuse.clone(),
+        });
+        if length(cause) < length(&tally.cause) {
+            (tally.cause, tally.place) = (cause.clone(), place);
+        }
+        // An entry for one case excuses a cause only there.
+        tally.excuse = tally.excuse.take().filter(|_| excuse.is_some());
+        tally.scenarios.push(case);
+    }
+
+    pub fn has(&self, id: &str) -> bool {
+        self.0.contains_key(id)
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Tally> + Send {
+        self.0.values_mut()
+    }
+
+    /// The gravest first, and within a class the commonest.
+    pub fn sorted(&self) -> Vec<&Tally> {
+        let mut all = Vec::from_iter(self.0.values());
+        all.sort_by_key(|one| (one.cause.class, Reverse(one.scenarios.len())));
+        all
+    }
+
+    fn failing(&self) -> Vec<&Tally> {
+        self.sorted().into_iter().filter(|one| one.excuse.is_none()).collect()
+    }
+
+    /// Each cause that fails the run and has an example, by that example.
+    pub fn examples(&self) -> impl fmt::Display {
+        fmt::from_fn(|f| self.failing().into_iter().try_for_each(|tally| tally.example(f)))
+    }
+
+    /// The closing table of the causes that fail the run. `unit` is what a cause is counted in.
+    pub fn table(&self, unit: &str) -> impl fmt::Display {
+        let failing = self.failing();
+        let classes = Vec::from_iter(failing.chunk_by(|a, b| a.cause.class == b.cause.class));
+        let (mut rows, mut room) = (Vec::new(), ROWS.saturating_sub(classes.len()));
+        for tallies in classes {
+            let class = tallies[0].cause.class;
+            // Crashes and faults of expiry are what the table is for.
+            let most = if class <= Class::Expiry { 2 * ROWS } else { room + 1 };
+            let (listed, folded) =
+                tallies.split_at(if tallies.len() <= most { tallies.len() } else { most - 1 });
+            room = room.saturating_sub(listed.len() + usize::from(!folded.is_empty()) - 1);
+            rows.extend(
+                listed.iter().map(|one| (class, one.scenarios.len(), one.cause.summary.clone())),
+            );
+            if !folded.is_empty() {
+                let mut cases = Vec::from_iter(folded.iter().flat_map(|one| &one.scenarios));
+                cases.sort();
+                cases.dedup();
+                let noun = if listed.is_empty() { "cause" } else { "other cause" };
+                rows.push((
+                    class,
+                    cases.len(),
+                    format!("{}, shown above", count(folded.len(), noun)),
+                ));
+            }
+        }
+        let unit = format!("{unit}s");
+        fmt::from_fn(move |f| {
+            let width = unit.len();
+            if !rows.is_empty() {
+                writeln!(f, "{DIM}{:9}  {unit}  cause{DIM:#}", "class")?;
+            }
+            rows.iter().try_for_each(|(class, cases, summary)| {
+                let style = if *class <= Class::Expiry { BAD } else { NOTE };
+                writeln!(f, "{style}{class:9}{style:#}  {cases:width$}  {}", inert(&cut(summary)))
+            })
+        })
+    }
+}
+
+impl Tally {
+    /// The example as a file that `run` takes.
+    pub fn yaml(&self) -> Option<String> {
+        let name = self.cause.summary.clone();
+        Some(write::scenario(&Scenario { name, ..self.cause.shown.as_ref()?.with_check() }))
+    }
+
+    fn example(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Cause { id, class, summary, shown } = &self.cause;
+        let Some(shown) = shown else { return Ok(()) };
+        writeln!(
+            f,
+            "{BAD}{class}{BAD:#}: {BOLD}{}{BOLD:#} {DIM}({}){DIM:#}",
+            inert(summary),
+            inert(id)
+        )?;
+        let others = match self.scenarios.len() - 1 {
+            0 => String::new(),
+            others => format!(", and {}", count(others, "other scenario")),
+        };
+        writeln!(f, "  {}{others}", inert(&self.place))?;
+        writeln!(f, "{}", inert(&steps(shown).to_string()))
+    }
+}
+
+/// An example's settings and steps, and what was wrong at the last.
+pub fn steps(Shown { scenario, mismatch }: &Shown) -> impl fmt::Display {
+    fmt::from_fn(move |f| {
+        let header = write::header(&Scenario { errors_allowed: false, ..scenario.clone() });
+        let settings = header.lines().filter(|line| !line.starts_with("steps"));
+        settings.into_iter().try_for_each(|line| writeln!(f, "    {line}"))?;
+        let left_out = scenario.steps.len().saturating_sub(MAX_STEPS);
+        if left_out > 0 {
+            writeln!(f, "    ({} before these)", count(left_out, "step"))?;
+        }
+        for step in &scenario.steps[left_out..] {
+            writeln!(f, "    {}", cut(write::step(step).trim()))?;
+        }
+        if let Some(halt @ (TargetError::Crashed { .. } | TargetError::Hung { .. })) =
+            &mismatch.halt
+        {
+            return halt.with_log().lines().try_for_each(|line| writeln!(f, "      | {line}"));
+        }
+        let [expected, actual] = mismatch.sides().map(|side| {
+            let items = side.map(|value| value.items()).unwrap_or_default();
+            if items.is_empty() { "nothing".to_owned() } else { items.join(", ") }
+        });
+        let [expected, actual] = cut_pair([&expected, &actual]);
+        writeln!(f, "      expected: {expected}\n      actual:   {actual}")
+    })
+}
