@@ -8,6 +8,7 @@ pub(super) mod os;
 mod program;
 mod scratch;
 mod socket;
+mod stop;
 pub(super) mod timeout;
 mod user_data;
 

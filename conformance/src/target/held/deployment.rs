@@ -6,6 +6,7 @@
 //! ends, so that a crash then fails that scenario.
 
 mod calls;
+mod following;
 mod group;
 mod node;
 mod probed;
@@ -26,7 +27,7 @@ use ttlsim_sim::scenario::{Scenario, Setup};
 
 use self::group::{Group, Pace};
 use self::node::Node;
-use self::probed::ProbedProgram;
+use self::probed::{OWN_MOMENTS, ProbedProgram};
 use self::replay::{is_fault, with_timing};
 use self::requirements::Requirements;
 use super::Reclaiming;
@@ -49,6 +50,8 @@ pub struct Deployment {
     steps_to_come: usize,
     pace: Pace,
     outside: Outside,
+    /// Whether the next scenario's caller accepts every moment of reclaiming.
+    allows_for_cycle: bool,
 }
 
 impl Deployment {
@@ -74,6 +77,7 @@ impl Deployment {
             steps_to_come: 0,
             pace: Pace::Pipelined,
             outside: Outside::default(),
+            allows_for_cycle: false,
         })
     }
 
@@ -87,6 +91,15 @@ impl Deployment {
 
     fn programs(&self, setup: &Setup) -> impl Iterator<Item = (NodeId, &ProbedProgram)> {
         (0..=setup.replicas).map(NodeId).map(|id| (id, self.probed(id)))
+    }
+
+    fn all_programs(&self) -> impl Iterator<Item = &ProbedProgram> {
+        [&self.default].into_iter().chain(self.others.iter().map(|other| &other.1))
+    }
+
+    /// What some node's server cannot be made to show.
+    fn unrecorded(&self) -> BlindSpots {
+        self.all_programs().fold(BlindSpots::default(), |blind, probed| blind.or(&probed.blind))
     }
 
     fn fresh_group(&self, needs: Requirements, pace: Pace) -> Result<Group> {
@@ -177,15 +190,20 @@ impl Target for Deployment {
     }
 
     fn blind_spots(&self) -> BlindSpots {
-        let programs =
-            || [&self.default].into_iter().chain(self.others.iter().map(|other| &other.1));
-        BlindSpots {
-            events: programs().find_map(|probed| probed.blind.events.clone()),
-            propagated: programs().find_map(|probed| probed.blind.propagated.clone()),
-        }
+        let events = self.own_cycle().map(|_| OWN_MOMENTS.to_owned());
+        self.unrecorded().or(&BlindSpots { events, propagated: None })
+    }
+
+    fn own_cycle(&self) -> Option<BlindSpots> {
+        self.all_programs().any(ProbedProgram::is_undriven).then(|| self.unrecorded())
+    }
+
+    fn allow_for_cycle(&mut self) {
+        self.allows_for_cycle = true;
     }
 
     fn begin(&mut self, scenario: &Scenario) -> Result<()> {
+        let allows_for_cycle = std::mem::take(&mut self.allows_for_cycle);
         // Clean up after a scenario that had no steps, or that the caller abandoned.
         self.finish()?;
         self.history.clear();
@@ -195,7 +213,7 @@ impl Target for Deployment {
         if scenario.setup.config.iter().any(|(name, _)| class::delays(name.as_bytes())) {
             return Err(Limit::TimeInsideCommand.into());
         }
-        self.programs(&scenario.setup).try_for_each(|(_, probed)| probed.admit(scenario))?;
+        self.programs(&scenario.setup).try_for_each(|(_, probed)| probed.admit(scenario, allows_for_cycle))?;
 
         if let Some(mut kept) = self.idle.remove(&scenario.setup.replicas) {
             match kept.begin(needs.clone(), self.pace) {

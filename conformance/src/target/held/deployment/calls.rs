@@ -51,7 +51,11 @@ impl Group {
         let first = actions[0].call().expect("the first action is a command");
         let (pace, protocol) = (self.pace, self.needs.setup.protocol);
         self.lagging |= first.node == NodeId::PRIMARY;
+        // An undriven primary may reclaim between any two commands to its replica.
+        let is_raced = self.is_undriven() && first.node != NodeId::PRIMARY;
         let running = self.node(first.node).up();
+        // A replica that is made writable may get a history of its own.
+        running.tainted |= is_raced && first.args[0].is("CONFIG");
         let mut client = match running.clients.remove(&first.client) {
             Some(client) => client,
             None => ClientConnection::open(&mut running.server, protocol)?,
@@ -61,7 +65,7 @@ impl Group {
         let (class, is_stuck) = (class::classify(&first.args), client.blocked.is_some());
         if is_stuck {
             seen.push(Observation::default());
-        } else if pace == Pace::Stepwise || goes_alone(class) {
+        } else if pace == Pace::Stepwise || is_raced || goes_alone(class) {
             client.send_alone(running, first, seen)?;
         } else {
             let run = actions.iter().map_while(|action| action.call());

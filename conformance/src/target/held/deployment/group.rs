@@ -4,6 +4,7 @@ use std::mem;
 
 use ttlsim_engine::Span;
 use ttlsim_sim::run::target::{Observation, TargetError};
+use ttlsim_sim::scenario::ActiveExpiry;
 use ttlsim_sim::scenario::action::{Action, Change, NodeId};
 use ttlsim_sim::scenario::topology::Topology;
 
@@ -52,8 +53,17 @@ impl Group {
         self.nodes.iter_mut().filter_map(|node| node.running.as_mut())
     }
 
-    pub fn begin(&mut self, needs: Requirements, pace: Pace) -> Result<()> {
+    /// Whether any node runs background expiry on its own schedule.
+    pub fn is_undriven(&self) -> bool {
+        self.nodes.iter().any(|node| node.probed.is_undriven())
+    }
+
+    pub fn begin(&mut self, mut needs: Requirements, pace: Pace) -> Result<()> {
         self.pace = if needs.changes_rights || needs.tracks_keys { Pace::Stepwise } else { pace };
+        if self.is_undriven() {
+            // There are no ticks to stop the clock at.
+            needs.setup.active_expiry = ActiveExpiry::Off;
+        }
         self.topology = Topology::new(&needs.setup);
         self.collect(&mut [])?;
         if self.running().any(|running| needs.setup.clock - running.server.now() > LONGEST_SILENCE)
@@ -66,6 +76,9 @@ impl Group {
             if is_new && index == NodeId::PRIMARY.index() {
                 self.cut_links();
                 self.is_empty = false;
+                // Such a replica may take a new primary's history for the one that it knows.
+                let replicas = self.nodes[1..].iter_mut().filter(|node| node.probed.is_undriven());
+                replicas.for_each(|replica| replica.running = None);
             }
         }
 
@@ -154,6 +167,12 @@ impl Group {
                 seen.push(Observation { pushes, ..Observation::default() });
                 self.change(change, id)?;
             }
+        }
+        if self.is_undriven() && action.call().is_none_or(|call| call.node != NodeId::PRIMARY) {
+            // Its cycle may have run meanwhile on any node, and sent deletions to replicas.
+            let last = seen.len().checked_sub(1);
+            self.running().try_for_each(|running| running.mark(last))?;
+            self.lagging |= action.call().is_none();
         }
         let stepwise = self.pace == Pace::Stepwise;
         if stepwise || self.running().any(|running| running.recorder.backlog() > MOST_BACKLOG) {

@@ -14,10 +14,12 @@ use super::recorder::Recorder;
 use super::relay::Relay;
 use super::requirements::Requirements;
 use crate::resp;
-use crate::target::held::Server;
+use crate::target::held::{Reclaiming, Server};
 use crate::target::process::{Scratch, unavailable};
 use crate::target::settings::{SavedSettings, value_of};
 use crate::target::{Result, Setting};
+
+const DISTANT_SAVE_POINT: &str = "2000000000 2000000000";
 
 pub struct Node {
     pub id: NodeId,
@@ -126,12 +128,25 @@ impl Node {
 
     pub fn stop(&mut self, persistence: Persistence) -> Result<()> {
         self.up().recorder.untap();
-        self.up().server.shut_down(persistence == Persistence::Rdb)?;
-        self.crash(persistence)
+        if self.probed.is_undriven() {
+            // A server that has this setting saves on SIGTERM only if it is set.
+            self.up().server.call(["CONFIG", "SET", "save", DISTANT_SAVE_POINT])?;
+            self.up().server.process.terminate()?;
+        } else {
+            self.up().server.shut_down(persistence == Persistence::Rdb)?;
+        }
+        self.keep_files(persistence)
     }
 
     pub fn crash(&mut self, persistence: Persistence) -> Result<()> {
-        // The server has answered every command, so it is no longer writing its files.
+        // Redis has answered every command, so it is no longer writing its files. Others may be.
+        if self.probed.is_undriven() {
+            self.up().server.process.kill()?;
+        }
+        self.keep_files(persistence)
+    }
+
+    fn keep_files(&mut self, persistence: Persistence) -> Result<()> {
         if persistence != Persistence::None {
             self.files = Some(self.up().server.process.take_files()?);
         }
@@ -142,12 +157,13 @@ impl Node {
     /// Starts the node again in the middle of a scenario.
     pub fn restart(&mut self, needs: &Requirements, now: UnixMs, follows: bool) -> Result<()> {
         let mut settings = needs.setup.config.clone();
-        let appends = keeps_aof(needs, self.probed.at_start.appends());
+        let is_redis = !self.probed.is_undriven();
+        let appends = is_redis && keeps_aof(needs, self.probed.at_start.appends());
         if appends {
             settings.push(("appendonly".to_owned(), "yes".to_owned()));
         }
         // A replica must know what it is before it loads its files, or it would drop dead keys.
-        let dead_end = follows.then(|| Relay::to(None)).transpose()?;
+        let dead_end = (follows && is_redis).then(|| Relay::to(None)).transpose()?;
         if let Some(address) = dead_end.as_ref().map(Relay::address) {
             settings.push(("replicaof".to_owned(), format!("{} {}", address.ip(), address.port())));
         }
@@ -162,7 +178,9 @@ impl Node {
         if appends {
             running.saved.0.push(("appendonly".into(), "no".into()));
         }
-        running.give_save_point(needs)?;
+        if is_redis {
+            running.give_save_point(needs)?;
+        }
         if follows { Ok(()) } else { self.tap() }
     }
 }
@@ -229,11 +247,13 @@ impl Running {
 
     /// Forgets the snapshots and statistics of earlier scenarios, and starts to persist.
     pub fn clear_records(&mut self, needs: &Requirements) -> Result<()> {
-        self.server.process.forget_snapshots()?;
-        self.give_save_point(needs)?;
-        if keeps_aof(needs, self.starts_from_aof) {
-            self.configure("appendonly", "yes")?;
-            self.server.await_saves()?;
+        if self.server.reclaiming != Reclaiming::Undriven {
+            self.server.process.forget_snapshots()?;
+            self.give_save_point(needs)?;
+            if keeps_aof(needs, self.starts_from_aof) {
+                self.configure("appendonly", "yes")?;
+                self.server.await_saves()?;
+            }
         }
         self.server.call(["CONFIG", "RESETSTAT"]).map(drop)
     }
@@ -241,7 +261,7 @@ impl Running {
     /// A server that has a save point, as one has by default, also saves at `FLUSHALL`. This one is
     /// never reached.
     fn give_save_point(&mut self, needs: &Requirements) -> Result<()> {
-        if needs.snapshots() { self.configure("save", "2000000000 2000000000") } else { Ok(()) }
+        if needs.snapshots() { self.configure("save", DISTANT_SAVE_POINT) } else { Ok(()) }
     }
 
     /// An upper bound on the keys that clients have written to this replica.

@@ -16,6 +16,8 @@ use crate::target::settings::{Overrides, View};
 use crate::target::{Result, Setting, cannot};
 
 const NO_DEBUG: &str = "the server refuses DEBUG SET-ACTIVE-EXPIRE";
+pub const OWN_MOMENTS: &str =
+    "the server refuses DEBUG SET-ACTIVE-EXPIRE, so it expires keys at moments of its own";
 
 /// A program, and what is known of the servers that it starts.
 #[derive(Clone, Debug)]
@@ -65,14 +67,15 @@ impl ProbedProgram {
         let speaks_resp3 = hello.is_ok_and(|reply| !matches!(reply, Reply::Error(_)));
 
         let mut recorder = Recorder::default();
+        let mut events = blind_spot(recorder.subscribe(&mut server), &mut server)?;
         let blind = if server.reclaiming == Reclaiming::Undriven {
-            let why = Some(format!("{NO_DEBUG}, so it expires keys at moments of its own"));
-            BlindSpots { events: why.clone(), propagated: why }
-        } else {
-            BlindSpots {
-                events: blind_spot(recorder.subscribe(&mut server), &mut server)?,
-                propagated: blind_spot(recorder.tap(&mut server), &mut server)?,
+            if events.is_none() && !recorder.hears_a_write(&mut server)? {
+                recorder = Recorder::default();
+                events = Some("the server raises no event for a write".to_owned());
             }
+            BlindSpots { events, propagated: Some(OWN_MOMENTS.to_owned()) }
+        } else {
+            BlindSpots { events, propagated: blind_spot(recorder.tap(&mut server), &mut server)? }
         };
         let (release, reclaiming) = (server.release(), server.reclaiming);
         let probed =
@@ -82,10 +85,22 @@ impl ProbedProgram {
         Ok((probed, node))
     }
 
-    /// Refuses a scenario that this program's servers cannot be judged on.
-    pub fn admit(&self, scenario: &Scenario) -> Result<()> {
+    pub fn is_undriven(&self) -> bool {
+        self.reclaiming == Reclaiming::Undriven
+    }
+
+    /// Refuses a scenario that this program's servers cannot be judged on. `allows_for_cycle` says
+    /// whether the caller accepts every moment of reclaiming.
+    pub fn admit(&self, scenario: &Scenario, allows_for_cycle: bool) -> Result<()> {
         let limit = self.obstacle(scenario).map(Limit::Other).or_else(|| self.setting(scenario));
-        limit.map_or(Ok(()), |limit| Err(limit.into()))
+        match limit {
+            Some(limit) => Err(limit.into()),
+            None if !self.is_undriven() => Ok(()),
+            None if !allows_for_cycle && undriven::depends_on_reclaiming(scenario, self.release) => {
+                Err(Limit::DependsOnReclaiming.into())
+            }
+            None => undriven::admit(self, scenario),
+        }
     }
 
     /// The setting that the scenario relies on and cannot be given.
@@ -103,6 +118,11 @@ impl ProbedProgram {
         }
 
         let restarts = restarts(scenario);
+        if self.is_undriven() {
+            let needs_folder = restarts && setup.persistence != Persistence::None;
+            return (needs_folder && !self.program.takes_folder())
+                .then(|| "the command has no `{dir}`, which restarts need".to_owned());
+        }
         if restarts || setup.replicas > 0 {
             let what = if restarts { "restarts" } else { "replicas" };
             if self.reclaiming != Reclaiming::Switched {
@@ -125,22 +145,15 @@ impl ProbedProgram {
 
         // Only events tell the engine which keys a sampling cycle took.
         if let Some(why) = &self.blind.events
-            && self.reclaiming != Reclaiming::Undriven
             && setup.active_expiry == ActiveExpiry::Sampled
             && undriven::depends_on_reclaiming(scenario, self.release)
         {
             return Some(format!("the sampling cycle cannot be followed without events: {why}"));
         }
 
-        match self.reclaiming {
-            Reclaiming::Switched => None,
-            Reclaiming::AtEveryTick => calls(scenario)
-                .any(|args| is_any(args, "INFO"))
-                .then(|| format!("{NO_DEBUG}, so its statistics are reset after every tick")),
-            Reclaiming::Undriven => (setup.active_expiry == ActiveExpiry::Sampled
-                || undriven::depends_on_reclaiming(scenario, self.release))
-            .then(|| format!("{NO_DEBUG}, and this depends on when dead keys are reclaimed")),
-        }
+        (self.reclaiming == Reclaiming::AtEveryTick
+            && calls(scenario).any(|args| is_any(args, "INFO")))
+        .then(|| format!("{NO_DEBUG}, so its statistics are reset after every tick"))
     }
 }
 

@@ -9,6 +9,7 @@ use ttlsim_engine::{Db, Propagated, Release, Reply};
 use ttlsim_sim::run::target::Observation;
 use ttlsim_sim::scenario::action::NodeId;
 
+use super::following::MARKER_KEY;
 use crate::resp::{self, Connection};
 use crate::target::Result;
 use crate::target::events::{MARKER_CHANNEL, Subscription, parse_db, refusal, unexpected, words};
@@ -43,6 +44,17 @@ impl Recorder {
         server.require(&TRIAL_MESSAGE)?;
         self.events = Some(Subscription::open(&mut server.process, "__keyevent@*__:*")?);
         Ok(())
+    }
+
+    /// Whether a write raises an event. A server may accept the setting and do nothing about it.
+    pub fn hears_a_write(&mut self, server: &mut Server) -> Result<bool> {
+        let mut seen = [Observation::default()];
+        server.pipeline([&["SET", "k", "1"][..], &["DEL", "k"]])?;
+        self.mark(server, Some(0))?;
+        if self.collect(&mut seen).is_err() {
+            return server.wake().map(|()| false);
+        }
+        Ok(!seen[0].events.is_empty())
     }
 
     /// Starts to follow the replication stream. No marker may be waiting to be read.
@@ -106,7 +118,9 @@ impl Recorder {
             let observation = mark.map_or(&mut unwanted, |index| &mut seen[index]);
             if let Some(events) = &mut self.events {
                 events.read_to_marker(&self.name, |event| {
-                    observation.events.push((self.node, event))
+                    if !event.key.is(MARKER_KEY) {
+                        observation.events.push((self.node, event));
+                    }
                 })?;
             }
             while let Some(command) = self.next_command()? {

@@ -7,6 +7,7 @@ use ttlsim_engine::Reply;
 use ttlsim_sim::run::target::{Limit, TargetError};
 use ttlsim_sim::scenario::action::{Change, NodeId};
 
+use super::following;
 use super::group::Group;
 use super::node::Node;
 use super::relay::Relay;
@@ -28,6 +29,7 @@ impl Group {
         if matches!(change, Change::Stop | Change::Crash) && id == NodeId::PRIMARY {
             self.cut_links();
         }
+        let is_undriven = self.is_undriven();
         let node = &mut self.nodes[id.index()];
         match change {
             Change::Stop => node.stop(persistence)?,
@@ -39,7 +41,10 @@ impl Group {
             }
             Change::Promote => {
                 node.relay.iter_mut().for_each(Relay::cut);
-                node.up().server.require(&["REPLICAOF", "NO", "ONE"])?;
+                match is_undriven {
+                    true => following::promote(node)?,
+                    false => drop(node.up().server.require(&["REPLICAOF", "NO", "ONE"])?),
+                }
                 node.relay = None;
                 node.tap()?;
             }
@@ -71,6 +76,7 @@ impl Group {
 
     /// Links each follower that is not linked.
     pub fn link_replicas(&mut self) -> Result<()> {
+        let link = if self.is_undriven() { following::link } else { link };
         self.for_each_follower(|primary, replica| match &mut replica.relay {
             Some(relay) if relay.is_intact() => {
                 relay.hold(false);
@@ -85,11 +91,9 @@ impl Group {
         if !std::mem::take(&mut self.lagging) {
             return Ok(());
         }
+        let catch_up = if self.is_undriven() { following::catch_up } else { catch_up };
         self.for_each_follower(|primary, replica| {
-            let role = primary.require(&["ROLE"])?;
-            let offset = resp::items(&role).get(1).and_then(resp::number);
-            let offset = offset.ok_or_else(|| Limit::Lacks("an offset in ROLE".to_owned()))?;
-            await_offset(primary, replica, offset)?;
+            catch_up(primary, replica)?;
             replica.up().mark(None)
         })
     }
@@ -104,6 +108,13 @@ fn link(primary: &mut Server, replica: &mut Node) -> Result<()> {
     replica.up().server.require(&["REPLICAOF", &host, &port])?;
     replica.relay = Some(relay);
     await_offset(primary, replica, 0)
+}
+
+fn catch_up(primary: &mut Server, replica: &mut Node) -> Result<()> {
+    let role = primary.require(&["ROLE"])?;
+    let offset = resp::items(&role).get(1).and_then(resp::number);
+    let offset = offset.ok_or_else(|| Limit::Lacks("an offset in ROLE".to_owned()))?;
+    await_offset(primary, replica, offset)
 }
 
 fn await_offset(primary: &mut Server, replica: &mut Node, wanted: i64) -> Result<()> {

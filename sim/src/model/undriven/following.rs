@@ -1,0 +1,201 @@
+//! The engine's run that comes closest to that of a server with its own cycle.
+
+use ttlsim_engine::Event;
+
+use super::{Cycle, Dependence, add_state, branch, idle_engine, is_between, is_count, reclaim_all};
+use crate::judge::compare::Leniency;
+use crate::model::simulated::Simulated;
+use crate::model::{Modelled, Profiles};
+use crate::run::runner;
+use crate::run::target::{Observation, Target, TargetError};
+use crate::run::transcript::{Entry, Transcript};
+use crate::scenario::action::{Action, NodeId};
+use crate::scenario::topology::Topology;
+use crate::scenario::transaction::{self, Sent};
+use crate::scenario::{Scenario, Step};
+
+/// Of a longer run of reclamations, either all are taken to precede the command or none.
+const MOST_SPLITS: usize = 16;
+
+/// An engine after a step, and what the step brought about.
+type Outcome<'w> = (Simulated<'w>, Observation);
+
+struct Follower<'w> {
+    scenario: &'w Scenario,
+    real: &'w Transcript,
+    sent: Vec<Sent<&'w Step>>,
+    cycle: Cycle,
+    dependence: Dependence,
+    /// Never empty.
+    states: Vec<Simulated<'w>>,
+}
+
+pub fn follow(scenario: &Scenario, profiles: &Profiles, real: &Transcript) -> Modelled {
+    let mut follower = Follower {
+        scenario,
+        real,
+        sent: transaction::answered(&scenario.steps).collect(),
+        cycle: profiles.cycle,
+        dependence: Dependence::of(scenario, profiles),
+        states: vec![idle_engine(profiles).following(real)],
+    };
+    let transcript = runner::run(scenario, &mut follower);
+    let notes = follower.states.first().map(|state| state.notes().clone()).unwrap_or_default();
+    Modelled { transcript, notes }
+}
+
+impl<'w> Follower<'w> {
+    fn act(&mut self, action: &Action) -> Result<Observation, TargetError> {
+        let at = self.states[0].steps_done();
+        let Some(real) = self.real.entries.get(at) else {
+            self.states.truncate(1);
+            return self.states[0].act(action);
+        };
+        if self.cycle == Cycle::Silent && self.dependence.first_other.is_some() {
+            branch(&mut self.states);
+        }
+        let mut events = if self.cycle == Cycle::Announced { real.seen.events.clone() } else { Vec::new() };
+        events.sort_by_key(|(node, _)| *node);
+
+        let mut outcomes = Vec::new();
+        for state in std::mem::take(&mut self.states) {
+            let tried = match action {
+                Action::Call(_) => self.call(state, action, &events, real),
+                _ => pass(state, action, &events),
+            };
+            outcomes.extend(tried?);
+        }
+        for (state, seen) in &mut outcomes {
+            self.finish(state, seen);
+            seen.events.sort_by_key(|(node, _)| *node);
+            real.layout.events(&mut seen.events);
+            if seen.events == events {
+                seen.events.clone_from(&real.seen.events);
+            }
+        }
+        // A wrong reply is graver than wrong events. Wording decides nothing about reclaiming.
+        let by_code = Leniency { error_codes: true, ..Leniency::default() };
+        let distance = |seen: &Observation| {
+            let is_right = match (&seen.reply, &real.seen.reply) {
+                (Some(own), Some(real)) => by_code.same_reply(own, real),
+                (own, real) => own == real,
+            };
+            (!is_right, self.cycle == Cycle::Announced && seen.events != real.seen.events)
+        };
+        let least = outcomes.iter().map(|(_, seen)| distance(seen)).min();
+        outcomes.retain(|(_, seen)| Some(distance(seen)) == least);
+        let seen = outcomes[0].1.clone();
+        outcomes.into_iter().for_each(|(state, _)| add_state(&mut self.states, state));
+        Ok(seen)
+    }
+
+    /// Runs a command after each number of the reclamations that the step's events start with.
+    fn call(
+        &self,
+        state: Simulated<'w>,
+        action: &Action,
+        events: &[(NodeId, Event)],
+        real: &Entry,
+    ) -> Result<Vec<Outcome<'w>>, TargetError> {
+        let reclaims = |(_, event): &&(NodeId, Event)| ["expired", "hexpired", "del"].iter().any(|name| event.name.is(name));
+        let leading = events.iter().take_while(reclaims).count();
+        let splits = (0..=leading).rev().filter(|&split| leading <= MOST_SPLITS || split % leading == 0);
+        let splits: Vec<_> = splits.collect();
+        let copies = std::iter::repeat_n(state, splits.len());
+        let attempt = |(mut state, split): (Simulated<'w>, usize)| {
+            let mut seen = Observation::default();
+            reclaim_announced(&mut state, &events[..split], &mut seen);
+            let (step, sent) = (&self.scenario.steps[state.steps_done()], &self.sent[state.steps_done()]);
+            let counts = is_count(step) || matches!(sent, Sent::Exec(queued) if queued.iter().any(|step| is_count(step)));
+            let swept = counts.then(|| state.clone());
+            let own = state.act(action)?;
+            seen.events.extend(own.events);
+            (seen.reply, seen.pushes) = (own.reply, own.pushes);
+            seen.reply.iter_mut().for_each(|reply| real.layout.reply(reply));
+            if let (Some(mut swept), Some(most), Some(reply)) = (swept, &seen.reply, &real.seen.reply) {
+                reclaim_all(&mut swept);
+                let mut least = swept.act(action)?.reply.expect("the engine answers every command");
+                real.layout.reply(&mut least);
+                if is_between(step, sent, [&least, most], reply) {
+                    seen.reply = Some(reply.clone());
+                }
+            }
+            reclaim_announced(&mut state, events, &mut seen);
+            Ok((state, seen))
+        };
+        copies.zip(splits).map(attempt).collect()
+    }
+
+    /// After the last step of a scenario that checks events, the judge accesses the keys that are left
+    /// dead, and counts their events as that step's.
+    fn finish(&self, state: &mut Simulated, seen: &mut Observation) {
+        if state.steps_done() == self.scenario.steps.len() && self.cycle == Cycle::Announced && self.scenario.checks_events() {
+            for dead in &self.dependence.left_dead {
+                state.reclaim(dead, state.topology().node(dead.0).clock, seen);
+            }
+        }
+    }
+}
+
+/// Makes the reclamations that `events` has after those already `seen`, as far as they are due.
+fn reclaim_announced(state: &mut Simulated, events: &[(NodeId, Event)], seen: &mut Observation) {
+    while let Some(event) = events.get(seen.events.len()) {
+        let before = seen.events.len();
+        state.reclaim(event, state.topology().node(event.0).clock, seen);
+        if seen.events.len() == before {
+            break;
+        }
+    }
+}
+
+/// Does a step that is no command. Each reclamation came before the clock moved, or after.
+fn pass<'w>(
+    mut state: Simulated<'w>,
+    action: &Action,
+    events: &[(NodeId, Event)],
+) -> Result<Vec<Outcome<'w>>, TargetError> {
+    let before: Topology = state.topology().clone();
+    let mut seen = Observation::default();
+    // What a primary reclaims before its link is held still reaches the replica.
+    let early = matches!(action, Action::Change(..)) && !events.is_empty();
+    let early = early.then(|| state.clone());
+    state.act(action)?;
+    let mut outcomes = Vec::new();
+    if let Some(mut early) = early {
+        reclaim_announced(&mut early, events, &mut seen);
+        early.act(action)?;
+        outcomes.push((early, seen));
+    }
+    outcomes.push((state, Observation::default()));
+    for (index, event) in events.iter().enumerate() {
+        let mut others = Vec::new();
+        let has_room = outcomes.len() < MOST_SPLITS;
+        for (state, seen) in outcomes.iter_mut().filter(|(_, seen)| seen.events.len() <= index) {
+            let clocks = [&before, state.topology()].map(|topology| topology.node(event.0).clock);
+            let (earlier, later) = (clocks[0].min(clocks[1]), clocks[0].max(clocks[1]));
+            // Fewer of a hash's fields may have been due at the earlier time.
+            if event.1.name.is("hexpired") && has_room {
+                let mut other = (state.clone(), seen.clone());
+                other.0.reclaim(event, earlier, &mut other.1);
+                others.extend((other.1.events.len() > index).then_some(other));
+            }
+            state.reclaim(event, later, seen);
+        }
+        outcomes.extend(others);
+    }
+    Ok(outcomes)
+}
+
+impl Target for Follower<'_> {
+    fn release(&self, node: NodeId) -> ttlsim_engine::Release {
+        self.states[0].release(node)
+    }
+
+    fn begin(&mut self, scenario: &Scenario) -> Result<(), TargetError> {
+        self.states[0].begin(scenario)
+    }
+
+    fn perform(&mut self, actions: &[&Action], seen: &mut Vec<Observation>) -> Result<(), TargetError> {
+        actions.iter().try_for_each(|action| self.act(action).map(|one| seen.push(one)))
+    }
+}
