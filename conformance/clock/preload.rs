@@ -1,25 +1,23 @@
 //! The library that is preloaded into a server to hold its clocks.
 //!
-//! It answers the C library's time functions from a small file, named by `TTLSIM_CLOCK`, that ttlsim
-//! writes and the server maps. The file holds the wall clock and the monotonic clock in milliseconds,
-//! and then both again: a write is not atomic, so a reading counts only when the two copies agree.
+//! It answers the C library's time functions from the [page] that `TTLSIM_CLOCK` names, and gives
+//! the kernel the deadlines of waits by the machine's clock.
 //!
 //! It runs inside other people's programs, at times before their allocator is ready, so it uses
 //! neither `std` nor the heap. It is written for 64-bit Linux.
 
 #![no_std]
 
+mod page;
+
 use core::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use core::ptr::null_mut;
+use core::sync::atomic::AtomicPtr;
 use core::sync::atomic::Ordering::{Acquire, Release};
-use core::sync::atomic::{AtomicI64, AtomicPtr};
 
-const NANOS_PER_SEC: i64 = 1_000_000_000;
-/// A reading from here up says that ttlsim is done with this process, or is gone.
-const SPOILED: i64 = 1 << 62;
+use page::{CLOCK_REALTIME, Page, TIMER_ABSTIME, Timespec, Timeval};
+
 const SIGKILL: c_int = 9;
-const CLOCK_REALTIME: c_int = 0;
-const TIMER_ABSTIME: c_int = 1;
 const O_RDONLY: c_int = 0;
 const PROT_READ: c_int = 1;
 const MAP_SHARED: c_int = 1;
@@ -54,7 +52,7 @@ macro_rules! original {
     ($name:ident as fn($($type:ty),*) -> $result:ty, $($argument:expr),*) => {{
         static FOUND: AtomicPtr<c_void> = AtomicPtr::new(null_mut());
         let name = concat!(stringify!($name), "\0").as_ptr().cast();
-        let function = cached(&FOUND, || unsafe { dlsym(RTLD_NEXT, name) });
+        let function = cached(&FOUND, || next_definition(name));
         // SAFETY: the caller names the function's C signature and passes on its own arguments.
         unsafe {
             core::mem::transmute::<*mut c_void, unsafe extern "C" fn($($type),*) -> $result>(
@@ -72,31 +70,25 @@ fn cached<T>(slot: &AtomicPtr<T>, find: impl FnOnce() -> *mut T) -> *mut T {
     slot.load(Acquire)
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Default)]
-pub struct Timespec {
-    secs: i64,
-    nanos: i64,
-}
-
-#[repr(C)]
-pub struct Timeval {
-    secs: i64,
-    micros: i64,
-}
-
-impl Timespec {
-    fn from_nanos(nanos: i64) -> Self {
-        Self { secs: nanos / NANOS_PER_SEC, nanos: nanos % NANOS_PER_SEC }
-    }
-
-    fn as_nanos(self) -> i64 {
-        self.secs.saturating_mul(NANOS_PER_SEC).saturating_add(self.nanos)
+/// On x86-64 glibc keeps an older `pthread_cond_timedwait`, which `dlsym` may find first. Other C
+/// libraries have no `dlvsym`, so that is looked up too.
+fn next_definition(name: *const c_char) -> *mut c_void {
+    type Dlvsym = unsafe extern "C" fn(*mut c_void, *const c_char, *const c_char) -> *mut c_void;
+    // SAFETY: the names are C strings, and that is the signature of `dlvsym`.
+    unsafe {
+        if strcmp(name, c"pthread_cond_timedwait".as_ptr()) == 0
+            && let Some(dlvsym) = core::mem::transmute::<*mut c_void, Option<Dlvsym>>(dlsym(
+                RTLD_NEXT,
+                c"dlvsym".as_ptr(),
+            ))
+            && let current = dlvsym(RTLD_NEXT, name, c"GLIBC_2.3.2".as_ptr())
+            && !current.is_null()
+        {
+            return current;
+        }
+        dlsym(RTLD_NEXT, name)
     }
 }
-
-/// Two copies of `[wall, monotonic]`.
-type Page = [[AtomicI64; 2]; 2];
 
 fn page() -> Option<&'static Page> {
     static PAGE: AtomicPtr<Page> = AtomicPtr::new(null_mut());
@@ -115,84 +107,92 @@ fn page() -> Option<&'static Page> {
     unsafe { cached(&PAGE, map).as_ref() }
 }
 
-/// The held reading of a clock, unless it is one that is left alone, such as processor time.
-fn held(clock: c_int) -> Option<Timespec> {
-    let index = match clock {
-        // REALTIME, REALTIME_COARSE, TAI
-        0 | 5 | 11 => 0,
-        // MONOTONIC, MONOTONIC_RAW, MONOTONIC_COARSE, BOOTTIME
-        1 | 4 | 6 | 7 => 1,
-        _ => return None,
-    };
-    let [first, second] = page()?;
-    loop {
-        let millis = first[index].load(Acquire);
-        if millis == second[index].load(Acquire) {
-            if millis >= SPOILED {
-                raise(SIGKILL);
-            }
-            return Some(Timespec { secs: millis / 1000, nanos: millis % 1000 * 1_000_000 });
-        }
-    }
+fn die() {
+    raise(SIGKILL);
 }
 
 fn real(clock: c_int, time: *mut Timespec) -> c_int {
     original!(clock_gettime as fn(c_int, *mut Timespec) -> c_int, clock, time)
 }
 
+fn real_time(clock: c_int) -> Timespec {
+    let mut now = Timespec::default();
+    real(clock, &mut now);
+    now
+}
+
 fn wall() -> Timespec {
-    held(CLOCK_REALTIME).unwrap_or_else(|| {
-        let mut now = Timespec::default();
-        real(CLOCK_REALTIME, &mut now);
-        now
-    })
+    page().and_then(|page| page.read(CLOCK_REALTIME)).unwrap_or_else(|| real_time(CLOCK_REALTIME))
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn clock_gettime(clock: c_int, time: *mut Timespec) -> c_int {
-    match held(clock) {
-        Some(now) if !time.is_null() => {
-            // SAFETY: the caller gives room for the result.
-            unsafe { time.write(now) };
-            0
-        }
-        _ => real(clock, time),
-    }
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn gettimeofday(time: *mut Timeval, zone: *mut [c_int; 2]) -> c_int {
-    let now = wall();
-    // SAFETY: each is null or room for the result.
-    unsafe {
-        if !time.is_null() {
-            time.write(Timeval { secs: now.secs, micros: now.nanos / 1000 });
-        }
-        if !zone.is_null() {
-            zone.write([0, 0]);
-        }
-    }
+pub extern "C" fn clock_gettime(clock: c_int, time: Option<&mut Timespec>) -> c_int {
+    let Some(time) = time else { return real(clock, null_mut()) };
+    let Some(now) = page().and_then(|page| page.read(clock)) else { return real(clock, time) };
+    *time = now;
     0
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn time(copy: *mut i64) -> i64 {
-    let secs = wall().secs;
-    if !copy.is_null() {
-        // SAFETY: the caller gives room for the result.
-        unsafe { copy.write(secs) };
-    }
-    secs
+pub extern "C" fn gettimeofday(time: Option<&mut Timeval>, zone: Option<&mut [c_int; 2]>) -> c_int {
+    wall().write_time_of_day(time, zone);
+    0
 }
 
-/// The kernel waits by the real clock, so a deadline that a program worked out from the held one is
-/// moved to lie as far ahead of the real one. Python's `sleep` would otherwise spin or never end.
+#[unsafe(no_mangle)]
+pub extern "C" fn time(copy: Option<&mut i64>) -> i64 {
+    wall().write_secs(copy)
+}
+
 fn on_real_clock(clock: c_int, deadline: &Timespec) -> Timespec {
-    let Some(held) = held(clock) else { return *deadline };
-    let mut now = Timespec::default();
-    real(clock, &mut now);
-    let wait = deadline.as_nanos().saturating_sub(held.as_nanos()).max(0);
-    Timespec::from_nanos(now.as_nanos().saturating_add(wait))
+    page().map_or(*deadline, |page| page.on_real_clock(clock, *deadline))
+}
+
+fn on_nearer_real_clock(deadline: &Timespec) -> Timespec {
+    page().map_or(*deadline, |page| page.on_nearer_real_clock(*deadline))
+}
+
+/// Rust and C++ wait on a futex through the C library's `syscall`. An allocator may call that while
+/// it starts, when `dlsym` is not safe, so the replacement enters the kernel by itself.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+#[path = ""]
+mod futex {
+    mod syscall;
+
+    use super::*;
+    use crate::page::{FUTEX_COMMAND, FUTEX_WAIT_BITSET, futex_clock};
+
+    const SYS_FUTEX: usize = if cfg!(target_arch = "x86_64") { 202 } else { 98 };
+
+    unsafe extern "C" {
+        safe fn __errno_location() -> &'static mut c_int;
+    }
+
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn syscall(
+        number: usize,
+        a: usize,
+        b: usize,
+        c: usize,
+        mut d: usize,
+        e: usize,
+        f: usize,
+    ) -> isize {
+        let deadline;
+        if number == SYS_FUTEX && b & FUTEX_COMMAND == FUTEX_WAIT_BITSET && d != 0 {
+            // SAFETY: this operation's fourth argument is its deadline.
+            deadline = on_real_clock(futex_clock(b), unsafe { &*(d as *const Timespec) });
+            d = &raw const deadline as usize;
+        }
+        // SAFETY: they are the caller's arguments.
+        match unsafe { syscall::syscall(number, [a, b, c, d, e, f]) } {
+            error @ -4095..0 => {
+                *__errno_location() = -error as c_int;
+                -1
+            }
+            result => result,
+        }
+    }
 }
 
 /// Valkey reads time off the processor's counter, which nothing can hold, unless it fails to find
@@ -223,6 +223,15 @@ wrap! {
         where until = &on_real_clock(clock, until);
     pthread_cond_clockwait(cond: *mut c_void, mutex: *mut c_void, clock: c_int, until: &Timespec)
         -> c_int where until = &on_real_clock(clock, until);
+    sem_timedwait(semaphore: *mut c_void, until: &Timespec) -> c_int
+        where until = &on_real_clock(CLOCK_REALTIME, until);
+    pthread_cond_timedwait(cond: *mut c_void, mutex: *mut c_void, until: &Timespec) -> c_int
+        where until = &on_nearer_real_clock(until);
+    timerfd_settime(timer: c_int, flags: c_int, times: &[Timespec; 2], old: *mut c_void) -> c_int
+        where times = &match flags & TIMER_ABSTIME {
+            0 => *times,
+            _ => [times[0], on_nearer_real_clock(&times[1])],
+        };
     fopen(path: *const c_char, mode: *const c_char) -> *mut c_void
         where path = without_cpuinfo(path);
     fopen64(path: *const c_char, mode: *const c_char) -> *mut c_void
