@@ -10,6 +10,7 @@ use ttlsim_sim::scenario::action::NodeId;
 use ttlsim_sim::suite::Case;
 
 use crate::exit::Error;
+use crate::target::held::Timekeeping;
 use crate::target::live::{self, Live};
 use crate::target::{Launcher, Lease, NamedProfile, Spec, TargetKind};
 
@@ -44,6 +45,12 @@ impl Backend {
             Some(live) => Self::RealTime(Arc::new(live)),
             None => Self::Held(target.resolve_with(nodes)?.with_outside(options.outside.get())),
         })
+    }
+
+    /// How the server keeps time, once it has been started, unless that is as Redis does.
+    pub fn note_on_clock(&self) -> Option<String> {
+        let Self::Held(Launcher::Held { default, .. }) = self else { return None };
+        Timekeeping::of(default)?.note()
     }
 
     /// Whether the one server that all cases share has crashed or hung.

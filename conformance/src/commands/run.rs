@@ -148,6 +148,7 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     }
     let expected = named.map(|(name, _)| name).or(claimed.map(|one| one.to_string()));
     summary.note(expected.as_deref().and_then(target::nearest_profile_note));
+    summary.note(backend.note_on_clock());
     results.sort_by(|a, b| a.case.path.cmp(&b.case.path));
     let (target, took) = (args.target.to_string(), began.elapsed());
     let report = Report { target, expected, real_time, took, summary: &summary, results: &results };

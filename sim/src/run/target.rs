@@ -182,6 +182,12 @@ pub enum Limit {
     ReachesOutside(String),
     #[error("time would pass inside a command, and a held clock moves only between steps")]
     TimeInsideCommand,
+    #[error("the server keeps deadlines by the monotonic clock, which rules out {0}")]
+    MonotonicClock(&'static str),
+    #[error("the server's clock is moved by a command, which rules out {0}")]
+    CommandedClock(&'static str),
+    #[error("a blocking command has a timeout, and the server's timers cannot be driven")]
+    RealTimer,
     #[error("a command is still blocked where the run has to stop or to use a saved reply")]
     StillBlocked,
     #[error("inconclusive on real time: {0}")]

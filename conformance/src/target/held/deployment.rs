@@ -29,7 +29,7 @@ use self::node::Node;
 use self::probed::ProbedProgram;
 use self::replay::{is_fault, with_timing};
 use self::requirements::Requirements;
-use super::Reclaiming;
+use super::{Reclaiming, Timekeeping};
 use crate::target::Result;
 use crate::target::class::{self, is_any};
 use crate::target::outside::Outside;
@@ -196,6 +196,14 @@ impl Target for Deployment {
             return Err(Limit::TimeInsideCommand.into());
         }
         self.programs(&scenario.setup).try_for_each(|(_, probed)| probed.admit(scenario))?;
+        let programs = self.programs(&scenario.setup);
+        let clocks: Vec<_> = programs.filter_map(|it| Timekeeping::of(&it.1.program)).collect();
+        if let Some(limit) = clocks.iter().find_map(|clock| clock.limit(scenario)) {
+            return Err(limit.into());
+        }
+        if clocks.iter().any(|clock| clock.needs_new_server(scenario)) {
+            self.idle.clear();
+        }
 
         if let Some(mut kept) = self.idle.remove(&scenario.setup.replicas) {
             match kept.begin(needs.clone(), self.pace) {
