@@ -3,29 +3,37 @@
 //! Redis judges deadlines by the wall clock and schedules its background work, the cron, by the
 //! monotonic one. With both held, the two come apart: the wall clock is set at will, and the cron
 //! runs exactly once each time that the monotonic clock is moved on and the server is woken.
+//!
+//! Other servers keep time in other ways, which [`Timekeeping`] lists.
 
 mod clock;
 mod deployment;
 mod proof;
+mod start;
 mod sweep;
+mod timekeeping;
 
 use std::io;
 
 use redis::InfoDict;
-use ttlsim_engine::{Profile, Release, Reply, Span, UnixMs};
+use ttlsim_engine::{Release, Reply, Span, UnixMs};
 use ttlsim_sim::run::target::TargetError;
 
 use self::clock::HeldClock;
 pub use self::deployment::Deployment;
+pub use self::timekeeping::Timekeeping;
+use super::Result;
 pub use super::capabilities::claimed_release;
-use super::capabilities::{Identity, switch_expiry};
 use super::process::timeout::{SILENCE, Timeout};
-use super::process::{Address, Process, Program, Scratch, Socket, unavailable};
-use super::{Result, Setting};
+use super::process::{Address, Process, Socket};
 use crate::resp::{self, Connection};
 
 /// The time between two runs of the cron at the lowest `hz`, so enough for one run at any.
 const CRON_PERIOD: Span = Span::secs(1);
+
+/// The most that one advance adds to a running monotonic clock. A timer that makes up for every
+/// period that it has missed would otherwise be busy for long.
+const LONGEST_TIMER_STEP: Span = Span::secs(3600);
 
 /// Settings that stop timed background work, which misfires when clocks jump, and that keep a
 /// server from dropping connections that are read late. Unknown ones are ignored.
@@ -49,7 +57,7 @@ const RESET_STATS: [&str; 2] = ["CONFIG", "RESETSTAT"];
 
 /// How far ttlsim controls a server's background expiry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Reclaiming {
+pub enum Reclaiming {
     /// The server runs background expiry on its own schedule.
     Undriven,
     /// The server refuses `DEBUG`, so every tick reclaims.
@@ -58,65 +66,30 @@ pub(crate) enum Reclaiming {
     Switched,
 }
 
-/// A server whose clocks move only when told to. Its background expiry starts switched off.
+/// The means by which a server's time is set.
+enum Clock {
+    Held(HeldClock),
+    /// The words of its `advance` command, how far that has moved it, and how it failed, if it has.
+    Commanded {
+        words: Vec<String>,
+        moved: Span,
+        failure: Option<TargetError>,
+    },
+}
+
+/// A server whose deadlines come nearer only when it is told so. If ticks drive its background
+/// expiry, that starts switched off.
 pub struct Server {
     pub(crate) process: Process,
     control: Connection<Socket>,
-    clock: HeldClock,
+    clock: Clock,
+    now: UnixMs,
+    timekeeping: Timekeeping,
     release: Release,
     pub(crate) reclaiming: Reclaiming,
 }
 
 impl Server {
-    /// Starts a server whose wall clock reads `now`, and proves that its clocks are held.
-    pub fn start(program: &Program, now: UnixMs, settings: &[Setting]) -> Result<Self> {
-        Self::start_in(Scratch::new()?, program, now, settings).map_err(unavailable)
-    }
-
-    /// A server that does not come up counts as crashed.
-    pub(crate) fn start_in(
-        scratch: Scratch,
-        program: &Program,
-        now: UnixMs,
-        settings: &[Setting],
-    ) -> Result<Self> {
-        // Redis takes a reading of zero for "never", and aborts on it while loading its files.
-        let clock = HeldClock::new(&scratch, now.max(UnixMs(1)))?;
-        let mut process = Process::start_in(scratch, program, settings, &clock.environment())?;
-        let control = process.connect()?;
-        let (release, reclaiming) = (Profile::default().release(), Reclaiming::Undriven);
-        let mut server = Self { process, control, clock, release, reclaiming };
-        server.prepare(program, settings).map_err(|error| match error {
-            TargetError::Crashed { cause, .. } | TargetError::Hung { cause, .. } => {
-                server.process.start_failure(program, &cause)
-            }
-            other => other,
-        })?;
-        server.set_clock(now);
-        Ok(server)
-    }
-
-    fn prepare(&mut self, program: &Program, settings: &[Setting]) -> Result<()> {
-        let identity = Identity::read(|args| self.call(args))?;
-        self.release = identity.release;
-        // The proof comes before any write, so a stranger that took the port first is left alone.
-        self.prove_hold(program, &identity)?;
-
-        if switch_expiry(false, |args| self.call(args))? {
-            self.reclaiming = Reclaiming::Switched;
-        } else if identity.monotonic_clock.is_some() && self.call(RESET_STATS)? == Reply::ok() {
-            self.reclaiming = Reclaiming::AtEveryTick;
-        }
-        let quiet = QUIET.iter().filter(|(name, _)| settings.iter().all(|given| given.0 != *name));
-        self.pipeline(quiet.map(|&(name, value)| ["CONFIG", "SET", name, value]))?;
-        if !program.takes_settings() {
-            for (name, value) in settings {
-                self.require(&["CONFIG", "SET", name, value])?;
-            }
-        }
-        Ok(())
-    }
-
     /// What the server says it is.
     pub fn release(&self) -> Release {
         self.release
@@ -148,37 +121,112 @@ impl Server {
 
     /// The reading of the wall clock.
     pub fn now(&self) -> UnixMs {
-        self.clock.wall()
+        self.now
     }
 
     /// Sets the wall clock, for commands sent from now on. No background work comes of it.
     pub fn set_clock(&mut self, now: UnixMs) {
-        self.clock.set(now, Span::ZERO);
+        self.move_clocks(now - self.now, Span::ZERO);
     }
 
     /// Sets the wall clock, perhaps far back. Redis 8.8 spins for seconds when its clock goes back
-    /// by over 8.7 years at once, so the clock goes back in steps.
+    /// by over 8.7 years at once, so the clock goes back in steps. A commanded clock stays where it
+    /// is, and that moment is called `to`.
     pub fn wind_clock(&mut self, to: UnixMs) -> Result<()> {
         const YEAR: i64 = 365 * 86_400;
+        if let Clock::Commanded { .. } = self.clock {
+            self.now = to;
+        }
         while self.now() - to > Span::secs(YEAR / 12) {
             self.set_clock(to.max(self.now() - Span::secs(4 * YEAR)));
             self.wake()?;
         }
         self.set_clock(to);
-        Ok(())
+        if let Timekeeping::Monotonic(_) = self.timekeeping {
+            // Both clocks start a second together, whatever scenarios the server has run before.
+            let lag = (to.0 - self.age().as_millis()).rem_euclid(1000);
+            self.move_clocks(Span::ZERO, Span::millis(lag));
+        }
+        self.check_clock()
+    }
+
+    /// Makes the wall clock jump in the middle of a scenario.
+    pub(crate) fn jump_clock(&mut self, to: UnixMs) -> Result<()> {
+        if to > self.now {
+            self.set_clock(to);
+        }
+        self.wind_clock(to)
     }
 
     /// Lets time pass. Redis's cron still waits for [`tick`](Self::tick); the timers of any other
     /// kind of server see the time go by.
     pub fn advance_clock(&mut self, span: Span) {
-        let undriven = self.reclaiming == Reclaiming::Undriven;
-        self.clock.set(self.now() + span, if undriven { span } else { Span::ZERO });
+        let elapsed = match self.timekeeping {
+            Timekeeping::Cron(..) => Span::ZERO,
+            Timekeeping::Wall(_) => span.min(LONGEST_TIMER_STEP),
+            Timekeeping::Monotonic(_) | Timekeeping::Commanded { .. } => span,
+        };
+        self.move_clocks(span, elapsed);
+    }
+
+    /// A commanded clock cannot go back, so there only our own reading of it does.
+    fn move_clocks(&mut self, wall: Span, monotonic: Span) {
+        self.now += wall;
+        match &mut self.clock {
+            Clock::Held(clock) => clock.set(self.now, monotonic),
+            Clock::Commanded { words, moved, failure: None } if wall > Span::ZERO => {
+                *moved += wall;
+                let millis = wall.as_millis().to_string();
+                let words: Vec<_> = words.iter().map(|it| it.replace("{ms}", &millis)).collect();
+                let sent = self.require(&words.iter().map(String::as_str).collect::<Vec<_>>());
+                if let Clock::Commanded { failure, .. } = &mut self.clock {
+                    *failure = sent.err();
+                }
+            }
+            Clock::Commanded { .. } => {}
+        }
+    }
+
+    /// Fails if the `advance` command has.
+    pub(crate) fn check_clock(&self) -> Result<()> {
+        match &self.clock {
+            Clock::Commanded { failure: Some(failure), .. } => Err(failure.clone()),
+            _ => Ok(()),
+        }
+    }
+
+    /// How far the clock that never goes back has come.
+    fn age(&self) -> Span {
+        match &self.clock {
+            Clock::Held(clock) => clock.uptime(),
+            Clock::Commanded { moved, .. } => *moved,
+        }
+    }
+
+    /// Whether the server should be replaced before that clock overflows.
+    pub(crate) fn is_old(&self) -> bool {
+        self.age() > timekeeping::OLD_AGE
+    }
+
+    /// Lets the monotonic clock run, as a server that waits on timers needs it to while it stops.
+    pub(crate) fn run_monotonic(&mut self) {
+        if let Clock::Held(clock) = &mut self.clock {
+            clock.run_monotonic();
+        }
+    }
+
+    fn hold_monotonic(&mut self) {
+        if let Clock::Held(clock) = &mut self.clock {
+            clock.hold_monotonic();
+        }
     }
 
     /// Runs the cron once, and returns when it has run. It reclaims only while
-    /// [active expiry](Self::set_active_expiry) is on.
+    /// [active expiry](Self::set_active_expiry) is on. An undriven server is only woken.
     pub fn tick(&mut self) -> Result<()> {
-        self.clock.set(self.now(), CRON_PERIOD);
+        if self.reclaiming != Reclaiming::Undriven {
+            self.move_clocks(Span::ZERO, CRON_PERIOD);
+        }
         self.wake()
     }
 
@@ -258,6 +306,9 @@ impl Server {
 
     /// Asks the server to shut down.
     pub(crate) fn shut_down(&mut self, save: bool) -> Result<()> {
+        if self.reclaiming == Reclaiming::Undriven {
+            self.run_monotonic();
+        }
         match self.control.call(["SHUTDOWN", if save { "SAVE" } else { "NOSAVE" }]) {
             Ok(reply) => Err(self.process.hung(&format!("did not shut down: {reply}"))),
             Err(error) if error.kind() == io::ErrorKind::TimedOut => Err(self.failure(&error)),

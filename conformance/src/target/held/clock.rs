@@ -1,8 +1,11 @@
-//! Setting the time that a server reads. The preloaded library, `clock/preload.rs`, reads it.
+//! Setting the time that a server reads. `clock/page.rs` describes the page that carries it.
 
-use std::env;
+#[allow(unsafe_code)]
+#[path = "../../../clock/machine.rs"]
+mod machine;
+
 use std::ffi::OsString;
-use std::io;
+use std::{env, io};
 
 use ttlsim_engine::{Span, UnixMs};
 
@@ -10,47 +13,82 @@ use crate::target::process::Scratch;
 use crate::target::process::os::{self, Shared};
 use crate::target::{Result, cannot};
 
-/// Empty where the clock cannot be held.
+/// Each is empty where the clock cannot be held in that way.
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/clock.so"));
+const TRACER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/tracer"));
+const VDSO: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/vdso.so"));
+
+const PAGE_BYTES: usize = 4096;
+const CLOCK_MONOTONIC: i32 = 1;
 
 /// Programs take a monotonic reading of zero for "never".
 const UPTIME_AT_START: Span = Span::secs(1000);
 
-/// The wall clock and the monotonic clock of one server. Both stand still between calls.
+/// A running monotonic clock is stopped at a multiple of this.
+const STOPPING_STEP_MS: i64 = 10_000;
+
+/// How a server is made to read our clocks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hold {
+    /// A library replaces the time functions of its C library.
+    Preloaded,
+    /// A tracer replaces the kernel's, which also reaches Go and static programs.
+    Traced,
+}
+
+/// The wall clock and the monotonic clock of one server. The wall clock stands still between calls.
 pub struct HeldClock {
-    library: Shared,
+    hold: Hold,
+    /// The library or the tracer.
+    holder: Shared,
     page: Shared,
     wall: UnixMs,
+    /// The monotonic reading or, while that runs, its lead over the machine's.
     uptime: Span,
+    runs: bool,
 }
 
 impl HeldClock {
-    pub fn new(scratch: &Scratch, wall: UnixMs) -> Result<Self> {
+    /// Both clocks stand still at first.
+    pub fn new(scratch: &Scratch, hold: Hold, wall: UnixMs) -> Result<Self> {
         let create = || {
-            let Some(page) = scratch.clock_page().filter(|_| !LIBRARY.is_empty()) else {
-                return Err(io::Error::other("that needs 64-bit Linux; try `--clock real`"));
+            let (code, needs) = match hold {
+                Hold::Preloaded => (LIBRARY, "that needs 64-bit Linux"),
+                Hold::Traced => (TRACER, "for a Go or static program that needs x86-64 Linux"),
             };
-            let library = Shared::memory("ttlsim-clock.so")?;
-            os::overwrite(&library.file, LIBRARY)?;
+            let Some(page) = scratch.clock_page().filter(|_| !code.is_empty()) else {
+                return Err(io::Error::other(format!("{needs}. {WITHOUT_HOLD}")));
+            };
+            let holder = Shared::memory("ttlsim-clock-holder")?;
+            os::overwrite(&holder.file, code)?;
+            if hold == Hold::Traced {
+                os::overwrite(&page.file, &[&[0; PAGE_BYTES], VDSO].concat())?;
+            }
             let page = Shared { file: page.file.try_clone()?, path: page.path.clone() };
-            let clock = Self { library, page, wall, uptime: UPTIME_AT_START };
-            clock.write()?;
-            Ok(clock)
+            let clock = Self { hold, holder, page, wall, uptime: UPTIME_AT_START, runs: false };
+            clock.write().map(|()| clock)
         };
         create().map_err(|error| cannot("hold a server's clock", error))
     }
 
     /// The environment variables that make a process read this clock.
-    pub fn environment(&self) -> [(&'static str, OsString); 2] {
-        let mut libraries = OsString::from(&self.library.path);
-        if let Some(others) = env::var_os("LD_PRELOAD") {
-            libraries.extend([":".into(), others]);
+    pub fn environment(&self) -> Vec<(&'static str, OsString)> {
+        let before_own = |name, ours: &std::ffi::OsStr| {
+            let mut list = ours.to_owned();
+            list.extend(env::var_os(name).into_iter().flat_map(|own| [":".into(), own]));
+            (name, list)
+        };
+        let (holder, page) = (self.holder.path.as_os_str(), self.page.path.clone());
+        let mut variables = vec![("TTLSIM_CLOCK", page.into())];
+        match self.hold {
+            Hold::Preloaded => variables.extend([
+                before_own("LD_PRELOAD", holder),
+                // gcc's AddressSanitizer otherwise refuses a library that is loaded before it.
+                before_own("ASAN_OPTIONS", "verify_asan_link_order=0".as_ref()),
+            ]),
+            Hold::Traced => variables.push(("TTLSIM_TRACER", holder.to_owned())),
         }
-        [("LD_PRELOAD", libraries), ("TTLSIM_CLOCK", self.page.path.clone().into())]
-    }
-
-    pub fn wall(&self) -> UnixMs {
-        self.wall
+        variables
     }
 
     /// Sets the wall clock, and moves the monotonic one forward.
@@ -60,8 +98,36 @@ impl HeldClock {
         self.write().expect("memory that was written once can be written again");
     }
 
+    /// The reading of the monotonic clock.
+    pub fn uptime(&self) -> Span {
+        if self.runs { self.uptime + machine_uptime() } else { self.uptime }
+    }
+
+    /// Lets the monotonic clock run on from its reading.
+    pub fn run_monotonic(&mut self) {
+        (self.uptime, self.runs) = (self.uptime() - machine_uptime(), true);
+        self.set(self.wall, Span::ZERO);
+    }
+
+    /// Stops the monotonic clock at a round reading, well past any that the server has yet seen.
+    pub fn hold_monotonic(&mut self) {
+        let steps = self.uptime().as_millis() / STOPPING_STEP_MS + 2;
+        (self.uptime, self.runs) = (Span::millis(steps * STOPPING_STEP_MS), false);
+        self.set(self.wall, Span::ZERO);
+    }
+
     fn write(&self) -> io::Result<()> {
-        let readings = [self.wall.0, self.uptime.as_millis()].map(i64::to_ne_bytes);
+        let monotonic = 2 * self.uptime.as_millis() + i64::from(self.runs);
+        let readings = [self.wall.0, monotonic].map(i64::to_ne_bytes);
         os::overwrite(&self.page.file, [readings; 2].as_flattened().as_flattened())
     }
+}
+
+/// What to do about a server whose clock cannot be held.
+pub const WITHOUT_HOLD: &str = "Give it a command that moves its clock, as `advance` in a target \
+                                file, or judge it on real time with `--clock real`";
+
+fn machine_uptime() -> Span {
+    let [secs, nanos] = machine::read(CLOCK_MONOTONIC);
+    Span::millis(secs * 1000 + nanos / 1_000_000)
 }

@@ -42,6 +42,14 @@ impl Program {
         matches!(self, Self::Binary(_))
     }
 
+    /// The words of the command that moves its own clock, if it has one.
+    pub(crate) fn advance(&self) -> Option<&[String]> {
+        match self {
+            Self::Binary(_) => None,
+            Self::Command(recipe) => recipe.advance.as_deref(),
+        }
+    }
+
     /// Whether it keeps its files in the folder that we give it.
     pub(crate) fn takes_folder(&self) -> bool {
         match self {

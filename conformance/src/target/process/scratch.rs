@@ -30,7 +30,8 @@ done
 kill -9 0"#;
 
 /// Holds a program back until it has been marked, so that it starts no process without the mark.
-const GATE: &str = r#"read _ && exec "$0" "$@" </dev/null"#;
+/// Then runs it, through the tracer if that is to hold its clocks.
+const GATE: &str = r#"read _ && exec $TTLSIM_TRACER "$0" "$@" </dev/null"#;
 
 /// Overwrites the clock page with readings so large that the clock library kills its process.
 const SPOILED_PAGE: &str = "zzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzz";

@@ -26,7 +26,8 @@ impl Group {
     pub fn jump(&mut self, observation: usize) -> Result<()> {
         for node in &mut self.nodes {
             if let Some(running) = &mut node.running {
-                running.server.wind_clock(self.topology.node(node.id).clock)?;
+                running.server.jump_clock(self.topology.node(node.id).clock)?;
+                running.tainted |= running.server.is_old();
             }
         }
         self.time_out_blocked(observation)?;
@@ -46,7 +47,11 @@ impl Group {
     }
 
     fn pass(&mut self, span: Span, observation: usize) -> Result<()> {
-        self.running().for_each(|running| running.server.advance_clock(span));
+        for running in self.running() {
+            running.server.advance_clock(span);
+            running.server.check_clock()?;
+            running.tainted |= running.server.is_old();
+        }
         self.time_out_blocked(observation)
     }
 
