@@ -121,12 +121,7 @@ impl Context<'_> {
         while let Some((visit, slot)) = self.keys().field_visits.earliest()
             && visit <= now
         {
-            let mut deadlines = self.hash(slot).deadlines().peekable();
-            let due = std::iter::from_fn(|| deadlines.next_if(|&(deadline, _)| deadline <= now));
-            let due: Vec<Bytes> = due.map(|(_, name)| name.clone()).collect();
-            let next = deadlines.next().map(|(deadline, _)| deadline);
-            drop(deadlines);
-            self.keys_mut().field_visits.assign(slot, next);
+            let due = self.visit(slot);
             if !due.is_empty() {
                 visits.push((slot, due));
             }
@@ -145,6 +140,29 @@ impl Context<'_> {
             }
             if is_racing && due.is_empty() {
                 self.reclaim(slot);
+            }
+        }
+    }
+
+    /// Gives a hash's due fields, and books its next visit.
+    fn visit(&mut self, slot: Slot) -> Vec<Bytes> {
+        let now = self.now;
+        let mut deadlines = self.hash(slot).deadlines().peekable();
+        let due = std::iter::from_fn(|| deadlines.next_if(|&(deadline, _)| deadline <= now));
+        let due: Vec<Bytes> = due.map(|(_, name)| name.clone()).collect();
+        let next = deadlines.next().map(|(deadline, _)| deadline);
+        drop(deadlines);
+        self.keys_mut().field_visits.assign(slot, next);
+        due
+    }
+
+    /// Reclaims the due fields of one key, if it is a hash and has any.
+    pub fn sweep_hash(&mut self, slot: Slot) {
+        let is_hash = matches!(self.keys()[slot].value, Value::Hash(_));
+        let due = if is_hash { self.visit(slot) } else { Vec::new() };
+        if !due.is_empty() {
+            for batch in Batches::new(self, due.len()).split(&self.keys()[slot].key, &due) {
+                self.reclaim_fields(slot, batch);
             }
         }
     }

@@ -42,6 +42,7 @@ mod node;
 mod numbers;
 mod persistence;
 mod profile;
+mod reclaimable;
 mod release;
 mod reply;
 pub mod server;

@@ -130,6 +130,11 @@ impl Node {
         self.clients[client].transaction.is_some()
     }
 
+    /// Whether a key that the client watches has changed.
+    pub fn has_tripped_watch(&self, client: ClientId) -> bool {
+        self.clients[client].disturbed
+    }
+
     /// The database that the client has selected.
     pub fn selected(&self, client: ClientId) -> Db {
         self.clients[client].db

@@ -38,6 +38,7 @@ impl Node {
     /// A replica reclaims only the keys that its own clients made volatile.
     fn may_reclaim(&self, event: &Event) -> bool {
         self.role == Role::Primary
-            || (event.name.is("expired") && self.own_volatile.contains(&(event.db, event.key.clone())))
+            || (event.name.is("expired")
+                && self.own_volatile.contains(&(event.db, event.key.clone())))
     }
 }

@@ -107,7 +107,7 @@ impl Judge {
         // A snapshot is replayed under its own profile, which a newer default does not change.
         let replayed = case.snapshot(named).map(|stored| stored.snapshot.profile);
         let default = replayed.or(named.map(|named| named.1)).unwrap_or_default();
-        let profiles = Profiles { default, nodes: nodes.to_vec() };
+        let profiles = Profiles { nodes: nodes.to_vec(), ..default.into() };
         if let Some(reason) = self.exclusion(case, |id| profiles.of(id).release()) {
             return Verdict::skip(reason, default);
         }

@@ -6,10 +6,12 @@
 
 pub mod hooked;
 pub mod simulated;
+pub mod undriven;
 
 use ttlsim_engine::{Behaviour, Profile};
 
 use self::simulated::{Background, Notes, Simulated};
+use self::undriven::Cycle;
 use crate::run::runner;
 use crate::run::target::Target;
 use crate::run::transcript::Transcript;
@@ -21,11 +23,13 @@ use crate::scenario::action::NodeId;
 pub struct Profiles {
     pub default: Profile,
     pub nodes: Vec<(NodeId, Profile)>,
+    /// How a real run is [followed](follow). A prediction always has the scenario's ticks.
+    pub cycle: Cycle,
 }
 
 impl From<Profile> for Profiles {
     fn from(default: Profile) -> Self {
-        Self { default, nodes: Vec::new() }
+        Self { default, ..Self::default() }
     }
 }
 
@@ -35,7 +39,8 @@ impl Profiles {
         let of = |id| target.profile(id);
         let default = of(NodeId::PRIMARY);
         let replicas = (1..=scenario.setup.replicas).map(|n| (NodeId(n), of(NodeId(n))));
-        Self { default, nodes: replicas.filter(|&(_, profile)| profile != default).collect() }
+        let nodes = replicas.filter(|&(_, profile)| profile != default).collect();
+        Self { nodes, ..default.into() }
     }
 
     pub fn of(&self, id: NodeId) -> Profile {
@@ -53,7 +58,7 @@ impl Profiles {
 
     fn map(&self, change: impl Fn(Profile) -> Profile) -> Self {
         let nodes = self.nodes.iter().map(|&(id, profile)| (id, change(profile)));
-        Self { default: change(self.default), nodes: nodes.collect() }
+        Self { default: change(self.default), nodes: nodes.collect(), cycle: self.cycle }
     }
 }
 
@@ -99,6 +104,9 @@ pub fn follow(
     profiles: &Profiles,
     real: &Transcript,
 ) -> Modelled {
+    if profiles.cycle != Cycle::Driven {
+        return undriven::follow(scenario, profiles, real);
+    }
     if !predicted.is_nondeterministic() || predicted.transcript == *real {
         return predicted;
     }

@@ -45,6 +45,10 @@ impl Scenario {
         self.steps.iter().filter_map(|step| step.action.call())
     }
 
+    pub fn checks_events(&self) -> bool {
+        self.steps.iter().any(|step| step.checks.as_ref().is_some_and(|it| it.events.is_some()))
+    }
+
     pub fn has_checks(&self) -> bool {
         self.steps.iter().any(|step| step.checks.is_some())
     }

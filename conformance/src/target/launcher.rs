@@ -39,7 +39,7 @@ impl Launch for Launcher {
         Ok(match self.clone() {
             Self::Engine { profile, nodes } => {
                 let default = profile.map(|(_, profile)| profile).unwrap_or_default();
-                Box::new(Simulated::new(Profiles { default, nodes }))
+                Box::new(Simulated::new(Profiles { nodes, ..default.into() }))
             }
             Self::Held { default, nodes, outside } => {
                 Box::new(Deployment::new(default, nodes)?.with_outside(outside))

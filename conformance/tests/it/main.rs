@@ -20,4 +20,5 @@ mod servers;
 mod stored;
 mod study;
 mod support;
+mod third_party;
 mod verdicts;

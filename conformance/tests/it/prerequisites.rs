@@ -20,6 +20,12 @@ pub fn python() -> PathBuf {
     environment("python", "Python 3 with its venv module", &recipe).join("bin/python3")
 }
 
+/// The binary of Kvrocks, a server that keeps its data in RocksDB.
+pub fn kvrocks() -> PathBuf {
+    let recipe = r#"micromamba create --yes --override-channels --channel conda-forge --prefix "$1" kvrocks==2.14.0"#;
+    environment("kvrocks", "micromamba", recipe).join("bin/kvrocks")
+}
+
 /// The folder that the shell command `recipe` makes at the path `$1`, with the tools that `needs`
 /// names. The recipe runs under a lock, and again only if it has changed or did not finish.
 fn environment(name: &str, needs: &str, recipe: &str) -> PathBuf {

@@ -1,6 +1,7 @@
 //! A deployment of engine nodes, with the replication links and files between them.
 
 mod machine;
+mod reclaiming;
 mod replication;
 mod time;
 
@@ -26,12 +27,15 @@ pub enum Background {
     Eager,
 }
 
+#[derive(Clone)]
 pub struct Simulated<'w> {
     profiles: Profiles,
     /// A real run of the same scenario, to be followed wherever chance decides.
     witness: Option<&'w Transcript>,
     /// If set, this replaces the scenario's own ticks.
     pub(crate) background: Option<Background>,
+    /// Whether a node starts again with all that it held, as a store without Redis's files does.
+    pub(crate) keeps_everything: bool,
     /// If set, the time of each step, in place of the scenario's own.
     instants: Option<&'w [UnixMs]>,
     setup: Setup,
@@ -63,6 +67,7 @@ impl<'w> Simulated<'w> {
             profiles: profiles.into(),
             witness: None,
             background: None,
+            keeps_everything: false,
             instants: None,
             topology: Topology::new(&setup),
             setup,
@@ -171,6 +176,11 @@ impl<'w> Simulated<'w> {
             node.set_role(Role::Replica);
         }
         Ok(node)
+    }
+
+    /// Whether a node's files are the whole of its data at the moment that it stopped.
+    fn keeps_everything(&self) -> bool {
+        self.keeps_everything && self.setup.persistence != Persistence::None
     }
 
     /// Shows a node what the real server did in this step.

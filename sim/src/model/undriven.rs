@@ -18,7 +18,7 @@ use crate::run::target::{Observation, Target};
 use crate::run::transcript::Transcript;
 use crate::scenario::action::{Action, Change, NodeId};
 use crate::scenario::transaction::{self, Sent};
-use crate::scenario::{ActiveExpiry, Scenario, Step};
+use crate::scenario::{ActiveExpiry, Persistence, Scenario, Step};
 
 /// Without events, no more states than this are kept.
 const MOST_STATES: usize = 16;
@@ -56,7 +56,9 @@ impl Dependence {
             let seen = engine.act(action)?;
             if engine.steps_done() == scenario.steps.len() {
                 left_dead = engine.reclaimable();
-                left_dead.retain(|(id, event)| event.name.is("expired") && !engine.topology().node(*id).follows);
+                left_dead.retain(|(id, event)| {
+                    event.name.is("expired") && !engine.topology().node(*id).follows
+                });
             }
             Ok(seen)
         });
@@ -66,13 +68,20 @@ impl Dependence {
         let (mut counts, mut first_other) = (Vec::new(), None);
         for (at, sent) in transaction::answered(&scenario.steps).enumerate().take(modelled) {
             let step = &scenario.steps[at];
-            let [Some(least), Some(most)] = [&eager, &idle].map(|run| run.entries[at].seen.reply.as_ref()) else { continue };
+            let [Some(least), Some(most)] =
+                [&eager, &idle].map(|run| run.entries[at].seen.reply.as_ref())
+            else {
+                continue;
+            };
             // Any live key is a right answer to `RANDOMKEY`, whatever has been reclaimed.
-            if least == most || step.action.call().is_some_and(|call| call.args[0].is("RANDOMKEY")) {
+            if least == most || step.action.call().is_some_and(|call| call.args[0].is("RANDOMKEY"))
+            {
                 continue;
             }
             // A replica's count also depends on whether a deletion was sent before its link was held.
-            if step.action.node() == Some(NodeId::PRIMARY) && is_between(step, &sent, [least, most], most) {
+            if step.action.node() == Some(NodeId::PRIMARY)
+                && is_between(step, &sent, [least, most], most)
+            {
                 counts.push(at);
             } else {
                 first_other.get_or_insert(at);
@@ -83,9 +92,11 @@ impl Dependence {
 
     /// How many steps can be judged, if not all.
     pub fn horizon(&self, scenario: &Scenario, profiles: &Profiles) -> Option<usize> {
-        let past_model = (self.modelled < scenario.steps.len() && may_depend(scenario)).then_some(self.modelled);
+        let past_model =
+            (self.modelled < scenario.steps.len() && may_depend(scenario)).then_some(self.modelled);
         let too_open = self.first_other.filter(|_| profiles.cycle == Cycle::Silent);
-        let too_open = too_open.and_then(|first| Some(first.max(first_overflow(scenario, profiles)?)));
+        let too_open =
+            too_open.and_then(|first| Some(first.max(first_overflow(scenario, profiles)?)));
         past_model.into_iter().chain(too_open).min()
     }
 }
@@ -156,7 +167,8 @@ fn is_between(step: &Step, sent: &Sent<&Step>, [least, most]: [&Reply; 2], reply
     match (sent, least, most, reply) {
         (Sent::Exec(queued), Reply::Array(least), Reply::Array(most), Reply::Array(replies)) => {
             [least, most, replies].iter().all(|all| all.len() == queued.len())
-                && (0..queued.len()).all(|at| is_between(queued[at], sent, [&least[at], &most[at]], &replies[at]))
+                && (0..queued.len())
+                    .all(|at| is_between(queued[at], sent, [&least[at], &most[at]], &replies[at]))
         }
         (_, Reply::Int(least), Reply::Int(most), Reply::Int(count)) if is_count(step) => {
             (least..=most).contains(&count)
@@ -184,13 +196,18 @@ pub fn depends_on_files(scenario: &Scenario, profile: Profile) -> bool {
     let mut plain = scenario.clone();
     plain.setup.active_expiry = ActiveExpiry::Off;
     // Replaying an AOF has defects of its own, which no other store is expected to share.
-    let sound = Behaviour::ALL.iter().filter(|one| one.is_defect()).fold(profile, |profile, &one| profile.without(one));
+    let sound = Behaviour::ALL
+        .iter()
+        .filter(|one| one.is_defect())
+        .fold(profile, |profile, &one| profile.without(one));
     let [redis, store] = [false, true].map(|keeps_everything| {
         let mut engine = idle_engine(&sound.into());
         engine.keeps_everything = keeps_everything;
         run_eagerly(&plain, engine)
     });
     let crashes = |step: &Step| matches!(step.action, Action::Change(Change::Crash, _));
-    (redis.halt.is_some() && scenario.setup.persistence == crate::scenario::Persistence::Rdb && scenario.steps.iter().any(crashes))
+    (redis.halt.is_some()
+        && scenario.setup.persistence == Persistence::Rdb
+        && scenario.steps.iter().any(crashes))
         || redis.entries.iter().zip(&store.entries).any(|(a, b)| a.seen.reply != b.seen.reply)
 }

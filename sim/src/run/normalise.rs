@@ -65,7 +65,7 @@ impl Layout {
         *self == Self::Scan || matches!(self, Self::Each(all) if all.contains(&Self::Scan))
     }
 
-    fn reply(&self, reply: &mut Reply) {
+    pub(crate) fn reply(&self, reply: &mut Reply) {
         let group = self.open_group(reply);
         match reply {
             Reply::Bulk(_) if *self == Self::Payload => *reply = Reply::bulk(PAYLOAD),

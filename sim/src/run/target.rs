@@ -21,6 +21,16 @@ pub trait Target {
         BlindSpots::default()
     }
 
+    /// For a target that runs background expiry on its own schedule: what it hides even from a caller
+    /// that [allows for that](Target::allow_for_cycle).
+    fn own_cycle(&self) -> Option<BlindSpots> {
+        None
+    }
+
+    /// Says that every moment of reclaiming will be accepted in the next scenario. Otherwise such a
+    /// target refuses a scenario whose replies depend on those moments.
+    fn allow_for_cycle(&mut self) {}
+
     /// Forgets the last scenario, however it ended, and takes on this one's setup. The steps are
     /// there to plan by; they arrive again through [`perform`](Target::perform).
     fn begin(&mut self, scenario: &Scenario) -> Result<(), TargetError>;
@@ -190,6 +200,10 @@ pub enum Limit {
     RealTimer,
     #[error("a command is still blocked where the run has to stop or to use a saved reply")]
     StillBlocked,
+    #[error("a reply depends on when dead keys are reclaimed, which the server does not show")]
+    DependsOnReclaiming,
+    #[error("it relies on a write that Redis's files lose, and the server has no such files")]
+    DependsOnFiles,
     #[error("inconclusive on real time: {0}")]
     Inconclusive(&'static str),
     /// A wrong result was seen once, and not when the scenario was run again.

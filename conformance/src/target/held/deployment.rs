@@ -132,20 +132,13 @@ impl Deployment {
 
     /// Does as many of the actions as can be judged.
     fn play_judged(&mut self, actions: &[&Action], seen: &mut Vec<Observation>) -> Result<()> {
-        let (before, mut obstacle) = (seen.len(), self.first_obstacle(actions));
+        let (before, obstacle) = (seen.len(), self.first_obstacle(actions));
         // A `DEBUG SLEEP` is sent all the same, since a server that it silences counts as hung.
         let sent = obstacle.as_ref().map_or(actions.len(), |(index, limit)| {
             let is_debug = actions[*index].call().is_some_and(|call| is_any(&call.args, "DEBUG"));
             index + usize::from(is_debug && *limit == Limit::TimeInsideCommand)
         });
         self.play(&actions[..sent], seen)?;
-        let probed = self.probed(NodeId::PRIMARY);
-        if probed.reclaiming == Reclaiming::Undriven
-            && let Some((index, name)) =
-                undriven::first_lack(actions, &seen[before..], probed.release)
-        {
-            obstacle = Some((index, Limit::Lacks(name.to_owned())));
-        }
         let group = self.current.as_mut().expect("the actions were done");
         if let Some((index, limit)) = obstacle {
             seen.truncate(before + index);
@@ -213,7 +206,8 @@ impl Target for Deployment {
         if scenario.setup.config.iter().any(|(name, _)| class::delays(name.as_bytes())) {
             return Err(Limit::TimeInsideCommand.into());
         }
-        self.programs(&scenario.setup).try_for_each(|(_, probed)| probed.admit(scenario, allows_for_cycle))?;
+        self.programs(&scenario.setup)
+            .try_for_each(|(_, probed)| probed.admit(scenario, allows_for_cycle))?;
         let programs = self.programs(&scenario.setup);
         let clocks: Vec<_> = programs.filter_map(|it| Timekeeping::of(&it.1.program)).collect();
         if let Some(limit) = clocks.iter().find_map(|clock| clock.limit(scenario)) {

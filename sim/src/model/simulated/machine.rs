@@ -8,6 +8,7 @@ use crate::scenario::Persistence;
 use crate::scenario::action::Client;
 
 /// A node, and the files that survive its restart.
+#[derive(Clone)]
 pub struct Machine {
     pub node: Node,
     pub clients: HashMap<Client, ClientId>,

@@ -38,6 +38,7 @@ impl Simulated<'_> {
     pub(super) fn change(&mut self, change: Change, id: NodeId) -> Result<(), TargetError> {
         let now = self.topology.node(id).clock;
         let booted = (change == Change::Start).then(|| self.boot(id)).transpose()?;
+        let kept = (booted.is_some() && self.keeps_everything()).then(|| self.node(id).save());
         let machine = &mut self.machines[id.index()];
         let backlog = std::mem::take(&mut machine.backlog);
         match (change, self.setup.persistence) {
@@ -52,6 +53,9 @@ impl Simulated<'_> {
         }
         if let Some(node) = booted {
             self.machines[id.index()].restart(node, now, self.setup.persistence);
+            if let Some(image) = kept {
+                self.node_mut(id).load(now, &image, Source::Aof);
+            }
             let cut_off = if id == NodeId::PRIMARY {
                 0..self.machines.len()
             } else {

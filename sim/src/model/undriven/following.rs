@@ -1,9 +1,8 @@
 //! The engine's run that comes closest to that of a server with its own cycle.
 
-use ttlsim_engine::Event;
+use ttlsim_engine::{Event, Reply};
 
 use super::{Cycle, Dependence, add_state, branch, idle_engine, is_between, is_count, reclaim_all};
-use crate::judge::compare::Leniency;
 use crate::model::simulated::Simulated;
 use crate::model::{Modelled, Profiles};
 use crate::run::runner;
@@ -54,7 +53,8 @@ impl<'w> Follower<'w> {
         if self.cycle == Cycle::Silent && self.dependence.first_other.is_some() {
             branch(&mut self.states);
         }
-        let mut events = if self.cycle == Cycle::Announced { real.seen.events.clone() } else { Vec::new() };
+        let mut events =
+            if self.cycle == Cycle::Announced { real.seen.events.clone() } else { Vec::new() };
         events.sort_by_key(|(node, _)| *node);
 
         let mut outcomes = Vec::new();
@@ -74,10 +74,9 @@ impl<'w> Follower<'w> {
             }
         }
         // A wrong reply is graver than wrong events. Wording decides nothing about reclaiming.
-        let by_code = Leniency { error_codes: true, ..Leniency::default() };
         let distance = |seen: &Observation| {
             let is_right = match (&seen.reply, &real.seen.reply) {
-                (Some(own), Some(real)) => by_code.same_reply(own, real),
+                (Some(Reply::Error(_)), Some(Reply::Error(_))) => true,
                 (own, real) => own == real,
             };
             (!is_right, self.cycle == Cycle::Announced && seen.events != real.seen.events)
@@ -97,22 +96,29 @@ impl<'w> Follower<'w> {
         events: &[(NodeId, Event)],
         real: &Entry,
     ) -> Result<Vec<Outcome<'w>>, TargetError> {
-        let reclaims = |(_, event): &&(NodeId, Event)| ["expired", "hexpired", "del"].iter().any(|name| event.name.is(name));
+        let reclaims = |(_, event): &&(NodeId, Event)| {
+            ["expired", "hexpired", "del"].iter().any(|name| event.name.is(name))
+        };
         let leading = events.iter().take_while(reclaims).count();
-        let splits = (0..=leading).rev().filter(|&split| leading <= MOST_SPLITS || split % leading == 0);
+        let splits =
+            (0..=leading).rev().filter(|&split| leading <= MOST_SPLITS || split % leading == 0);
         let splits: Vec<_> = splits.collect();
         let copies = std::iter::repeat_n(state, splits.len());
         let attempt = |(mut state, split): (Simulated<'w>, usize)| {
             let mut seen = Observation::default();
             reclaim_announced(&mut state, &events[..split], &mut seen);
-            let (step, sent) = (&self.scenario.steps[state.steps_done()], &self.sent[state.steps_done()]);
-            let counts = is_count(step) || matches!(sent, Sent::Exec(queued) if queued.iter().any(|step| is_count(step)));
+            let (step, sent) =
+                (&self.scenario.steps[state.steps_done()], &self.sent[state.steps_done()]);
+            let counts = is_count(step)
+                || matches!(sent, Sent::Exec(queued) if queued.iter().any(|step| is_count(step)));
             let swept = counts.then(|| state.clone());
             let own = state.act(action)?;
             seen.events.extend(own.events);
             (seen.reply, seen.pushes) = (own.reply, own.pushes);
             seen.reply.iter_mut().for_each(|reply| real.layout.reply(reply));
-            if let (Some(mut swept), Some(most), Some(reply)) = (swept, &seen.reply, &real.seen.reply) {
+            if let (Some(mut swept), Some(most), Some(reply)) =
+                (swept, &seen.reply, &real.seen.reply)
+            {
                 reclaim_all(&mut swept);
                 let mut least = swept.act(action)?.reply.expect("the engine answers every command");
                 real.layout.reply(&mut least);
@@ -129,7 +135,10 @@ impl<'w> Follower<'w> {
     /// After the last step of a scenario that checks events, the judge accesses the keys that are left
     /// dead, and counts their events as that step's.
     fn finish(&self, state: &mut Simulated, seen: &mut Observation) {
-        if state.steps_done() == self.scenario.steps.len() && self.cycle == Cycle::Announced && self.scenario.checks_events() {
+        if state.steps_done() == self.scenario.steps.len()
+            && self.cycle == Cycle::Announced
+            && self.scenario.checks_events()
+        {
             for dead in &self.dependence.left_dead {
                 state.reclaim(dead, state.topology().node(dead.0).clock, seen);
             }
@@ -195,7 +204,11 @@ impl Target for Follower<'_> {
         self.states[0].begin(scenario)
     }
 
-    fn perform(&mut self, actions: &[&Action], seen: &mut Vec<Observation>) -> Result<(), TargetError> {
+    fn perform(
+        &mut self,
+        actions: &[&Action],
+        seen: &mut Vec<Observation>,
+    ) -> Result<(), TargetError> {
         actions.iter().try_for_each(|action| self.act(action).map(|one| seen.push(one)))
     }
 }

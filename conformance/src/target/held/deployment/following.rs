@@ -48,7 +48,9 @@ fn follow(node: &mut Node, host: &str, port: &str) -> Result<bool> {
             let fill = |word: &String| word.replace("{host}", host).replace("{port}", port);
             vec![words.iter().map(fill).collect()]
         }
-        _ => Vec::from(["REPLICAOF", "SLAVEOF"].map(|name| [name, host, port].map(String::from).to_vec())),
+        _ => Vec::from(
+            ["REPLICAOF", "SLAVEOF"].map(|name| [name, host, port].map(String::from).to_vec()),
+        ),
     };
     for command in commands {
         if !matches!(node.up().server.call(command)?, Reply::Error(_)) {

@@ -131,6 +131,7 @@ impl Node {
         if self.probed.is_undriven() {
             // A server that has this setting saves on SIGTERM only if it is set.
             self.up().server.call(["CONFIG", "SET", "save", DISTANT_SAVE_POINT])?;
+            self.up().server.run_monotonic();
             self.up().server.process.terminate()?;
         } else {
             self.up().server.shut_down(persistence == Persistence::Rdb)?;

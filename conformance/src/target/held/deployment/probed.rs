@@ -96,7 +96,9 @@ impl ProbedProgram {
         match limit {
             Some(limit) => Err(limit.into()),
             None if !self.is_undriven() => Ok(()),
-            None if !allows_for_cycle && undriven::depends_on_reclaiming(scenario, self.release) => {
+            None if !allows_for_cycle
+                && undriven::depends_on_reclaiming(scenario, self.release) =>
+            {
                 Err(Limit::DependsOnReclaiming.into())
             }
             None => undriven::admit(self, scenario),

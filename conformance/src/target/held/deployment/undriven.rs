@@ -40,7 +40,9 @@ pub fn depends_on_reclaiming(scenario: &Scenario, release: Release) -> bool {
 
 /// Refuses a scenario whose restarts or replicas the program's servers cannot be judged on.
 pub fn admit(probed: &ProbedProgram, scenario: &Scenario) -> Result<()> {
-    let require = |ability: Ability| ability.lack(probed)?.map_or(Ok(()), |lack| Err(lack.into()));
+    let require = |ability: Ability| -> Result<()> {
+        ability.lack(probed)?.map_or(Ok(()), |lack| Err(lack.into()))
+    };
     let has = |wanted| {
         let mut actions = scenario.steps.iter().map(|step| &step.action);
         actions.any(|action| matches!(action, Action::Change(change, _) if *change == wanted))
