@@ -86,6 +86,7 @@ pub struct Server {
     now: UnixMs,
     timekeeping: Timekeeping,
     release: Release,
+    pub(crate) is_measured: bool,
     pub(crate) reclaiming: Reclaiming,
 }
 

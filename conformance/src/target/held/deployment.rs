@@ -182,6 +182,14 @@ impl Target for Deployment {
         self.probed(node).release
     }
 
+    fn is_measured(&self) -> bool {
+        self.probed(NodeId::PRIMARY).is_measured
+    }
+
+    fn is_driven(&self) -> bool {
+        self.probed(NodeId::PRIMARY).reclaiming != Reclaiming::Undriven
+    }
+
     fn blind_spots(&self) -> BlindSpots {
         let events = self.own_cycle().map(|_| OWN_MOMENTS.to_owned());
         self.unrecorded().or(&BlindSpots { events, propagated: None })

@@ -24,6 +24,7 @@ pub const OWN_MOMENTS: &str =
 pub struct ProbedProgram {
     pub program: Program,
     pub release: Release,
+    pub is_measured: bool,
     pub blind: BlindSpots,
     pub reclaiming: Reclaiming,
     speaks_resp3: bool,
@@ -78,8 +79,17 @@ impl ProbedProgram {
             BlindSpots { events, propagated: blind_spot(recorder.tap(&mut server), &mut server)? }
         };
         let (release, reclaiming) = (server.release(), server.reclaiming);
-        let probed =
-            Self { program, release, blind, reclaiming, speaks_resp3, arguments, at_start, fixed };
+        let probed = Self {
+            program,
+            release,
+            is_measured: server.is_measured,
+            blind,
+            reclaiming,
+            speaks_resp3,
+            arguments,
+            at_start,
+            fixed,
+        };
         let mut node = Node::new(NodeId::PRIMARY, probed.clone());
         node.running = Some(Running::new(&probed, server, recorder));
         Ok((probed, node))
