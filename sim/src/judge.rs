@@ -19,6 +19,7 @@ pub mod realtime;
 #[cfg(test)]
 pub(crate) mod tests;
 pub mod trials;
+pub mod undriven;
 mod verdict;
 
 use std::sync::Arc;
@@ -185,14 +186,22 @@ impl Judge {
     /// Judges a case on a server whose clock is held.
     pub fn on_server(&self, case: &Case, server: &mut dyn Target) -> Verdict {
         let scenario = &case.scenario;
-        let profiles = self.profiles(scenario, server);
+        let mut profiles = self.profiles(scenario, server);
         if let Some(reason) = self.server_exclusion(case, |id| server.release(id)) {
             return Verdict::skip(reason, profiles.default);
         }
-        let (claim, blind) = (server.release(NodeId::PRIMARY), server.blind_spots());
-        let profile = profiles.default;
-        self.on_run(case, profiles, claim, blind, |predicted| {
-            let mut transcript = self.lacks.run_declared(scenario, server);
+        let (claim, profile) = (server.release(NodeId::PRIMARY), profiles.default);
+        // Text that is not the engine's cannot allow for a server's own cycle.
+        let is_text = |stored: &Stored| predicted_by_engine(scenario, &stored.snapshot).is_none();
+        let is_exact = server.own_cycle().is_none()
+            || self.update
+            || self.server_snapshot(case, profile).is_some_and(is_text);
+        let blind = match is_exact {
+            true => server.blind_spots(),
+            false => undriven::prepare(scenario, server, &mut profiles),
+        };
+        self.on_run(case, profiles.clone(), claim, blind, |predicted| {
+            let mut transcript = undriven::play(scenario, &profiles, &self.lacks, server);
             let run = &mut |probe: &Scenario| runner::run(probe, server);
             self.lacks.cut(scenario, profile, predicted, &mut transcript, run);
             transcript
@@ -227,7 +236,11 @@ impl Judge {
         }
         let transcript = play(&predicted.transcript);
         let leniency = Leniency { blind, error_codes: self.error_codes };
-        let mut verdict = Verdict::of_checks(scenario, transcript, &leniency, profile);
+        let excused =
+            undriven::excused(scenario, &profiles, &predicted.transcript, &transcript, &leniency);
+        let mut verdict =
+            Verdict::of_checks_except(scenario, transcript, &leniency, profile, &excused);
+        let cycle = profiles.cycle;
         if stored.is_some() || self.update || !predicted.transcript.entries.is_empty() {
             verdict.uncompared = leniency.blind.all().collect();
         }
@@ -252,8 +265,11 @@ impl Judge {
         }
         // A defect that changes only what the target hides has not shown.
         verdict.defects.retain(|&defect| {
-            let corrected =
-                model::explain(scenario, &profile.without(defect).into(), &verdict.transcript);
+            let corrected = model::explain(
+                scenario,
+                &Profiles { cycle, ..profile.without(defect).into() },
+                &verdict.transcript,
+            );
             leniency.spots(&corrected.transcript, &verdict.transcript).next().is_some()
         });
         Verdict { snapshot_set_aside: self.sets_aside(case, stored), ..verdict }
@@ -291,6 +307,13 @@ fn take_snapshot(case: &Case, stored: Option<&Stored>, label: Option<&str>, verd
     }
 }
 
+/// The engine's run, if the snapshot is its text.
+fn predicted_by_engine(scenario: &Scenario, snapshot: &Snapshot) -> Option<Modelled> {
+    let predicted = model::predict(scenario, &snapshot.profile.into());
+    let Modelled { transcript, .. } = &predicted;
+    (transcript.halt.is_none() && transcript.text(scenario) == snapshot.text).then_some(predicted)
+}
+
 /// A snapshot that is what the engine predicts stands for every run that the engine would explain.
 /// Any other, of a server-only scenario or from a server with its own ways, is compared as text.
 fn compare_with_snapshot(
@@ -300,10 +323,10 @@ fn compare_with_snapshot(
     leniency: &Leniency,
     verdict: &mut Verdict,
 ) {
-    let (standard, profiles) = (Standard::Snapshot(path.clone()), snapshot.profile.into());
+    let standard = Standard::Snapshot(path.clone());
+    let profiles = Profiles { cycle: claimed.cycle, ..snapshot.profile.into() };
     let is_recorded = |aspect| snapshot.records(aspect);
-    let predicted = model::predict(scenario, &profiles);
-    if predicted.transcript.halt.is_none() && predicted.transcript.text(scenario) == snapshot.text {
+    if let Some(predicted) = predicted_by_engine(scenario, snapshot) {
         let expected = model::follow(predicted, scenario, &profiles, &verdict.transcript);
         return compare_with_run(scenario, standard, &expected, leniency, is_recorded, verdict);
     }

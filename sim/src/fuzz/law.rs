@@ -10,6 +10,7 @@ use ttlsim_engine::commands::{self, Flags};
 use ttlsim_engine::{Profile, Span};
 
 use super::generate::{Guide, Law, Life, Met};
+use crate::model::undriven::Dependence;
 use crate::run::target::TargetError;
 use crate::scenario::action::{Action, Call, Change, Client, NodeId};
 use crate::scenario::{ActiveExpiry, Persistence, Scenario, Step};
@@ -78,6 +79,24 @@ impl Law {
             }
         }
         control
+    }
+
+    /// The [`claims`](Self::claims) on a server that may keep a dead key for any time, or for none.
+    pub fn claims_undriven(
+        self,
+        profile: Profile,
+        scenario: &Scenario,
+    ) -> Result<Vec<Claim>, TargetError> {
+        let mut lazy = scenario.clone();
+        lazy.setup.active_expiry = ActiveExpiry::Off;
+        let mut claims = self.claims(profile, &lazy, &self.control(&lazy))?;
+        // Two servers reclaim at different moments, so their data may part ways from such a step on.
+        if self.has_control()
+            && let Some(open) = Dependence::of(&lazy, &profile.into()).first_other
+        {
+            claims.truncate(open);
+        }
+        Ok(claims)
     }
 
     /// What the law says of each step, for as long as its conditions hold.

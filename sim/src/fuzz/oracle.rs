@@ -10,10 +10,11 @@ use super::symptom::{Sign, Symptom};
 use super::{Law, law};
 use crate::judge::compare::{Spot, Value};
 use crate::judge::lacks::Lacks;
+use crate::judge::undriven;
 use crate::model::simulated::Simulated;
 use crate::model::{self, Profiles};
 use crate::run::runner;
-use crate::run::target::{Aspect, BlindSpots, Target, TargetError};
+use crate::run::target::{Aspect, BlindSpots, Limit, Target, TargetError};
 use crate::run::transcript::{Entry, Transcript};
 use crate::scenario::Scenario;
 use crate::scenario::action::NodeId;
@@ -84,6 +85,9 @@ impl Harness {
         if let Oracle::Law(_) = self.oracle {
             return BlindSpots::default();
         }
+        if let (Oracle::Engine(_), Some(blind)) = (self.oracle, self.target.own_cycle()) {
+            return blind;
+        }
         let other = self.second.as_ref().map(|peer| peer.blind_spots()).unwrap_or_default();
         self.target.blind_spots().or(&other)
     }
@@ -116,15 +120,16 @@ impl Harness {
         scenario: &Scenario,
         profile: Profile,
     ) -> Result<Comparison, TargetError> {
-        let profiles = profile.into();
+        let mut profiles = profile.into();
         let predicted = model::predict(scenario, &profiles);
         // Steps past the model are not sent, because some would hang a server.
         let sent = scenario.up_to(predicted.transcript.entries.len());
-        let mut actual = self.lacks.run_declared(&sent, &mut *self.target);
+        let blind = undriven::prepare(&sent, &*self.target, &mut profiles);
+        let mut actual = undriven::play(&sent, &profiles, &self.lacks, &mut *self.target);
         let run = &mut |probe: &Scenario| runner::run(probe, &mut *self.target);
         self.lacks.cut(&sent, profile, &predicted.transcript, &mut actual, run);
         let expected = model::follow(predicted, scenario, &profiles, &actual).transcript;
-        Runs { scenario, expected, actual }.compare(&self.blind_spots(), None)
+        Runs { scenario, expected, actual }.compare(&blind, None)
     }
 
     fn against_peer(
@@ -150,7 +155,16 @@ impl Harness {
 
     fn against_law(&mut self, scenario: &Scenario, law: Law) -> Result<Comparison, TargetError> {
         let control = law.control(scenario);
-        let claims = law.claims(self.profile, scenario, &control)?;
+        let claims = match self.target.own_cycle() {
+            None => law.claims(self.profile, scenario, &control)?,
+            Some(_) if law == Law::Sweep => {
+                let lack = Limit::Lacks("a way to switch its background expiry off".to_owned());
+                return Ok(Comparison { cut_short: Some(lack.into()), ..Comparison::default() });
+            }
+            Some(_) => law.claims_undriven(self.profile, scenario)?,
+        };
+        self.target.allow_for_cycle();
+        self.second.iter_mut().for_each(|second| second.allow_for_cycle());
         let lawful = scenario.up_to(claims.len());
         let (mut expected, mut actual) = match law {
             Law::Replica => self.run_mirrored(&lawful),

@@ -99,7 +99,7 @@ impl Probe {
     /// Runs the probe on a server whose clock is held.
     pub fn put_to(&self, server: &mut dyn Target) -> Answer {
         let transcript = runner::run(&self.scenario, server);
-        Answer { transcript, blind: server.blind_spots(), is_driven: server.is_driven() }
+        Answer { transcript, blind: server.blind_spots(), is_driven: server.own_cycle().is_none() }
     }
 
     /// Whether the answer shows the behaviour or its absence, if it shows either.

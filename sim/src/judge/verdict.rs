@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use ttlsim_engine::{Behaviour, Profile};
 
 use super::check::{self, Unmet};
-use super::compare::{Difference, Leniency};
+use super::compare::{Difference, Leniency, Spot};
 use crate::run::target::{BlindSpot, Limit, TargetError};
 use crate::run::transcript::Transcript;
 use crate::scenario::Scenario;
@@ -107,10 +107,23 @@ impl Verdict {
         leniency: &Leniency,
         profile: Profile,
     ) -> Self {
+        Self::of_checks_except(scenario, transcript, leniency, profile, &[])
+    }
+
+    /// The same without the checks at these spots, which are in order.
+    pub(super) fn of_checks_except(
+        scenario: &Scenario,
+        transcript: Transcript,
+        leniency: &Leniency,
+        profile: Profile,
+        excused: &[Spot],
+    ) -> Self {
         let unobserved = check::unobserved(scenario, &transcript, &leniency.blind);
         let mut verdict = Self { skipped: unobserved.map(Skip::Limit), profile, ..Self::default() };
         for unmet in check::unmet(scenario, &transcript, leniency) {
-            verdict.failures.push(Failure::Check(unmet));
+            if excused.binary_search(&Spot { step: unmet.step, aspect: unmet.aspect }).is_err() {
+                verdict.failures.push(Failure::Check(unmet));
+            }
         }
         match transcript.halt.clone() {
             None => {}

@@ -21,11 +21,6 @@ pub trait Target {
         true
     }
 
-    /// Whether the primary's background expiry runs only at the scenario's ticks.
-    fn is_driven(&self) -> bool {
-        true
-    }
-
     /// What cannot be observed on this target, and is therefore left uncompared.
     fn blind_spots(&self) -> BlindSpots {
         BlindSpots::default()

@@ -186,10 +186,6 @@ impl Target for Deployment {
         self.probed(NodeId::PRIMARY).is_measured
     }
 
-    fn is_driven(&self) -> bool {
-        self.probed(NodeId::PRIMARY).reclaiming != Reclaiming::Undriven
-    }
-
     fn blind_spots(&self) -> BlindSpots {
         let events = self.own_cycle().map(|_| OWN_MOMENTS.to_owned());
         self.unrecorded().or(&BlindSpots { events, propagated: None })

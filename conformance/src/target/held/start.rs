@@ -150,11 +150,22 @@ impl Server {
         let mut process = Process::start_in(scratch, program, settings, &environment)?;
         let control = process.connect()?;
         let (release, reclaiming) = (Profile::default().release(), Reclaiming::Undriven);
-        Ok(Self { process, control, clock, now, timekeeping, release, is_measured: false, reclaiming })
+        Ok(Self {
+            process,
+            control,
+            clock,
+            now,
+            timekeeping,
+            release,
+            is_measured: false,
+            reclaiming,
+        })
     }
 
     fn identify(&mut self) -> Result<Identity> {
-        Identity::read(|args| self.call(args)).inspect(|identity| (self.release, self.is_measured) = (identity.release, identity.is_measured))
+        Identity::read(|args| self.call(args)).inspect(|identity| {
+            (self.release, self.is_measured) = (identity.release, identity.is_measured)
+        })
     }
 
     fn configure(&mut self, program: &Program, settings: &[Setting]) -> Result<()> {
