@@ -28,7 +28,9 @@ struct Server {
 
 impl Server {
     fn new(seed: u64, has_events: bool, fault: Option<Fault>) -> Self {
-        let profile = Profile::default().without(Behaviour::FieldSweepIsLate);
+        let profile = Profile::default()
+            .without(Behaviour::FieldSweepIsLate)
+            .without(Behaviour::TickReclaimsAtDeadline);
         let engine = Simulated::new(profile).with_background(Background::Idle);
         Self { engine, zeal: seed % 5, dice: seed, has_events, fault }
     }
@@ -73,6 +75,10 @@ impl Server {
 impl Target for Server {
     fn release(&self, node: NodeId) -> Release {
         self.engine.release(node)
+    }
+
+    fn is_measured(&self) -> bool {
+        false
     }
 
     fn own_cycle(&self) -> Option<BlindSpots> {

@@ -1,14 +1,17 @@
 //! Single reclamations, for a caller that follows a server whose cycle has its own schedule.
 
 use crate::context::Context;
-use crate::{Db, Effects, Event, Node, Role, UnixMs};
+use crate::{Behaviour, Db, Effects, Event, Node, Role, UnixMs};
 
 impl Node {
     /// The first event of each reclamation that some cycle could make now.
     pub fn reclaimable(&self, now: UnixMs) -> impl Iterator<Item = Event> {
         let is_any_due = self.next_deadline().is_some_and(|deadline| deadline <= now);
         is_any_due.then(|| self.entries()).into_iter().flatten().filter_map(move |entry| {
-            let name = if entry.deadline.is_some_and(|deadline| deadline < now) {
+            let name = if entry.deadline.is_some_and(|deadline| {
+                deadline < now
+                    || (deadline == now && self.profile.has(Behaviour::TickReclaimsAtDeadline))
+            }) {
                 "expired"
             } else {
                 entry.field_deadlines().next().filter(|(deadline, _)| *deadline <= now)?;
@@ -19,8 +22,7 @@ impl Node {
         })
     }
 
-    /// Makes the reclamation that starts with this event, if it is due. A key in its last millisecond
-    /// is alive, so no cycle may take it.
+    /// Makes the reclamation that starts with this event, if it is due.
     pub fn reclaim_as(&mut self, event: &Event, now: UnixMs, effects: &mut Effects) {
         if event.db >= Db(Db::COUNT) || !self.may_reclaim(event) {
             return;
@@ -28,10 +30,11 @@ impl Node {
         self.open(event.db);
         let mut cx = Context::background(self, now, effects);
         cx.db = event.db;
-        match cx.keys().find(&event.key) {
-            Some(slot) if event.name.is("hexpired") => cx.sweep_hash(slot),
-            Some(slot) if event.name.is("expired") && cx.is_dead(slot) => cx.reclaim(slot),
-            _ => {}
+        let Some(slot) = cx.keys().find(&event.key) else { return };
+        if event.name.is("hexpired") {
+            cx.sweep_hash(slot);
+        } else if event.name.is("expired") && cx.deadline(slot).is_some_and(|it| cx.is_due(it)) {
+            cx.reclaim(slot);
         }
     }
 

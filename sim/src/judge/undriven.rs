@@ -19,7 +19,8 @@ use crate::scenario::action::{Action, Call, Change, Client, NodeId};
 pub fn prepare(scenario: &Scenario, server: &dyn Target, profiles: &mut Profiles) -> BlindSpots {
     let Some(mut blind) = server.own_cycle() else { return server.blind_spots() };
     blind.events = blind.events.or_else(|| Some(loses_events(scenario, profiles)?.to_owned()));
-    profiles.cycle = if blind.events.is_some() { Cycle::Silent } else { Cycle::Announced };
+    profiles.cycle =
+        Cycle::Own { has_events: blind.events.is_none(), is_measured: server.is_measured() };
     blind
 }
 
@@ -61,7 +62,7 @@ pub fn play(
     let mut played = scenario.up_to(horizon.unwrap_or(scenario.steps.len())).into_owned();
     let steps = played.steps.len();
     // An `expired` that a check names may wait for an access, so every dead key gets one.
-    if horizon.is_none() && profiles.cycle == Cycle::Announced && scenario.checks_events() {
+    if horizon.is_none() && profiles.cycle.is_announced() && scenario.checks_events() {
         for (node, dead) in dependence.left_dead {
             let client = Client(format!("ttlsim:{}", dead.db).into());
             let call = |args| Action::Call(Call { node, client: client.clone(), args }).into();
@@ -89,12 +90,10 @@ pub fn play(
 fn unforced(scenario: &Scenario, profiles: &Profiles) -> Option<Limit> {
     let passing = scenario.steps.iter().filter(|step| step.action.call().is_none());
     let mut events = passing.filter_map(|step| step.checks.as_ref()?.events.as_ref()).flatten();
-    (profiles.cycle == Cycle::Announced && events.any(|event| event.name.is("hexpired"))).then(
-        || {
-            let why = "the server reclaims dead fields at moments of its own".to_owned();
-            Limit::Unobserved(BlindSpot { aspect: Aspect::Events, why })
-        },
-    )
+    (profiles.cycle.is_announced() && events.any(|event| event.name.is("hexpired"))).then(|| {
+        let why = "the server reclaims dead fields at moments of its own".to_owned();
+        Limit::Unobserved(BlindSpot { aspect: Aspect::Events, why })
+    })
 }
 
 /// The checks that state one moment of reclaiming, where the server took another that is allowed.

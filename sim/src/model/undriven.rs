@@ -29,10 +29,19 @@ pub enum Cycle {
     /// The scenario does, by its ticks.
     #[default]
     Driven,
-    /// The server does, and raises events for it.
-    Announced,
-    /// The server does, unseen.
-    Silent,
+    /// The server does. Only a measured release is allowed its habit of taking a key at exactly its
+    /// deadline: in any other server that cannot be told from an error of a millisecond.
+    Own { has_events: bool, is_measured: bool },
+}
+
+impl Cycle {
+    pub fn is_announced(self) -> bool {
+        matches!(self, Self::Own { has_events: true, .. })
+    }
+
+    fn is_silent(self) -> bool {
+        matches!(self, Self::Own { has_events: false, .. })
+    }
 }
 
 /// Where a scenario's replies depend on the moments of reclaiming. No real run has a part in this.
@@ -94,7 +103,7 @@ impl Dependence {
     pub fn horizon(&self, scenario: &Scenario, profiles: &Profiles) -> Option<usize> {
         let past_model =
             (self.modelled < scenario.steps.len() && may_depend(scenario)).then_some(self.modelled);
-        let too_open = self.first_other.filter(|_| profiles.cycle == Cycle::Silent);
+        let too_open = self.first_other.filter(|_| profiles.cycle.is_silent());
         let too_open =
             too_open.and_then(|first| Some(first.max(first_overflow(scenario, profiles)?)));
         past_model.into_iter().chain(too_open).min()
@@ -104,7 +113,11 @@ impl Dependence {
 /// An engine that reclaims only on access, and that keeps all of its data through a restart.
 fn idle_engine<'w>(profiles: &Profiles) -> Simulated<'w> {
     // When a release would next visit a hash says nothing about another server's cycle.
-    let mut engine = Simulated::new(profiles.without(Behaviour::FieldSweepIsLate));
+    let mut profiles = profiles.without(Behaviour::FieldSweepIsLate);
+    if !matches!(profiles.cycle, Cycle::Own { is_measured: true, .. }) {
+        profiles = profiles.without(Behaviour::TickReclaimsAtDeadline);
+    }
+    let mut engine = Simulated::new(profiles);
     (engine.background, engine.keeps_everything) = (Some(super::Background::Idle), true);
     engine
 }

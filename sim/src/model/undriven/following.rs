@@ -50,11 +50,11 @@ impl<'w> Follower<'w> {
             self.states.truncate(1);
             return self.states[0].act(action);
         };
-        if self.cycle == Cycle::Silent && self.dependence.first_other.is_some() {
+        if self.cycle.is_silent() && self.dependence.first_other.is_some() {
             branch(&mut self.states);
         }
         let mut events =
-            if self.cycle == Cycle::Announced { real.seen.events.clone() } else { Vec::new() };
+            if self.cycle.is_announced() { real.seen.events.clone() } else { Vec::new() };
         events.sort_by_key(|(node, _)| *node);
 
         let mut outcomes = Vec::new();
@@ -75,11 +75,11 @@ impl<'w> Follower<'w> {
         }
         // A wrong reply is graver than wrong events. Wording decides nothing about reclaiming.
         let distance = |seen: &Observation| {
-            let is_right = match (&seen.reply, &real.seen.reply) {
+            let is_right = match (&normalised(seen, real), &real.seen.reply) {
                 (Some(Reply::Error(_)), Some(Reply::Error(_))) => true,
                 (own, real) => own == real,
             };
-            (!is_right, self.cycle == Cycle::Announced && seen.events != real.seen.events)
+            (!is_right, self.cycle.is_announced() && seen.events != real.seen.events)
         };
         let least = outcomes.iter().map(|(_, seen)| distance(seen)).min();
         outcomes.retain(|(_, seen)| Some(distance(seen)) == least);
@@ -115,14 +115,13 @@ impl<'w> Follower<'w> {
             let own = state.act(action)?;
             seen.events.extend(own.events);
             (seen.reply, seen.pushes) = (own.reply, own.pushes);
-            seen.reply.iter_mut().for_each(|reply| real.layout.reply(reply));
             if let (Some(mut swept), Some(most), Some(reply)) =
-                (swept, &seen.reply, &real.seen.reply)
+                (swept, &normalised(&seen, real), &real.seen.reply)
             {
                 reclaim_all(&mut swept);
                 let mut least = swept.act(action)?.reply.expect("the engine answers every command");
                 real.layout.reply(&mut least);
-                if is_between(step, sent, [&least, most], reply) {
+                if most != reply && is_between(step, sent, [&least, most], reply) {
                     seen.reply = Some(reply.clone());
                 }
             }
@@ -136,7 +135,7 @@ impl<'w> Follower<'w> {
     /// dead, and counts their events as that step's.
     fn finish(&self, state: &mut Simulated, seen: &mut Observation) {
         if state.steps_done() == self.scenario.steps.len()
-            && self.cycle == Cycle::Announced
+            && self.cycle.is_announced()
             && self.scenario.checks_events()
         {
             for dead in &self.dependence.left_dead {
@@ -144,6 +143,13 @@ impl<'w> Follower<'w> {
             }
         }
     }
+}
+
+/// The reply in the form of the real one. The runner needs it as it was, to save a `DUMP` payload.
+fn normalised(seen: &Observation, real: &Entry) -> Option<Reply> {
+    let mut reply = seen.reply.clone()?;
+    real.layout.reply(&mut reply);
+    Some(reply)
 }
 
 /// Makes the reclamations that `events` has after those already `seen`, as far as they are due.

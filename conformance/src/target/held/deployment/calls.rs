@@ -20,7 +20,7 @@ use super::node::Running;
 use crate::resp::{self, Connection};
 use crate::target::Result;
 use crate::target::class::{self, CommandClass};
-use crate::target::held::Server;
+use crate::target::held::{Reclaiming, Server};
 use crate::target::process::Socket;
 
 /// Whether a command switches active expiry on or off, if it does either.
@@ -232,6 +232,7 @@ impl ClientConnection {
     ) -> Result<()> {
         let (class, observation) = (class::classify(&call.args), seen.len());
         if class == CommandClass::MayBlock && !self.transaction.is_open() {
+            let blocked_before = blocked_clients(&mut running.server)?;
             // Both commands go in one write, so once `CLIENT ID` is answered the other has run or
             // blocked.
             self.connection.queue(["CLIENT", "ID"]);
@@ -239,7 +240,9 @@ impl ClientConnection {
             let id = resp::number(&self.receive(&mut running.server)?).unwrap_or_default();
             self.blocked = Some(Blocked { id, observation });
             seen.push(Observation::default());
-            self.take_blocked_reply(&mut running.server, seen)?;
+            if blocked_clients(&mut running.server)? <= blocked_before {
+                self.take_blocked_reply(&mut running.server, seen)?;
+            }
         } else {
             let switch = self.queue(running, call, class)?;
             seen.push(self.observe(running, switch)?);
@@ -273,6 +276,14 @@ impl ClientConnection {
                 Err(server.failure(&error))
             }
         }
+    }
+}
+
+/// Spares a server that may lack `CLIENT LIST ID` the long silence that would show a client blocked.
+fn blocked_clients(server: &mut Server) -> Result<Option<u64>> {
+    match server.reclaiming {
+        Reclaiming::Undriven => Ok(server.info("clients")?.get("blocked_clients")),
+        _ => Ok(None),
     }
 }
 

@@ -187,7 +187,14 @@ impl Group {
     }
 
     pub fn collect(&mut self, seen: &mut [Observation]) -> Result<()> {
-        self.running().try_for_each(|running| running.collect(seen))
+        let is_undriven = self.is_undriven();
+        for node in &mut self.nodes {
+            let Some(running) = &mut node.running else { continue };
+            running.recorder.receives_deletions =
+                is_undriven && self.topology.node(node.id).follows;
+            running.collect(seen)?;
+        }
+        Ok(())
     }
 }
 

@@ -25,6 +25,8 @@ pub struct Recorder {
     stream: Option<Connection<Socket>>,
     /// The database that the stream has selected.
     db: Db,
+    /// Whether deletions arrive from a primary at any moment. Their events are then left out.
+    pub receives_deletions: bool,
     /// A replica relays its primary's markers, so a marker carries the `name` of its node.
     node: NodeId,
     name: String,
@@ -118,7 +120,9 @@ impl Recorder {
             let observation = mark.map_or(&mut unwanted, |index| &mut seen[index]);
             if let Some(events) = &mut self.events {
                 events.read_to_marker(&self.name, |event| {
-                    if !event.key.is(MARKER_KEY) {
+                    let is_received =
+                        self.receives_deletions && (event.name.is("del") || event.name.is("hdel"));
+                    if !is_received && !event.key.is(MARKER_KEY) {
                         observation.events.push((self.node, event));
                     }
                 })?;

@@ -40,10 +40,12 @@ impl Group {
                 node.relay.iter_mut().for_each(|relay| relay.hold(state.held));
             }
             Change::Promote => {
-                node.relay.iter_mut().for_each(Relay::cut);
-                match is_undriven {
-                    true => following::promote(node)?,
-                    false => drop(node.up().server.require(&["REPLICAOF", "NO", "ONE"])?),
+                if is_undriven {
+                    // A server whose link is cut first may sleep until it is time to reconnect.
+                    following::promote(node)?;
+                } else {
+                    node.relay.iter_mut().for_each(Relay::cut);
+                    node.up().server.require(&["REPLICAOF", "NO", "ONE"])?;
                 }
                 node.relay = None;
                 node.tap()?;
