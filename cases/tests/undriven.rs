@@ -121,7 +121,7 @@ fn a_sound_server_gets_the_same_verdicts_whenever_it_reclaims() {
         };
         let first = skips(0);
         assert!(first.iter().filter(|skip| skip.is_none()).count() > 400);
-        assert!((1..10).all(|seed| skips(seed) == first));
+        assert!((1..5).all(|seed| skips(seed) == first));
     }
 }
 

@@ -1,1 +1,105 @@
-//! x
+//! The built-in suite on servers that are not Redis inside.
+#![cfg(target_os = "linux")]
+
+use serde_json::Value;
+
+use crate::prerequisites::kvrocks;
+use crate::support::{Workdir, python, real_server, run, run_suite};
+
+fn kvrocks_target() -> String {
+    format!("cmd:{:?} --bind 127.0.0.1 --port {{port}} --dir {{dir}}", kvrocks())
+}
+
+fn fakeredis_target() -> String {
+    let serve = "import fakeredis; fakeredis.TcpFakeServer(('127.0.0.1', {port})).serve_forever()";
+    format!("cmd:{:?} -c {serve:?} {{dir}}", python())
+}
+
+/// Redis 8.8.0 without the two commands by which its cycle can be driven.
+fn undriven_redis() -> String {
+    let user = "default on nopass '~*' '&*' +@all '-config|resetstat'";
+    let options = format!("--repl-diskless-sync-delay 0 --user {user}");
+    let redis = real_server("redis-8.8.0");
+    format!("cmd:{redis:?} --bind 127.0.0.1 --port {{port}} --dir {{dir}} {options}")
+}
+
+/// How many cases of a topic passed, failed and were skipped.
+fn totals(report: &Value, topic: &str) -> [usize; 3] {
+    let all = report["scenarios"].as_array().unwrap();
+    let of_topic = || all.iter().filter(|case| case["topic"] == topic);
+    ["passed", "failed", "skipped"]
+        .map(|status| of_topic().filter(|it| it["status"] == status).count())
+}
+
+#[test]
+fn kvrocks_is_judged_on_restarts_and_replicas_too() {
+    let (ran, report) = run_suite(&kvrocks_target(), &[]);
+    ran.exits(1).closes_with("304 passed, 80 failed, 292 skipped");
+    assert_eq!([totals(&report, "restarts"), totals(&report, "replicas")], [[0, 0, 0], [0, 0, 0]]);
+}
+
+#[test]
+fn fakeredis_is_judged_on_events_and_found_to_keep_nothing() {
+    let (ran, _) = run_suite(&fakeredis_target(), &[]);
+    ran.exits(1).closes_with("234 passed, 327 failed, 115 skipped");
+    ran.says("a command to follow a primary").says("data that outlives SIGTERM");
+}
+
+#[test]
+fn redis_passes_when_its_cycle_cannot_be_driven() {
+    let (ran, _) = run_suite(&undriven_redis(), &["--allow-skips"]);
+    ran.exits(0).closes_with("616 passed, 0 failed, 60 skipped");
+}
+
+#[test]
+fn no_step_meets_the_marker_key() {
+    let yaml = "
+replicas: 1
+steps:
+  - {cmd: SET k v, events: [set k]}
+  - {cmd: KEYS *, node: replica, expect: [k], events: []}
+  - {cmd: DBSIZE, node: replica, expect: 1}
+  - {cmd: KEYS *, expect: [k], events: []}";
+    run(yaml, &undriven_redis(), &[]).closes_with("1 passed, 0 failed, 0 skipped");
+}
+
+#[test]
+fn a_restart_that_keeps_a_key_and_loses_its_timeout_fails() {
+    // The wrapper makes the key permanent before it lets the server listen where it was told to.
+    let workdir = Workdir::with(
+        "a.yaml",
+        "steps: [SET k v EX 100, stop: primary, start: primary, {cmd: TTL k, expect: 100}]",
+    );
+    let (redis, cli) =
+        (real_server("redis-8.8.0"), real_server("redis-8.8.0").with_file_name("redis-cli"));
+    let forgetful = workdir.script(
+        "forgetful",
+        &format!(
+            "cd \"$2\"; rm -f s
+            {redis:?} --port 0 --unixsocket s --dir . --save '' &
+            until {cli:?} -s s PERSIST k | grep -q '^[01]'; do :; done
+            {cli:?} -s s SAVE; {cli:?} -s s SHUTDOWN NOSAVE; wait
+            exec {redis:?} --bind 127.0.0.1 --port \"$1\" --dir . --user default on nopass '~*' '&*' +@all '-config|resetstat'"
+        ),
+    );
+    let ran = workdir.ttlsim(&[
+        "run",
+        "a.yaml",
+        "--target",
+        &format!("cmd:{forgetful} {{port}} {{dir}}"),
+    ]);
+    ran.exits(1).says("TTL k -> -1");
+    workdir
+        .ttlsim(&["run", "a.yaml", "--target", &undriven_redis()])
+        .closes_with("1 passed, 0 failed, 0 skipped");
+}
+
+#[test]
+fn the_laws_of_restarts_and_replicas_can_be_tried_on_kvrocks() {
+    for law in ["restart", "replica"] {
+        let args = ["fuzz", "--target", &kvrocks_target(), "--law", law, "--scenarios", "2"];
+        let ran = Workdir::new().ttlsim(&args);
+        ran.exits(0).says("2 scenarios, ");
+        assert!(!ran.said().contains("not fully compared"), "{}", ran.said());
+    }
+}
