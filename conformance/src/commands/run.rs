@@ -197,6 +197,7 @@ pub fn main(args: Args) -> Result<Exit, Error> {
             expected
         }
     };
+    summary.note(backend.note_on_clock());
     results.sort_by(|a, b| a.case.path.cmp(&b.case.path));
     let (target, took) = (args.target.to_string(), began.elapsed());
     let report = Report { target, expected, real_time, took, summary: &summary, results: &results };

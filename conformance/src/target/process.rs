@@ -9,6 +9,7 @@ pub(super) mod os;
 mod program;
 mod scratch;
 mod socket;
+mod stop;
 pub(super) mod timeout;
 mod user_data;
 

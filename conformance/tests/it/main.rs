@@ -21,4 +21,5 @@ mod stored;
 mod study;
 mod support;
 mod target_files;
+mod third_party;
 mod verdicts;
