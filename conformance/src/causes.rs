@@ -1,7 +1,7 @@
 //! Causes as `run` and `fuzz` gather and print them, and `--fail-on`.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use ttlsim_sim::fuzz::diagnosis::{Cause, Class, Shown};
@@ -94,27 +94,32 @@ impl Causes {
 
     /// The closing table of the causes that fail the run. `unit` is what a cause is counted in.
     pub fn table(&self, unit: &str) -> impl fmt::Display {
-        let failing = self.failing();
-        let classes = Vec::from_iter(failing.chunk_by(|a, b| a.cause.class == b.cause.class));
+        let mut all: Vec<Vec<&Tally>> = Vec::new();
+        for tally in self.failing() {
+            let is_alike = |row: &&mut Vec<&Tally>| {
+                row[0].predicate().is_some_and(|it| Some(it) == tally.predicate())
+            };
+            match all.iter_mut().find(is_alike) {
+                Some(row) => row.push(tally),
+                None => all.push(vec![tally]),
+            }
+        }
+        all.sort_by_cached_key(|row| (row[0].cause.class, Reverse(scenarios_in(row))));
+        let classes = Vec::from_iter(all.chunk_by(|a, b| a[0].cause.class == b[0].cause.class));
         let (mut rows, mut room) = (Vec::new(), ROWS.saturating_sub(classes.len()));
-        for tallies in classes {
-            let class = tallies[0].cause.class;
+        for of_class in classes {
+            let class = of_class[0][0].cause.class;
             // Crashes and faults of expiry are what the table is for.
             let most = if class <= Class::Expiry { 2 * ROWS } else { room + 1 };
             let (listed, folded) =
-                tallies.split_at(if tallies.len() <= most { tallies.len() } else { most - 1 });
-            room = room.saturating_sub(listed.len() + usize::from(!folded.is_empty()) - 1);
-            rows.extend(
-                listed.iter().map(|one| (class, one.scenarios.len(), one.cause.summary.clone())),
-            );
-            if !folded.is_empty() {
-                let mut cases = Vec::from_iter(folded.iter().flat_map(|one| &one.scenarios));
-                cases.sort();
-                cases.dedup();
+                of_class.split_at(if of_class.len() <= most { of_class.len() } else { most - 1 });
+            room = room.saturating_sub(of_class.len().min(most) - 1);
+            rows.extend(listed.iter().map(|row| (class, scenarios_in(row), sentence(row))));
+            if let folded @ [_, ..] = &folded.concat()[..] {
                 let noun = if listed.is_empty() { "cause" } else { "other cause" };
                 rows.push((
                     class,
-                    cases.len(),
+                    scenarios_in(folded),
                     format!("{}, shown above", count(folded.len(), noun)),
                 ));
             }
@@ -133,7 +138,27 @@ impl Causes {
     }
 }
 
+fn scenarios_in(tallies: &[&Tally]) -> usize {
+    BTreeSet::from_iter(tallies.iter().flat_map(|tally| &tally.scenarios)).len()
+}
+
+/// One sentence for causes that differ only in their command.
+fn sentence(row: &[&Tally]) -> String {
+    let (first, others) =
+        (&row[0].cause.summary, row[1..].iter().filter_map(|one| one.cause.command));
+    match &Vec::from_iter(others)[..] {
+        [] => first.clone(),
+        [other] => format!("{first}; so does {other}"),
+        others => format!("{first}; so do {}", others.join(", ")),
+    }
+}
+
 impl Tally {
+    /// The class, and what the sentence says of its command.
+    fn predicate(&self) -> Option<(Class, &str)> {
+        Some((self.cause.class, self.cause.summary.strip_prefix(self.cause.command?)?))
+    }
+
     /// The example as a file that `run` takes.
     pub fn yaml(&self) -> Option<String> {
         let name = self.cause.summary.clone();
@@ -141,7 +166,7 @@ impl Tally {
     }
 
     fn example(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Cause { id, class, summary, shown } = &self.cause;
+        let Cause { id, class, summary, shown, .. } = &self.cause;
         let Some(shown) = shown else { return Ok(()) };
         writeln!(
             f,

@@ -77,8 +77,9 @@ impl Diagnosis<'_> {
         let mut writer = None;
         if self.is_held {
             found = self.recurs(&found.scenario, &mismatch.symptom)?;
-            found = self.shrunk(found);
-            match blame::find(self, &found) {
+            let is_minimal;
+            (found, is_minimal) = self.shrunk(found);
+            match blame::find(self, &found, is_minimal) {
                 Some(blame::Blame::Reply(earlier)) => found = earlier,
                 Some(blame::Blame::Damage(damage, shown)) => {
                     return Some(Cause::of_damage(self.class_of(&shown), &damage, shown));
@@ -98,7 +99,7 @@ impl Diagnosis<'_> {
             && matches!(cause.class, Class::Crash | Class::Form)
             && shown.mismatch.symptom.sign != Sign::Hang
         {
-            *shown = self.shrunk(shown.clone());
+            (*shown, _) = self.shrunk(shown.clone());
         }
     }
 
@@ -108,8 +109,9 @@ impl Diagnosis<'_> {
         Some(Shown::new(scenario, same))
     }
 
-    /// Removes steps for as long as the symptom stays.
-    fn shrunk(&mut self, mut best: Shown) -> Shown {
+    /// Removes steps for as long as the symptom stays. Also says whether that ended within the budget,
+    /// so that every step left is needed.
+    fn shrunk(&mut self, mut best: Shown) -> (Shown, bool) {
         let (symptom, mut spent) = (best.mismatch.symptom.clone(), 0);
         Shrinker::of_steps(self.profile, best.scenario.clone()).minimise(|candidate| {
             let is_start = |step: &&Step| matches!(step.action, Action::Change(Change::Start, _));
@@ -121,7 +123,7 @@ impl Diagnosis<'_> {
             let fails = recurred.map(|smaller| best = smaller).is_some();
             (spent < BUDGET).then_some(fails)
         });
-        best
+        (best, spent < BUDGET)
     }
 
     fn class_of(&mut self, Shown { scenario, mismatch }: &Shown) -> Class {
@@ -130,9 +132,15 @@ impl Diagnosis<'_> {
         }
         let stays = control::without_timeouts(scenario, self.profile, mismatch.symptom.subject)
             .is_some_and(|control| {
-                let is_last = |shown: Shown| shown.scenario.steps.len() == control.steps.len();
-                control == *scenario
-                    || self.recurs(&control, &mismatch.symptom).is_some_and(is_last)
+                // A key that should be gone has another `PTTL` when it is permanent, and is still there.
+                let is_like = |one: &Mismatch| {
+                    one.step + 1 == control.steps.len()
+                        && !one.symptom.is_cosmetic
+                        && (mismatch.symptom.persists_as(&one.symptom)
+                            || (one.symptom.subject.ends_with("PTTL")
+                                && one.sides()[0] == mismatch.sides()[0]))
+                };
+                control == *scenario || (self.trial)(&control).iter().any(is_like)
             });
         if stays { Class::Unrelated } else { Class::Expiry }
     }

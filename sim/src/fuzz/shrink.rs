@@ -19,7 +19,7 @@ pub use self::probes::probes;
 pub use self::simplify::is_stand_in;
 use super::generate::guide::Guide;
 use super::generate::{Generator, Plan};
-use crate::scenario::Scenario;
+use crate::scenario::{Scenario, Step};
 
 pub struct Shrinker {
     profile: Profile,
@@ -84,7 +84,14 @@ impl Shrinker {
 
     fn is_sound(&self, edited: &Scenario) -> bool {
         let mut calls = edited.steps.iter().filter_map(|step| step.action.call());
+        let mut saved = Vec::new();
+        let has_its_replies = |step: &Step| {
+            let has = step.saved.iter().all(|(_, name)| saved.contains(name));
+            saved.extend(step.save.clone());
+            has
+        };
         *edited != self.best
+            && edited.steps.iter().all(has_its_replies)
             && !edited.steps.is_empty()
             && self.plan.as_ref().is_none_or(|plan| {
                 (plan.real_time.is_none() || edited.total_wait() <= self.best.total_wait())

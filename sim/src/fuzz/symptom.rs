@@ -16,6 +16,9 @@ use crate::scenario::action::NodeId;
 use crate::scenario::expect::{items, scalar_text};
 use crate::scenario::transaction::{self, Sent};
 
+/// Words that lead on to the rest of an error, and so do not end what is quoted of it.
+const LEADING_WORDS: [&str; 8] = ["a", "an", "the", "in", "for", "of", "or", "against"];
+
 /// A wrong time: by whether it is within a second, and then by whether it is too late.
 const TIMES: [[&str; 2]; 2] = [
     ["a time over a second too low", "a time over a second too high"],
@@ -50,6 +53,12 @@ impl Symptom {
         let (Value::Reply(expected), Value::Reply(actual)) =
             (&difference.expected, &difference.actual)
         else {
+            if let (Value::Events(expected), Value::Events(actual)) = (&difference.expected, &difference.actual) {
+                let parts = Self::of_each_kind_of_event(subject, expected, actual);
+                if !parts.is_empty() {
+                    return parts;
+                }
+            }
             let differs = difference.expected != difference.actual;
             return Vec::from_iter(differs.then(|| Self::of_effects(subject, difference)));
         };
@@ -75,6 +84,16 @@ impl Symptom {
             _ => Self::collect(subject, expected, actual, &mut all),
         }
         all
+    }
+
+    /// The events of reclaiming have causes of their own, apart from those of the command.
+    fn of_each_kind_of_event(subject: &'static str, expected: &[(NodeId, Event)], actual: &[(NodeId, Event)]) -> Vec<Self> {
+        let part = |of_reclaiming: bool| {
+            let is_in = |one: &&(NodeId, Event)| one.1.name.ends_with(b"expired") == of_reclaiming;
+            let [a, b] = [expected, actual].map(|side| Vec::from_iter(side.iter().filter(is_in).cloned()));
+            (a != b).then(|| Self::of_events(subject, &a, &b))
+        };
+        [false, true].into_iter().filter_map(part).collect()
     }
 
     fn collect(subject: &'static str, expected: &Reply, actual: &Reply, all: &mut Vec<Self>) {
@@ -199,14 +218,16 @@ pub fn shape(subject: &str, reply: &Reply) -> String {
             // What an error quotes, and all after it, is the command's own words.
             let text = String::from_utf8_lossy(text);
             let fixed = text.split(['\'', '`', '"']).next().unwrap_or_default().split_whitespace();
-            let words: Vec<_> = fixed
+            let mut words: Vec<_> = fixed
                 .filter(|word| !word.eq_ignore_ascii_case(subject) || subject == "EXPIRE")
-                .take(8)
+                .take(6)
                 .collect();
+            while words.pop_if(|word| LEADING_WORDS.contains(word)).is_some() {}
             format!("the error `{}`", words.join(" "))
         }
         Reply::Int(-2..=0) | Reply::Bool(_) => reply.to_string(),
         Reply::Status(text) if text.is("OK") || text.is("QUEUED") => text.to_string(),
+        Reply::NilArray => type_of(&Reply::Nil),
         _ => type_of(reply),
     }
 }

@@ -133,14 +133,20 @@ impl Probe {
         }
         // A server that words errors in its own way still shows whether it refuses.
         let by_code = Leniency { error_codes: true, ..exact.clone() };
-        [exact, by_code].iter().find_map(|leniency| {
+        // Nor does a reply of another type hide that the call was accepted.
+        let by_refusal = || {
+            let step = decisive.iter().map(|spot| spot.step).find(|&step| is_error(&runs[0], step) != is_error(&runs[1], step))?;
+            Some(is_error(&real, step) == is_error(&runs[1], step))
+        };
+        let by_misses = [exact, by_code].iter().find_map(|leniency| {
             // Replies count first, since effects also vary with behaviours that are not settled yet.
             let misses = runs.each_ref().map(|run| {
                 let missed = || leniency.spots(run, &real).filter(|spot| decisive.contains(spot));
                 (missed().filter(|spot| spot.aspect == Aspect::Reply).count(), missed().count())
             });
             (misses[0] != misses[1]).then_some(misses[1] < misses[0])
-        })
+        });
+        by_misses.or_else(by_refusal)
     }
 }
 

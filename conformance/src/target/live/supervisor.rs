@@ -88,6 +88,9 @@ impl Origin {
     }
 
     fn reopen(&self, options: &Options) -> Result<Live, String> {
+        if matches!(self, Self::Url { .. }) && !options.disposable {
+            return Err("is left alone, since finding the cause would crash it again; --disposable allows that".into());
+        }
         let began = Instant::now();
         loop {
             match (self.open(options), self) {

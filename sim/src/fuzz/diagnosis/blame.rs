@@ -122,13 +122,23 @@ impl fmt::Display for Damage {
 
 /// What a probe reads.
 enum Subject<'s> {
+    Existence(&'s Bytes),
     Key(&'s Bytes),
     Field(&'s Bytes, &'s Bytes),
     Value(&'s Bytes),
 }
 
-pub fn find(diagnosis: &mut Diagnosis, shown: &Shown) -> Option<Blame> {
+/// `is_minimal` says that the difference needs every step of the scenario.
+pub fn find(diagnosis: &mut Diagnosis, shown: &Shown, is_minimal: bool) -> Option<Blame> {
     let scenario = &shown.scenario;
+    // A step that is needed, and that only one side carried out, is the cause of what follows.
+    if is_minimal && scenario.steps.len() > 1 {
+        let mut seen = (diagnosis.trial)(scenario).into_iter();
+        let refused = seen.find(|one| one.step < shown.mismatch.step && is_refused_by_one(one));
+        if let Some(refused) = refused {
+            return Some(Blame::Reply(Shown::new(scenario, refused)));
+        }
+    }
     let last = scenario.steps.len().checked_sub(1).filter(|&last| last < MAX_STEPS)?;
     let node = scenario.steps[last].action.node().unwrap_or_default();
     let client = scenario.steps[last].action.call().map(|call| call.client.clone());
@@ -142,6 +152,7 @@ pub fn find(diagnosis: &mut Diagnosis, shown: &Shown) -> Option<Blame> {
         }
         let mut probes = Vec::new();
         for &key in &keys {
+            probes.push((Subject::Existence(key), vec!["EXISTS".into(), key.clone()]));
             probes.push((Subject::Key(key), vec!["PTTL".into(), key.clone()]));
             let db = guide.selected(node, &client);
             let Some(entry) = guide.entries(node).find(|one| one.db == db && one.key == key) else {
@@ -157,7 +168,11 @@ pub fn find(diagnosis: &mut Diagnosis, shown: &Shown) -> Option<Blame> {
         probing.steps.extend(probes.iter().map(|(_, args)| call(node, &client, args.clone())));
         let mut seen = (diagnosis.trial)(&probing);
         seen.retain(|one| one.spot().aspect == Aspect::Reply && !one.symptom.is_cosmetic);
-        for mismatch in seen.iter().filter(|one| one.step > culprit && !one.symptom.is_halt()) {
+        // `PTTL` tells more than `EXISTS`, and both more than a value that is missing.
+        let mut probed =
+            Vec::from_iter(seen.iter().filter(|one| one.step > culprit && !one.symptom.is_halt()));
+        probed.sort_by_key(|one| (!one.symptom.subject.ends_with("PTTL"), one.symptom.subject != "EXISTS"));
+        for mismatch in probed {
             let (subject, args) = &probes[mismatch.step - culprit - 1];
             let Some(harm) = explains(diagnosis, shown, culprit, subject, mismatch) else {
                 continue;
@@ -180,6 +195,15 @@ pub fn find(diagnosis: &mut Diagnosis, shown: &Shown) -> Option<Blame> {
     None
 }
 
+fn is_refused_by_one(mismatch: &Mismatch) -> bool {
+    let [expected, actual] = mismatch.sides().map(|side| is_error(&side));
+    expected != actual
+}
+
+pub fn is_error(side: &Option<Value>) -> bool {
+    matches!(side, Some(Value::Reply(Some(Reply::Error(_)))))
+}
+
 fn times_fields(call: &Call) -> bool {
     commands::is(&call.args[0], Flags::EXPIRES_FIELDS)
 }
@@ -198,16 +222,15 @@ fn explains(
 ) -> Option<Harm> {
     let last = shown.scenario.steps.last()?.action.call();
     let (key, field) = match *subject {
-        Subject::Key(key) => (key, None),
+        Subject::Existence(key) | Subject::Key(key) => (key, None),
         Subject::Field(key, field) => (key, Some(field)),
-        // A value cannot be copied into the engine, so it accounts only for a read of that key.
+        // A value cannot be copied into the engine, so it accounts only for a step that returns it.
         Subject::Value(key) => {
             let reads_it = last?.args.contains(key) && only_reads(shown.mismatch.symptom.subject);
-            let is_value =
-                |side: &Option<Value>| !matches!(side, Some(Value::Reply(Some(Reply::Error(_)))));
+            let shows_it = reads_it || probed.sides() == shown.mismatch.sides();
             let was_written = shown.scenario.steps[culprit].action.call().is_some();
-            return (reads_it && was_written && probed.sides().iter().all(is_value))
-                .then_some(Harm::WrongValue);
+            let is_value = !probed.sides().iter().any(is_error);
+            return (shows_it && was_written && is_value).then_some(Harm::WrongValue);
         }
     };
     let [expected, actual] = probed.sides().map(|side| match side? {
@@ -215,7 +238,16 @@ fn explains(
         Value::Reply(Some(Reply::Array(one))) if let [Reply::Int(left)] = one[..] => Some(left),
         _ => None,
     });
-    let (expected, actual) = (expected?, actual?);
+    let as_pttl =
+        |number| if matches!(subject, Subject::Existence(_)) { number - 2 } else { number };
+    let (expected, actual) = (as_pttl(expected?), as_pttl(actual?));
+    // Nothing needs explaining if the last step asks what the probe does, and gets its answer.
+    if shown.mismatch.symptom.subject == probed.symptom.subject
+        && last.is_some_and(|call| call.args.contains(key))
+        && shown.mismatch.sides() == probed.sides()
+    {
+        return Some(Harm::of(expected, actual));
+    }
     let client = last.map(|call| call.client.clone()).unwrap_or_default();
     let command = |name: &str, time: Option<i64>| {
         let prefix = if field.is_some() { "H" } else { "" };

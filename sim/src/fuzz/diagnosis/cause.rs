@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use ttlsim_engine::Reply;
+use ttlsim_engine::{Reply, commands};
 
-use super::blame::Damage;
+use super::blame::{self, Damage};
 use super::{Shown, control};
 use crate::fuzz::symptom::{self, Sign};
 use crate::judge::compare::Spot;
@@ -53,6 +53,8 @@ pub struct Cause {
     pub class: Class,
     /// One sentence, without its full stop.
     pub summary: String,
+    /// The command that the sentence starts with, if it does. Others may complete it in the same way.
+    pub command: Option<&'static str>,
     /// Absent where only the case's own checks or snapshot show it, so that it cannot be shrunk.
     pub shown: Option<Shown>,
 }
@@ -64,7 +66,10 @@ impl Cause {
     fn new(class: Class, parts: &[&str], summary: String, shown: Option<Shown>) -> Self {
         let parts = parts.iter().filter(|part| !part.is_empty());
         let id = parts.fold(class.to_string(), |id, part| format!("{id}/{part}"));
-        Self { id, class, summary, shown }
+        let first = summary.split(' ').next().unwrap_or_default();
+        let command =
+            commands::find(first.as_bytes()).map(|one| one.name).filter(|name| *name == first);
+        Self { id, class, summary, command, shown }
     }
 
     pub(super) fn of_halt(shown: Shown) -> Self {
@@ -115,7 +120,17 @@ impl Cause {
             Aspect::Reply => String::new(),
             aspect => slug(aspect.name()),
         };
+        let refuses = shown.mismatch.sides().map(|side| blame::is_error(&side));
         let contrast = match (expected, actual) {
+            // What a command answers when it goes ahead says nothing of why it did.
+            _ if refuses == [true, false] => {
+                summary = format!("{subject} accepts what it should refuse with {expected}");
+                format!("accepts {expected}")
+            }
+            _ if refuses == [false, true] => {
+                summary = format!("{subject} refuses a valid call with {actual}");
+                format!("refuses {actual}")
+            }
             ("", "") => "differ".to_owned(),
             ("", _) => actual.to_owned(),
             (_, "") => format!("no {expected}"),
