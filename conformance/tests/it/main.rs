@@ -4,6 +4,7 @@
 
 mod bisect;
 mod cleanup;
+mod clocks;
 mod coverage;
 mod deployments;
 mod docs;

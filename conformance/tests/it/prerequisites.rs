@@ -20,6 +20,20 @@ pub fn python() -> PathBuf {
     environment("python", "Python 3 with its venv module", &recipe).join("bin/python3")
 }
 
+/// The server in `fixtures/server.go`, built with Go from conda-forge.
+pub fn go_server() -> PathBuf {
+    let install = r#"installer=$(command -v micromamba || command -v mamba || command -v conda) &&
+        "$installer" create --yes --override-channels -c conda-forge --prefix "$1" go-nocgo=1.26"#;
+    let go = environment("go", "micromamba, mamba or conda", install).join("bin/go");
+    // The source is part of the recipe, so that a change to it builds the server again.
+    let source = shell_words::quote(include_str!("../fixtures/server.go"));
+    let build = format!(
+        r#"mkdir "$1" && cd "$1" && printf %s {source} > server.go &&
+        GOROOT= CGO_ENABLED=0 {go:?} build server.go"#
+    );
+    environment("go-server", "Go", &build).join("server")
+}
+
 /// The folder that the shell command `recipe` makes at the path `$1`, with the tools that `needs`
 /// names. The recipe runs under a lock, and again only if it has changed or did not finish.
 fn environment(name: &str, needs: &str, recipe: &str) -> PathBuf {

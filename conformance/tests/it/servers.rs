@@ -59,16 +59,6 @@ fn a_wrong_reply_event_or_propagated_command_exits_1() {
 }
 
 #[test]
-fn a_server_that_escapes_the_clock_exits_3() {
-    let redis = real_server("redis-8.8.0");
-    let workdir = Workdir::with("a.yaml", ORDINARY);
-    let server = workdir.script("server", &format!("unset LD_PRELOAD; exec {redis:?} \"$@\""));
-    workdir.ttlsim(&["run", "a.yaml", "--target", &server]).exits(3).says("cannot be held");
-    let command = format!("cmd:{server} --bind 127.0.0.1 --port {{port}} --dir {{dir}}");
-    workdir.ttlsim(&["run", "a.yaml", "--target", &command]).exits(3).says("--clock real");
-}
-
-#[test]
 fn a_program_that_does_not_serve_exits_3_with_what_it_said() {
     let workdir = Workdir::with("a.yaml", ORDINARY);
     let server = workdir.script("server", "echo no licence found; exit 7");

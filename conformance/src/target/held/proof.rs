@@ -33,7 +33,7 @@ const CRON_ROUNDS: usize = 8;
 /// How a server showed that it does not read our clock.
 #[derive(Debug, thiserror::Error)]
 pub enum Escape {
-    #[error("it takes the time from the processor ({0}), which nothing can hold")]
+    #[error("it takes the time from the processor ({0})")]
     Processor(String),
     #[error("with the clock at {0} ms, TIME says {1}")]
     Time(UnixMs, Reply),

@@ -23,11 +23,16 @@ impl Server {
         }
         let escape = match attempt(Timekeeping::Wall(Hold::Preloaded))? {
             Ok(server) => return Ok(server),
+            // The library hides the processor's counter where it can, and the tracer cannot.
+            Err(escape @ Escape::Processor(_)) => {
+                let why =
+                    format!("{escape}. A wrapper must pass on LD_PRELOAD, which may prevent that");
+                return Err(cannot_hold(program, &why));
+            }
             Err(escape) => escape,
         };
         let why = match attempt(Timekeeping::Wall(Hold::Traced)) {
             Ok(Ok(server)) => return Ok(server),
-            Ok(Err(traced @ Escape::Processor(_))) => traced.to_string(),
             Ok(Err(traced)) => format!(
                 "{traced}. It reads neither the C library's clock nor the vDSO, or a daemon such \
                  as Docker's starts it"
