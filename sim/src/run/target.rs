@@ -198,6 +198,8 @@ pub enum Limit {
     CommandedClock(&'static str),
     #[error("a blocking command has a timeout, and the server's timers cannot be driven")]
     RealTimer,
+    #[error("one client may wake another, and the server does that at a moment of its own")]
+    UndrivenWakeUp,
     #[error("a command is still blocked where the run has to stop or to use a saved reply")]
     StillBlocked,
     #[error("inconclusive on real time: {0}")]
