@@ -74,9 +74,11 @@ fn a_server_that_sleeps_on_a_timer_is_judged() {
 }
 
 #[test]
-fn a_timeout_that_would_run_on_real_time_is_skipped() {
+fn a_timeout_or_a_wake_up_that_would_run_on_real_time_is_skipped() {
     let ran = run("steps: [{cmd: BLPOP l 0.01, expect: null}, advance: 1s]", &go(""), &[]);
     ran.says("timers cannot be driven").closes_with("0 passed, 0 failed, 1 skipped");
+    let woken = "steps: [{cmd: BLPOP l 0, client: other, expect: [l, a]}, RPUSH l a]";
+    run(woken, &go(""), &[]).says("may wake another").closes_with("0 passed, 0 failed, 1 skipped");
 }
 
 #[test]

@@ -112,7 +112,7 @@ impl Timekeeping {
             .into_iter()
             .find_map(|(applies, what)| applies.then_some(Limit::CommandedClock(what))),
         };
-        lacking.or_else(|| class::calls(scenario).any(may_time_out).then_some(Limit::RealTimer))
+        lacking.or_else(|| blocking_limit(scenario))
     }
 }
 
@@ -126,10 +126,21 @@ fn uses_absolute_time(scenario: &Scenario) -> bool {
     })
 }
 
-/// Whether this is a blocking command with a timeout.
-fn may_time_out(args: &[Bytes]) -> bool {
+/// Unless ticks drive a server, nothing shows when it has timed out or woken a blocked client.
+fn blocking_limit(scenario: &Scenario) -> Option<Limit> {
+    let calls: Vec<_> = scenario.steps.iter().filter_map(|step| step.action.call()).collect();
+    if calls.iter().any(|call| blocking_timeout(&call.args) > Some(0.0)) {
+        return Some(Limit::RealTimer);
+    }
+    let first = calls.iter().position(|call| blocking_timeout(&call.args) == Some(0.0))?;
+    let has_waker = calls[first..].iter().any(|call| call.client != calls[first].client);
+    has_waker.then_some(Limit::UndrivenWakeUp)
+}
+
+/// The timeout of a blocking command. Zero stands for none.
+fn blocking_timeout(args: &[Bytes]) -> Option<f64> {
     if class::classify(args) != CommandClass::MayBlock {
-        return false;
+        return None;
     }
     let timeout = if is_any(args, "BLMPOP BZMPOP") {
         args.get(1)
@@ -138,6 +149,5 @@ fn may_time_out(args: &[Bytes]) -> bool {
     } else {
         args.last()
     };
-    let timeout = timeout.and_then(|word| str::from_utf8(word).ok()?.parse::<f64>().ok());
-    timeout.is_some_and(|timeout| timeout > 0.0)
+    str::from_utf8(timeout?).ok()?.parse().ok()
 }
