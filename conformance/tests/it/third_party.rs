@@ -26,7 +26,7 @@ fn undriven_redis() -> String {
 /// How many cases of a topic passed, failed and were skipped.
 fn totals(report: &Value, topic: &str) -> [usize; 3] {
     let all = report["scenarios"].as_array().unwrap();
-    let of_topic = || all.iter().filter(|case| case["topic"] == topic);
+    let of_topic = || all.iter().filter(|case| case["topic"].as_str().unwrap().ends_with(topic));
     ["passed", "failed", "skipped"]
         .map(|status| of_topic().filter(|it| it["status"] == status).count())
 }
@@ -34,8 +34,8 @@ fn totals(report: &Value, topic: &str) -> [usize; 3] {
 #[test]
 fn kvrocks_is_judged_on_restarts_and_replicas_too() {
     let (ran, report) = run_suite(&kvrocks_target(), &[]);
-    ran.exits(1).closes_with("304 passed, 80 failed, 292 skipped");
-    assert_eq!([totals(&report, "restarts"), totals(&report, "replicas")], [[0, 0, 0], [0, 0, 0]]);
+    ran.exits(1).closes_with("305 passed, 79 failed, 292 skipped");
+    assert_eq!([totals(&report, "restarts"), totals(&report, "replicas")], [[9, 3, 8], [8, 5, 17]]);
 }
 
 #[test]

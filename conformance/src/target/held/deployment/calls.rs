@@ -10,7 +10,7 @@
 use std::io::ErrorKind;
 use std::mem;
 
-use ttlsim_engine::{Protocol, Reply};
+use ttlsim_engine::{Protocol, Reply, commands};
 use ttlsim_sim::run::target::{Observation, TargetError};
 use ttlsim_sim::scenario::action::{Action, Call, NodeId};
 use ttlsim_sim::scenario::transaction::{Sent, Transaction};
@@ -52,8 +52,11 @@ impl Group {
         let (pace, protocol) = (self.pace, self.needs.setup.protocol);
         self.lagging |= first.node == NodeId::PRIMARY;
         // An undriven primary may reclaim between any two commands to its replica.
-        let is_raced = self.is_undriven() && first.node != NodeId::PRIMARY;
+        let is_undriven = self.is_undriven();
+        let is_raced = is_undriven && first.node != NodeId::PRIMARY;
         let running = self.node(first.node).up();
+        // Such a server may serve a blocked client on another thread, some time after the write.
+        let may_wake = is_undriven && running.has_blocked_client();
         // A replica that is made writable may get a history of its own.
         running.tainted |= is_raced && first.args[0].is("CONFIG");
         let mut client = match running.clients.remove(&first.client) {
@@ -65,17 +68,20 @@ impl Group {
         let (class, is_stuck) = (class::classify(&first.args), client.blocked.is_some());
         if is_stuck {
             seen.push(Observation::default());
-        } else if pace == Pace::Stepwise || is_raced || goes_alone(class) {
+        } else if pace == Pace::Stepwise || is_raced || may_wake || goes_alone(class) {
             client.send_alone(running, first, seen)?;
         } else {
             let run = actions.iter().map_while(|action| action.call());
             let run = run.take_while(|call| call.node == first.node && call.client == first.client);
             client.send_together(running, run, seen)?;
         }
+        let only_reads = !first.args[0].is("EXEC")
+            && commands::find(&first.args[0]).is_some_and(|it| !it.writes);
+        let has_written = !(is_stuck || only_reads || client.transaction.is_open());
         if is_stuck || class != CommandClass::ClosesConnection {
             running.clients.insert(first.client.clone(), client);
         }
-        Ok(())
+        if may_wake && has_written { self.take_blocked_replies(seen) } else { Ok(()) }
     }
 
     /// Takes the replies of the commands that had blocked and no longer do.

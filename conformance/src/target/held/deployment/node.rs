@@ -128,7 +128,9 @@ impl Node {
 
     pub fn stop(&mut self, persistence: Persistence) -> Result<()> {
         self.up().recorder.untap();
-        if self.probed.is_undriven() {
+        if self.probed.is_undriven() && persistence == Persistence::None {
+            return self.crash(persistence);
+        } else if self.probed.is_undriven() {
             // A server that has this setting saves on SIGTERM only if it is set.
             self.up().server.call(["CONFIG", "SET", "save", DISTANT_SAVE_POINT])?;
             self.up().server.run_monotonic();
