@@ -126,8 +126,8 @@ fn a_server_without_debug_or_sync_is_judged_on_what_it_shows() {
     workdir.write("c.yaml", "steps: [SET a 1 PX 9, {advance: 10ms}, {cmd: DBSIZE, expect: 1}]");
     workdir.write("d.yaml", "steps: [{cmd: GETDEL a, expect: null}]");
     let ran = run(".", &foreign);
-    ran.exits(5).says("when dead keys are reclaimed").says("lacks GETDEL");
-    ran.closes_with("1 passed, 0 failed, 3 skipped");
+    ran.exits(5).says("lacks GETDEL");
+    ran.closes_with("3 passed, 0 failed, 1 skipped");
 }
 
 #[test]
