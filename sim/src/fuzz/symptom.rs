@@ -53,7 +53,9 @@ impl Symptom {
         let (Value::Reply(expected), Value::Reply(actual)) =
             (&difference.expected, &difference.actual)
         else {
-            if let (Value::Events(expected), Value::Events(actual)) = (&difference.expected, &difference.actual) {
+            if let (Value::Events(expected), Value::Events(actual)) =
+                (&difference.expected, &difference.actual)
+            {
                 let parts = Self::of_each_kind_of_event(subject, expected, actual);
                 if !parts.is_empty() {
                     return parts;
@@ -87,10 +89,15 @@ impl Symptom {
     }
 
     /// The events of reclaiming have causes of their own, apart from those of the command.
-    fn of_each_kind_of_event(subject: &'static str, expected: &[(NodeId, Event)], actual: &[(NodeId, Event)]) -> Vec<Self> {
+    fn of_each_kind_of_event(
+        subject: &'static str,
+        expected: &[(NodeId, Event)],
+        actual: &[(NodeId, Event)],
+    ) -> Vec<Self> {
         let part = |of_reclaiming: bool| {
             let is_in = |one: &&(NodeId, Event)| one.1.name.ends_with(b"expired") == of_reclaiming;
-            let [a, b] = [expected, actual].map(|side| Vec::from_iter(side.iter().filter(is_in).cloned()));
+            let [a, b] =
+                [expected, actual].map(|side| Vec::from_iter(side.iter().filter(is_in).cloned()));
             (a != b).then(|| Self::of_events(subject, &a, &b))
         };
         [false, true].into_iter().filter_map(part).collect()

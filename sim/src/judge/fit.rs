@@ -135,7 +135,10 @@ impl Probe {
         let by_code = Leniency { error_codes: true, ..exact.clone() };
         // Nor does a reply of another type hide that the call was accepted.
         let by_refusal = || {
-            let step = decisive.iter().map(|spot| spot.step).find(|&step| is_error(&runs[0], step) != is_error(&runs[1], step))?;
+            let step = decisive
+                .iter()
+                .map(|spot| spot.step)
+                .find(|&step| is_error(&runs[0], step) != is_error(&runs[1], step))?;
             Some(is_error(&real, step) == is_error(&runs[1], step))
         };
         let by_misses = [exact, by_code].iter().find_map(|leniency| {

@@ -70,8 +70,8 @@ impl Layout {
         match reply {
             Reply::Bulk(_) if *self == Self::Payload => *reply = Reply::bulk(PAYLOAD),
             Reply::Status(text) if *self == Self::Payload && !text.is("QUEUED") => {
-*text = PAYLOAD.into()
-}
+                *text = PAYLOAD.into()
+            }
             Reply::Map(pairs) => pairs.sort(),
             Reply::Array(items) | Reply::Set(items) => match group {
                 Some(1) => items.sort(),

@@ -171,7 +171,9 @@ pub fn find(diagnosis: &mut Diagnosis, shown: &Shown, is_minimal: bool) -> Optio
         // `PTTL` tells more than `EXISTS`, and both more than a value that is missing.
         let mut probed =
             Vec::from_iter(seen.iter().filter(|one| one.step > culprit && !one.symptom.is_halt()));
-        probed.sort_by_key(|one| (!one.symptom.subject.ends_with("PTTL"), one.symptom.subject != "EXISTS"));
+        probed.sort_by_key(|one| {
+            (!one.symptom.subject.ends_with("PTTL"), one.symptom.subject != "EXISTS")
+        });
         for mismatch in probed {
             let (subject, args) = &probes[mismatch.step - culprit - 1];
             let Some(harm) = explains(diagnosis, shown, culprit, subject, mismatch) else {

@@ -103,10 +103,23 @@ impl<'w> Follower<'w> {
         let splits =
             (0..=leading).rev().filter(|&split| leading <= MOST_SPLITS || split % leading == 0);
         let splits: Vec<_> = splits.collect();
-        let copies = std::iter::repeat_n(state, splits.len());
-        let attempt = |(mut state, split): (Simulated<'w>, usize)| {
+        let mut starts = Vec::new();
+        // If only a reclamation that had no event explains the reply, it is the event that is wrong.
+        let due = if self.cycle.is_announced() { state.reclaimable() } else { Vec::new() };
+        let is_named = |due: &&(NodeId, Event)| {
+            action.call().is_some_and(|call| call.args.contains(&due.1.key))
+        };
+        let unheard = due.iter().find(is_named).map(|due| {
+            let (mut state, mut seen) = (state.clone(), Observation::default());
+            state.reclaim(due, state.topology().node(due.0).clock, &mut seen);
+            (state, seen)
+        });
+        for (mut state, split) in std::iter::repeat_n(state, splits.len()).zip(splits) {
             let mut seen = Observation::default();
             reclaim_announced(&mut state, &events[..split], &mut seen);
+            starts.push((state, seen));
+        }
+        let attempt = |(mut state, mut seen): Outcome<'w>| {
             let (step, sent) =
                 (&self.scenario.steps[state.steps_done()], &self.sent[state.steps_done()]);
             let counts = is_count(step)
@@ -128,7 +141,14 @@ impl<'w> Follower<'w> {
             reclaim_announced(&mut state, events, &mut seen);
             Ok((state, seen))
         };
-        copies.zip(splits).map(attempt).collect()
+        let is_right = |outcome: &Result<Outcome, TargetError>| {
+            outcome.as_ref().is_ok_and(|(_, seen)| normalised(seen, real) == real.seen.reply)
+        };
+        let mut outcomes = Vec::from_iter(starts.into_iter().map(attempt));
+        if !outcomes.iter().any(is_right) {
+            outcomes.extend(unheard.map(attempt).filter(is_right));
+        }
+        outcomes.into_iter().collect()
     }
 
     /// After the last step of a scenario that checks events, the judge accesses the keys that are left
