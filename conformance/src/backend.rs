@@ -12,6 +12,7 @@ use ttlsim_sim::judge::fit::{self, Probe};
 use ttlsim_sim::judge::lacks::Lacks;
 use ttlsim_sim::judge::{Judge, Verdict};
 use ttlsim_sim::parallel;
+use ttlsim_sim::run::runner;
 use ttlsim_sim::run::target::profile_for;
 use ttlsim_sim::scenario::Scenario;
 use ttlsim_sim::scenario::action::NodeId;
@@ -101,6 +102,17 @@ impl Backend {
         });
         let answers: Vec<_> = answers.into_iter().collect::<Result<_, _>>()?;
         Ok(Some(fit::fit(profile_for(claim), &answers)))
+    }
+
+    /// Finds all that a server on a held clock lacks, unless it is exactly a measured release.
+    pub fn probe_lacks(&self, judge: &Judge) -> Result<(), Error> {
+        let Self::Held(launcher) = self else { return Ok(()) };
+        Ok(launcher.borrow(|server| {
+            if !server.is_measured() {
+                let profile = judge.profile_of(server.release(NodeId::PRIMARY));
+                judge.lacks.probe_all(profile, &mut |probe| runner::run(probe, server));
+            }
+        })?)
     }
 
     /// Whether the one server that all cases share has crashed or hung for good.

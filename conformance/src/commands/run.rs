@@ -178,6 +178,10 @@ pub fn main(args: Args) -> Result<Exit, Error> {
         parallel::in_order(jobs, failing, shrink, |_| ControlFlow::Continue(()));
         summary.fail_run(backend.finish().err());
     }
+    // `fuzz` holds the server to the file too, and needs more of it than the suite does.
+    if known.destination.is_some() && args.paths.is_empty() && !summary.is_aborted() {
+        backend.probe_lacks(&judge)?;
+    }
     findings.add_lacks(judge.lacks.found());
     let scope =
         Scope { is_held: !real_time, is_whole_suite: args.paths.is_empty() && cases.len() == all };

@@ -30,7 +30,7 @@ const WORDINGS: [&str; 6] = [
 ];
 
 const NONSENSE: &str = "NOSUCHCOMMAND";
-const SECOND_DATABASE: &str = "a second database";
+pub const SECOND_DATABASE: &str = "a second database";
 
 /// The ways to store something under the key `a`, for a command that needs it there.
 const SET_UPS: [&str; 6] = ["SET a 1", "HSET a f 1", "RPUSH a 1", "SADD a 1", "ZADD a 1 1", "PING"];
@@ -75,6 +75,25 @@ impl Lacks {
     pub fn found(&self) -> Vec<String> {
         let known = self.known.lock().expect("no probe runs under the lock");
         known.iter().filter(|(_, lacks)| **lacks).map(|(name, _)| name.clone()).collect()
+    }
+
+    /// Probes every feature that is due under the profile, without waiting for a step to need it.
+    /// Commands that change the server rather than its data are left until then.
+    pub fn probe_all(&self, profile: Profile, run: Run) {
+        for feature in all_features().chain([Feature::SecondDatabase]) {
+            let is_left_out = |name: &str| self.declared.iter().any(|one| one == name);
+            let is_settled = match feature {
+                Feature::Command(command) | Feature::Option(command, _) => {
+                    command.is(Flags::ADMIN)
+                        || is_left_out(command.name)
+                        || self.known(command.name) == Some(true)
+                }
+                Feature::SecondDatabase => false,
+            };
+            if !is_settled && !is_left_out(&feature.name()) && !feature.is_missing_from(profile) {
+                self.lacks(&feature, &Reply::Nil, run);
+            }
+        }
     }
 
     /// The first step that needs a feature which the user has declared lacking.
@@ -227,6 +246,28 @@ fn features(call: &Call) -> Vec<Feature> {
     database.into_iter().chain([Feature::Command(command)]).chain(options).collect()
 }
 
+/// Every modelled command, each followed by its options.
+fn all_features() -> impl Iterator<Item = Feature> {
+    fn tokens(syntax: &'static [Arg]) -> Vec<&'static str> {
+        let inner = |arg: &Arg| match *arg {
+            Arg::Token(token) => vec![token],
+            Arg::Seq(all)
+            | Arg::Optional(all)
+            | Arg::OneOf(all)
+            | Arg::Options(all)
+            | Arg::Repeat(all)
+            | Arg::Counted(all) => tokens(all),
+            _ => Vec::new(),
+        };
+        syntax.iter().flat_map(inner).collect()
+    }
+    commands::all().iter().flat_map(|command| {
+        let options =
+            tokens(command.syntax).into_iter().map(move |token| Feature::Option(command, token));
+        [Feature::Command(command)].into_iter().chain(options)
+    })
+}
+
 /// The first feature that a call needs and a profile does not have, as in `EXPIRE NX`.
 pub fn missing_from(profile: Profile, call: &Call) -> Option<String> {
     features(call).into_iter().find(|one| one.is_missing_from(profile)).map(|one| one.name())
@@ -316,27 +357,8 @@ mod tests {
 
     #[test]
     fn only_these_modelled_features_cannot_be_probed() {
-        fn tokens(syntax: &'static [Arg]) -> Vec<&'static str> {
-            let inner = |arg: &Arg| match *arg {
-                Arg::Token(token) => vec![token],
-                Arg::Seq(all)
-                | Arg::Optional(all)
-                | Arg::OneOf(all)
-                | Arg::Options(all)
-                | Arg::Repeat(all)
-                | Arg::Counted(all) => tokens(all),
-                _ => Vec::new(),
-            };
-            syntax.iter().flat_map(inner).collect()
-        }
-        let features = commands::all().iter().flat_map(|command| {
-            let options = tokens(command.syntax)
-                .into_iter()
-                .map(move |token| Feature::Option(command, token));
-            [Feature::Command(command)].into_iter().chain(options)
-        });
         let unprobed: Vec<_> =
-            features.filter(|one| one.probe().is_none()).map(|one| one.name()).collect();
+            all_features().filter(|one| one.probe().is_none()).map(|one| one.name()).collect();
         assert_eq!(unprobed, ["INCREX ENX", "EXEC", "DISCARD"]);
     }
 }

@@ -57,6 +57,8 @@ pub struct Cause {
     pub command: Option<&'static str>,
     /// Absent where only the case's own checks or snapshot show it, so that it cannot be shrunk.
     pub shown: Option<Shown>,
+    /// The step of `shown` that left the wrong data behind, if an earlier step is to blame.
+    pub culprit: Option<usize>,
 }
 
 /// Events and commands that any step may bring about in reclaiming a dead key.
@@ -69,7 +71,7 @@ impl Cause {
         let first = summary.split(' ').next().unwrap_or_default();
         let command =
             commands::find(first.as_bytes()).map(|one| one.name).filter(|name| *name == first);
-        Self { id, class, summary, command, shown }
+        Self { id, class, summary, command, shown, culprit: None }
     }
 
     pub(super) fn of_halt(shown: Shown) -> Self {
@@ -95,7 +97,8 @@ impl Cause {
     pub(super) fn of_damage(class: Class, damage: &Damage, shown: Shown) -> Self {
         let place = if damage.is_on_replica { "on-replica" } else { "" };
         let parts = [damage.culprit, &damage.name(), place];
-        Self::new(class, &parts, damage.to_string(), Some(shown))
+        let culprit = shown.mismatch.step.checked_sub(1);
+        Self { culprit, ..Self::new(class, &parts, damage.to_string(), Some(shown)) }
     }
 
     /// `writer` is the last write before a read, where nothing has shown whether the data is right.
