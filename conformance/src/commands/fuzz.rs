@@ -2,6 +2,7 @@
 
 mod campaign;
 mod config;
+mod pins;
 mod report;
 mod summary;
 
@@ -19,6 +20,7 @@ use self::campaign::Campaign;
 use self::config::Config;
 use self::summary::Summary;
 use crate::exit::{Error, Exit};
+use crate::known;
 use crate::target::{self, NamedProfile, Spec, live};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(30);
@@ -70,6 +72,11 @@ pub struct Args {
     /// Exit with 0, not 5, when the target's limits leave something skipped or uncompared
     #[arg(long)]
     allow_skips: bool,
+    /// Compare errors by their first word alone, such as `ERR` or `WRONGTYPE`
+    #[arg(long)]
+    error_codes: bool,
+    #[command(flatten)]
+    known: known::Options,
     #[command(flatten)]
     live: live::Options,
 }
@@ -93,7 +100,8 @@ fn duration(text: &str) -> Result<Duration, String> {
 }
 
 pub fn main(args: Args) -> Result<Exit, Error> {
-    let config = Config::of(&args)?;
+    let known = args.known.read(&args.target)?;
+    let config = Config::of(&args, known)?;
     if let Some(out) = &args.out {
         std::fs::create_dir_all(out)
             .map_err(|error| Error::usage(format!("cannot create {}: {error}", out.display())))?;
@@ -107,6 +115,7 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     ended?;
     summary.try_basics()?;
     config.backend.finish()?;
+    let written = config.known.write(|| summary.pinned());
     crate::output::terminal::print!("{summary}");
-    Ok(summary.exit())
+    written.map(|()| summary.exit())
 }

@@ -6,6 +6,7 @@
 //! sequences be common in some scenario. And an engine runs alongside as a [`Guide`], so that the
 //! clock and new timeouts can be aimed at the deadlines that exist.
 
+mod ability;
 pub(super) mod clock;
 mod dice;
 pub(super) mod guide;
@@ -20,9 +21,14 @@ mod words;
 use ttlsim_engine::commands::{Command, Flags, Order};
 use ttlsim_engine::{Bytes, Profile};
 
+pub use self::ability::Ability;
 pub use self::guide::{Guide, Life, Met};
 use self::repertoire::Repertoire;
+use super::Lessons;
 use crate::scenario::{ActiveExpiry, Choice, Scenario};
+
+/// One scenario in this many has even the steps that are known to go wrong.
+pub const UNAVOIDING_ODDS: u32 = 8;
 
 /// What scenarios are wanted. With the same plan, a seed gives the same scenario everywhere.
 #[derive(Clone, Debug)]
@@ -46,6 +52,8 @@ pub struct Plan {
     pub real_time: Option<fn(&[Bytes]) -> bool>,
     /// What is never generated: a command such as `DUMP`, or one with an option such as `SET GET`.
     pub excluded: Vec<String>,
+    /// What else the server cannot do.
+    pub unable: Vec<Ability>,
 }
 
 /// A law that a server can be held to with itself as the oracle.
@@ -94,7 +102,16 @@ impl Plan {
             x87_floats: true,
             real_time: None,
             excluded: Vec::new(),
+            unable: Vec::new(),
         }
+    }
+
+    fn can(&self, ability: Ability) -> bool {
+        !self.unable.contains(&ability)
+    }
+
+    fn excludes(&self, name: &str) -> bool {
+        self.excluded.iter().any(|one| one.eq_ignore_ascii_case(name))
     }
 
     /// Whether a scenario of this plan may contain the command.
@@ -135,6 +152,12 @@ impl Generator {
     }
 
     pub fn generate(&self, seed: u64) -> Generated {
-        script::Script::new(&self.plan, &self.repertoire, seed).write()
+        self.generate_with(&Lessons::default(), seed)
+    }
+
+    /// The scenario without the steps that the lessons avoid, for all but one seed in [`UNAVOIDING_ODDS`].
+    pub fn generate_with(&self, lessons: &Lessons, seed: u64) -> Generated {
+        let avoids = !lessons.is_empty() && !dice::Dice::new(!seed).one_in(UNAVOIDING_ODDS);
+        script::Script::new(&self.plan, &self.repertoire, avoids.then_some(lessons), seed).write()
     }
 }

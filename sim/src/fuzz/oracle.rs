@@ -6,11 +6,11 @@ use ttlsim_engine::Profile;
 
 use super::coverage::name_of;
 use super::runs::Runs;
+use super::side::Side;
 use super::symptom::{Sign, Symptom};
 use super::{Law, law};
-use crate::judge::compare::{Spot, Value};
+use crate::judge::compare::{Leniency, Spot, Value};
 use crate::judge::lacks::Lacks;
-use crate::judge::undriven;
 use crate::model::simulated::Simulated;
 use crate::model::{self, Profiles};
 use crate::run::runner;
@@ -46,7 +46,7 @@ pub struct Mismatch {
 pub struct Comparison {
     /// How many steps were compared.
     pub steps: usize,
-    /// In order, up to the first that derails.
+    /// In order, those after one that derails included.
     pub mismatches: Vec<Mismatch>,
     /// Why the rest were not, if it is something that the engine or the target lacks.
     pub cut_short: Option<TargetError>,
@@ -65,7 +65,9 @@ pub struct Harness {
     pub target: Box<dyn Target + Send>,
     /// The peer, or a second copy of the target for a law's control.
     pub second: Option<Box<dyn Target + Send>>,
-    pub lacks: Arc<Lacks>,
+    /// What the target lacks, and what the peer does.
+    pub lacks: [Arc<Lacks>; 2],
+    pub error_codes: bool,
 }
 
 impl Harness {
@@ -77,7 +79,14 @@ impl Harness {
             Oracle::Law(law) if law.has_control() => Some(engine(profile)),
             _ => None,
         };
-        Self { oracle, profile, target: engine(profile), second, lacks: Arc::default() }
+        Self {
+            oracle,
+            profile,
+            target: engine(profile),
+            second,
+            lacks: Default::default(),
+            error_codes: false,
+        }
     }
 
     /// A law needs only replies.
@@ -90,6 +99,10 @@ impl Harness {
         }
         let other = self.second.as_ref().map(|peer| peer.blind_spots()).unwrap_or_default();
         self.target.blind_spots().or(&other)
+    }
+
+    fn leniency(&self, blind: BlindSpots) -> Leniency {
+        Leniency { blind, error_codes: self.error_codes }
     }
 
     fn run_second(&mut self, scenario: &Scenario) -> Transcript {
@@ -120,16 +133,13 @@ impl Harness {
         scenario: &Scenario,
         profile: Profile,
     ) -> Result<Comparison, TargetError> {
-        let mut profiles = profile.into();
-        let predicted = model::predict(scenario, &profiles);
+        let predicted = model::predict(scenario, &profile.into());
         // Steps past the model are not sent, because some would hang a server.
         let sent = scenario.up_to(predicted.transcript.entries.len());
-        let blind = undriven::prepare(&sent, &*self.target, &mut profiles);
-        let mut actual = undriven::play(&sent, &profiles, &self.lacks, &mut *self.target);
-        let run = &mut |probe: &Scenario| runner::run(probe, &mut *self.target);
-        self.lacks.cut(&sent, profile, &predicted.transcript, &mut actual, run);
+        let Side { run: actual, profiles, blind } =
+            Side::play(&sent, profile, &predicted.transcript, &self.lacks[0], &mut *self.target);
         let expected = model::follow(predicted, scenario, &profiles, &actual).transcript;
-        Runs { scenario, expected, actual }.compare(&blind, None)
+        Runs { scenario, expected, actual }.compare(&self.leniency(blind), None)
     }
 
     fn against_peer(
@@ -143,14 +153,31 @@ impl Harness {
             predicted.iter().map(|run| &run.transcript).min_by_key(|run| run.entries.len());
         let shortest = shortest.expect("there are two sides");
         let modelled = scenario.up_to(shortest.entries.len());
-        let (mut actual, mut expected) =
-            (runner::run(&modelled, &mut *self.target), self.run_second(&modelled));
-        if actual != expected {
-            model::settle(&modelled, &sides[0], &mut actual);
-            model::settle(&modelled, &sides[1], &mut expected);
+        let (blind, second) = (self.blind_spots(), self.second.as_deref_mut());
+        let second = second.expect("this oracle has a target");
+        let is_exact =
+            blind == BlindSpots::default() && self.target.is_measured() && second.is_measured();
+        let mut played = [
+            Side::play(
+                &modelled,
+                self.profile,
+                &predicted[0].transcript,
+                &self.lacks[0],
+                &mut *self.target,
+            ),
+            Side::play(&modelled, peer, &predicted[1].transcript, &self.lacks[1], second),
+        ];
+        if played[0].run != played[1].run {
+            match is_exact {
+                true => played
+                    .iter_mut()
+                    .for_each(|it| model::settle(&modelled, &it.profiles, &mut it.run)),
+                false => Side::reconcile(&modelled, &mut played, &blind),
+            }
         }
+        let [actual, mut expected] = played.map(|side| side.run);
         expected.halt = expected.halt.or_else(|| shortest.halt.clone());
-        Runs { scenario, expected, actual }.compare(&self.blind_spots(), None)
+        Runs { scenario, expected, actual }.compare(&self.leniency(blind), None)
     }
 
     fn against_law(&mut self, scenario: &Scenario, law: Law) -> Result<Comparison, TargetError> {
@@ -177,7 +204,8 @@ impl Harness {
         for Entry { seen, .. } in expected.entries.iter_mut().chain(&mut actual.entries) {
             (seen.events, seen.propagated, seen.pushes) = Default::default();
         }
-        Runs { scenario, expected, actual }.compare(&BlindSpots::default(), Some(&claims))
+        Runs { scenario, expected, actual }
+            .compare(&self.leniency(BlindSpots::default()), Some(&claims))
     }
 }
 

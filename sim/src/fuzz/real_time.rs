@@ -49,7 +49,7 @@ impl Comparison {
             let subject = name_of(&scenario.steps[step].action);
             Symptom::of_events(subject, &expected.seen.events, &actual.seen.events)
         };
-        let symptom = runs.symptom_of(&difference, None).unwrap_or_else(of_events);
+        let symptom = Symptom::gravest(runs.symptoms(&difference, None)).unwrap_or_else(of_events);
         // Nothing shows what such a server propagates.
         let mut expected = expected.clone();
         expected.seen.propagated.clear();

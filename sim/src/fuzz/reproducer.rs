@@ -1,15 +1,11 @@
 //! A difference with the scenario that shows it, and the search for a smaller one.
 
-use ttlsim_engine::Reply;
-
 use super::generate::Plan;
 use super::oracle::{Comparer, Mismatch};
-use super::shrink::{Shrinker, probes};
+use super::shrink::Shrinker;
 use super::symptom::Sign;
-use crate::judge::compare::Value;
 use crate::run::target::TargetError;
 use crate::scenario::Scenario;
-use crate::scenario::action::{Action, Call};
 
 /// How many smaller scenarios are tried. One that hangs or will not start costs a timeout, and
 /// counts for many.
@@ -32,37 +28,10 @@ impl Reproducer {
     ) -> Result<Option<Self>, TargetError> {
         let mut mismatches = comparer.compare(scenario)?.mismatches.into_iter();
         let same = mismatches.find(|found| self.mismatch.symptom.persists_as(&found.symptom));
-        Ok(same.map(|mismatch| Self { scenario: scenario.clone(), mismatch }))
-    }
-
-    /// Once the two sides hold different data, nearly any command shows it. If a simple read in
-    /// place of this step also differs, the step was not the cause, and the read replaces it.
-    pub fn with_simplest_witness(
-        &self,
-        plan: &Plan,
-        comparer: &mut dyn Comparer,
-    ) -> Result<Option<Self>, TargetError> {
-        let (step, mut scenario) = (self.mismatch.step, self.scenario.clone());
-        let Some(witness) = self.scenario.steps[step]
-            .action
-            .call()
-            .filter(|_| step > 0 && !self.mismatch.symptom.is_halt())
-        else {
-            return Ok(None);
-        };
-        let is_answer = |side: &Option<Value>| matches!(side, Some(Value::Reply(Some(reply))) if !matches!(reply, Reply::Error(_)));
-        for args in probes(&self.scenario).into_iter().filter(|args| plan.allows(args)) {
-            scenario.steps[step].action = Action::Call(Call { args, ..witness.clone() });
-            let mut mismatches = comparer.compare(&scenario)?.mismatches.into_iter();
-            if let Some(mismatch) = mismatches.find(|found| {
-                found.step == step
-                    && !found.symptom.is_cosmetic
-                    && found.sides().iter().all(is_answer)
-            }) {
-                return Ok(Some(Self { scenario, mismatch }));
-            }
-        }
-        Ok(None)
+        Ok(same.map(|mismatch| Self {
+            scenario: scenario.up_to(mismatch.step + 1).into_owned(),
+            mismatch,
+        }))
     }
 
     pub fn shrunk(

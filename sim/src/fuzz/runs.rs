@@ -3,12 +3,11 @@
 use ttlsim_engine::Reply;
 use ttlsim_engine::commands::{self, Flags};
 
-use super::coverage::name_of;
 use super::law::Claim;
 use super::oracle::{Comparison, Mismatch};
 use super::symptom::Symptom;
 use crate::judge::compare::{Difference, Leniency};
-use crate::run::target::{Aspect, BlindSpots, TargetError};
+use crate::run::target::{Aspect, TargetError};
 use crate::run::transcript::Transcript;
 use crate::scenario::action::Action;
 use crate::scenario::{Persistence, Scenario};
@@ -23,11 +22,11 @@ impl Runs<'_> {
     /// `claims` has what a law says of each step, if the oracle is a law.
     pub fn compare(
         &self,
-        blind: &BlindSpots,
+        leniency: &Leniency,
         claims: Option<&[Claim]>,
     ) -> Result<Comparison, TargetError> {
         let mut found = Comparison::default();
-        let differences = Leniency::from(blind.clone()).differences(&self.expected, &self.actual);
+        let differences = leniency.differences(&self.expected, &self.actual);
         for same_step in differences.chunk_by(|a, b| a.spot.step == b.spot.step) {
             let step = same_step[0].spot.step;
             found.steps = step + 1;
@@ -42,18 +41,25 @@ impl Runs<'_> {
                 }
                 _ => {}
             }
-            if let Some((symptom, derails)) = self.symptom(same_step, claim) {
-                let (expected, actual) = (Some(expected.clone()), Some(actual.clone()));
-                found.mismatches.push(Mismatch {
+            for difference in same_step {
+                let (symptoms, aspect) = (self.symptoms(difference, claim), difference.spot.aspect);
+                let is_wrong =
+                    aspect == Aspect::Reply && symptoms.iter().any(|one| !one.is_cosmetic);
+                // Within a reply that is wrong for another reason, wording is still not compared.
+                let is_wording = |one: &Symptom| one.is_cosmetic && one.expected == one.actual;
+                let symptoms =
+                    symptoms.into_iter().filter(|one| !(leniency.error_codes && is_wording(one)));
+                found.mismatches.extend(symptoms.map(|symptom| Mismatch {
                     step,
+                    derails: self.derails(step, aspect, &symptom),
                     symptom,
-                    expected,
-                    actual,
+                    expected: Some(expected.clone()),
+                    actual: Some(actual.clone()),
                     halt: None,
-                    derails,
-                });
-                if derails {
-                    return Ok(found);
+                }));
+                // The effects of a wrong reply are no second difference.
+                if is_wrong {
+                    break;
                 }
             }
         }
@@ -86,25 +92,20 @@ impl Runs<'_> {
         Ok(found)
     }
 
-    /// The gravest of one step's differences, and whether any of them derails.
-    fn symptom(&self, differences: &[Difference], claim: Option<Claim>) -> Option<(Symptom, bool)> {
-        let (step, setup) = (differences[0].spot.step, &self.scenario.setup);
-        let (subject, mut derails) = (name_of(&self.scenario.steps[step].action), false);
-        let symptoms = differences.iter().filter_map(|difference| {
-            let symptom = self.symptom_of(difference, claim)?;
-            derails |= match difference.spot.aspect {
-                Aspect::Reply => !symptom.is_cosmetic && !only_reads(subject),
-                Aspect::Events => true,
-                Aspect::Propagated => setup.replicas > 0 || setup.persistence == Persistence::Aof,
-                Aspect::Pushes => false,
-            };
-            Some(symptom)
-        });
-        Some((Symptom::gravest(symptoms)?, derails))
+    /// Whether the two sides may hold different data after a step with this symptom.
+    fn derails(&self, step: usize, aspect: Aspect, symptom: &Symptom) -> bool {
+        let setup = &self.scenario.setup;
+        match aspect {
+            Aspect::Reply => !symptom.is_cosmetic && !only_reads(symptom.subject),
+            // The events of a tick are all that shows which keys it has reclaimed.
+            Aspect::Events => self.scenario.steps[step].action.call().is_none(),
+            Aspect::Propagated => setup.replicas > 0 || setup.persistence == Persistence::Aof,
+            Aspect::Pushes => false,
+        }
     }
 
-    /// The gravest symptom of a difference that the law, if any, does not excuse.
-    pub fn symptom_of(&self, difference: &Difference, claim: Option<Claim>) -> Option<Symptom> {
+    /// The symptoms of a difference that the law, if any, does not excuse.
+    pub fn symptoms(&self, difference: &Difference, claim: Option<Claim>) -> Vec<Symptom> {
         let is_count = |shape: &str| shape == "a number" || shape.parse::<i64>().is_ok();
         let is_excused = |symptom: &Symptom| {
             claim.is_some_and(|claim| claim.excuses(symptom.subject))
@@ -112,7 +113,7 @@ impl Runs<'_> {
                 && is_count(&symptom.actual)
         };
         let all = Symptom::all_of(self.scenario, difference);
-        Symptom::gravest(all.into_iter().filter(|symptom| !is_excused(symptom)))
+        all.into_iter().filter(|symptom| !is_excused(symptom)).collect()
     }
 }
 

@@ -5,7 +5,6 @@
 //! scenario shorter or simpler, so the search ends.
 
 mod edits;
-mod probes;
 mod simplify;
 
 use proptest::prelude::Rng;
@@ -15,8 +14,6 @@ use ttlsim_engine::Profile;
 
 pub(super) use self::edits::distinct_words;
 use self::edits::{Edit, PASSES, Pass, REMOVING_PASSES};
-pub use self::probes::probes;
-pub use self::simplify::is_stand_in;
 use super::generate::guide::Guide;
 use super::generate::{Generator, Plan};
 use crate::scenario::{Scenario, Step};

@@ -9,6 +9,7 @@ use std::iter::repeat;
 use ttlsim_engine::{Bytes, Event, Propagated, Reply, commands};
 
 use super::coverage::name_of;
+use super::runs::only_reads;
 use crate::judge::compare::{Difference, Value, error_code};
 use crate::run::target::Aspect;
 use crate::scenario::Scenario;
@@ -217,6 +218,27 @@ impl Symptom {
     pub fn is_halt(&self) -> bool {
         matches!(self.sign, Sign::Crash | Sign::Hang | Sign::Refusal)
     }
+}
+
+/// Whether the symptom is a read's wrong answer, which an earlier write may be to blame for.
+pub fn is_witness(symptom: &Symptom) -> bool {
+    only_reads(symptom.subject)
+        && !symptom.is_cosmetic
+        && symptom.sign == Sign::Differs(Aspect::Reply)
+}
+
+/// The last command before the step that changed what it reads: one that names its key, if it has
+/// one.
+pub fn last_write(scenario: &Scenario, step: usize) -> Option<&'static str> {
+    let key = scenario.steps[step].action.call()?.args.get(1);
+    let mut earlier = scenario.steps[..step].iter().rev().map(|step| &step.action);
+    let writer = earlier.find(|action| {
+        action.call().is_some_and(|call| {
+            commands::find(&call.args[0]).is_some_and(|command| command.writes)
+                && key.is_none_or(|key| call.args[1..].contains(key))
+        })
+    });
+    writer.map(name_of)
 }
 
 pub fn shape(subject: &str, reply: &Reply) -> String {

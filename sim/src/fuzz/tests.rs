@@ -48,24 +48,24 @@ fn fuzz(fault: Fault, blind: &BlindSpots, scenarios: u64) -> Fuzzed {
     let profile = Profile::default();
     let faulty = || faulty(fault, blind);
     let (oracle, generator) = (Oracle::Engine(profile), Generator::new(Plan::new(profile)));
-    let rig = || Harness {
-        oracle,
-        profile,
-        target: Box::new(faulty()),
-        second: None,
-        lacks: Default::default(),
-    };
+    let rig = || Harness { target: Box::new(faulty()), ..Harness::modelled(oracle, profile) };
     let open = || Ok(Box::new(rig()) as Box<dyn Comparer + Send>);
     let mut triage = Triage::new(generator.plan(), oracle, &open, &|| false);
     let mut fuzzed = Fuzzed { findings: Vec::new(), unconfirmed: 0 };
+    let mut ids = HashSet::new();
     for seed in 0..scenarios {
-        for suspect in explore(&generator, seed, &mut rig()).unwrap().suspects {
-            match triage.examine(&suspect).unwrap() {
-                Examined::Known => {}
-                Examined::New(finding) => fuzzed.findings.push(*finding),
-                Examined::Unconfirmed => fuzzed.unconfirmed += 1,
+        triage.add(explore(&generator, &triage.lessons, seed, &mut rig()).unwrap());
+        let take = |triage: &mut Triage, examined| {
+            match examined {
+                Examined::Explained(seed, cause) if ids.insert(cause.id.clone()) => {
+                    fuzzed.findings.extend(triage.finding(seed, &cause)?)
+                }
+                Examined::Explained(..) => {}
+                Examined::Unconfirmed(_) => fuzzed.unconfirmed += 1,
             }
-        }
+            Ok::<_, TargetError>(())
+        };
+        triage.examine(|_| true, take).unwrap();
     }
     for finding in &fuzzed.findings {
         let yaml = write::scenario(&finding.scenario);
@@ -142,7 +142,7 @@ fn a_wrong_type_in_every_reply_is_one_kind_and_hides_nothing() {
     let fuzzed = fuzz(fault, &BlindSpots::default(), 15);
     let count = |text| fuzzed.names().iter().filter(|name| name.contains(text)).count();
     assert_eq!(
-        [count("a status, not a string"), count("TTL answers"), count("")],
+        [count("a simple string where"), count("TTL answers"), count("")],
         [1, 1, 2],
         "{:?}",
         fuzzed.names()
@@ -164,7 +164,7 @@ fn crashes_and_hangs_are_findings() {
     let fuzzed = fuzz(fault, &BlindSpots::default(), 40);
     let mut names = fuzzed.names();
     names.sort();
-    assert_eq!(names, ["PERSIST crashes the target", "TTL hangs the target"]);
+    assert_eq!(names, ["The server crashes at PERSIST", "The server hangs at TTL"]);
 }
 
 #[test]
@@ -187,7 +187,7 @@ fn a_server_that_will_not_start_again_is_a_finding_but_one_that_never_started_is
         let mut actual = expected.clone();
         actual.entries.truncate(steps);
         actual.halt = Some(TargetError::Unavailable("it does not start".into()));
-        runs::Runs { scenario, expected, actual }.compare(&BlindSpots::default(), None)
+        runs::Runs { scenario, expected, actual }.compare(&Leniency::default(), None)
     };
     let symptom = &gives_out_after(2).unwrap().mismatches[0].symptom;
     assert_eq!(symptom.to_string(), "start fails on the target");

@@ -1,43 +1,89 @@
-//! From suspects to findings: shrink, recognise, confirm.
+//! From suspects to causes: which to diagnose and in what order, and which are known already.
+//!
+//! While a run may still pass, every suspect is either recognised or diagnosed. Once it has failed,
+//! diagnosis gets a share of the work that exploring has done, counted in steps so that the result
+//! does not depend on speed.
 
 use std::collections::{HashMap, HashSet};
 
-use super::Suspect;
+use ttlsim_engine::{Behaviour, commands};
+
+use super::behaviours::{self, is_reproduced};
+use super::diagnosis::{Cause, Class, Diagnosis, Shown};
 use super::finding::Finding;
 use super::generate::{Met, Plan};
-use super::oracle::{Comparer, Harness, Mismatch, Oracle};
+use super::lessons::{Lessons, Situation};
+use super::oracle::{Comparer, Comparison, Harness, Oracle};
 use super::reproducer::Reproducer;
-use super::signature::{Signature, is_reproduced, is_witness, last_write};
-use super::symptom::{Sign, Symptom};
-use super::{Law, law};
-use crate::run::target::TargetError;
+use super::symptom::{Sign, Symptom, is_witness, last_write};
+use super::{Exploration, Law, Suspect, law};
+use crate::run::target::{Aspect, TargetError};
 use crate::scenario::Scenario;
+use crate::scenario::action::{Action, Change};
 
-/// A fault that depends on chance gets this many runs on a fresh server to show again.
+/// A fault that depends on chance gets this many runs to show again.
 const CONFIRMATIONS: usize = 3;
+
+/// What starting a run, and starting a server, count for in steps.
+const COST_OF_A_RUN: usize = 10;
+const COST_OF_A_START: usize = 1000;
 
 /// Starts new servers.
 type Open<'o> = &'o dyn Fn() -> Result<Box<dyn Comparer + Send>, TargetError>;
 
 pub enum Examined {
-    /// A finding with the same signature has been reported, or the symptom has been examined often
-    /// enough.
-    Known,
-    New(Box<Finding>),
-    /// It did not happen again on a fresh server.
-    Unconfirmed,
+    /// The suspect of this seed has this cause.
+    Explained(u64, Cause),
+    /// It did not happen again on a second server.
+    Unconfirmed(Box<Suspect>),
+}
+
+/// A symptom, what its step met, and for a read the last write to its key.
+type Sighting = (Symptom, Met, Option<&'static str>);
+
+/// What came of diagnosing one kind of sighting.
+#[derive(Default)]
+struct History {
+    times: u64,
+    /// The causes, without their examples. Each comes with the step that it blames, if any.
+    causes: Vec<(Cause, Option<Situation>)>,
+}
+
+/// The triage's own servers, and the work that they have done.
+struct Servers<'o> {
+    open: Open<'o>,
+    comparer: Option<Box<dyn Comparer + Send>>,
+    work: usize,
+}
+
+impl Comparer for Servers<'_> {
+    fn compare(&mut self, scenario: &Scenario) -> Result<Comparison, TargetError> {
+        let actions = scenario.steps.iter().map(|step| &step.action);
+        let starts = actions.filter(|it| matches!(it, Action::Change(Change::Start, _))).count();
+        self.work += COST_OF_A_RUN + scenario.steps.len() + starts * COST_OF_A_START;
+        match &mut self.comparer {
+            Some(comparer) => comparer,
+            closed => closed.insert((self.open)()?),
+        }
+        .compare(scenario)
+    }
 }
 
 pub struct Triage<'o> {
     plan: &'o Plan,
     oracle: Oracle,
-    open: Open<'o>,
+    servers: Servers<'o>,
     /// Whether time is up, so that shrinking must stop at its best result so far.
     must_hurry: &'o dyn Fn() -> bool,
-    servers: Option<Box<dyn Comparer + Send>>,
-    /// How often each symptom has been seen, in what circumstances, and after which write.
-    sightings: HashMap<(Symptom, Met, Option<&'static str>), u64>,
-    reported: HashSet<Signature>,
+    pub lessons: Lessons,
+    /// How many steps exploring has compared.
+    explored: usize,
+    pending: Vec<(Sighting, Suspect)>,
+    histories: HashMap<Sighting, History>,
+    /// How often each symptom has been diagnosed.
+    looks: HashMap<Symptom, usize>,
+    /// The cause that each row of the table of behaviours has been given, under a peer or a law.
+    rows: HashMap<Behaviour, Cause>,
 }
 
 impl<'o> Triage<'o> {
@@ -47,113 +93,217 @@ impl<'o> Triage<'o> {
         open: Open<'o>,
         must_hurry: &'o dyn Fn() -> bool,
     ) -> Self {
+        let servers = Servers { open, comparer: None, work: 0 };
+        let (lessons, explored, pending, histories, looks, rows) = Default::default();
         Self {
             plan,
             oracle,
-            open,
+            servers,
             must_hurry,
-            servers: None,
-            sightings: HashMap::new(),
-            reported: HashSet::new(),
+            lessons,
+            explored,
+            pending,
+            histories,
+            looks,
+            rows,
         }
     }
 
-    pub fn examine(&mut self, suspect: &Suspect) -> Result<Examined, TargetError> {
-        if !self.deserves_a_look(suspect) {
-            return Ok(Examined::Known);
+    pub fn add(&mut self, explored: Exploration) {
+        self.lessons.add(&explored);
+        self.explored += explored.coverage.steps as usize;
+        self.pending.extend(explored.suspects.into_iter().map(|one| (one.sighting(), one)));
+    }
+
+    /// Whether diagnosis has done more work than exploring.
+    pub fn has_had_its_share(&self) -> bool {
+        self.servers.work > self.explored
+    }
+
+    /// How many kinds of difference are waiting to be diagnosed.
+    pub fn backlog(&self) -> usize {
+        HashSet::<&Symptom>::from_iter(self.pending.iter().map(|(sighting, _)| &sighting.0)).len()
+    }
+
+    /// Examines the suspects, the most urgent first. Those that need work on a server wait while
+    /// `may_work` says no, one of each kind.
+    pub fn examine<E: From<TargetError>>(
+        &mut self,
+        may_work: impl Fn(&Self) -> bool,
+        mut take: impl FnMut(&mut Self, Examined) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (mut queue, mut looks) = (std::mem::take(&mut self.pending), self.looks.clone());
+        // The shortest scenario is the cheapest to shrink, and the least likely to have two causes.
+        queue.sort_by_key(|(_, suspect)| suspect.mismatch.step);
+        queue.sort_by_cached_key(|(_, suspect)| {
+            let symptom = &suspect.mismatch.symptom;
+            let looks = looks.entry(symptom.clone()).or_default();
+            *looks += 1;
+            (*looks > 1, suspect.likely_class(), *looks)
+        });
+        let mut waiting = HashSet::new();
+        for (sighting, suspect) in queue {
+            let symptom = &suspect.mismatch.symptom;
+            let can_work = symptom.is_cosmetic || symptom.is_halt() || may_work(self);
+            if let Some(cause) = self.recognise(&sighting, &suspect, can_work) {
+                take(self, Examined::Explained(suspect.seed, cause))?;
+            } else if can_work {
+                *self.looks.entry(symptom.clone()).or_default() += 1;
+                let causes = self.diagnose(&suspect)?;
+                if causes.is_empty() {
+                    take(self, Examined::Unconfirmed(Box::new(suspect.clone())))?;
+                }
+                for cause in causes {
+                    self.remember(&sighting, &cause);
+                    take(self, Examined::Explained(suspect.seed, cause))?;
+                }
+            } else if waiting.insert(sighting.clone()) {
+                self.pending.push((sighting, suspect));
+            }
         }
-        let mut first = Reproducer {
-            scenario: Scenario::clone(&suspect.scenario),
+        Ok(())
+    }
+
+    /// The cause that such a sighting had before, unless it blames a step that this scenario does not
+    /// have. Even so, the 4th, 16th and 64th sighting and so on are diagnosed anew if `can_work`.
+    fn recognise(
+        &mut self,
+        sighting: &Sighting,
+        suspect: &Suspect,
+        can_work: bool,
+    ) -> Option<Cause> {
+        let history = self.histories.get_mut(sighting)?;
+        let earlier = || suspect.situations.iter().take(suspect.mismatch.step);
+        let (cause, _) = history.causes.iter().find(|(_, culprit)| {
+            culprit.as_ref().is_none_or(|culprit| earlier().any(|one| one == culprit))
+        })?;
+        history.times += 1;
+        let is_due = history.times.is_power_of_two() && history.times.ilog2().is_multiple_of(2);
+        (!(is_due && can_work)).then(|| cause.clone())
+    }
+
+    fn remember(&mut self, sighting: &Sighting, cause: &Cause) {
+        let profile = self.plan.profile;
+        self.lessons.add_cause(profile, cause);
+        let history = self.histories.entry(sighting.clone()).or_default();
+        history.times = history.times.max(1);
+        let culprit = Situation::of_culprit(profile, cause);
+        history.causes.push((Cause { shown: None, ..cause.clone() }, culprit));
+    }
+
+    /// The suspect's causes, or none if it does not happen again. Under a peer or a law, each row of
+    /// the table of behaviours that decides it is a cause.
+    fn diagnose(&mut self, suspect: &Suspect) -> Result<Vec<Cause>, TargetError> {
+        let Self { plan, oracle, .. } = *self;
+        let mut found = Reproducer {
+            scenario: suspect.scenario.up_to(suspect.mismatch.step + 1).into_owned(),
             mismatch: suspect.mismatch.clone(),
         };
-        first.scenario.steps.truncate(first.mismatch.step + 1);
+        let mut rows = Vec::new();
+        // The engine is far quicker than a server, so it shrinks whatever it reproduces.
+        if !matches!(oracle, Oracle::Engine(_))
+            && is_reproduced(oracle, plan.profile, &found.scenario, &found.mismatch)
+        {
+            let small =
+                found.shrunk(plan, &mut Harness::modelled(oracle, plan.profile), &|| false)?;
+            rows = behaviours::deciding(oracle, plan.profile, &small.scenario, &small.mismatch);
+            let known: Option<Vec<_>> =
+                rows.iter().map(|row| self.rows.get(row).cloned()).collect();
+            if let Some(known) = known.filter(|known| !known.is_empty()) {
+                return Ok(known);
+            }
+            match small.recurs_in(&small.scenario, &mut self.servers)? {
+                Some(small) => found = small,
+                None => rows.clear(),
+            }
+        }
+        let Some(cause) = self.cause_of(&found)? else { return Ok(Vec::new()) };
+        if rows.is_empty() {
+            return Ok(vec![cause]);
+        }
+        let of_row = |row: Behaviour| {
+            let named = || Cause {
+                id: format!("{}/{}", cause.class, row.name()),
+                class: cause.class,
+                summary: row.summary().to_owned(),
+                shown: Some(Shown {
+                    scenario: found.scenario.clone(),
+                    mismatch: found.mismatch.clone(),
+                }),
+                culprit: None,
+                command: None,
+            };
+            self.rows.entry(row).or_insert_with(named).clone()
+        };
+        Ok(rows.into_iter().map(of_row).collect())
+    }
 
-        let Some((small, kind)) = self.shrink_if_new(&first)? else { return Ok(Examined::Known) };
-        let confirmed = match self.confirm(&small)? {
-            Some(confirmed) => Some(confirmed),
-            // A crash is reported even if it does not happen again.
-            None => self
-                .confirm(&first)?
-                .or((first.mismatch.symptom.sign == Sign::Crash).then_some(first)),
+    fn cause_of(&mut self, found: &Reproducer) -> Result<Option<Cause>, TargetError> {
+        let profile = if let Oracle::Peer(peer) = self.oracle { peer } else { self.plan.profile };
+        let (is_held, mut lost) = (self.plan.real_time.is_none(), None);
+        let trial = &mut |scenario: &Scenario| {
+            if lost.is_some() {
+                return Vec::new();
+            }
+            let compared = self.servers.compare(scenario).map_err(|error| lost = Some(error));
+            compared.map_or(Vec::new(), |comparison| comparison.mismatches)
         };
-        let Some(Reproducer { mut scenario, mut mismatch }) = confirmed else {
-            return Ok(Examined::Unconfirmed);
-        };
-        let causes =
-            if let Signature::Behaviours(causes) = &kind { causes.clone() } else { Vec::new() };
-        if self.oracle == Oracle::Law(Law::Replica) {
+        let mut diagnosis = Diagnosis { profile, is_held, trial };
+        let cause = (0..CONFIRMATIONS)
+            .find_map(|_| diagnosis.of_mismatch(&found.scenario, &found.mismatch));
+        lost.map_or(Ok(cause), Err)
+    }
+
+    /// A cause's example, shrunk in every way that leaves it an example of that cause.
+    pub fn finding(&mut self, seed: u64, cause: &Cause) -> Result<Option<Finding>, TargetError> {
+        let Self { plan, oracle, must_hurry, .. } = *self;
+        let Some(Shown { scenario, mismatch }) = cause.shown.clone() else { return Ok(None) };
+        let mut found = Reproducer { scenario, mismatch };
+        let is_row = self.rows.values().any(|row| row.id == cause.id);
+        if !is_row && !must_hurry() {
+            let small = found.shrunk(plan, &mut self.servers, must_hurry)?;
+            // Plainer arguments can turn an example of one cause into an example of another.
+            if small.scenario == found.scenario
+                || self.cause_of(&small)?.is_some_and(|other| other.id == cause.id)
+            {
+                found = small;
+            }
+        }
+        let Reproducer { mut scenario, mut mismatch } = found;
+        let rows = behaviours::deciding(oracle, plan.profile, &scenario, &mismatch);
+        if oracle == Oracle::Law(Law::Replica) {
             // What the primary was asked on the way may be part of the cause.
             let before = law::mirrored(&scenario.steps[..mismatch.step]);
             let step = std::mem::replace(&mut mismatch.step, before.len());
             scenario.steps.splice(..step, before);
         }
-        self.reported.insert(kind);
-        Ok(Examined::New(Box::new(Finding::new(suspect.seed, scenario, mismatch, causes))))
+        let mut finding = Finding::new(seed, scenario, mismatch, rows);
+        finding.scenario.name.clone_from(&cause.summary);
+        Ok(Some(finding))
     }
+}
 
-    fn shrink_if_new(
-        &mut self,
-        first: &Reproducer,
-    ) -> Result<Option<(Reproducer, Signature)>, TargetError> {
-        let Self { plan, oracle, must_hurry, .. } = *self;
-        let mut start = None;
-        // The engine is far quicker than a server, so it goes first wherever it shows the same.
-        if is_reproduced(oracle, plan.profile, &first.scenario, &first.mismatch) {
-            let small =
-                first.shrunk(plan, &mut Harness::modelled(oracle, plan.profile), must_hurry)?;
-            if self.is_known(&self.kind(&small)) {
-                return Ok(None);
-            }
-            start = first.recurs_in(&small.scenario, self.servers()?)?;
+impl Suspect {
+    pub(super) fn sighting(&self) -> Sighting {
+        let (step, symptom) = (self.mismatch.step, &self.mismatch.symptom);
+        if symptom.is_cosmetic {
+            return (Symptom { subject: "", ..symptom.clone() }, Met::default(), None);
         }
-        let mut small =
-            start.as_ref().unwrap_or(first).shrunk(plan, self.servers()?, must_hurry)?;
-        if let Signature::Unexplained { .. } = self.kind(&small)
-            && let Some(plainer) = small.with_simplest_witness(plan, self.servers()?)?
-        {
-            small = plainer.shrunk(plan, self.servers()?, must_hurry)?;
+        let met = self.situations.get(step).map(|one| one.met).unwrap_or_default();
+        (symptom.clone(), met, last_write(&self.scenario, step).filter(|_| is_witness(symptom)))
+    }
+
+    /// A guess from before the control experiment, which only orders the work.
+    fn likely_class(&self) -> Class {
+        let (symptom, met, _) = self.sighting();
+        let reads_time =
+            commands::find(symptom.subject.as_bytes()).is_some_and(|it| it.reply_unit.is_some());
+        match symptom.sign {
+            _ if symptom.is_cosmetic => Class::Form,
+            Sign::Differs(Aspect::Reply) if reads_time || met != Met::default() => Class::Expiry,
+            Sign::Differs(Aspect::Reply) => Class::Unrelated,
+            Sign::Differs(_) => Class::Effects,
+            Sign::Crash | Sign::Hang | Sign::Refusal => Class::Crash,
         }
-        let kind = self.kind(&small);
-        Ok((!self.is_known(&kind)).then_some((small, kind)))
-    }
-
-    /// A second cause can have the symptom of a first, so one that keeps coming is looked at again,
-    /// ever more rarely: the 1st, 4th, 16th time and so on.
-    fn deserves_a_look(&mut self, suspect: &Suspect) -> bool {
-        let Mismatch { step, symptom, .. } = &suspect.mismatch;
-        let writer = last_write(&suspect.scenario, *step).filter(|_| is_witness(symptom));
-        let sighting = match symptom.is_cosmetic {
-            true => (Symptom { subject: "", ..symptom.clone() }, Met::default(), None),
-            false => (symptom.clone(), suspect.met, writer),
-        };
-        let times = self.sightings.entry(sighting).or_default();
-        *times += 1;
-        times.is_power_of_two() && times.ilog2().is_multiple_of(2)
-    }
-
-    fn kind(&self, reproducer: &Reproducer) -> Signature {
-        Signature::of(self.oracle, self.plan.profile, &reproducer.scenario, &reproducer.mismatch)
-    }
-
-    fn is_known(&self, kind: &Signature) -> bool {
-        let alone = |&cause: &_| self.reported.contains(&Signature::Behaviours(vec![cause]));
-        self.reported.contains(kind)
-            || matches!(kind, Signature::Behaviours(causes) if causes.iter().all(alone))
-    }
-
-    fn servers(&mut self) -> Result<&mut dyn Comparer, TargetError> {
-        Ok(&mut **match &mut self.servers {
-            Some(servers) => servers,
-            closed => closed.insert((self.open)()?),
-        })
-    }
-
-    fn confirm(&self, reproducer: &Reproducer) -> Result<Option<Reproducer>, TargetError> {
-        for _ in 0..CONFIRMATIONS {
-            if let Some(again) = reproducer.recurs_in(&reproducer.scenario, &mut *(self.open)()?)? {
-                return Ok(Some(again));
-            }
-        }
-        Ok(None)
     }
 }

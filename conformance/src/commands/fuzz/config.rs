@@ -1,14 +1,16 @@
 //! What the fuzzer compares with what, by the arguments and the releases that the targets claim.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use ttlsim_sim::fuzz::generate::Plan;
+use ttlsim_engine::Profile;
+use ttlsim_sim::fuzz::generate::{Ability, Clusters, Plan};
 use ttlsim_sim::fuzz::{Comparer, Comparison, Harness, Law, Oracle};
 use ttlsim_sim::judge::lacks::Lacks;
 use ttlsim_sim::judge::{Judge, fit};
 use ttlsim_sim::parallel;
-use ttlsim_sim::run::target::{BlindSpot, Launch, Target, TargetError};
+use ttlsim_sim::run::target::{BlindSpot, Limit, TargetError};
 use ttlsim_sim::scenario::action::NodeId;
 use ttlsim_sim::scenario::{ActiveExpiry, Scenario};
 use ttlsim_sim::suite::Case;
@@ -16,9 +18,10 @@ use ttlsim_sim::suite::Case;
 use super::Args;
 use crate::backend::Backend;
 use crate::exit::Error;
+use crate::known;
 use crate::output::terminal;
 use crate::target::live::{self, Supervisor};
-use crate::target::{Launcher, fitted_note};
+use crate::target::{Launcher, Spec, fitted_note};
 
 /// Scenarios on real time mostly sleep.
 const JOBS_ON_REAL_TIME: NonZeroUsize = NonZeroUsize::new(32).unwrap();
@@ -33,6 +36,10 @@ pub struct Config {
     pub judge: Judge,
     /// The target of `--against`, or the second copy of the target that a law needs.
     second: Option<Launcher>,
+    second_lacks: Arc<Lacks>,
+    pub known: known::File,
+    /// What probing has shown that the servers cannot do, and is therefore not generated.
+    pub limits: BTreeSet<Limit>,
 }
 
 /// One server on its own clock, shared by every worker, against the engine.
@@ -59,7 +66,7 @@ impl Comparer for RealTime {
 }
 
 impl Config {
-    pub fn of(args: &Args) -> Result<Self, Error> {
+    pub fn of(args: &Args, known: known::File) -> Result<Self, Error> {
         match (args.law, args.active_expiry) {
             (Some(Law::Sweep), Some(_)) => Err(Error::usage(
                 "`--law sweep` runs each scenario with and without active expiry, so it takes no `--active-expiry`",
@@ -68,57 +75,97 @@ impl Config {
                 Err(Error::usage("a law compares two runs, and `sampled` leaves each to chance"))
             }
             _ => match Backend::new(&args.target, &[], &args.live)? {
-                Backend::RealTime(live) => Self::on_real_time(args, live),
-                Backend::Held(launcher) => Self::held(args, launcher),
+                Backend::RealTime(live) => Self::on_real_time(args, known, live),
+                Backend::Held(launcher) => Self::held(args, known, launcher),
             },
         }
     }
 
-    fn judge(args: &Args, backend: &Backend) -> Result<Judge, Error> {
+    /// `settled` is a profile that needs no fitting.
+    fn judge(
+        args: &Args,
+        spec: &Spec,
+        settled: Option<Profile>,
+        backend: &Backend,
+    ) -> Result<Judge, Error> {
         let lacks = Arc::new(Lacks::declared(&args.excluded()));
-        let server_profile = match (&args.profile, args.target.profile()) {
+        let server_profile = match (&args.profile, spec.profile().map(|named| named.1).or(settled))
+        {
             (Some(_), _) => None,
-            (None, Some(named)) => Some(named.1),
+            (None, Some(profile)) => Some(profile),
             (None, None) => (backend.fit(&lacks, || fit::probes().iter().collect())?)
                 .inspect(|&fitted| terminal::note(fitted_note(fitted))),
         };
-        Ok(Judge { profile: args.profile.clone(), server_profile, lacks, ..Judge::default() })
+        let (profile, error_codes) = (args.profile.clone(), args.error_codes);
+        let judge = Judge { profile, server_profile, lacks, error_codes, ..Judge::default() };
+        backend.probe_lacks(&judge)?;
+        Ok(judge)
     }
 
-    fn held(args: &Args, launcher: Launcher) -> Result<Self, Error> {
-        let peer = args.against.as_ref().map(|peer| peer.resolve()).transpose()?;
-        let judge = Self::judge(args, &Backend::Held(launcher.clone()))?;
-        let (target, second) = (launcher.reuse()?, peer.as_ref().map(Launcher::open).transpose()?);
-        let claimed = |target: &dyn Target| target.profile(NodeId::PRIMARY);
-        let profile = args.profile.as_ref().map(|named| named.1).or(judge.server_profile);
-        let profile = profile.unwrap_or_else(|| claimed(&*target));
-        let named = args.against.as_ref().and_then(|peer| Some(peer.profile()?.1));
-        let peer_profile = named.or(second.as_deref().map(|peer| claimed(peer)));
-        let oracle = (args.law.map(Oracle::Law).or(peer_profile.map(Oracle::Peer)))
+    fn held(args: &Args, known: known::File, launcher: Launcher) -> Result<Self, Error> {
+        // A side's judge, the profile that it is held to and the one that it claims.
+        let side = |spec, settled, launcher: &Launcher| {
+            let judge = Self::judge(args, spec, settled, &Backend::Held(launcher.clone()))?;
+            let claimed = launcher.borrow(|target| target.profile(NodeId::PRIMARY))?;
+            let asked = judge.profile.as_ref().map(|named| named.1);
+            let profile = asked.or(judge.server_profile).unwrap_or(claimed);
+            Ok::<_, Error>((judge, profile, claimed))
+        };
+        let (judge, profile, claimed) = side(&args.target, pinned(&known), &launcher)?;
+        let mut second = args.law.filter(|law| law.has_control()).map(|_| launcher.clone());
+        let (mut peer, mut second_lacks) = (None, Arc::default());
+        if let Some(spec) = &args.against {
+            let (judge, profile, _) = side(spec, None, second.insert(spec.resolve()?))?;
+            (peer, second_lacks) = (Some(profile), judge.lacks);
+        }
+        let oracle = (args.law.map(Oracle::Law).or(peer.map(Oracle::Peer)))
             .unwrap_or(Oracle::Engine(profile));
-        if matches!(launcher, Launcher::Engine { .. })
-            && oracle == Oracle::Engine(claimed(&*target))
-        {
+        if matches!(launcher, Launcher::Engine { .. }) && oracle == Oracle::Engine(claimed) {
             terminal::note("the engine is being compared with itself; see `--against` and `--law`");
         }
+        let lacking = [judge.lacks.found(), Lacks::found(&second_lacks)].concat();
         let plan = Plan {
-            peer: peer_profile,
-            excluded: args.excluded(),
+            peer,
+            excluded: [args.excluded(), lacking.clone()].concat(),
             law: args.law,
             active_expiry: args.active_expiry,
             clusters: args.clusters.unwrap_or_default(),
             x87_floats: cfg!(target_arch = "x86_64"),
             ..Plan::new(profile)
         };
-        let lacks = judge.lacks.clone();
-        let uncompared =
-            Harness { oracle, profile, target, second, lacks }.blind_spots().all().collect();
-        let control = args.law.filter(|law| law.has_control()).map(|_| launcher.clone());
-        let (backend, second) = (Backend::Held(launcher), peer.or(control));
-        Ok(Self { plan, oracle, uncompared, backend, judge, second })
+        let (backend, uncompared) = (Backend::Held(launcher.clone()), Vec::new());
+        let limits = lacking.into_iter().map(Limit::Lacks).collect();
+        let mut config =
+            Self { plan, oracle, uncompared, backend, judge, second, second_lacks, known, limits };
+        config.probe(&launcher)?;
+        Ok(config)
     }
 
-    fn on_real_time(args: &Args, live: Arc<Supervisor>) -> Result<Self, Error> {
+    /// Finds what the servers hide, and what they cannot do besides commands.
+    fn probe(&mut self, launcher: &Launcher) -> Result<(), TargetError> {
+        let mut harness = self.harness(launcher)?;
+        self.uncompared = harness.blind_spots().all().collect();
+        if harness.second.iter().chain([&harness.target]).all(|server| server.is_measured()) {
+            return Ok(());
+        }
+        let mut abilities = Ability::COMMON.to_vec();
+        if self.plan.law.is_some() {
+            harness.oracle = Oracle::Engine(self.plan.profile);
+        } else if self.plan.clusters != Clusters::Never {
+            abilities.extend(Ability::OF_DEPLOYMENTS);
+        }
+        for ability in abilities {
+            if let Some(TargetError::Unsupported(limit)) =
+                harness.compare(&ability.probe())?.cut_short
+            {
+                self.plan.unable.push(ability);
+                self.limits.insert(limit);
+            }
+        }
+        Ok(())
+    }
+
+    fn on_real_time(args: &Args, known: known::File, live: Arc<Supervisor>) -> Result<Self, Error> {
         let given = [
             ("--against", args.against.is_some()),
             ("--law", args.law.is_some()),
@@ -131,7 +178,8 @@ impl Config {
                 args.target
             )));
         }
-        let judge = Self::judge(args, &Backend::RealTime(live.clone()))?;
+        let judge =
+            Self::judge(args, &args.target, pinned(&known), &Backend::RealTime(live.clone()))?;
         let profile = judge.profile_of(live.current().release());
         Ok(Self {
             plan: Plan {
@@ -145,6 +193,9 @@ impl Config {
             backend: Backend::RealTime(live),
             judge,
             second: None,
+            second_lacks: Arc::default(),
+            known,
+            limits: BTreeSet::new(),
         })
     }
 
@@ -161,13 +212,23 @@ impl Config {
             Backend::RealTime(live) => {
                 Box::new(RealTime { live: live.clone(), judge: self.judge.clone() })
             }
-            Backend::Held(target) => Box::new(Harness {
-                oracle: self.oracle,
-                profile: self.plan.profile,
-                target: target.open()?,
-                lacks: self.judge.lacks.clone(),
-                second: self.second.as_ref().map(Launcher::open).transpose()?,
-            }),
+            Backend::Held(target) => Box::new(self.harness(target)?),
         })
     }
+
+    fn harness(&self, target: &Launcher) -> Result<Harness, TargetError> {
+        Ok(Harness {
+            oracle: self.oracle,
+            profile: self.plan.profile,
+            target: target.reuse()?,
+            second: self.second.as_ref().map(Launcher::reuse).transpose()?,
+            lacks: [self.judge.lacks.clone(), self.second_lacks.clone()],
+            error_codes: self.judge.error_codes,
+        })
+    }
+}
+
+/// The profile that the file holds the server to. A file that is to be written gets a new fit.
+fn pinned(file: &known::File) -> Option<Profile> {
+    file.known.profile.filter(|_| file.destination.is_none())
 }

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
+use ttlsim_sim::fuzz::diagnosis::Cause;
 use ttlsim_sim::fuzz::{Finding, Mismatch, Oracle, Suspect};
 use ttlsim_sim::run::transcript::{Entry, Transcript};
 use ttlsim_sim::scenario::{Choice, Scenario, write};
@@ -16,9 +17,21 @@ use crate::target::live::ClockKind;
 
 const MAX_WORDS_IN_A_FILE_NAME: usize = 8;
 
+/// The seed and the number of scenarios of the shortest run that has some scenario in it.
+pub struct Origin {
+    pub seed: u64,
+    pub scenarios: u64,
+}
+
 /// Writes the finding to `--out`, and returns what to print.
-pub fn publish(args: &Args, config: &Config, finding: Finding) -> Result<String, Error> {
-    let Finding { seed, mut scenario, mismatch, causes } = finding;
+pub fn publish(
+    args: &Args,
+    config: &Config,
+    origin: &Origin,
+    cause: &Cause,
+    finding: Finding,
+) -> Result<String, Error> {
+    let Finding { mut scenario, mismatch, causes, .. } = finding;
     let standard = match (config.oracle, &args.against) {
         (Oracle::Law(law), _) => {
             format!("what the {} law calls for: {}", law.word(), law.statement())
@@ -27,12 +40,16 @@ pub fn publish(args: &Args, config: &Config, finding: Finding) -> Result<String,
         _ => format!("what the engine does under the profile {}", config.plan.profile),
     };
     scenario.description = format!("The check is {standard}.");
-    for cause in causes {
-        let _ = write!(scenario.description, " See `{cause}`: {}.", cause.summary());
+    for row in causes {
+        let _ = write!(scenario.description, " See `{row}`: {}.", row.summary());
     }
-    let found_by = comment(&format!("Found by: {}", fuzz_command(args, seed)));
+    let found_by = comment(&format!("Found by: {}", fuzz_command(args, origin)));
     let yaml = write::scenario(&scenario);
-    let mut text = format!("{BAD}DIFFERENCE{BAD:#} {}\n", terminal::inert(&scenario.name));
+    let mut text = format!(
+        "{BAD}DIFFERENCE{BAD:#} {} {DIM}({}){DIM:#}\n",
+        terminal::inert(&scenario.name),
+        terminal::inert(&cause.id)
+    );
     let mut file = found_by + &yaml;
     if let Some(folder) = &args.out {
         let path;
@@ -49,12 +66,12 @@ pub fn publish(args: &Args, config: &Config, finding: Finding) -> Result<String,
     Ok(text + &sides(&scenario, &mismatch) + "\n")
 }
 
-pub fn unconfirmed(args: &Args, suspect: &Suspect) -> String {
+pub fn unconfirmed(args: &Args, origin: &Origin, suspect: &Suspect) -> String {
     format!(
-        "{NOTE}UNCONFIRMED{NOTE:#} {}\n    It did not happen again on a fresh server. Seen at step {} of: {}\n{}\n",
+        "{NOTE}UNCONFIRMED{NOTE:#} {}\n    It did not happen again on a second server. Seen at step {} of the last scenario of: {}\n{}\n",
         terminal::inert(&suspect.mismatch.symptom.to_string()),
         suspect.mismatch.step + 1,
-        terminal::inert(&fuzz_command(args, suspect.seed)),
+        terminal::inert(&fuzz_command(args, origin)),
         sides(&suspect.scenario, &suspect.mismatch),
     )
 }
@@ -95,21 +112,22 @@ fn target_words(args: &Args) -> Vec<String> {
         .collect()
 }
 
-/// The command that runs this one scenario again.
-fn fuzz_command(args: &Args, seed: u64) -> String {
+/// The command that runs a scenario again.
+fn fuzz_command(args: &Args, origin: &Origin) -> String {
     let options = [
         ("--against", args.against.as_ref().map(ToString::to_string)),
         ("--law", args.law.map(|law| law.word().to_owned())),
         ("--active-expiry", args.active_expiry.map(|mode| mode.word().to_owned())),
         ("--clusters", args.clusters.map(|when| when.word().to_owned())),
-        ("--seed", Some(seed.to_string())),
-        ("--scenarios", Some("1".to_owned())),
+        ("--seed", Some(origin.seed.to_string())),
+        ("--scenarios", Some(origin.scenarios.to_string())),
+        ("--shard", args.shard.filter(|_| origin.scenarios > 1).map(|shard| shard.to_string())),
     ];
     let given = options.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?]));
-    format!(
-        "ttlsim fuzz {}",
-        shell_words::join(target_words(args).into_iter().chain(given.flatten()))
-    )
+    let excluded = args.exclude.iter().map(|name| ["--exclude".to_owned(), name.clone()]);
+    let given =
+        given.chain(excluded).flatten().chain(args.error_codes.then(|| "--error-codes".to_owned()));
+    format!("ttlsim fuzz {}", shell_words::join(target_words(args).into_iter().chain(given)))
 }
 
 /// A path named for the finding, and the content for it. No file with other content is overwritten.

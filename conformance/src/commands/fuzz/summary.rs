@@ -1,17 +1,22 @@
 //! The progress bar, and the closing summary: which keys the commands met, and what was left out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fmt;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, ProgressBar};
 use ttlsim_engine::commands;
-use ttlsim_sim::fuzz::{Coverage, Encounters, Exploration};
+use ttlsim_sim::fuzz::diagnosis::Cause;
+use ttlsim_sim::fuzz::{self, Coverage, Encounters, Exploration};
 use ttlsim_sim::judge::basics::Untried;
 use ttlsim_sim::run::target::Limit;
+use ttlsim_sim::suite::known::Known;
 
 use super::Args;
 use super::config::Config;
+use super::pins::{self, Standing};
+use super::report::Origin;
+use crate::causes::Causes;
 use crate::exit::{Error, Exit};
 use crate::output::terminal::{self, BOLD, NOTE, count};
 
@@ -25,8 +30,19 @@ pub struct Summary<'a> {
     is_timed: bool,
     scenarios: u64,
     coverage: Coverage,
+    /// How long exploring went on, once it is over.
+    took: Option<Duration>,
+    /// The number of the first scenario that was generated with lessons from earlier ones.
+    first_guided: Option<u64>,
+    causes: Causes,
+    /// Each cause's id with each seed that has shown it.
+    counted: HashSet<(String, u64)>,
+    /// How many causes fail the run, and how many are accepted.
     differences: usize,
-    unconfirmed: usize,
+    accepted: usize,
+    pub unconfirmed: usize,
+    /// How many symptoms a run that had already failed left undiagnosed.
+    pub unexamined: usize,
     /// How many steps were left out, by the feature that the engine does not model.
     unmodelled: BTreeMap<String, usize>,
     skipped: BTreeMap<Limit, usize>,
@@ -44,7 +60,13 @@ impl<'a> Summary<'a> {
             is_timed: time.is_some(),
             scenarios: 0,
             coverage: Coverage::default(),
+            took: None,
+            first_guided: None,
+            causes: Causes::default(),
+            counted: HashSet::new(),
             differences: 0,
+            accepted: 0,
+            unexamined: 0,
             unconfirmed: 0,
             unmodelled: BTreeMap::new(),
             skipped: BTreeMap::new(),
@@ -52,7 +74,8 @@ impl<'a> Summary<'a> {
         }
     }
 
-    pub fn add(&mut self, explored: &Exploration) {
+    pub fn add(&mut self, explored: &Exploration, is_guided: bool) {
+        self.first_guided = self.first_guided.or(is_guided.then(|| self.number_of(explored.seed)));
         self.scenarios += 1;
         self.coverage.merge(&explored.coverage);
         explored
@@ -74,37 +97,76 @@ impl<'a> Summary<'a> {
         }
     }
 
-    pub fn found(&mut self, report: &str) {
-        self.differences += 1;
+    fn number_of(&self, seed: u64) -> u64 {
+        fuzz::scenario_number(self.args.seed, seed)
+    }
+
+    /// A scenario that was generated with lessons needs the scenarios before it too.
+    pub fn origin(&self, seed: u64) -> Origin {
+        match self.number_of(seed) {
+            number if self.first_guided.is_some_and(|first| number >= first) => {
+                Origin { seed: self.args.seed, scenarios: number + 1 }
+            }
+            _ => Origin { seed, scenarios: 1 },
+        }
+    }
+
+    /// Counts the cause for the scenario of this seed, and says whether it is a new one that fails the run.
+    pub fn is_new_difference(&mut self, seed: u64, cause: &Cause) -> bool {
+        let (is_new, excuse) = (!self.causes.has(&cause.id), self.config.known.excuse(cause));
+        let fails = is_new && excuse.is_none();
+        if self.counted.insert((cause.id.clone(), seed)) {
+            self.causes.add(cause, seed.to_string(), String::new(), excuse);
+        }
+        self.differences += usize::from(fails);
+        self.accepted += usize::from(is_new && !fails);
+        fails
+    }
+
+    pub fn differences(&self) -> usize {
+        self.differences
+    }
+
+    pub fn print(&self, report: &str) {
         self.bar.suspend(|| terminal::print!("{report}"));
     }
 
-    pub fn unconfirmed(&mut self, report: &str) {
-        self.unconfirmed += 1;
-        self.bar.suspend(|| terminal::print!("{report}"));
+    pub fn stop_clock(&mut self) {
+        self.took = Some(self.started.elapsed());
+    }
+
+    fn seconds(&self) -> f64 {
+        self.took.unwrap_or_else(|| self.started.elapsed()).as_secs_f64()
+    }
+
+    /// All that was left uncompared, whether probing or a scenario showed it.
+    fn limits(&self) -> impl Iterator<Item = Limit> {
+        let blind = self.config.uncompared.iter().cloned().map(Limit::Unobserved);
+        let all = self.config.limits.iter().chain(self.skipped.keys()).cloned().chain(blind);
+        BTreeSet::from_iter(all).into_iter()
+    }
+
+    fn standing(&self, limit: &Limit) -> Standing {
+        pins::standing(&self.config.known.known, limit)
+    }
+
+    pub fn pinned(&self) -> Known {
+        pins::pinned(self.config, &self.causes, self.limits())
     }
 
     /// Timing goes to standard error, so that standard output depends on the seed alone.
     pub fn finish(&self) {
         self.bar.finish_and_clear();
-        terminal::eprintln!(
-            "{} steps a second over {:.1} s",
-            self.rate(),
-            self.started.elapsed().as_secs_f64()
-        );
+        terminal::eprintln!("{} steps a second over {:.1} s", self.rate(), self.seconds());
     }
 
     fn rate(&self) -> HumanCount {
-        HumanCount((self.coverage.steps as f64 / self.started.elapsed().as_secs_f64()) as u64)
+        HumanCount((self.coverage.steps as f64 / self.seconds()) as u64)
     }
 
-    fn is_limited(&self) -> bool {
-        !self.skipped.is_empty() || !self.config.uncompared.is_empty()
-    }
-
-    /// If the run passes only by `--allow-skips`, checks that the server can use a timeout at all.
+    /// If the run passes only by a flag or a file, checks that the server can use a timeout at all.
     pub fn try_basics(&mut self) -> Result<(), Error> {
-        if self.is_limited() && self.exit() == Exit::Ok {
+        if (self.accepted > 0 || self.limits().next().is_some()) && self.exit() == Exit::Ok {
             self.untried = self.config.backend.untried(&self.config.judge)?;
         }
         Ok(())
@@ -113,11 +175,12 @@ impl<'a> Summary<'a> {
     pub fn exit(&self) -> Exit {
         let went_wrong_once =
             self.unconfirmed > 0 || self.skipped.contains_key(&Limit::Intermittent);
+        let worst = self.limits().map(|limit| self.standing(&limit)).max();
         match () {
-            () if self.differences > 0 => Exit::Difference,
+            () if self.differences > 0 || worst == Some(Standing::Unlisted) => Exit::Difference,
             () if self.coverage.steps == 0 => Exit::Nothing,
             () if went_wrong_once || self.untried.is_some() => Exit::Incomplete,
-            () if self.is_limited() && !self.args.allow_skips => Exit::Incomplete,
+            () if worst == Some(Standing::Limited) && !self.args.allow_skips => Exit::Incomplete,
             () => Exit::Ok,
         }
     }
@@ -200,8 +263,29 @@ impl fmt::Display for Summary<'_> {
         for what in &self.config.uncompared {
             writeln!(f, "{NOTE}Not compared{NOTE:#}: {}", terminal::inert(&what.to_string()))?;
         }
-        if let excluded @ [_, ..] = &self.config.plan.excluded[..] {
+        if let excluded @ [_, ..] = &self.args.excluded()[..] {
             writeln!(f, "{NOTE}Excluded{NOTE:#}: {}", excluded.join(", "))?;
+        }
+        if !self.config.limits.is_empty() {
+            let name = |limit: &Limit| {
+                if let Limit::Lacks(name) = limit { name.clone() } else { format!("({limit})") }
+            };
+            let names = Vec::from_iter(self.config.limits.iter().map(name)).join(", ");
+            writeln!(f, "{NOTE}Lacking, so not generated{NOTE:#}: {}", terminal::inert(&names))?;
+        }
+        for limit in self.limits().filter(|limit| self.standing(limit) == Standing::Unlisted) {
+            let line = format!("{limit}, which {} does not list", self.config.known.path.display());
+            writeln!(f, "{}", terminal::inert(&line))?;
+        }
+        if self.accepted > 0 {
+            writeln!(f, "{} accepted by --known or --fail-on", count(self.accepted, "cause"))?;
+        }
+        if self.unexamined > 0 {
+            writeln!(
+                f,
+                "{NOTE}{} not diagnosed in the time{NOTE:#}; a longer run may find more causes",
+                count(self.unexamined, "symptom")
+            )?;
         }
         if self.unconfirmed > 0 {
             writeln!(
@@ -213,6 +297,7 @@ impl fmt::Display for Summary<'_> {
         if let Some(untried) = self.untried {
             writeln!(f, "{untried}, which no flag accepts")?;
         }
+        write!(f, "{}", self.causes.table("scenario"))?;
         writeln!(f, "{} scenarios, {steps} steps, {} differences", self.scenarios, self.differences)
     }
 }

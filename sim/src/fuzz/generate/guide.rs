@@ -1,7 +1,7 @@
 //! An engine that runs alongside a scenario and says what each step is about to meet.
 
 use ttlsim_engine::commands::{self, Arg, Flags};
-use ttlsim_engine::{Bytes, Db, EntryView, Profile, UnixMs, Value};
+use ttlsim_engine::{Bytes, Db, EntryView, Profile, Reply, UnixMs, Value};
 
 use crate::model::simulated::Simulated;
 use crate::run::target::{Target, TargetError};
@@ -60,11 +60,15 @@ impl Guide {
 
     /// Does the step. After an error the guide is of no further use.
     pub fn step(&mut self, step: &Step) -> Result<Met, TargetError> {
+        Ok(self.answer(step)?.0)
+    }
+
+    /// The same, with the step's reply.
+    pub fn answer(&mut self, step: &Step) -> Result<(Met, Option<Reply>), TargetError> {
         let node = step.action.node().unwrap_or_default();
         self.topology().find(node).map_err(TargetError::unsupported)?;
         let met = self.about_to_meet(&step.action);
-        self.deployment.act(&step.action)?;
-        Ok(met)
+        Ok((met, self.deployment.act(&step.action)?.reply))
     }
 
     pub fn topology(&self) -> &Topology {

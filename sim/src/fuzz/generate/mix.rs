@@ -8,8 +8,9 @@ use ttlsim_engine::commands::{self, Flags};
 use super::dice::Dice;
 use super::limits::is_administrative;
 use super::repertoire::{HASH, Known, Repertoire, STRING, TYPES, Type, is_time};
-use super::{Clusters, Plan};
+use super::{Ability, Clusters, Plan};
 use crate::fuzz::generate::Law;
+use crate::judge::lacks::SECOND_DATABASE;
 use crate::scenario::{ActiveExpiry, Persistence, Setup};
 
 /// One scenario in this many has replicas or restarts. Each costs a real server as much as dozens
@@ -69,10 +70,17 @@ impl<'r> Mix<'r> {
                 .map(|&key| key.into())
                 .collect(),
             fields: &FIELDS[..dice.pick(&[1, 2, 2, 3])],
-            databases: if held && dice.one_in(5) { 2 } else { 1 },
+            databases: if held && dice.one_in(5) && !plan.excludes(SECOND_DATABASE) {
+                2
+            } else {
+                1
+            },
             two_clients: dice.one_in(6),
             transactions: dice.one_in(3),
-            jumps_back: held && plan.law != Some(Law::Sweep) && dice.one_in(3),
+            jumps_back: held
+                && plan.law != Some(Law::Sweep)
+                && dice.one_in(3)
+                && plan.can(Ability::JumpBack),
             deployment,
             clock_share: dice.pick(&[12, 15, 22]),
             extreme_share: dice.pick(&[0, 0, 3, 15]),
@@ -95,7 +103,9 @@ impl<'r> Mix<'r> {
     fn suits(&self, known: &Known, plan: &Plan, dice: &mut Dice) -> bool {
         match known.command.name {
             name if commands::is(name.as_bytes(), Flags::TRANSACTION) => self.transactions,
-            name if is_administrative(name.as_bytes()) => self.deployment,
+            name if is_administrative(name.as_bytes()) => {
+                self.deployment && plan.can(Ability::Settings)
+            }
             // With extreme numbers in the keys, a sum can be inexact whatever is added.
             _ if !plan.x87_floats
                 && self.extreme_share > 0
@@ -135,14 +145,15 @@ fn setup(plan: &Plan, deployment: bool, seed: u64, dice: &mut Dice) -> Setup {
         1 | 2 => setup.clock.0 += dice.between(1, 999),
         _ => {}
     }
-    if dice.one_in(8) {
+    if dice.one_in(8) && plan.can(Ability::Resp3) {
         setup.protocol = Protocol::Resp3;
     }
     match plan.law {
         Some(Law::Replica) => setup.replicas = 1,
         Some(Law::Restart) => setup.persistence = dice.pick(&[Persistence::Rdb, Persistence::Aof]),
         _ if deployment => {
-            setup.replicas = dice.pick(&[0, 0, 1, 1, 1, 1, 1, 2]);
+            let replicas = dice.pick(&[0, 0, 1, 1, 1, 1, 1, 2]);
+            setup.replicas = if plan.can(Ability::Replicas) { replicas } else { 0 };
             setup.persistence = dice.pick(&[
                 Persistence::Rdb,
                 Persistence::Rdb,

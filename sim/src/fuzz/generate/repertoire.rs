@@ -72,7 +72,9 @@ impl Repertoire {
     pub fn new(plan: &Plan) -> Self {
         let (mut known, mut foreign) = (Vec::new(), Vec::new());
         // `DEBUG SET-ACTIVE-EXPIRE` is the switch by which a real server is driven.
-        for command in commands::all().iter().filter(|command| command.name != "DEBUG") {
+        // `TTL` is in every mix, so that no mix is empty.
+        let is_wanted = |name| name == "TTL" || (name != "DEBUG" && !plan.excludes(name));
+        for command in commands::all().iter().filter(|command| is_wanted(command.name)) {
             if !command.exists_in(plan.profile) {
                 foreign.extend((plan.peer.is_none() && plan.law.is_none()).then_some(command));
             } else if plan.peer.is_none_or(|peer| command.exists_in(peer))

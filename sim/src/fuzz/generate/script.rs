@@ -15,6 +15,7 @@ use super::mix::Mix;
 use super::repertoire::{HASH, Known, Repertoire, STRING};
 use super::words::{Words, malform};
 use super::{Generated, Plan};
+use crate::fuzz::lessons::{Lessons, Situation};
 use crate::run::target::TargetError;
 use crate::scenario::action::{Action, Call, Client, NodeId};
 use crate::scenario::{Scenario, Step};
@@ -22,6 +23,7 @@ use crate::scenario::{Scenario, Step};
 pub struct Script<'a> {
     plan: &'a Plan,
     repertoire: &'a Repertoire,
+    lessons: Option<&'a Lessons>,
     mix: Mix<'a>,
     dice: Dice,
     guide: Guide,
@@ -36,14 +38,33 @@ pub struct Script<'a> {
 }
 
 impl<'a> Script<'a> {
-    pub fn new(plan: &'a Plan, repertoire: &'a Repertoire, seed: u64) -> Self {
+    pub fn new(
+        plan: &'a Plan,
+        repertoire: &'a Repertoire,
+        lessons: Option<&'a Lessons>,
+        seed: u64,
+    ) -> Self {
         let mut dice = Dice::new(seed);
-        let mix = Mix::draw(plan, repertoire, seed, &mut dice);
+        let mut mix = Mix::draw(plan, repertoire, seed, &mut dice);
+        mix.length = mix.length.min(lessons.map_or(usize::MAX, Lessons::most_turns));
         let scenario =
             Scenario { errors_allowed: true, setup: mix.setup.clone(), ..Scenario::default() };
         let guide = guide_after(plan, &scenario);
         let (met, retired, withdrawn, client, node) = Default::default();
-        Self { plan, repertoire, mix, dice, guide, scenario, met, retired, withdrawn, client, node }
+        Self {
+            plan,
+            repertoire,
+            lessons,
+            mix,
+            dice,
+            guide,
+            scenario,
+            met,
+            retired,
+            withdrawn,
+            client,
+            node,
+        }
     }
 
     pub fn write(mut self) -> Generated {
@@ -204,8 +225,15 @@ impl<'a> Script<'a> {
     /// unmodelled step is removed, with the rest of its transaction.
     fn push(&mut self, step: Step) {
         let was_queueing = self.guide.in_transaction(self.node, &self.client);
-        match self.guide.step(&step) {
-            Ok(met) => {
+        match self.guide.answer(&step) {
+            Ok((met, reply))
+                if self
+                    .lessons
+                    .is_some_and(|it| it.avoids(&Situation::new(&step, met, reply.as_ref()))) =>
+            {
+                self.guide = guide_after(self.plan, &self.scenario);
+            }
+            Ok((met, _)) => {
                 self.scenario.steps.push(step);
                 self.met.push(met);
             }

@@ -60,7 +60,7 @@ pub fn simpler_calls(call: &Call, step: &Step, setup: &Setup) -> Vec<Call> {
 
 /// Whether the shrinker substitutes this command for others. If so, its presence says nothing about
 /// a fault.
-pub fn is_stand_in(name: &[u8]) -> bool {
+fn is_stand_in(name: &[u8]) -> bool {
     let mut plain = TYPES.iter().map(|of| of.maker).chain(["PEXPIRE"]);
     plain.any(|plain| name.eq_ignore_ascii_case(plain.as_bytes()))
 }

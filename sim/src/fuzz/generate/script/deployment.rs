@@ -1,6 +1,7 @@
 //! The steps that stop, start, hold and promote nodes.
 
 use super::Script;
+use crate::fuzz::generate::Ability;
 use crate::scenario::action::{Action, Change, NodeId};
 
 impl Script<'_> {
@@ -13,10 +14,10 @@ impl Script<'_> {
             0..50 if !state.running => Change::Start,
             0..30 if state.held => Change::Release,
             0..10 => Change::Hold,
-            50 => Change::Stop,
-            51 => Change::Crash,
-            52 => Change::Promote,
-            53 | 54 if state.running && state.follows => {
+            50 if self.plan.can(Ability::Stop) => Change::Stop,
+            51 if self.plan.can(Ability::Crash) => Change::Crash,
+            52 if self.plan.can(Ability::Promotion) => Change::Promote,
+            53 | 54 if state.running && state.follows && self.plan.can(Ability::Settings) => {
                 self.node = id;
                 if !self.guide.in_transaction(id, &self.client) {
                     self.say(&["CONFIG", "SET", "replica-read-only", "no"]);

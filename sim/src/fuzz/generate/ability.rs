@@ -1,0 +1,39 @@
+//! What generated scenarios ask of a server besides its commands.
+
+use crate::scenario::{Scenario, read};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ability {
+    Resp3,
+    JumpBack,
+    Settings,
+    Replicas,
+    Promotion,
+    Stop,
+    Crash,
+}
+
+impl Ability {
+    /// Those that any scenario may need.
+    pub const COMMON: [Self; 2] = [Self::Resp3, Self::JumpBack];
+
+    /// Those that only a scenario with replicas, restarts or settings needs.
+    pub const OF_DEPLOYMENTS: [Self; 5] =
+        [Self::Settings, Self::Replicas, Self::Promotion, Self::Stop, Self::Crash];
+
+    /// A short scenario that a server without the ability cannot run.
+    pub fn probe(self) -> Scenario {
+        let yaml = match self {
+            Self::Resp3 => "protocol: 3\nsteps: [GET a]",
+            Self::JumpBack => "steps: [SET a v, jump: -1s, GET a]",
+            Self::Settings => {
+                "replicas: 1\nsteps: [{cmd: CONFIG SET replica-read-only no, node: replica}]"
+            }
+            Self::Replicas => "replicas: 1\nsteps: [GET a]",
+            Self::Promotion => "replicas: 1\nsteps: [promote: replica]",
+            Self::Stop => "steps: [SET a v, stop: primary, start: primary]",
+            Self::Crash => "persistence: aof\nsteps: [SET a v, crash: primary, start: primary]",
+        };
+        read::scenarios(yaml.as_bytes()).expect("the probe is valid").remove(0)
+    }
+}
