@@ -104,14 +104,12 @@ impl Backend {
         Ok(Some(fit::fit(profile_for(claim), &answers)))
     }
 
-    /// Finds all that a server on a held clock lacks, unless it is exactly a measured release.
+    /// Finds all that a server on a held clock lacks.
     pub fn probe_lacks(&self, judge: &Judge) -> Result<(), Error> {
-        let Self::Held(launcher) = self else { return Ok(()) };
+        let Self::Held(launcher @ Launcher::Held { .. }) = self else { return Ok(()) };
         Ok(launcher.borrow(|server| {
-            if !server.is_measured() {
-                let profile = judge.profile_of(server.release(NodeId::PRIMARY));
-                judge.lacks.probe_all(profile, &mut |probe| runner::run(probe, server));
-            }
+            let profile = judge.profile_of(server.release(NodeId::PRIMARY));
+            judge.lacks.probe_all(profile, &mut |probe| runner::run(probe, server));
         })?)
     }
 

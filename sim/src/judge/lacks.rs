@@ -80,18 +80,32 @@ impl Lacks {
     /// Probes every feature that is due under the profile, without waiting for a step to need it.
     /// Commands that change the server rather than its data are left until then.
     pub fn probe_all(&self, profile: Profile, run: Run) {
-        for feature in all_features().chain([Feature::SecondDatabase]) {
-            let is_left_out = |name: &str| self.declared.iter().any(|one| one == name);
-            let is_settled = match feature {
-                Feature::Command(command) | Feature::Option(command, _) => {
-                    command.is(Flags::ADMIN)
-                        || is_left_out(command.name)
-                        || self.known(command.name) == Some(true)
-                }
-                Feature::SecondDatabase => false,
-            };
-            if !is_settled && !is_left_out(&feature.name()) && !feature.is_missing_from(profile) {
-                self.lacks(&feature, &Reply::Nil, run);
+        let is_wanted = |feature: &Feature| {
+            let names = [feature.name(), feature.command().map_or("", |it| it.name).to_owned()];
+            !names.iter().any(|name| self.declared.contains(name))
+                && !feature.command().is_some_and(|command| command.is(Flags::ADMIN))
+                && (profile.is_fitted() || !feature.is_missing_from(profile))
+        };
+        let features =
+            Vec::from_iter(all_features().chain([Feature::SecondDatabase]).filter(is_wanted));
+        // Starting a run is dear, so one run clears all the features that get the engine's own reply.
+        let (mut all, mut replies) = (scenario_of([]), Vec::new());
+        let leaves_state = Flags::TRANSACTION | Flags::DATABASES;
+        for feature in
+            features.iter().filter(|one| one.command().is_some_and(|it| !it.is(leaves_state)))
+        {
+            let Some((probe, own)) = feature.probe() else { continue };
+            all.steps.extend(probe.steps);
+            replies.push((feature.name(), all.steps.len() - 1, own));
+            all.steps.extend(scenario_of([["DEL", "a", "b", "c"].map(Bytes::from).to_vec()]).steps);
+        }
+        let real = run(&all).entries;
+        replies.retain(|(_, at, own)| {
+            real.get(*at).is_some_and(|it| it.seen.reply.as_ref() == Some(own))
+        });
+        for feature in features.iter().filter(|one| replies.iter().all(|it| it.0 != one.name())) {
+            if feature.command().is_none_or(|command| self.known(command.name) != Some(true)) {
+                self.lacks(feature, &Reply::Nil, run);
             }
         }
     }
@@ -241,8 +255,7 @@ fn features(call: &Call) -> Vec<Feature> {
         Some(Arg::Token(token)) => Some(Feature::Option(command, token)),
         _ => None,
     });
-    let is_second = |(role, word): (&Option<Arg>, &Bytes)| *role == Some(Arg::Db) && !word.is("0");
-    let database = roles.iter().zip(&call.args).any(is_second).then_some(Feature::SecondDatabase);
+    let database = needs_second_database(&call.args).then_some(Feature::SecondDatabase);
     database.into_iter().chain([Feature::Command(command)]).chain(options).collect()
 }
 
@@ -268,6 +281,13 @@ fn all_features() -> impl Iterator<Item = Feature> {
     })
 }
 
+/// Whether a call names a database other than the first.
+pub fn needs_second_database(call: &[Bytes]) -> bool {
+    let roles =
+        commands::find_real(&call[0]).map(|command| command.roles(call)).unwrap_or_default();
+    roles.iter().zip(call).any(|(role, word)| *role == Some(Arg::Db) && !word.is("0"))
+}
+
 /// The first feature that a call needs and a profile does not have, as in `EXPIRE NX`.
 pub fn missing_from(profile: Profile, call: &Call) -> Option<String> {
     features(call).into_iter().find(|one| one.is_missing_from(profile)).map(|one| one.name())
@@ -290,6 +310,13 @@ impl Feature {
             let last = model::predict(&probe, &profile.into()).transcript.entries.pop();
             matches!(last.and_then(|entry| entry.seen.reply), Some(Reply::Error(_)))
         })
+    }
+
+    fn command(&self) -> Option<&'static Command> {
+        match *self {
+            Self::Command(command) | Self::Option(command, _) => Some(command),
+            Self::SecondDatabase => None,
+        }
     }
 
     fn name(&self) -> String {
