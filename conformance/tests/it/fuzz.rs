@@ -6,6 +6,9 @@ use ttlsim_sim::scenario::read;
 
 use crate::support::{RELEASES, Ran, Workdir};
 
+#[cfg(target_os = "linux")]
+mod imperfect;
+
 fn fuzz(workdir: &Workdir, options: &str) -> Ran {
     workdir.line(&format!("fuzz {options}"))
 }

@@ -25,6 +25,7 @@ pub use self::ability::Ability;
 pub use self::guide::{Guide, Life, Met};
 use self::repertoire::Repertoire;
 use super::Lessons;
+use crate::judge::lacks::{SECOND_DATABASE, needs_second_database};
 use crate::scenario::{ActiveExpiry, Choice, Scenario};
 
 /// One scenario in this many has even the steps that are known to go wrong.
@@ -117,6 +118,7 @@ impl Plan {
     /// Whether a scenario of this plan may contain the command.
     pub fn allows(&self, args: &[Bytes]) -> bool {
         let is_used = |feature: &String| match feature.split_once(' ') {
+            _ if feature == SECOND_DATABASE => needs_second_database(args),
             Some((name, option)) => args[0].is(name) && args[1..].iter().any(|arg| arg.is(option)),
             None => args[0].is(feature),
         };

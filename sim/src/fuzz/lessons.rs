@@ -17,7 +17,7 @@ use super::symptom::shape;
 use crate::scenario::{Scenario, Step};
 
 /// Scenarios are never shortened to fewer turns than this.
-const SHORTEST: usize = 40;
+const SHORTEST: usize = 100;
 
 /// A kind of step: its command, its options, what it meets and what the engine answers.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -1,6 +1,8 @@
 //! A difference with the scenario that shows it, and the search for a smaller one.
 
-use super::generate::Plan;
+use ttlsim_engine::Profile;
+
+use super::generate::{Guide, Plan};
 use super::oracle::{Comparer, Mismatch};
 use super::shrink::Shrinker;
 use super::symptom::Sign;
@@ -32,6 +34,20 @@ impl Reproducer {
             scenario: scenario.up_to(mismatch.step + 1).into_owned(),
             mismatch,
         }))
+    }
+
+    /// The fewest steps after which the engine meets and answers the last as it does now. They are
+    /// found without a server, and are enough to show most faults of that step's own.
+    pub fn essence(&self, profile: Profile) -> Scenario {
+        let ending = |scenario: &Scenario| {
+            let mut guide = Guide::new(profile, scenario).ok()?;
+            let answer =
+                scenario.steps.iter().map(|step| guide.answer(step).ok()).reduce(|_, last| last)?;
+            Some((answer, scenario.steps.last()?.action.clone()))
+        };
+        let wanted = ending(&self.scenario);
+        Shrinker::of_steps(profile, self.scenario.clone())
+            .minimise(|candidate| Some(ending(candidate) == wanted))
     }
 
     pub fn shrunk(

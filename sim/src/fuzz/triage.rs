@@ -25,7 +25,7 @@ use crate::scenario::action::{Action, Change};
 const CONFIRMATIONS: usize = 3;
 
 /// What starting a run, and starting a server, count for in steps.
-const COST_OF_A_RUN: usize = 10;
+const COST_OF_A_RUN: usize = 40;
 const COST_OF_A_START: usize = 1000;
 
 /// Starts new servers.
@@ -76,7 +76,7 @@ pub struct Triage<'o> {
     /// Whether time is up, so that shrinking must stop at its best result so far.
     must_hurry: &'o dyn Fn() -> bool,
     pub lessons: Lessons,
-    /// How many steps exploring has compared.
+    /// The work that exploring has done.
     explored: usize,
     pending: Vec<(Sighting, Suspect)>,
     histories: HashMap<Sighting, History>,
@@ -111,7 +111,7 @@ impl<'o> Triage<'o> {
 
     pub fn add(&mut self, explored: Exploration) {
         self.lessons.add(&explored);
-        self.explored += explored.coverage.steps as usize;
+        self.explored += COST_OF_A_RUN + explored.coverage.steps as usize;
         self.pending.extend(explored.suspects.into_iter().map(|one| (one.sighting(), one)));
     }
 
@@ -216,6 +216,14 @@ impl<'o> Triage<'o> {
                 Some(small) => found = small,
                 None => rows.clear(),
             }
+        }
+        if matches!(oracle, Oracle::Engine(_))
+            && plan.real_time.is_none()
+            && !found.mismatch.symptom.is_cosmetic
+            && !found.mismatch.symptom.is_halt()
+        {
+            let essence = found.essence(plan.profile);
+            found = found.recurs_in(&essence, &mut self.servers)?.unwrap_or(found);
         }
         let Some(cause) = self.cause_of(&found)? else { return Ok(Vec::new()) };
         if rows.is_empty() {

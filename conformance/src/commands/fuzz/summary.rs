@@ -283,7 +283,7 @@ impl fmt::Display for Summary<'_> {
         if self.unexamined > 0 {
             writeln!(
                 f,
-                "{NOTE}{} not diagnosed in the time{NOTE:#}; a longer run may find more causes",
+                "{NOTE}{} not diagnosed{NOTE:#}; a longer run may find more causes",
                 count(self.unexamined, "symptom")
             )?;
         }
