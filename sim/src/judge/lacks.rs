@@ -56,8 +56,9 @@ pub fn is_unknown_command(error: &[u8]) -> bool {
 
 /// An error about the stored data shows that the server has understood the call.
 fn is_refusal(reply: &Reply) -> bool {
-    let is_about_data =
-        |error: &[u8]| error.starts_with(b"WRONGTYPE") || error.starts_with(b"BUSYKEY");
+    let is_about_data = |error: &[u8]| {
+        error.split(|&byte| byte == b' ').any(|word| word == b"WRONGTYPE" || word == b"BUSYKEY")
+    };
     matches!(reply, Reply::Error(error) if !is_about_data(error))
 }
 
@@ -208,6 +209,8 @@ enum Feature {
     Command(&'static Command),
     Option(&'static Command, &'static str),
     SecondDatabase,
+    /// A setting that `CONFIG SET` changes, and a value for it.
+    Setting([Bytes; 2]),
 }
 
 fn may_name_a_database(call: &Call) -> bool {
@@ -224,6 +227,12 @@ fn features(call: &Call) -> Vec<Feature> {
     });
     let is_second = |(role, word): (&Option<Arg>, &Bytes)| *role == Some(Arg::Db) && !word.is("0");
     let database = roles.iter().zip(&call.args).any(is_second).then_some(Feature::SecondDatabase);
+    if let [config, set, name, value] = &call.args[..]
+        && config.is("CONFIG")
+        && set.is("SET")
+    {
+        return vec![Feature::Command(command), Feature::Setting([name.clone(), value.clone()])];
+    }
     database.into_iter().chain([Feature::Command(command)]).chain(options).collect()
 }
 
@@ -256,6 +265,7 @@ impl Feature {
             Self::Command(command) => command.name.to_owned(),
             Self::Option(command, option) => format!("{} {option}", command.name),
             Self::SecondDatabase => SECOND_DATABASE.to_owned(),
+            Self::Setting([name, _]) => format!("the setting {}", name.to_string().to_lowercase()),
         }
     }
 
@@ -268,6 +278,15 @@ impl Feature {
                     scenario_of(["SET a 1", "SELECT 1", "EXISTS a"].map(words)),
                     Reply::Int(0),
                 ));
+            }
+            Self::Setting(ref setting) => {
+                return with_valid_reply(
+                    scenario_of([[&words("CONFIG SET")[..], setting].concat()]),
+                    Profile::default(),
+                );
+            }
+            Self::Command(command) if command.name == "CONFIG" => {
+                return with_valid_reply(scenario_of([words("CONFIG GET hz")]), Profile::default());
             }
             Self::Command(command) => (command, None),
             Self::Option(command, option) => (command, Some(option)),
@@ -297,17 +316,16 @@ impl Feature {
         let tries =
             profiles.iter().flat_map(|profile| SET_UPS.map(|set_up| (profile.fitted(), set_up)));
         tries.into_iter().find_map(|(profile, set_up)| {
-            let probe = scenario_of([words(set_up), call.clone()]);
-            let reply = model::predict(&probe, &profile.into())
-                .transcript
-                .entries
-                .get(1)?
-                .seen
-                .reply
-                .clone()?;
-            (!matches!(reply, Reply::Error(_))).then_some((probe, reply))
+            with_valid_reply(scenario_of([words(set_up), call.clone()]), profile)
         })
     }
+}
+
+/// The probe with the engine's reply to its last step, unless that is an error.
+fn with_valid_reply(probe: Scenario, profile: Profile) -> Option<(Scenario, Reply)> {
+    let run = model::predict(&probe, &profile.into()).transcript;
+    let reply = run.entries.get(probe.steps.len() - 1)?.seen.reply.clone()?;
+    (!matches!(reply, Reply::Error(_))).then_some((probe, reply))
 }
 
 #[cfg(test)]
