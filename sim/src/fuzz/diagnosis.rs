@@ -82,7 +82,12 @@ impl Diagnosis<'_> {
             match blame::find(self, &found, is_minimal) {
                 Some(blame::Blame::Reply(earlier)) => found = earlier,
                 Some(blame::Blame::Damage(damage, shown)) => {
-                    return Some(Cause::of_damage(self.class_of(&shown), &damage, shown));
+                    let class = self.class_of(&shown);
+                    // Damage that needs no timeout can still do harm that does, and that is graver.
+                    if class == Class::Expiry || self.survives_control(&found) != Some(false) {
+                        return Some(Cause::of_damage(class, &damage, shown));
+                    }
+                    writer = Some(damage.culprit);
                 }
                 None => {}
             }
@@ -126,23 +131,28 @@ impl Diagnosis<'_> {
         (best, spent < BUDGET)
     }
 
-    fn class_of(&mut self, Shown { scenario, mismatch }: &Shown) -> Class {
-        if mismatch.spot().aspect != Aspect::Reply {
-            return Class::Effects;
+    fn class_of(&mut self, shown: &Shown) -> Class {
+        match shown.mismatch.spot().aspect {
+            Aspect::Reply if self.survives_control(shown) == Some(true) => Class::Unrelated,
+            Aspect::Reply => Class::Expiry,
+            _ => Class::Effects,
         }
-        let stays = control::without_timeouts(scenario, self.profile, mismatch.symptom.subject)
-            .is_some_and(|control| {
-                // A key that should be gone has another `PTTL` when it is permanent, and is still there.
-                let is_like = |one: &Mismatch| {
-                    one.step + 1 == control.steps.len()
-                        && !one.symptom.is_cosmetic
-                        && (mismatch.symptom.persists_as(&one.symptom)
-                            || (one.symptom.subject.ends_with("PTTL")
-                                && one.sides()[0] == mismatch.sides()[0]))
-                };
-                control == *scenario || (self.trial)(&control).iter().any(is_like)
-            });
-        if stays { Class::Unrelated } else { Class::Expiry }
+    }
+
+    /// Whether a wrong reply stays with no timeouts, if the step means anything without them.
+    fn survives_control(&mut self, Shown { scenario, mismatch }: &Shown) -> Option<bool> {
+        let is_reply = mismatch.spot().aspect == Aspect::Reply;
+        let control = control::without_timeouts(scenario, self.profile, mismatch.symptom.subject);
+        let control = control.filter(|_| is_reply)?;
+        // A key that should be gone has another `PTTL` when it is permanent, and is still there.
+        let is_like = |one: &Mismatch| {
+            let is_due_alike = || one.sides()[0] == mismatch.sides()[0];
+            one.step + 1 == control.steps.len()
+                && !one.symptom.is_cosmetic
+                && (mismatch.symptom.persists_as(&one.symptom)
+                    || (one.symptom.subject.ends_with("PTTL") && is_due_alike()))
+        };
+        Some(control == *scenario || (self.trial)(&control).iter().any(is_like))
     }
 }
 

@@ -47,6 +47,8 @@ enum Harm {
     /// It is gone in the millisecond of its deadline, in which it should still be alive.
     RemovesWhenDue,
     Keeps,
+    /// `EXISTS` finds it gone, and `PTTL` does not.
+    KeepsTimeout,
     ClearsTimeout,
     AddsTimeout,
     /// By more than a second, or not.
@@ -75,6 +77,9 @@ impl Harm {
             Self::Removes => ["removes-@", "removes a @ that should stay"],
             Self::RemovesWhenDue => ["removes-due-@", "removes a @ in its last millisecond"],
             Self::Keeps => ["keeps-@", "leaves a @ that should be gone"],
+            Self::KeepsTimeout => {
+                ["keeps-@-for-PTTL", "leaves a @ that is gone for EXISTS but not for PTTL"]
+            }
             Self::ClearsTimeout => ["@-has-no-timeout", "leaves a @ without its timeout"],
             Self::AddsTimeout => ["@-has-timeout", "leaves a timeout on a @ that should have none"],
             Self::Early(false) => {
@@ -182,6 +187,9 @@ pub fn find(diagnosis: &mut Diagnosis, shown: &Shown, is_minimal: bool) -> Optio
             if let Some(own) = seen.iter().find(|one| one.step == culprit) {
                 return Some(Blame::Reply(Shown::new(scenario, own.clone())));
             }
+            let exists = seen.iter().any(|one| one.step + 1 == mismatch.step);
+            let is_ghost = harm == Harm::Keeps && matches!(subject, Subject::Key(_)) && !exists;
+            let harm = if is_ghost { Harm::KeepsTimeout } else { harm };
             let mut steps = scenario.up_to(culprit + 1).into_owned();
             steps.steps.push(call(node, &client, args.clone()));
             let witness = Shown::new(&steps, Mismatch { step: culprit + 1, ..mismatch.clone() });
