@@ -17,6 +17,7 @@ pub const COMMANDS: &[Command] = &[
     write("ZREM", -3, &[Key, Repeat(&[Member])], zrem).with(Flags::FREES),
     read("ZCARD", 2, &[Key], |cx, args| Ok(cx.read(&args[1])?.map_or(0, SortedSet::len).into())),
     read("ZSCORE", 3, &[Key, Member], zscore),
+    read("ZMSCORE", -3, &[Key, Repeat(&[Member])], zmscore).since(6, 2),
     read("ZRANK", -3, &[Key, Member, Optional(&[Token("WITHSCORE")])], zrank)
         .extended_by(Behaviour::RankWithScore),
 ];
@@ -83,6 +84,13 @@ fn zrem(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let Some(set) = cx.write::<SortedSet>(&args[1])? else { return Ok(Reply::Int(0)) };
     let removed = args[2..].iter().filter(|member| set.remove(member)).count();
     cx.removed(&args[1], removed, "zrem")
+}
+
+fn zmscore(cx: &mut Context, args: &[Bytes]) -> Fallible {
+    let set = cx.read::<SortedSet>(&args[1])?;
+    let scores = Vec::from_iter(args[2..].iter().map(|member| set?.score(member)));
+    let reply = |score: Option<_>| score.map(|score| cx.score_reply(score)).into();
+    Ok(Reply::Array(scores.into_iter().map(reply).collect()))
 }
 
 fn zscore(cx: &mut Context, args: &[Bytes]) -> Fallible {
