@@ -8,11 +8,15 @@ use std::time::Instant;
 
 use ttlsim::internal::{Address, Process, Program};
 
+use crate::prerequisites::{kvrocks, python};
 use crate::{REDIS, compare, median, redis_binary, start_redis, time};
 
 /// How long Redis 7.4.0's `expire.tcl` and `hash-field-expire.tcl` take on two cores. They need
 /// Redis's source tree, so this is the one figure that is not measured here.
 const REDIS_OWN_TESTS_SECS: f64 = 26.0;
+
+const SERVE_FAKEREDIS: &str =
+    "import fakeredis; fakeredis.TcpFakeServer(('127.0.0.1', {port})).serve_forever()";
 
 fn ttlsim(args: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_ttlsim"));
@@ -82,6 +86,27 @@ pub fn fuzz() {
     for (what, options) in [("default settings", "--seed 1"), ("no ticks", "--active-expiry off")] {
         let ours = steps_a_second(options) / 1000.0;
         compare(&format!("steps compared, {what}"), "k/s", ("fuzz", ours), ("one client", theirs));
+    }
+}
+
+pub fn fuzz_third_party() {
+    for (name, command) in [
+        ("Kvrocks", format!("{:?} --bind 127.0.0.1 --port {{port}} --dir {{dir}}", kvrocks())),
+        ("fakeredis", format!("{:?} -c {SERVE_FAKEREDIS:?} {{dir}}", python())),
+    ] {
+        let server = Process::start(&Program::Command(command.as_str().into()), &[]).unwrap();
+        let Address::Tcp(address) = server.address() else { panic!("{name} is not on a port") };
+        let theirs = median(3, || redis_benchmark(&format!("-p {} -c 1 -n 5000", address.port())));
+        let output = ttlsim("fuzz --target").arg(format!("cmd:{command}")).output().unwrap();
+        // The last line on standard error is `N steps a second over N s`.
+        let rate = str::from_utf8(&output.stderr).unwrap().lines().last().unwrap().replace(',', "");
+        let ours = rate.split(' ').next().unwrap().parse::<f64>().unwrap() / 1000.0;
+        compare(
+            &format!("steps compared on {name}"),
+            "k/s",
+            ("fuzz", ours),
+            ("one client", theirs),
+        );
     }
 }
 

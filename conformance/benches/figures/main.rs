@@ -4,6 +4,9 @@
 
 mod command_line;
 mod engine;
+#[expect(dead_code, reason = "the tests install more servers than are measured")]
+#[path = "../../tests/it/prerequisites.rs"]
+mod prerequisites;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -24,6 +27,7 @@ fn main() {
         ("suite", command_line::suite),
         ("input size", command_line::input_size),
         ("fuzz", command_line::fuzz),
+        ("third-party fuzzing", command_line::fuzz_third_party),
         ("serve", command_line::serve),
         ("study", command_line::study),
     ];

@@ -6,17 +6,17 @@ use serde_json::Value;
 use crate::prerequisites::kvrocks;
 use crate::support::{Workdir, python, real_server, run, run_suite};
 
-fn kvrocks_target() -> String {
+pub fn kvrocks_target() -> String {
     format!("cmd:{:?} --bind 127.0.0.1 --port {{port}} --dir {{dir}}", kvrocks())
 }
 
-fn fakeredis_target() -> String {
+pub fn fakeredis_target() -> String {
     let serve = "import fakeredis; fakeredis.TcpFakeServer(('127.0.0.1', {port})).serve_forever()";
     format!("cmd:{:?} -c {serve:?} {{dir}}", python())
 }
 
 /// Redis 8.8.0 without the two commands by which its cycle can be driven.
-fn undriven_redis() -> String {
+pub fn undriven_redis() -> String {
     let user = "default on nopass '~*' '&*' +@all '-config|resetstat'";
     let options = format!("--repl-diskless-sync-delay 0 --user {user}");
     let redis = real_server("redis-8.8.0");

@@ -61,11 +61,14 @@ impl Comparer for Servers<'_> {
         let actions = scenario.steps.iter().map(|step| &step.action);
         let starts = actions.filter(|it| matches!(it, Action::Change(Change::Start, _))).count();
         self.work += COST_OF_A_RUN + scenario.steps.len() + starts * COST_OF_A_START;
-        match &mut self.comparer {
+        let comparer = match &mut self.comparer {
             Some(comparer) => comparer,
             closed => closed.insert((self.open)()?),
-        }
-        .compare(scenario)
+        };
+        let comparison = comparer.compare(scenario)?;
+        let halts = comparison.mismatches.iter().filter(|one| one.symptom.is_halt()).count();
+        self.work += halts * COST_OF_A_START;
+        Ok(comparison)
     }
 }
 
@@ -217,13 +220,12 @@ impl<'o> Triage<'o> {
                 None => rows.clear(),
             }
         }
-        if matches!(oracle, Oracle::Engine(_))
-            && plan.real_time.is_none()
-            && !found.mismatch.symptom.is_cosmetic
+        // These two are named without a run.
+        if !found.mismatch.symptom.is_cosmetic
             && !found.mismatch.symptom.is_halt()
+            && rows.is_empty()
         {
-            let essence = found.essence(plan.profile);
-            found = found.recurs_in(&essence, &mut self.servers)?.unwrap_or(found);
+            found = self.shortened(found)?;
         }
         let Some(cause) = self.cause_of(&found)? else { return Ok(Vec::new()) };
         if rows.is_empty() {
@@ -244,6 +246,14 @@ impl<'o> Triage<'o> {
             self.rows.entry(row).or_insert_with(named).clone()
         };
         Ok(rows.into_iter().map(of_row).collect())
+    }
+
+    /// The difference in its [essence](Reproducer::essence), if it shows there.
+    fn shortened(&mut self, found: Reproducer) -> Result<Reproducer, TargetError> {
+        if self.plan.real_time.is_some() || matches!(self.oracle, Oracle::Law(_)) {
+            return Ok(found);
+        }
+        Ok(found.recurs_in(&found.essence(self.plan.profile), &mut self.servers)?.unwrap_or(found))
     }
 
     fn cause_of(&mut self, found: &Reproducer) -> Result<Option<Cause>, TargetError> {
@@ -268,6 +278,9 @@ impl<'o> Triage<'o> {
         let Some(Shown { scenario, mismatch }) = cause.shown.clone() else { return Ok(None) };
         let mut found = Reproducer { scenario, mismatch };
         let is_row = self.rows.values().any(|row| row.id == cause.id);
+        if matches!(cause.class, Class::Crash | Class::Form) && !is_row {
+            found = self.shortened(found)?;
+        }
         if !is_row && !must_hurry() {
             let small = found.shrunk(plan, &mut self.servers, must_hurry)?;
             // Plainer arguments can turn an example of one cause into an example of another.
