@@ -56,7 +56,7 @@ impl Situation {
     }
 
     /// Whether a scenario keeps its shape without such a step.
-    fn is_dispensable(&self) -> bool {
+    pub fn is_dispensable(&self) -> bool {
         self.reply.is_some() && !commands::is(self.name.as_bytes(), Flags::TRANSACTION)
     }
 }

@@ -44,6 +44,7 @@ type Sighting = (Symptom, Met, Option<&'static str>);
 /// What came of diagnosing one kind of sighting.
 #[derive(Default)]
 struct History {
+    /// How often it has been recognised.
     times: u64,
     /// The causes, without their examples. Each comes with the step that it blames, if any.
     causes: Vec<(Cause, Option<Situation>)>,
@@ -83,6 +84,9 @@ pub struct Triage<'o> {
     explored: usize,
     pending: Vec<(Sighting, Suspect)>,
     histories: HashMap<Sighting, History>,
+    /// For causes whose culprit most scenarios now leave out. Another cause with the symptom shows in
+    /// those scenarios, so the rest of the sighting need not match.
+    after_damage: HashMap<Symptom, History>,
     /// How often each symptom has been diagnosed.
     looks: HashMap<Symptom, usize>,
     /// The cause that each row of the table of behaviours has been given, under a peer or a law.
@@ -97,7 +101,7 @@ impl<'o> Triage<'o> {
         must_hurry: &'o dyn Fn() -> bool,
     ) -> Self {
         let servers = Servers { open, comparer: None, work: 0 };
-        let (lessons, explored, pending, histories, looks, rows) = Default::default();
+        let (lessons, explored, pending, histories, after_damage, looks, rows) = Default::default();
         Self {
             plan,
             oracle,
@@ -107,6 +111,7 @@ impl<'o> Triage<'o> {
             explored,
             pending,
             histories,
+            after_damage,
             looks,
             rows,
         }
@@ -175,22 +180,27 @@ impl<'o> Triage<'o> {
         suspect: &Suspect,
         can_work: bool,
     ) -> Option<Cause> {
-        let history = self.histories.get_mut(sighting)?;
         let earlier = || suspect.situations.iter().take(suspect.mismatch.step);
-        let (cause, _) = history.causes.iter().find(|(_, culprit)| {
-            culprit.as_ref().is_none_or(|culprit| earlier().any(|one| one == culprit))
+        let histories = [self.histories.get_mut(sighting), self.after_damage.get_mut(&sighting.0)];
+        let (cause, times) = histories.into_iter().flatten().find_map(|history| {
+            let (cause, _) = history.causes.iter().find(|(_, culprit)| {
+                culprit.as_ref().is_none_or(|culprit| earlier().any(|one| one == culprit))
+            })?;
+            history.times += 1;
+            Some((cause, history.times + 1))
         })?;
-        history.times += 1;
-        let is_due = history.times.is_power_of_two() && history.times.ilog2().is_multiple_of(2);
+        let is_due = times.is_power_of_two() && times.ilog2().is_multiple_of(2);
         (!(is_due && can_work)).then(|| cause.clone())
     }
 
     fn remember(&mut self, sighting: &Sighting, cause: &Cause) {
         let profile = self.plan.profile;
         self.lessons.add_cause(profile, cause);
-        let history = self.histories.entry(sighting.clone()).or_default();
-        history.times = history.times.max(1);
         let culprit = Situation::of_culprit(profile, cause);
+        let history = match culprit.as_ref().is_some_and(Situation::is_dispensable) {
+            true => self.after_damage.entry(sighting.0.clone()).or_default(),
+            false => self.histories.entry(sighting.clone()).or_default(),
+        };
         history.causes.push((Cause { shown: None, ..cause.clone() }, culprit));
     }
 
