@@ -58,7 +58,14 @@ impl Side {
                 symptoms.iter().all(|one| one.is_cosmetic)
             };
             let [first, second] = &mut *sides;
-            if !mean_the_same(&first.run, &second.run)
+            let are_equal = |runs: &[Transcript; 2]| {
+                let [a, b] =
+                    runs.each_ref().map(|run| Value::of(&run.entries[spot.step].seen, spot.aspect));
+                a == b
+            };
+            // A hash of dead fields can also decide which of two errors a command gets.
+            let is_by_moment = are_equal(&due) && !are_equal(&allowed);
+            if (is_by_moment || !mean_the_same(&first.run, &second.run))
                 && mean_the_same(&due[0], &due[1])
                 && mean_the_same(&allowed[0], &first.run)
                 && mean_the_same(&allowed[1], &second.run)
