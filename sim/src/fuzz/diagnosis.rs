@@ -8,6 +8,8 @@
 mod blame;
 mod cause;
 pub mod control;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashSet;
 
@@ -30,6 +32,9 @@ use crate::suite::Case;
 /// The work that shrinking one difference may take, in steps run. It is a count and not a time, so
 /// that a cause has the same name on a busy machine.
 const BUDGET: usize = 20_000;
+
+/// A long scenario also gets this many times its own length.
+const RUNS_AT_FULL_LENGTH: usize = 30;
 
 /// What starting a run, and starting a server, count for in that budget.
 const COST_OF_A_RUN: usize = 20;
@@ -118,17 +123,17 @@ impl Diagnosis<'_> {
     /// so that every step left is needed.
     fn shrunk(&mut self, mut best: Shown) -> (Shown, bool) {
         let (symptom, mut spent) = (best.mismatch.symptom.clone(), 0);
+        let budget = BUDGET + RUNS_AT_FULL_LENGTH * best.scenario.steps.len();
         Shrinker::of_steps(self.profile, best.scenario.clone()).minimise(|candidate| {
             let is_start = |step: &&Step| matches!(step.action, Action::Change(Change::Start, _));
             let recurred = self.recurs(candidate, &symptom);
             let starts = candidate.steps.iter().filter(is_start).count()
                 + usize::from(recurred.is_some() && symptom.is_halt());
-            // A long scenario is paid for by the halvings that it needs.
-            spent += COST_OF_A_RUN + candidate.steps.len().min(50) + starts * COST_OF_A_START;
+            spent += COST_OF_A_RUN + candidate.steps.len() + starts * COST_OF_A_START;
             let fails = recurred.map(|smaller| best = smaller).is_some();
-            (spent < BUDGET).then_some(fails)
+            (spent < budget).then_some(fails)
         });
-        (best, spent < BUDGET)
+        (best, spent < budget)
     }
 
     fn class_of(&mut self, shown: &Shown) -> Class {

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use ttlsim_engine::{Behaviour, Profile, Reply};
 
-use super::compare::Leniency;
+use super::compare::{Leniency, Spot};
 use crate::model;
 use crate::run::runner;
 use crate::run::target::{Aspect, BlindSpots, Target};
@@ -130,6 +130,14 @@ impl Probe {
             .any(|step| is_error(&real, step) && !is_error(&runs[0], step))
         {
             return None;
+        }
+        // A server that is wrong in a way of its own does not have a release's defect.
+        let is_own = |spot: &Spot| {
+            let replies = [&runs[1], &real].map(|run| &run.entries[spot.step].seen.reply);
+            matches!(replies, [Some(Reply::Int(a)), Some(Reply::Int(b))] if a != b)
+        };
+        if self.behaviour.is_defect() && decisive.iter().any(is_own) {
+            return Some(false);
         }
         // A server that words errors in its own way still shows whether it refuses.
         let by_code = Leniency { error_codes: true, ..exact.clone() };

@@ -210,13 +210,13 @@ impl Target for Deployment {
         if scenario.setup.config.iter().any(|(name, _)| class::delays(name.as_bytes())) {
             return Err(Limit::TimeInsideCommand.into());
         }
-        self.programs(&scenario.setup)
-            .try_for_each(|(_, probed)| probed.admit(scenario, allows_for_cycle))?;
         let programs = self.programs(&scenario.setup);
         let clocks: Vec<_> = programs.filter_map(|it| Timekeeping::of(&it.1.program)).collect();
         if let Some(limit) = clocks.iter().find_map(|clock| clock.limit(scenario)) {
             return Err(limit.into());
         }
+        self.programs(&scenario.setup)
+            .try_for_each(|(_, probed)| probed.admit(scenario, allows_for_cycle))?;
         if clocks.iter().any(|clock| clock.needs_new_server(scenario)) {
             self.idle.clear();
         }

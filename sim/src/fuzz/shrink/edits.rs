@@ -47,6 +47,8 @@ pub enum Edit {
     /// Removes the commands among these steps, and joins their clock steps, so that what follows
     /// happens at the same time as before.
     Collapse(Range<usize>),
+    /// Collapses all but the commands that name one of these keys, or none.
+    Focus(Vec<Bytes>),
     /// Removes a clock step, and moves the absolute times after it back with the clock.
     Rewind(usize, Span),
     Replace(usize, Action),
@@ -67,6 +69,19 @@ impl Edit {
             }
             Self::Collapse(run) => {
                 _ = edited.steps.splice(run.clone(), net_time(&scenario.steps[run.clone()]))
+            }
+            Self::Focus(keys) => {
+                let is_kept = |step: &Step| {
+                    let named = words_in(step, Arg::Key);
+                    let is_plain_clock = step.action.node().is_none();
+                    !is_plain_clock
+                        && (named.is_empty() || named.iter().any(|key| keys.contains(key)))
+                };
+                edited.steps.clear();
+                for part in scenario.steps.split_inclusive(is_kept) {
+                    edited.steps.extend(net_time(part));
+                    edited.steps.extend(part.last().filter(|last| is_kept(last)).cloned());
+                }
             }
             Self::Replace(place, action) => edited.steps[*place].action = action.clone(),
             Self::Rewind(place, by) => {
@@ -139,7 +154,7 @@ fn net_time(steps: &[Step]) -> Vec<Step> {
     jump.into_iter().chain(advance).map(Step::from).collect()
 }
 
-/// Edits that remove much at once: all steps but the last, all restarts and other changes of nodes,
+/// Edits that remove much at once: all steps but the last, all that are not about its keys, all restarts and other changes of nodes,
 /// all commands on one key, and all reads.
 fn whole_keys(scenario: &Scenario) -> Vec<Edit> {
     let but_last = || scenario.steps[..scenario.steps.len() - 1].iter().enumerate();
@@ -154,7 +169,9 @@ fn whole_keys(scenario: &Scenario) -> Vec<Edit> {
     let by_key =
         keys.take(MAX_KEYS).map(|key| all(&|step| words_in(step, Arg::Key).contains(&key)));
     let changes = all(&|step| matches!(step.action, Action::Change(..)));
-    [all(&|_| true), changes].into_iter().chain(by_key).chain([all(&reads)]).collect()
+    let last = scenario.steps.last().map(|step| words_in(step, Arg::Key)).unwrap_or_default();
+    let focus = Edit::Focus(last.into_iter().cloned().collect());
+    [all(&|_| true), focus, changes].into_iter().chain(by_key).chain([all(&reads)]).collect()
 }
 
 /// For a scenario that is too long for runs of a fixed length: each half, quarter and eighth of it.

@@ -19,7 +19,7 @@ name: set-skips-dead-key
 steps: [SET a v PXAT 1700000000000, EXISTS a]
 ---
 name: expire-wraps-around
-steps: [EXPIRE a 18446744073709561]
+steps: [SET a v, EXPIRE a 18446744073709561, PTTL a]
 ---
 name: replica-write-sees-dead-key
 replicas: 1
@@ -41,7 +41,7 @@ name: restore-accepts-overflow
 steps: [SET b v, {cmd: DUMP b, save: v}, {cmd: [RESTORE, a, 9223372036854775807, {saved: v}]}]
 ---
 name: restore-wraps-around
-steps: [SET b v, {cmd: DUMP b, save: v}, {cmd: [RESTORE, a, 9223372036854775807, {saved: v}]}, EXISTS a]
+steps: [SET b v, {cmd: DUMP b, save: v}, {cmd: [RESTORE, a, 9223372036854775807, {saved: v}]}, EXISTS a, PTTL a]
 ---
 name: writable-replica-leaks-moved-keys
 replicas: 1
