@@ -93,7 +93,7 @@ fn a_common_difference_does_not_hide_a_rare_one() {
         if call.args[0].is("PEXPIRE") {
             seen.events.retain(|(_, event)| !event.name.is("expire"));
         } else if call.args[0].is("RENAME") && seen.reply == Some(Reply::ok()) {
-            seen.propagated.clear();
+            seen.propagated.retain(|(_, command)| !command.args[0].is("RENAME"));
         }
         Ok(seen)
     };
@@ -116,16 +116,9 @@ fn a_fault_that_every_command_shows_is_not_reported_for_each() {
     };
     let blind = BlindSpots { events: Some("blind".into()), propagated: Some("blind".into()) };
     let fuzzed = fuzz(dies_early, &blind, 25);
-    assert!(
-        fuzzed.names().contains(&"EXISTS answers with 0, not a number"),
-        "{:?}",
-        fuzzed.names()
-    );
-    assert!(
-        fuzzed.findings.len() <= 3,
-        "{:#?}",
-        fuzzed.findings.iter().map(|f| write::scenario(&f.scenario)).collect::<Vec<_>>()
-    );
+    let due = ["The passing of time", "A jump of the clock"]
+        .map(|culprit| format!("{culprit} removes a key in its last millisecond"));
+    assert_eq!(fuzzed.names(), due);
 }
 
 #[test]
