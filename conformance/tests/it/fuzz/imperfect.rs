@@ -40,7 +40,7 @@ fn an_accepted_cause_does_not_hide_another_with_its_symptom() {
     let file = workdir.read("k.yaml");
     assert!(file.contains("  expiry/HSET/key-has-no-timeout: ") && !file.contains("scenario:"));
     fuzz("HSET", "--known k.yaml").exits(0);
-    fuzz("HSET+SADD", "--known k.yaml").exits(1).says("(expiry/SADD/key-has-no-timeout)");
+    fuzz("HSET+APPEND", "--known k.yaml").exits(1).says("(expiry/APPEND/key-has-no-timeout)");
 }
 
 #[test]
