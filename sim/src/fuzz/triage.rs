@@ -33,7 +33,7 @@ type Open<'o> = &'o dyn Fn() -> Result<Box<dyn Comparer + Send>, TargetError>;
 
 pub enum Examined {
     /// The suspect of this seed has this cause.
-    Explained(u64, Cause),
+    Explained(u64, Box<Cause>),
     /// It did not happen again on a second server.
     Unconfirmed(Box<Suspect>),
 }
@@ -154,7 +154,7 @@ impl<'o> Triage<'o> {
             let symptom = &suspect.mismatch.symptom;
             let can_work = symptom.is_cosmetic || symptom.is_halt() || may_work(self);
             if let Some(cause) = self.recognise(&sighting, &suspect, can_work) {
-                take(self, Examined::Explained(suspect.seed, cause))?;
+                take(self, Examined::Explained(suspect.seed, Box::new(cause)))?;
             } else if can_work {
                 *self.looks.entry(symptom.clone()).or_default() += 1;
                 let causes = self.diagnose(&suspect)?;
@@ -163,7 +163,7 @@ impl<'o> Triage<'o> {
                 }
                 for cause in causes {
                     self.remember(&sighting, &cause);
-                    take(self, Examined::Explained(suspect.seed, cause))?;
+                    take(self, Examined::Explained(suspect.seed, Box::new(cause)))?;
                 }
             } else if waiting.insert(sighting.clone()) {
                 self.pending.push((sighting, suspect));

@@ -161,7 +161,7 @@ impl<'a> Campaign<'a> {
                         Class::Crash | Class::Expiry => {
                             self.publish(seed, &cause, triage, summary)?
                         }
-                        _ => unshrunk.push((seed, cause)),
+                        _ => unshrunk.push((seed, *cause)),
                     }
                 }
                 Examined::Explained(..) => {}
