@@ -149,13 +149,14 @@ impl Diagnosis<'_> {
         let is_reply = mismatch.spot().aspect == Aspect::Reply;
         let control = control::without_timeouts(scenario, self.profile, mismatch.symptom.subject);
         let control = control.filter(|_| is_reply)?;
-        // A key that should be gone has another `PTTL` when it is permanent, and is still there.
+        // A key that is wrongly there, or wrongly gone, has another `PTTL` when it is permanent.
         let is_like = |one: &Mismatch| {
-            let is_due_alike = || one.sides()[0] == mismatch.sides()[0];
+            let has_a_side_alike =
+                || one.sides().iter().zip(&mismatch.sides()).any(|(a, b)| a == b);
             one.step + 1 == control.steps.len()
                 && !one.symptom.is_cosmetic
                 && (mismatch.symptom.persists_as(&one.symptom)
-                    || (one.symptom.subject.ends_with("PTTL") && is_due_alike()))
+                    || (one.symptom.subject.ends_with("PTTL") && has_a_side_alike()))
         };
         Some(control == *scenario || (self.trial)(&control).iter().any(is_like))
     }

@@ -49,7 +49,7 @@ fn causes(faults: &[Fault], steps: &str) -> Vec<(String, usize)> {
     });
     server.blind = BlindSpots { events: Some("none".into()), propagated: Some("none".into()) };
     let mut judge = |scenario: &Scenario| {
-        let case = Case { scenario: scenario.clone(), path: "a.yaml".into(), ..Case::default() };
+        let case = Case { scenario: scenario.clone(), ..Case::default() };
         (Judge::default().on_server(&case, &mut server), case)
     };
     let (verdict, case) =
@@ -98,7 +98,7 @@ fn a_difference_of_form_does_not_cover_a_false_check_at_the_same_step() {
     let form = "form/simple-string-not-bulk-string";
     assert_eq!(ids(&[GET_IS_PLAIN], "SET k v, {cmd: GET k, expect: v}"), [form]);
     let found = ids(&[GET_IS_PLAIN], "SET k v, {cmd: GET k, expect: w}");
-    assert_eq!(found, [form, "unrelated/in/a/GET/simple-string"]);
+    assert_eq!(found, [form, "unrelated/in/GET/simple-string"]);
 }
 
 #[test]
