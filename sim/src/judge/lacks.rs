@@ -82,7 +82,10 @@ impl Lacks {
         let steps = scenario.steps.iter().enumerate().filter(|_| !self.declared.is_empty());
         steps.into_iter().find_map(|(at, step)| {
             let mut names = features(step.action.call()?).into_iter().map(|feature| feature.name());
-            Some((at, Limit::Lacks(names.find(|name| self.declared.contains(name))?)))
+            Some((
+                at,
+                Limit::Lacks(names.find(|name| self.declared.contains(&name.to_uppercase()))?),
+            ))
         })
     }
 
