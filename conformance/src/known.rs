@@ -1,9 +1,11 @@
 //! `--known`: the file of known differences that `run` and `fuzz` are given.
 
 use std::collections::HashSet;
-use std::io::Read;
+use std::fs;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use ttlsim_engine::{Behaviour, Profile};
 use ttlsim_sim::fuzz::diagnosis::Cause;
 use ttlsim_sim::scenario::read::MAX_FILE_BYTES;
 use ttlsim_sim::suite::Case;
@@ -12,7 +14,7 @@ use ttlsim_sim::suite::known::{Entry, Known};
 use crate::causes::FailOn;
 use crate::exit::Error;
 use crate::output::files::write_file;
-use crate::output::terminal::count;
+use crate::output::terminal::{self, count, inert};
 use crate::target::Spec;
 
 #[derive(clap::Args)]
@@ -38,6 +40,8 @@ pub struct File {
     pub known: Known,
     /// Where to write what the run finds, if anywhere.
     pub destination: Option<PathBuf>,
+    /// Whether that is the file itself, which will then accept what the run finds.
+    pub is_updated: bool,
     fail_on: FailOn,
 }
 
@@ -69,6 +73,7 @@ impl Options {
             known: path.map(|path| read(path)).transpose()?.unwrap_or_default(),
             path: path.cloned().unwrap_or_default(),
             destination,
+            is_updated: self.update_known,
             fail_on: self.fail_on.clone(),
         })
     }
@@ -76,10 +81,47 @@ impl Options {
 
 fn read(path: &Path) -> Result<Known, Error> {
     let (mut content, shown) = (Vec::new(), path.display());
-    std::fs::File::open(path)
+    fs::File::open(path)
         .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut content))
         .map_err(|error| Error::usage(format!("{shown}: {error}; --write-known makes one")))?;
     Known::read(&content).map_err(|error| Error::usage(format!("{shown}:{error}")))
+}
+
+/// Replaces a file's content in one step. Its permissions stay, and so does a link that leads to it.
+fn replace(path: &Path, content: &str) -> io::Result<()> {
+    let path = path.canonicalize()?;
+    let mut draft = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
+    draft.write_all(content.as_bytes())?;
+    draft.as_file().set_permissions(path.metadata()?.permissions())?;
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    Ok(())
+}
+
+/// The behaviours that only one of two profiles has, as in `with expire-options`, if there are any.
+pub fn departures(old: Profile, new: Profile) -> Option<String> {
+    let changed = Behaviour::ALL.iter().filter(|&&one| old.has(one) != new.has(one));
+    let word = |one| if new.has(one) { "with" } else { "without" };
+    let words = changed.map(|&one| format!("{} {}", word(one), one.name()));
+    words.reduce(|all, one| format!("{all}, {one}"))
+}
+
+/// One line for each way in which two files differ in what they accept.
+fn changes(old: &Known, new: &Known) -> Vec<String> {
+    let version = old.is_outdated().then(|| "changed the version to 2".to_owned());
+    let profile = match (old.profile, new.profile) {
+        (Some(old), Some(new)) => {
+            departures(old, new).map(|it| format!("changed the profile: {it}"))
+        }
+        (None, Some(_)) => Some("pinned the profile".to_owned()),
+        _ => None,
+    };
+    let removed = old.beyond(new).map(|(section, entry)| ("removed from", section, entry));
+    let added = new.beyond(old).map(|(section, entry)| ("added to", section, entry));
+    let entries = removed.chain(added).map(|(what, section, Entry { pattern, reason, .. })| {
+        format!("{what} {section}: {pattern} ({reason})")
+    });
+    version.into_iter().chain(profile).chain(entries).collect()
 }
 
 impl File {
@@ -90,19 +132,43 @@ impl File {
         listed.or((!self.fail_on.covers(cause.class)).then(left_out))
     }
 
-    /// Writes the file that `--write-known` or `--update-known` asks for, if either does.
-    pub fn write(&self, known: impl FnOnce() -> Known) -> Result<(), Error> {
-        self.destination.as_ref().map_or(Ok(()), |path| write_file(path, known().to_string()))
+    /// The same for a run, in which `--update-known` accepts every cause.
+    pub fn excuse_in_run(&self, cause: &Cause) -> Option<String> {
+        self.excuse(cause).or_else(|| self.is_updated.then(|| cause.summary.clone()))
     }
 
-    /// The note that a file of version 1 gets, where it accepts any failure of a scenario.
+    /// Writes the file that `--write-known` or `--update-known` asks for, if either does, and says
+    /// what has changed. A file that is up to date is left as its owner laid it out.
+    pub fn write(&self, known: impl FnOnce() -> Known) -> Result<(), Error> {
+        let Some(path) = &self.destination else { return Ok(()) };
+        let (known, shown) = (known(), inert(&path.to_string_lossy()));
+        let text = known.to_string();
+        if !self.is_updated {
+            write_file(path, text)?;
+            terminal::print!("wrote {shown}\n");
+        } else if text == self.known.to_string() && !self.known.is_outdated() {
+            terminal::print!("{shown} is up to date\n");
+        } else {
+            replace(path, &text)
+                .map_err(|error| Error::usage(format!("cannot write {shown}: {error}")))?;
+            terminal::print!("updated {shown}\n");
+            for change in changes(&self.known, &known) {
+                terminal::print!("  {}\n", inert(&change));
+            }
+        }
+        Ok(())
+    }
+
+    /// The note that a file gets if it accepts any failure of a scenario, or pins nothing.
     pub fn note_on_version(&self) -> Option<String> {
-        self.known.fails.iter().next().filter(|_| self.destination.is_none()).map(|_| {
-            format!(
-                "{} accepts any failure of the scenarios that it lists; `ttlsim run --update-known` pins their causes",
-                self.path.display()
-            )
-        })
+        let (what, remedy) = match self.known.fails.iter().next() {
+            _ if self.destination.is_some() => return None,
+            Some(_) => ("accepts any failure of the scenarios that it lists", "their causes"),
+            None if self.known.is_outdated() => ("is of version 1", "what the server has and does"),
+            None => return None,
+        };
+        let path = self.path.display();
+        Some(format!("{path} {what}; `ttlsim run --update-known` pins {remedy}"))
     }
 
     /// A note on the entries that name none of the cases. Those are no error, since they may be for

@@ -6,12 +6,14 @@ mod report;
 mod result;
 mod summary;
 
+use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
+use ttlsim_engine::Profile;
 use ttlsim_sim::judge::lacks::Lacks;
 use ttlsim_sim::judge::{Judge, fit};
 use ttlsim_sim::parallel;
@@ -33,7 +35,6 @@ use crate::output::terminal;
 use crate::selection::Selection;
 use crate::target::live::{self, ClockKind};
 use crate::target::{self, Lease, NamedProfile, Spec, TargetKind};
-use ttlsim_engine::Profile;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -85,10 +86,14 @@ pub struct Args {
 pub fn main(args: Args) -> Result<Exit, Error> {
     report::claim(&args)?;
     let (began, mut cases) = (Instant::now(), load_cases(&args.paths)?);
-    let (known, all) = (args.known.read(&args.target)?, cases.len());
-    let unlisted = known.note_on_unused_entries(&cases);
+    let known = args.known.read(&args.target)?;
+    let mut left_out = HashSet::<String>::from_iter(cases.iter().map(Case::id));
+    let unused = known.note_on_unused_entries(&cases);
     let in_shard = |case: &Case| args.shard.is_none_or(|shard| shard.owns(stable_hash(&case.id())));
     let excluded = args.selection.apply(&mut cases, in_shard);
+    for case in &cases {
+        left_out.remove(&case.id());
+    }
     let real_time =
         matches!(args.target.kind, TargetKind::Url(_)) || args.live.clock == Some(ClockKind::Real);
     if real_time && (args.update || !args.node.is_empty()) {
@@ -112,11 +117,14 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     let targets = args.node.iter().map(|(_, target)| target).chain([&args.target]);
     let lacks = Arc::new(Lacks::declared(&Vec::from_iter(targets.flat_map(Spec::lacks).cloned())));
     // A pinned profile holds the server to its old choices. Only the whole of a fit is pinned.
-    let fitted = match (&named, known.known.profile, &known.destination) {
+    let is_server = !matches!(args.target.kind, TargetKind::Engine(_));
+    let pinned = known.known.profile.filter(|_| is_server && named.is_none());
+    let all_probes = || fit::probes().iter().collect();
+    let fitted = match (&named, pinned, &known.destination) {
         (Some(_), ..) => None,
-        (None, Some(pinned), None) => Some(pinned),
-        (None, _, None) => backend.fit(&lacks, probes)?,
-        (None, _, Some(_)) => backend.fit(&lacks, || fit::probes().iter().collect())?,
+        (None, Some(_), None) => pinned,
+        (None, None, None) => backend.fit(&lacks, probes)?,
+        (None, _, Some(_)) => backend.fit(&lacks, all_probes)?.or(pinned),
     };
     let server_profile = fitted.or(args.target.profile().map(|named| named.1));
     let judge = Judge { profile: args.profile.clone(), server_profile, update, error_codes, lacks };
@@ -135,12 +143,14 @@ pub fn main(args: Args) -> Result<Exit, Error> {
         Ok::<_, Error>((result, release, text))
     };
     let mut summary = Summary::new(cases.len(), args.allow_skips);
-    summary.has_table = !matches!(args.target.kind, TargetKind::Engine(_));
-    summary.note(unlisted);
-    summary.note(known.note_on_version());
+    summary.has_table = is_server;
+    summary.known_path = known.path.clone();
+    summary.notes_on_known.extend(unused.into_iter().chain(known.note_on_version()));
     summary.exclude(excluded);
     let (mut results, mut stopped, mut claimed) = (Vec::new(), Ok(()), None);
-    let (keeps_results, mut findings) = (args.reports.any(), Findings::default());
+    let scope =
+        Scope { is_held: !real_time, paths: &args.paths, left_out: Vec::from_iter(left_out) };
+    let (keeps_results, mut findings) = (args.reports.any(), Findings::new(&known.known, scope));
     let bar = terminal::progress(cases.len() as u64);
     parallel::in_order(jobs, cases.iter(), work, |judged| {
         // Cases that ended before the server was lost may still be among the results to come.
@@ -157,7 +167,7 @@ pub fn main(args: Args) -> Result<Exit, Error> {
             }
             claimed = claimed.or(release);
             summary.add(&result, &known);
-            findings.add(&result, &known.known);
+            findings.add(&result);
             results.extend(keeps_results.then_some(result));
             Ok(())
         });
@@ -174,15 +184,30 @@ pub fn main(args: Args) -> Result<Exit, Error> {
             backend.diagnose(&judge, profile, lease, |it| it.shrink_example(&mut tally.cause))
         };
         // An example that cannot be shrunk is shown as it is.
-        let failing = summary.causes.iter_mut().filter(|tally| tally.excuse.is_none());
-        parallel::in_order(jobs, failing, shrink, |_| ControlFlow::Continue(()));
+        let shown = summary.causes.iter_mut().filter(|it| it.excuse.is_none() || keeps_results);
+        parallel::in_order(jobs, shown, shrink, |_| ControlFlow::Continue(()));
         summary.fail_run(backend.finish().err());
     }
     findings.add_lacks(judge.lacks.found());
-    let scope =
-        Scope { is_held: !real_time, is_whole_suite: args.paths.is_empty() && cases.len() == all };
-    summary.breaches = findings.breaches(&known, &summary.causes, scope);
-
+    if !known.is_updated && summary.not_run() == 0 {
+        summary.breaches = findings.breaches();
+        summary.notes_on_known.extend(findings.notes(&known));
+    }
+    let has_new_cause = summary.causes.sorted().iter().any(|tally| tally.excuse.is_none());
+    if has_new_cause && known.known.pins_skips() && known.destination.is_none() {
+        // The server may be right as some other release is, which only a new fit can tell.
+        let refit = pinned.filter(|_| !summary.is_aborted());
+        let refit = refit.and_then(|_| backend.fit(&judge.lacks, all_probes).ok()?);
+        let changed = pinned.zip(refit).and_then(|(old, new)| known::departures(old, new));
+        let what = match changed {
+            Some(changed) => format!("pins a profile, and the server now acts as one {changed}"),
+            None => "does not list the causes that fail this run".to_owned(),
+        };
+        let path = known.path.display();
+        summary
+            .notes_on_known
+            .push(format!("{path} {what}; if that is meant, pass --update-known"));
+    }
     if summary.passes_only_by_acceptance() {
         summary.untried = backend.untried(&judge)?;
     }
@@ -200,9 +225,12 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     summary.note(backend.note_on_clock());
     results.sort_by(|a, b| a.case.path.cmp(&b.case.path));
     let (target, took) = (args.target.to_string(), began.elapsed());
-    let report = Report { target, expected, real_time, took, summary: &summary, results: &results };
+    let is_named = args.target.file().is_some_and(|file| file.name.is_some());
+    let (summary, results) = (&summary, &results);
+    let paths = &args.paths;
+    let report = Report { target, is_named, paths, expected, real_time, took, summary, results };
     let written = args.reports.write(&report).and_then(|()| match summary.not_run() {
-        0 => known.write(|| findings.pinned(&known.known, fitted, &summary.causes, scope)),
+        0 if !cases.is_empty() => known.write(|| findings.pinned(fitted, &summary.causes)),
         _ => Ok(()),
     });
     terminal::print!("{summary}");

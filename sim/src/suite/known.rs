@@ -8,12 +8,12 @@
 //! causes:
 //!   expiry/SETEX/key-deadline-early:
 //!     reason: SETEX counts from the start of the second
-//!     scenario: strings/setex
+//!     scenario: cases/strings/setex
 //!   form/error-wording: our errors are our own
 //! lacks:
 //!   HEXPIRE: not yet
 //! skips:
-//!   replicas/*: no replication yet
+//!   cases/replicas/*: no replication yet
 //! uncompared:
 //!   events: no keyspace notifications
 //! ```
@@ -80,6 +80,16 @@ impl Entry {
         Self { pattern: pattern.to_owned(), reason: reason.to_owned(), ..Self::default() }
     }
 
+    /// Takes on the reason and the comments of an entry that this one replaces.
+    pub fn inherit(&mut self, old: &Entry) {
+        if !self.reason.contains(&old.reason) {
+            self.reason += if self.reason.is_empty() { "" } else { "; " };
+            self.reason += &old.reason;
+        }
+        let new = old.comments.iter().filter(|comment| !self.comments.contains(comment));
+        self.comments.extend(Vec::from_iter(new.cloned()));
+    }
+
     pub fn matches(&self, id: &str) -> bool {
         let literal = |part: &str| part.bytes().flat_map(|byte| [b'\\', byte]).collect::<Vec<_>>();
         glob_matches(
@@ -113,6 +123,11 @@ impl Entries {
         exact.or_else(|| self.wild.iter().map(|&at| &self.all[at]).find(|one| one.matches(id)))
     }
 
+    /// The entry that is spelled exactly so. Its pattern must stay as it is.
+    pub fn get_mut(&mut self, pattern: &str) -> Option<&mut Entry> {
+        self.by_pattern.get(pattern).map(|&at| &mut self.all[at])
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Entry> {
         self.all.iter()
     }
@@ -122,6 +137,29 @@ impl Known {
     /// Whether a skip that the file does not list fails a run.
     pub fn pins_skips(&self) -> bool {
         self.version >= 2
+    }
+
+    /// Whether this is a file of an earlier version.
+    pub fn is_outdated(&self) -> bool {
+        (1..VERSION).contains(&self.version)
+    }
+
+    fn sections(&self) -> [(&'static str, &Entries); 5] {
+        [
+            ("causes", &self.causes),
+            ("fails", &self.fails),
+            ("lacks", &self.lacks),
+            ("skips", &self.skips),
+            ("uncompared", &self.uncompared),
+        ]
+    }
+
+    /// The entries that `other` does not have, each with the name of its section.
+    pub fn beyond<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (&'a str, &'a Entry)> {
+        self.sections().into_iter().zip(other.sections()).flat_map(|((name, own), (_, other))| {
+            let only_own = own.iter().filter(|one| !other.by_pattern.contains_key(&one.pattern));
+            only_own.map(move |entry| (name, entry))
+        })
     }
 
     /// The same entries in a file of the current version.
@@ -233,10 +271,10 @@ fn entries(
     if matches!(&map.value, Value::Scalar(scalar) if scalar.text.is_empty()) {
         return Ok(entries);
     }
-    let wanted = if section == "causes" {
-        "a map from causes to reasons"
-    } else {
-        "a map from scenarios to reasons"
+    let wanted = match section {
+        "causes" => "a map from causes to reasons",
+        "lacks" => "a map from commands to reasons",
+        _ => "a map from scenarios to reasons",
     };
     for (pattern, key, value) in map.map(wanted)?.iter() {
         let (mut reason, mut scenario) = (Some(value), None);
@@ -250,6 +288,10 @@ fn entries(
         let reason = reason.replace(char::is_control, " ");
         if reason.trim().is_empty() {
             return Err(key.fault("every entry needs a reason, as in `strings/setex: why`"));
+        }
+        // A written entry has its scenario, and the id of a scenario's own cause may hold any text.
+        if section == "causes" && pattern.contains('*') && scenario.is_none() {
+            return Err(key.fault("an entry accepts one cause; --fail-on accepts whole classes"));
         }
         let (scenario, line) = (scenario.map(str::to_owned), source.line_of(key.place));
         let entry = Entry { scenario, line, ..Entry::new(pattern, reason.trim()) };
@@ -279,15 +321,7 @@ impl fmt::Display for Known {
                 }
             }
         }
-        let Self { causes, fails, lacks, skips, uncompared, .. } = self;
-        let sections = [
-            ("causes", causes),
-            ("fails", fails),
-            ("lacks", lacks),
-            ("skips", skips),
-            ("uncompared", uncompared),
-        ];
-        for (name, entries) in sections.into_iter().filter(|(_, entries)| !entries.all.is_empty()) {
+        for (name, entries) in self.sections().into_iter().filter(|(_, it)| !it.all.is_empty()) {
             writeln!(f, "{name}:")?;
             for Entry { pattern, reason, scenario, comments, .. } in entries.iter() {
                 comments.iter().try_for_each(|comment| writeln!(f, "  {comment}"))?;
@@ -343,6 +377,10 @@ mod tests {
             (
                 "uncompared:\n  event: x\n",
                 "2:3: unknown key `event`; the keys here are `events`, `propagated commands`",
+            ),
+            (
+                "causes:\n  form/*: x\n",
+                "2:3: an entry accepts one cause; --fail-on accepts whole classes",
             ),
             ("version: 3\nnew: 1", "1:10: this version of the format needs a newer ttlsim"),
         ] {

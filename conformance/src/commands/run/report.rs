@@ -9,6 +9,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use ttlsim_sim::judge::Verdict;
+use ttlsim_sim::suite::Case;
+
 use super::Args;
 use super::result::{CaseResult, Status};
 use super::summary::Summary;
@@ -25,7 +28,7 @@ pub struct Files {
     /// Write a JSON report
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
-    /// Write a self-contained page, with a score by topic and a timeline of each failure
+    /// Write a self-contained page, with the causes, a score by topic and a timeline of each failure
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
 }
@@ -33,6 +36,10 @@ pub struct Files {
 pub struct Report<'a> {
     /// The target as it was spelled, with any password hidden.
     pub target: String,
+    /// Whether that is a name from a target file, so that the page is one to publish.
+    pub is_named: bool,
+    /// The paths of scenarios that the run was given.
+    pub paths: &'a [PathBuf],
     /// The release or profile whose behaviour was expected, unless that was each snapshot's own.
     pub expected: Option<String>,
     pub real_time: bool,
@@ -113,7 +120,7 @@ impl Status {
 }
 
 /// The failures as the terminal shows them, without colours.
-fn plain_failures(result: &CaseResult) -> String {
-    let styled = super::failure::failures(result.case, &result.verdict).to_string();
+fn plain_failures(case: &Case, verdict: &Verdict) -> String {
+    let styled = super::failure::failures(case, verdict).to_string();
     text::cut(anstream::adapter::strip_str(&styled))
 }

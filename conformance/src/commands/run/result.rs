@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use ttlsim_sim::fuzz::diagnosis::Cause;
 use ttlsim_sim::judge::{Failure, Skip, Verdict};
 use ttlsim_sim::run::target::{BlindSpot, Limit, TargetError};
 use ttlsim_sim::scenario::Line;
@@ -10,7 +11,6 @@ use ttlsim_sim::suite::Case;
 use crate::exit::Exit;
 use crate::known;
 use crate::output::text::{cut, cut_pair};
-use ttlsim_sim::fuzz::diagnosis::Cause;
 
 pub struct CaseResult<'a> {
     pub case: &'a Case,
@@ -83,14 +83,18 @@ impl<'a> CaseResult<'a> {
         let listed = known.fails.find(&id);
         let status = match listed {
             _ if verdict.skipped.is_some() => Status::Skipped,
-            Some(entry) if failures.is_empty() => Status::Fixed(format!(
+            Some(entry) if failures.is_empty() && !file.is_updated => Status::Fixed(format!(
                 "{}:{}: `{id}` passes, but is listed as a known difference: remove it",
                 file.path.display(),
                 entry.line
             )),
-            Some(entry) if is_difference => Status::Known(entry.reason.clone()),
             _ if failures.is_empty() => Status::Passed,
-            _ => match causes.iter().map(|cause| file.excuse(cause)).collect::<Option<Vec<_>>>() {
+            Some(entry) if is_difference => Status::Known(entry.reason.clone()),
+            _ => match causes
+                .iter()
+                .map(|cause| file.excuse_in_run(cause))
+                .collect::<Option<Vec<_>>>()
+            {
                 Some(excuses)
                     if is_difference
                         && !failures.contains(&Failure::AssertsNothing)
@@ -110,6 +114,7 @@ impl<'a> CaseResult<'a> {
             None if verdict.uncompared.iter().all(is_known) => Completeness::Accepted,
             Some(Skip::Limit(Limit::Unobserved(spot))) if is_known(spot) => Completeness::Accepted,
             Some(Skip::Limit(Limit::Intermittent)) => Completeness::Suspect,
+            _ if file.is_updated => Completeness::Accepted,
             _ if !known.pins_skips() => Completeness::Limited,
             // What real time can decide varies from run to run, and lacks are pinned by name.
             Some(Skip::Limit(Limit::Inconclusive(_) | Limit::Lacks(_))) => Completeness::Accepted,

@@ -3,10 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
+use std::path::PathBuf;
 
 use ttlsim_sim::judge::Skip;
 use ttlsim_sim::judge::basics::Untried;
 
+use super::pins::Breach;
 use super::result::{CaseResult, Completeness, Status, exit_for};
 use crate::causes::Causes;
 use crate::exit::{Error, Exit};
@@ -17,6 +19,10 @@ use crate::selection::Excluded;
 /// The most endings, such as names of commands, that one remark lists, and the most remarks a label.
 const MAX_ENDINGS: usize = 8;
 const MAX_LINES: usize = 16;
+
+/// The labels of the remarks on skips and on accepted causes.
+pub const SKIPPED: &str = "skipped";
+pub const KNOWN: &str = "known difference";
 
 #[derive(Default)]
 pub struct Summary {
@@ -29,10 +35,10 @@ pub struct Summary {
     pub causes: Causes,
     /// Whether the closing table is printed. Without a server, each cause is one case.
     pub has_table: bool,
-    /// How the server is no longer as the known file pins it.
-    pub breaches: Vec<String>,
-    /// How many scenarios were left out in a way that the known file does not list.
-    unlisted: usize,
+    pub known_path: PathBuf,
+    pub breaches: Vec<Breach>,
+    /// The notes that are about the known file, and not about the server.
+    pub notes_on_known: Vec<String>,
     /// What fails the run and none of its scenarios.
     pub error: Option<String>,
     selected: usize,
@@ -66,6 +72,14 @@ impl Summary {
         self.notes.extend(note);
     }
 
+    pub fn all_notes(&self) -> impl Iterator<Item = &String> {
+        self.notes.iter().chain(&self.notes_on_known)
+    }
+
+    pub fn placed_breaches(&self) -> impl Iterator<Item = String> {
+        self.breaches.iter().map(|breach| breach.placed_in(&self.known_path))
+    }
+
     pub fn exclude(&mut self, excluded: Excluded) {
         self.excluded = excluded.by.len();
         self.notes.extend(excluded.notes);
@@ -86,7 +100,7 @@ impl Summary {
         let place = result.causes.first().map(|_| result.place()).unwrap_or_default();
         for cause in &result.causes {
             let of_case = || result.reason().filter(|_| matches!(result.status, Status::Known(_)));
-            let excuse = known.excuse(cause).or_else(of_case);
+            let excuse = known.excuse_in_run(cause).or_else(of_case);
             self.causes.add(cause, result.case.id(), place.clone(), excuse);
         }
         self.written += usize::from(verdict.snapshot.is_some());
@@ -101,13 +115,13 @@ impl Summary {
                 self.skipped += 1;
                 if let Some((heading, item)) = verdict.skipped.as_ref().map(Skip::heading_and_item)
                 {
-                    self.remark("skipped", heading, item);
+                    self.remark(SKIPPED, heading, item);
                 }
             }
             Status::Known(reason) => {
                 (self.skipped, self.known) = (self.skipped + 1, self.known + 1);
                 self.accepted = true;
-                self.remark("known difference", reason, "");
+                self.remark(KNOWN, reason, "");
             }
         }
         for what in &verdict.uncompared {
@@ -128,7 +142,6 @@ impl Summary {
             Completeness::Limited if self.allow_skips => self.accepted = true,
             Completeness::Limited => self.worsen(Exit::Incomplete),
             Completeness::Unlisted => {
-                self.unlisted += 1;
                 let what = result.verdict.skipped.as_ref().map(Skip::to_string);
                 let what = what.or(verdict.uncompared.first().map(ToString::to_string));
                 self.remark("not in the known file", what.unwrap_or_default(), "");
@@ -202,10 +215,6 @@ impl Summary {
                 format!("stopped early, before {}", count(self.not_run(), "scenario"))
             }
             _ if self.error.is_some() => "the run fails for the error above, and no scenario is blamed for it".into(),
-            _ if self.unlisted > 0 => format!(
-                "the known file does not list what was left out of {}; --update-known adds it",
-                count(self.unlisted, "scenario")
-            ),
             Exit::Nothing if self.selected == 0 && self.excluded > 0 => "nothing ran: every scenario was excluded".into(),
             Exit::Nothing if self.selected == 0 => "nothing ran: no scenario was found".into(),
             Exit::Nothing if self.known > 0 => "nothing passed, which no file accepts".into(),
@@ -224,7 +233,7 @@ impl Summary {
 }
 
 /// The endings as a list, the commonest first.
-fn listed(endings: &BTreeMap<String, usize>) -> String {
+pub fn listed(endings: &BTreeMap<String, usize>) -> String {
     let mut names: Vec<_> = endings.keys().map(String::as_str).collect();
     names.sort_by_key(|name| Reverse(endings[*name]));
     match names.split_at_checked(MAX_ENDINGS) {
@@ -236,7 +245,7 @@ fn listed(endings: &BTreeMap<String, usize>) -> String {
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.causes.examples())?;
-        for note in &self.notes {
+        for note in self.all_notes() {
             writeln!(f, "{NOTE}note{NOTE:#}: {}", inert(note))?;
         }
         for Remark { label, scenarios, text } in self.remarks() {
@@ -253,8 +262,8 @@ impl fmt::Display for Summary {
         if self.has_table {
             write!(f, "{}", self.causes.table("scenario"))?;
         }
-        for error in self.breaches.iter().chain(&self.error) {
-            writeln!(f, "{BAD}error{BAD:#}: {}", inert(error))?;
+        for error in self.placed_breaches().chain(self.error.clone()) {
+            writeln!(f, "{BAD}error{BAD:#}: {}", inert(&error))?;
         }
         if let Some(caveat) = self.caveat() {
             writeln!(f, "{caveat}")?;

@@ -20,9 +20,10 @@ pub fn render(report: &Report) -> String {
         suite.add_test_case(TestCase::new("the server lasts through the run", status));
         junit.add_test_suite(suite);
     }
-    for breach in &report.summary.breaches {
+    let breaches = Vec::from_iter(report.summary.placed_breaches());
+    if let Some(first) = breaches.first() {
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
-        status.set_message(cut(breach));
+        status.set_message(cut(first)).set_description(breaches.join("\n"));
         let mut suite = TestSuite::new("known differences");
         suite.add_test_case(TestCase::new("the server is as the known file pins it", status));
         junit.add_test_suite(suite);
@@ -40,8 +41,15 @@ fn test(result: &CaseResult) -> TestCase {
         Status::Known(reason) => status.set_message(format!("known difference: {reason}")),
         _ => status.set_message(cut(result.headline())),
     };
+    // The type is what CI systems group failures by.
+    if let Some(gravest) = result.causes.iter().min_by_key(|cause| cause.class) {
+        status.set_type(&gravest.id);
+    }
     if !result.verdict.failures.is_empty() {
-        status.set_description(plain_failures(result));
+        let causes = result.causes.iter().map(|it| format!("cause {}: {}\n", it.id, it.summary));
+        status.set_description(String::from_iter(
+            causes.chain([plain_failures(result.case, &result.verdict)]),
+        ));
     }
     // Names need not be unique, and ids are.
     let mut test = TestCase::new(cut(&result.case.scenario.name), status);
