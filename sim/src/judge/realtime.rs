@@ -189,16 +189,27 @@ pub fn judge(judge: &Judge, case: &Case, stage: &mut impl Stage) -> Verdict {
         assessment
     };
     let reach = assessor.reach(conditions.now).or(rest);
-    let (Assessment { decided, doubt, wrong }, mut seen) =
-        persist(stage, &judge.lacks, &sent, &assessor, reach, assess);
+    let (last, unconfirmed) = persist(stage, &judge.lacks, &sent, &assessor, reach, assess);
 
-    let mut verdict = replay(&decided, seen.halt.clone().or(doubt.map(TargetError::from)));
-    wrong.into_iter().for_each(|unmet| verdict.fail(Failure::Check(unmet)));
-    if verdict.skipped.is_some() {
-        seen.entries.truncate(decided.len());
-    }
-    Verdict { transcript: seen, ..verdict }
+    let verdict_of = |(assessment, mut seen): Assessed| {
+        let Assessment { decided, doubt, wrong, mut differences } = assessment;
+        let mut verdict = replay(&decided, seen.halt.clone().or(doubt.map(TargetError::from)));
+        differences.retain(|one| wrong.iter().any(|unmet| unmet.spot() == one.spot));
+        wrong.into_iter().for_each(|unmet| verdict.fail(Failure::Check(unmet)));
+        if !differences.is_empty() {
+            let standard = super::Standard::Engine(profile);
+            verdict.fail(Failure::Transcript { standard, differences, excerpts: Vec::new() });
+        }
+        if verdict.skipped.is_some() {
+            seen.entries.truncate(decided.len());
+        }
+        Verdict { transcript: seen, ..verdict }
+    };
+    Verdict { unconfirmed: unconfirmed.map(verdict_of).map(Box::new), ..verdict_of(last) }
 }
+
+/// An attempt's assessment, and its transcript in the scenario's own time.
+type Assessed = (Assessment, Transcript);
 
 /// How many of a scenario's steps the most punctual run could decide, and why no more.
 struct Reach {
@@ -215,12 +226,12 @@ fn persist(
     assessor: &Assessor,
     reach: Option<Reach>,
     assess: impl Fn(&Attempt) -> Assessment,
-) -> (Assessment, Transcript) {
+) -> (Assessed, Option<Assessed>) {
     let decidable = reach.as_ref().map_or(scenario.steps.len(), |reach| reach.steps);
     let unobserved = check::unobserved(scenario, &Transcript::default(), &assessor.leniency.blind);
     let can_pass = reach.is_none() && unobserved.is_none();
     let most = if can_pass { MAX_ATTEMPTS } else { MAX_HOPELESS_ATTEMPTS };
-    let (mut decided, mut was_wrong) = (Vec::new(), false);
+    let (mut decided, mut wrong_once) = (Vec::new(), None);
     for attempts in 1.. {
         let mut attempt = stage.attempt(scenario);
         let expected = &assessor.predicted.transcript;
@@ -241,20 +252,21 @@ fn persist(
         }
         let is_whole = assessment.decided.len() >= decidable.min(seen.entries.len());
         let is_fatal = !matches!(seen.halt, None | Some(TargetError::Unsupported(_)));
-        let is_wrong = !assessment.wrong.is_empty();
+        let (is_wrong, was_wrong) = (!assessment.wrong.is_empty(), wrong_once.is_some());
         if (is_wrong && was_wrong) || is_fatal || (is_whole && !is_wrong && !was_wrong) {
-            return (assessment, seen);
+            return ((assessment, seen), None);
         }
         // A step that an earlier attempt decided stays decided, and so does a false check on it.
         if assessment.decided.len() >= decided.len() {
-            decided = assessment.decided;
+            decided.clone_from(&assessment.decided);
         }
-        was_wrong |= is_wrong;
-        if !is_wrong && (attempts >= most || !stage.has_time()) {
+        if is_wrong {
+            wrong_once = Some((assessment, seen));
+        } else if attempts >= most || !stage.has_time() {
             decided.truncate(seen.entries.len());
             let doubt = if was_wrong { Some(Limit::Intermittent) } else { assessment.doubt };
             let seen = Transcript { halt: seen.halt.filter(|_| !was_wrong), ..seen };
-            return (Assessment { decided, doubt, wrong: Vec::new() }, seen);
+            return ((Assessment { decided, doubt, ..Assessment::default() }, seen), wrong_once);
         }
     }
     unreachable!("the attempts are bounded")

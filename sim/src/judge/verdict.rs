@@ -17,6 +17,8 @@ pub struct Verdict {
     /// Why a case that did not fail has not passed either. A failure always outranks this.
     pub skipped: Option<Skip>,
     pub failures: Vec<Failure>,
+    /// On real time, the verdict of an attempt that was wrong when no other was.
+    pub unconfirmed: Option<Box<Verdict>>,
     pub transcript: Transcript,
     /// The profile that the case was held to.
     pub profile: Profile,

@@ -9,7 +9,7 @@ use super::readings::{Shape, shapes};
 use super::windows::{self, Window};
 use super::{Anchor, Attempt, Reach};
 use crate::judge::check::Unmet;
-use crate::judge::compare::{Leniency, Spot};
+use crate::judge::compare::{Difference, Leniency, Spot};
 use crate::judge::explain::{self, Fit, Misfit, Switches};
 use crate::model::simulated::{Background, Simulated};
 use crate::model::{self, Modelled};
@@ -37,6 +37,8 @@ pub struct Assessment {
     /// Why the next step is not decided, if the attempt went further.
     pub doubt: Option<Limit>,
     pub wrong: Vec<Unmet>,
+    /// The wrong steps that the engine models, as values from which a cause can be named.
+    pub differences: Vec<Difference>,
 }
 
 impl Assessment {
@@ -151,13 +153,13 @@ impl Assessor<'_> {
             return Assessment { decided: held.entries, ..Assessment::default() };
         }
         let measured = windows::ordered(attempt.timings.iter().map(|timing| timing.measured));
-        let wrong = trial.wrong(&measured, &seen);
+        let (wrong, differences) = trial.wrong(&measured, &seen);
         let idle = trial.run(Background::Idle, &windows::nominal(&attempt.rebased));
         let awaits_cycle =
             self.background && (alike(&expected, &idle) <= decided || self.checks_events(decided));
         let doubt =
             Some(Limit::Inconclusive(if awaits_cycle { ON_THE_BACKGROUND } else { UNPUNCTUAL }));
-        Assessment { decided: held.entries, doubt, wrong }
+        Assessment { decided: held.entries, doubt, wrong, differences }
     }
 }
 
@@ -242,15 +244,15 @@ impl Trial<'_> {
 
     /// The steps whose results no choice of instants explains, up to the first step whose state
     /// depends on timing.
-    fn wrong(&self, windows: &[Window], seen: &[Outline]) -> Vec<Unmet> {
+    fn wrong(&self, windows: &[Window], seen: &[Outline]) -> (Vec<Unmet>, Vec<Difference>) {
         let allowed =
             self.allowed(self.assessor.backgrounds(), windows, Outline::without_reclaiming);
         let lazy = self.allowed(&[Background::Idle], windows, |outline| outline);
         let mut announced = HashSet::new();
-        let mut wrong = Vec::new();
+        let (mut wrong, mut differences) = (Vec::new(), Vec::new());
         for (step, (allowed, seen)) in allowed.iter().zip(seen).enumerate() {
-            let mut differing =
-                allowed.differing(&seen.clone().without_reclaiming(), self.assessor.leniency);
+            let own = seen.clone().without_reclaiming();
+            let mut differing = allowed.differing(&own, self.assessor.leniency);
             // A key that an access finds dead has been announced by then, at the latest, unless the
             // cycle took its last field first.
             let reclaimed = seen.events().filter(|event| event.name.ends_with(b"expired"));
@@ -261,6 +263,12 @@ impl Trial<'_> {
                 differing.dedup();
             }
             for aspect in differing {
+                let is_of_reclaiming =
+                    aspect == Aspect::Events && allowed.events().eq(own.events());
+                let sides = if is_of_reclaiming { [due, seen] } else { [allowed, &own] };
+                let [expected, actual] =
+                    sides.map(|it| it.nearest(seen, aspect, &self.shapes[step]));
+                differences.push(Difference { spot: Spot { step, aspect }, expected, actual });
                 let expected = if aspect == Aspect::Events { due } else { allowed };
                 let [expected, mut actual] =
                     [expected, seen].map(|side| side.text(aspect, &self.shapes[step]));
@@ -272,6 +280,6 @@ impl Trial<'_> {
                 wrong.push(Unmet { step, aspect, expected, actual });
             }
         }
-        wrong
+        (wrong, differences)
     }
 }

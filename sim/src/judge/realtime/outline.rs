@@ -87,6 +87,23 @@ impl Outline {
         aspects
     }
 
+    /// The value of an aspect, with each count of milliseconds as near to `real`'s as is allowed.
+    pub fn nearest(&self, real: &Self, aspect: Aspect, shape: &Shape) -> Value {
+        let mut seen = self.seen.clone();
+        let given = real.millis.iter().map(|one| *one.start()).chain(std::iter::repeat(0));
+        let mut counts = self.millis.iter().zip(given);
+        if let Some(reply) = &mut seen.reply {
+            shape.visit(reply, &mut |count, unit| {
+                if unit.millis() == Some(1)
+                    && let Some((range, given)) = counts.next()
+                {
+                    *count = given.min(*range.end()).max(*range.start());
+                }
+            });
+        }
+        Value::of(&seen, aspect)
+    }
+
     /// The allowed values of an aspect, as text for a message.
     pub fn text(&self, aspect: Aspect, shape: &Shape) -> String {
         match aspect {
