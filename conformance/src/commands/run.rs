@@ -132,10 +132,12 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     let work = |lease: &mut Lease, case| {
         let began = Instant::now();
         let (verdict, release) = backend.judge(&judge, case, lease)?;
-        let causes = match verdict.failures.is_empty() {
+        let once = verdict.unconfirmed.as_deref().filter(|_| verdict.skipped.is_some());
+        let failed = once.unwrap_or(&verdict);
+        let causes = match failed.failures.is_empty() {
             true => Vec::new(),
             false => {
-                backend.diagnose(&judge, verdict.profile, lease, |it| it.of_case(case, &verdict))?
+                backend.diagnose(&judge, failed.profile, lease, |it| it.of_case(case, failed))?
             }
         };
         let result = CaseResult::new(case, verdict, causes, &known, began.elapsed());

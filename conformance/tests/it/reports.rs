@@ -30,7 +30,7 @@ fn run(workdir: &Workdir, options: &str) -> Ran {
 fn a_known_difference_passes_the_run_until_it_is_fixed() {
     let workdir = suite();
     run(&workdir, "s --write-known k.yaml").exits(1);
-    assert!(workdir.read("k.yaml").contains("GET <b>: wrong reply"));
+    assert!(workdir.read("k.yaml").contains("scenario: s/a/wrong"));
     run(&workdir, "s --known k.yaml")
         .exits(0)
         .says("known difference (1 scenario)")
@@ -42,7 +42,12 @@ fn a_known_difference_passes_the_run_until_it_is_fixed() {
     workdir.write("s/a/wrong.yaml", RIGHT);
     run(&workdir, "s/a/wrong.yaml --known k.yaml")
         .exits(1)
-        .says("k.yaml:3: `s/a/wrong` passes, but is listed");
+        .says("k.yaml:3: `expiry/in/s/a/wrong/")
+        .says("no longer shows");
+    workdir.write("k.yaml", "fails:\n  s/a/wrong: why");
+    run(&workdir, "s/a/wrong.yaml --known k.yaml")
+        .exits(1)
+        .says("k.yaml:2: `s/a/wrong` passes, but is listed");
 }
 
 #[test]

@@ -78,7 +78,7 @@ impl<'a> Findings<'a> {
             }
             self.inherited.entry(pattern.to_owned()).or_default().push(old);
         };
-        for cause in &result.causes {
+        for cause in result.causes.iter().chain(&result.unconfirmed) {
             let scenario = Some(id.clone());
             seen.causes.add(Entry { scenario, ..Entry::new(&cause.id, &cause.summary) });
             inherit(&cause.id, fails);
@@ -210,8 +210,10 @@ impl<'a> Findings<'a> {
                 .uncompared
                 .retain(|old| seen.uncompared.iter().any(|it| old.matches(&it.pattern)));
         }
-        let by_gravity = causes.sorted().into_iter();
-        for new in by_gravity.filter_map(|tally| seen.causes.find(&tally.cause.id)) {
+        let by_gravity =
+            causes.sorted().into_iter().filter_map(|it| seen.causes.find(&it.cause.id));
+        let unconfirmed = seen.causes.iter().filter(|entry| !causes.has(&entry.pattern));
+        for new in by_gravity.chain(unconfirmed) {
             self.merge(new, &mut known.causes);
             if let Some(entry) = known.causes.get_mut(&new.pattern)
                 && (entry.scenario.is_none() || self.has_left(entry))

@@ -16,6 +16,8 @@ pub struct CaseResult<'a> {
     pub case: &'a Case,
     pub verdict: Verdict,
     pub causes: Vec<Cause>,
+    /// The causes of a result that was wrong once and not again.
+    pub unconfirmed: Vec<Cause>,
     pub status: Status,
     pub completeness: Completeness,
     /// Whether no later case can be judged.
@@ -33,7 +35,7 @@ pub enum Completeness {
     Limited,
     /// The known differences pin the skips, and this is not among them.
     Unlisted,
-    /// The server was wrong once and right on a retry. Only an entry for the case accepts that.
+    /// The server was wrong once and right on a retry. Only an entry for the case or its causes accepts that.
     Suspect,
 }
 
@@ -78,6 +80,10 @@ impl<'a> CaseResult<'a> {
         took: Duration,
     ) -> Self {
         let (id, known, failures) = (case.id(), &file.known, &verdict.failures);
+        let (causes, unconfirmed) =
+            if verdict.skipped.is_some() { (Vec::new(), causes) } else { (causes, Vec::new()) };
+        let is_excused = !unconfirmed.is_empty()
+            && unconfirmed.iter().all(|cause| file.excuse_in_run(cause).is_some());
         let fatal = failures.iter().any(|failure| exit_for(failure) == Exit::Unavailable);
         let is_difference = !fatal && failures.iter().all(|one| exit_for(one) == Exit::Difference);
         let listed = known.fails.find(&id);
@@ -113,6 +119,7 @@ impl<'a> CaseResult<'a> {
             _ if listed.or(known.skips.find(&id)).is_some() => Completeness::Accepted,
             None if verdict.uncompared.iter().all(is_known) => Completeness::Accepted,
             Some(Skip::Limit(Limit::Unobserved(spot))) if is_known(spot) => Completeness::Accepted,
+            Some(Skip::Limit(Limit::Intermittent)) if is_excused => Completeness::Accepted,
             Some(Skip::Limit(Limit::Intermittent)) => Completeness::Suspect,
             _ if file.is_updated => Completeness::Accepted,
             _ if !known.pins_skips() => Completeness::Limited,
@@ -120,7 +127,7 @@ impl<'a> CaseResult<'a> {
             Some(Skip::Limit(Limit::Inconclusive(_) | Limit::Lacks(_))) => Completeness::Accepted,
             _ => Completeness::Unlisted,
         };
-        Self { case, verdict, causes, status, completeness, fatal, took }
+        Self { case, verdict, causes, unconfirmed, status, completeness, fatal, took }
     }
 
     /// Why the case was skipped, or what the file of known differences says of it.

@@ -17,7 +17,10 @@ fn partial_coverage_is_not_a_full_pass_until_it_is_accepted() {
     run(&["--allow-skips"]).exits(0);
     run(&["--known", "k.yaml"]).exits(0);
     workdir.write("s/new.yaml", "steps: [advance: 1h, {cmd: GET k, expect: null}]");
-    run(&["--known", "k.yaml"]).exits(5).says("it waits longer than --max-wait");
+    run(&["--known", "k.yaml"])
+        .exits(1)
+        .says("it waits longer than --max-wait")
+        .says("--update-known");
 }
 
 #[test]

@@ -15,8 +15,8 @@ use crate::output::html::{page, prose};
 use crate::output::terminal::count;
 use crate::output::text::cut;
 
-/// With more crashes and faults of expiry than this, their examples start folded.
-const MAX_UNFOLDED: usize = 6;
+/// How many of a grave class's causes start with their examples unfolded.
+const UNFOLDED: usize = 3;
 
 struct Page<'a> {
     report: &'a Report<'a>,
@@ -81,7 +81,7 @@ fn scores(report: &Report) -> Markup {
             @let score = Score::of(&results);
             tr {
                 td { (public(report, &topic)) }
-                td.number { @if score.decided() > 0 { (score.passed) " / " (score.decided()) } }
+                td.number { @if score.decided() > 0 { (score.passed) " / " (score.decided()) } @else { "–" } }
                 td.wide { (score.bar()) }
                 td.number.dim { @if score.skipped > 0 { (score.skipped) } }
             }
@@ -134,7 +134,7 @@ impl Page<'_> {
                 span.badge { (score.skipped) " not decided" } " "
                 span.dim {
                     (if *real_time { "on real time" } else { "on a held clock" })
-                    @if let Some(expected) = expected { ", held to " (expected) }
+                    @if let Some(expected) = expected { ", compared with " (expected) }
                 }
             }
             @match &summary.error {
@@ -149,12 +149,11 @@ impl Page<'_> {
 
     fn causes(&self) -> Markup {
         let all = self.report.summary.causes.sorted();
-        let is_grave = |tally: &Tally| tally.cause.class <= Class::Expiry;
-        let are_few = all.iter().filter(|tally| is_grave(tally)).count() <= MAX_UNFOLDED;
         html! {
             @if !all.is_empty() { h2 { "Causes" } }
             @for tallies in all.chunk_by(|a, b| a.cause.class == b.cause.class) {
-                @let (class, is_grave) = (tallies[0].cause.class, is_grave(tallies[0]));
+                @let class = tallies[0].cause.class;
+                @let is_grave = class <= Class::Expiry;
                 @let accepted = tallies.iter().filter(|tally| tally.excuse.is_some()).count();
                 details.class open[is_grave] {
                     summary {
@@ -163,7 +162,9 @@ impl Page<'_> {
                         @if accepted > 0 { ", " (accepted) " accepted" }
                         ". " span.dim { (meaning(class)) "." }
                     }
-                    @for tally in tallies { (self.cause(tally, is_grave && are_few)) }
+                    @for (at, tally) in tallies.iter().enumerate() {
+                        (self.cause(tally, is_grave && at < UNFOLDED))
+                    }
                 }
             }
         }
@@ -173,8 +174,8 @@ impl Page<'_> {
         let cases = Vec::from_iter(scenarios.iter().filter_map(|id| self.failures.get(id)));
         html! { details.cause open[is_unfolded] {
             summary {
-                (public(self.report, &cut(&cause.summary))) " "
                 span.dim.tally { (count(scenarios.len(), "scenario")) }
+                (self.prose(&cause.summary))
                 @if let Some(reason) = excuse {
                     " " span.badge.note { "accepted" }
                     @if *reason != cause.summary { div.note { (self.prose(reason)) } }
@@ -237,8 +238,8 @@ impl Page<'_> {
                 @let () = cases.iter().for_each(|(item, _)| *items.entry(item.to_string()).or_default() += 1);
                 details.cause {
                     summary {
-                        (self.prose(&format!("{heading}{}", listed(&items)))) " "
                         span.dim.tally { (count(cases.len(), "scenario")) }
+                        (self.prose(&format!("{heading}{}", listed(&items))))
                     }
                     ul.cases { @for (item, result) in cases {
                         li { (cut(&result.case.scenario.name)) " " code.dim { (cut(item)) } }
