@@ -74,7 +74,8 @@ fn a_lost_command_or_a_new_skip_fails_until_the_file_is_updated() {
 
 #[test]
 fn a_behaviour_that_departs_from_the_pinned_profile_is_named() {
-    let workdir = suite().and("s/nx.yaml", "steps: [{cmd: EXPIRES k, error: ERR}]");
+    let workdir =
+        suite().and("s/nx.yaml", "extensions: [expires]\nsteps: [{cmd: EXPIRES k, error: ERR}]");
     let profile = "like: redis-8.8.0, with: [backquoted-unknown-command]";
     workdir.write("k.yaml", format!("version: 2\nprofile: {{{profile}}}"));
     let run = |options| run(&workdir, "version=8.9.9", options);
@@ -159,9 +160,9 @@ fn each_cause_is_reported_with_an_example_that_only_this_server_fails() {
     let causes = report["causes"].as_array().unwrap();
     assert_eq!(
         Vec::from_iter(causes.iter().map(|it| &it["class"])),
-        ["expiry", "expiry", "form", "form"]
+        ["expiry", "expiry", "effects", "effects", "form", "form"]
     );
-    assert_eq!(causes[2]["scenarios"], serde_json::json!(["s/append", "s/get"]));
+    assert_eq!(causes[4]["scenarios"], serde_json::json!(["s/append", "s/get"]));
     for cause in causes {
         let [id, summary, example] =
             ["id", "summary", "example"].map(|key| cause[key].as_str().unwrap());

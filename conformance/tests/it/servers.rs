@@ -51,7 +51,7 @@ fn a_wrong_reply_event_or_propagated_command_exits_1() {
     for (fault, sign) in [
         ("--rename-command PTTL x --rename-command TTL PTTL", "PTTL l"),
         ("--rename-command LPUSH x --rename-command RPUSH LPUSH", "rpush l"),
-        ("--rename-command EXISTS x --rename-command SPUBLISH EXISTS", "propagates EXISTS l m"),
+        ("--rename-command EXISTS x --rename-command SPUBLISH EXISTS", "actual:   EXISTS l m"),
     ] {
         let ran = run_altered(fault, ORDINARY);
         ran.exits(1).says(sign).closes_with("0 passed, 1 failed, 0 skipped");

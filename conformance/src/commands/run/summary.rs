@@ -259,7 +259,9 @@ impl fmt::Display for Summary {
         if self.written > 0 {
             writeln!(f, "wrote {}", count(self.written, "snapshot"))?;
         }
-        if self.has_table {
+        // A lone failure that has been printed in full needs no table.
+        let is_lone = matches!(self.causes.sorted()[..], [only] if only.cause.shown.is_none());
+        if self.has_table && !is_lone {
             write!(f, "{}", self.causes.table("scenario"))?;
         }
         for error in self.placed_breaches().chain(self.error.clone()) {

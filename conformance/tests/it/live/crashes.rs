@@ -24,7 +24,7 @@ fn only_the_scenario_that_crashes_the_server_alone_fails() {
     workdir.write("known.yaml", "fails: {c/culprit: dies, c/second: dies}");
     for clock in ["real", "held"] {
         let run = ["run", "c", "-t", &server, "--clock", clock, "--allow-skips"];
-        let ran = workdir.ttlsim(&run);
+        let ran = workdir.ttlsim(&[&run[..], &["--verbose"]].concat());
         ran.exits(1).says("FAIL culprit").says("step:     INCR k").says("FAIL second");
         ran.closes_with("8 passed, 2 failed, 0 skipped");
         workdir.ttlsim(&[&run[..], &["--known", "known.yaml"]].concat()).exits(0);

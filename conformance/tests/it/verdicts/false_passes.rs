@@ -15,7 +15,10 @@ fn a_false_check_fails_though_the_engine_stops_later() {
 fn what_the_engine_can_follow_is_compared() {
     let (floor, sound) = (wrong_server("floor"), wrong_server("none"));
     let workdir = workdir_with(&["prefix-uncompared"]);
-    workdir.ttlsim(&["run", ".", "-t", &floor]).exits(1).says("TTL k -> 1");
+    workdir
+        .ttlsim(&["run", ".", "-t", &floor])
+        .exits(1)
+        .says("- TTL k\n      expected: 2\n      actual:   1");
     workdir.ttlsim(&["run", ".", "-t", &sound]).exits(0);
 
     workdir.write(
@@ -83,7 +86,7 @@ fn a_check_that_was_not_observed_is_a_skip_in_every_report() {
     let report = workdir.json("r.json");
     assert_eq!(report["scenarios"][1]["status"], "skipped");
     assert!(workdir.read("r.xml").contains("<skipped message=\"it checks propagated"));
-    assert!(workdir.read("r.html").contains("1 skipped"));
+    assert!(workdir.read("r.html").contains("1 not decided"));
 
     let matrix = workdir.ttlsim(&["matrix", "engine", &target, "--cases", "unobserved.yaml"]);
     matrix.exits(5).closes_with("1 scenario: 0 differ, 0 agree, 1 not compared");
