@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use ttlsim_sim::fuzz::diagnosis::Cause;
 use ttlsim_sim::judge::{Failure, Skip, Verdict};
 use ttlsim_sim::run::target::{BlindSpot, Limit, TargetError};
 use ttlsim_sim::scenario::Line;
@@ -10,12 +11,13 @@ use ttlsim_sim::suite::Case;
 use crate::exit::Exit;
 use crate::known;
 use crate::output::text::{cut, cut_pair};
-use ttlsim_sim::fuzz::diagnosis::Cause;
 
 pub struct CaseResult<'a> {
     pub case: &'a Case,
     pub verdict: Verdict,
     pub causes: Vec<Cause>,
+    /// The causes of a result that was wrong once and not again.
+    pub unconfirmed: Vec<Cause>,
     pub status: Status,
     pub completeness: Completeness,
     /// Whether no later case can be judged.
@@ -33,7 +35,7 @@ pub enum Completeness {
     Limited,
     /// The known differences pin the skips, and this is not among them.
     Unlisted,
-    /// The server was wrong once and right on a retry. Only an entry for the case accepts that.
+    /// The server was wrong once and right on a retry. Only an entry for the case or its causes accepts that.
     Suspect,
 }
 
@@ -78,19 +80,27 @@ impl<'a> CaseResult<'a> {
         took: Duration,
     ) -> Self {
         let (id, known, failures) = (case.id(), &file.known, &verdict.failures);
+        let (causes, unconfirmed) =
+            if verdict.skipped.is_some() { (Vec::new(), causes) } else { (causes, Vec::new()) };
+        let is_excused = !unconfirmed.is_empty()
+            && unconfirmed.iter().all(|cause| file.excuse_in_run(cause).is_some());
         let fatal = failures.iter().any(|failure| exit_for(failure) == Exit::Unavailable);
         let is_difference = !fatal && failures.iter().all(|one| exit_for(one) == Exit::Difference);
         let listed = known.fails.find(&id);
         let status = match listed {
             _ if verdict.skipped.is_some() => Status::Skipped,
-            Some(entry) if failures.is_empty() => Status::Fixed(format!(
+            Some(entry) if failures.is_empty() && !file.is_updated => Status::Fixed(format!(
                 "{}:{}: `{id}` passes, but is listed as a known difference: remove it",
                 file.path.display(),
                 entry.line
             )),
-            Some(entry) if is_difference => Status::Known(entry.reason.clone()),
             _ if failures.is_empty() => Status::Passed,
-            _ => match causes.iter().map(|cause| file.excuse(cause)).collect::<Option<Vec<_>>>() {
+            Some(entry) if is_difference => Status::Known(entry.reason.clone()),
+            _ => match causes
+                .iter()
+                .map(|cause| file.excuse_in_run(cause))
+                .collect::<Option<Vec<_>>>()
+            {
                 Some(excuses)
                     if is_difference
                         && !failures.contains(&Failure::AssertsNothing)
@@ -109,13 +119,15 @@ impl<'a> CaseResult<'a> {
             _ if listed.or(known.skips.find(&id)).is_some() => Completeness::Accepted,
             None if verdict.uncompared.iter().all(is_known) => Completeness::Accepted,
             Some(Skip::Limit(Limit::Unobserved(spot))) if is_known(spot) => Completeness::Accepted,
+            Some(Skip::Limit(Limit::Intermittent)) if is_excused => Completeness::Accepted,
             Some(Skip::Limit(Limit::Intermittent)) => Completeness::Suspect,
+            _ if file.is_updated => Completeness::Accepted,
             _ if !known.pins_skips() => Completeness::Limited,
             // What real time can decide varies from run to run, and lacks are pinned by name.
             Some(Skip::Limit(Limit::Inconclusive(_) | Limit::Lacks(_))) => Completeness::Accepted,
             _ => Completeness::Unlisted,
         };
-        Self { case, verdict, causes, status, completeness, fatal, took }
+        Self { case, verdict, causes, unconfirmed, status, completeness, fatal, took }
     }
 
     /// Why the case was skipped, or what the file of known differences says of it.
