@@ -31,9 +31,22 @@ fn class(word: &str) -> Result<Class, String> {
 }
 
 impl FailOn {
+    /// Those that were named, if any were.
+    pub fn classes(&self) -> Option<&[Class]> {
+        Some(&self.fail_on[..]).filter(|named| !named.is_empty())
+    }
+
     pub fn covers(&self, class: Class) -> bool {
         self.fail_on.is_empty() || self.fail_on.contains(&class)
     }
+}
+
+/// One line for the causes that `--fail-on` leaves out, given in order of class, if there are any.
+pub fn uncounted(classes: impl Iterator<Item = Class>) -> Option<String> {
+    let classes = Vec::from_iter(classes);
+    let counts = classes.chunk_by(|a, b| a == b).map(|same| format!("{} {}", same.len(), same[0]));
+    let (all, counts) = (count(classes.len(), "cause"), Vec::from_iter(counts).join(", "));
+    (!classes.is_empty()).then(|| format!("{all} outside --fail-on: {counts}"))
 }
 
 /// A cause with its shortest example, and where it showed.

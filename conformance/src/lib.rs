@@ -7,6 +7,7 @@ mod causes;
 mod cli;
 mod commands;
 mod exit;
+mod fitted;
 mod known;
 mod output;
 mod resp;

@@ -5,7 +5,6 @@
 //! has corrected one of its profile's defects passes too.
 
 pub mod basics;
-pub mod cause;
 pub mod check;
 pub mod compare;
 pub mod diff;
@@ -18,7 +17,6 @@ pub mod played;
 pub mod realtime;
 #[cfg(test)]
 pub(crate) mod tests;
-pub mod trials;
 pub mod undriven;
 mod verdict;
 

@@ -16,7 +16,7 @@ fn fakeredis_target() -> String {
 }
 
 /// Redis 8.8.0 without the two commands by which its cycle can be driven.
-fn undriven_redis() -> String {
+pub fn undriven_redis() -> String {
     let user = "default on nopass '~*' '&*' +@all '-config|resetstat'";
     let options = format!("--repl-diskless-sync-delay 0 --user {user}");
     let redis = real_server("redis-8.8.0");

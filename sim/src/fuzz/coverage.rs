@@ -66,7 +66,7 @@ impl Coverage {
 pub fn name_of(action: &Action) -> &'static str {
     match action {
         Action::Call(call) => {
-            commands::find(&call.args[0]).map_or("a command", |command| command.name)
+            commands::find_real(&call.args[0]).map_or("a command", |command| command.name)
         }
         Action::Advance(_) => "advance",
         Action::Jump { .. } => "jump",

@@ -134,7 +134,8 @@ impl Diagnosis<'_> {
                 control == *scenario
                     || self.recurs(&control, &mismatch.symptom).is_some_and(is_last)
             });
-        if stays { Class::Unrelated } else { Class::Expiry }
+        // Past the model there is no control, and only the words tell whether time is involved.
+        if stays || !control::mentions_time(scenario) { Class::Unrelated } else { Class::Expiry }
     }
 }
 
@@ -161,6 +162,12 @@ impl Shown {
 }
 
 impl Mismatch {
+    /// Differences of one scenario that have the same key need only one diagnosis.
+    pub fn key(&self, scenario: &Scenario) -> (Symptom, Option<&'static str>) {
+        let writer = is_witness(&self.symptom).then(|| last_write(scenario, self.step));
+        (self.symptom.clone(), writer.flatten())
+    }
+
     /// Every difference in a verdict that has values on both sides, and its crash or hang. Effects
     /// are left out where the step's reply is already wrong.
     pub fn all_in(scenario: &Scenario, verdict: &Verdict) -> Vec<Self> {

@@ -115,9 +115,9 @@ pub fn meets_dead(scenario: &Scenario) -> bool {
         && (last.action.call().is_none() || guide.has_dead())
 }
 
-/// Whether any step is about time, judging by its words alone, those of scripts included.
-pub fn mentions_time(scenario: &Scenario) -> bool {
-    let is_timely = |word: &[u8]| {
+/// Whether a text has the name of a command or an option that is about time.
+pub fn is_timely(text: impl AsRef<[u8]>) -> bool {
+    text.as_ref().split(|byte| !byte.is_ascii_alphabetic()).any(|word| {
         let is_option = |option: &&str| word.eq_ignore_ascii_case(option.as_bytes());
         OPTIONS_WITH_TIME.iter().chain(&OPTIONS_ON_TIMEOUTS).any(is_option)
             || commands::find(word).is_some_and(|command| {
@@ -125,13 +125,13 @@ pub fn mentions_time(scenario: &Scenario) -> bool {
                     || command.is(Flags::EXPIRES_FIELDS)
                     || command.syntax.iter().any(|arg| arg.millis().is_some())
             })
-    };
+    })
+}
+
+/// Whether any step is about time, judging by its words alone, those of scripts included.
+pub fn mentions_time(scenario: &Scenario) -> bool {
     scenario.steps.iter().any(|step| match &step.action {
-        Action::Call(call) => call
-            .args
-            .iter()
-            .flat_map(|word| word.split(|byte| !byte.is_ascii_alphabetic()))
-            .any(is_timely),
+        Action::Call(call) => call.args.iter().any(|word| is_timely(&word[..])),
         action => !matches!(action, Action::Change(..)),
     })
 }
