@@ -1,7 +1,7 @@
 //! `ttlsim bisect`: at which release, or which commit, a scenario's behaviour changes.
 //!
 //! The scenario is run on each release or commit. Where two neighbours differ, the diff of their
-//! transcripts is shown with the known behaviours that explain it.
+//! transcripts is shown with its causes.
 
 mod builds;
 mod cache;
@@ -12,17 +12,21 @@ mod report;
 
 use std::path::{Path, PathBuf};
 
-use ttlsim_sim::judge::trials::Question;
+use ttlsim_sim::changes::trials::Question;
 use ttlsim_sim::suite::Case;
 
 use self::commits::Commits;
 use super::load_cases;
+use crate::causes::FailOn;
 use crate::exit::{Error, Exit};
 use crate::selection::Selection;
 use crate::target::outside::OutsideOption;
 use crate::target::range::Targets;
 
+const FAIL_ON: &str = "Search only for a change in these classes: crash, expiry, effects, unrelated, form [default: all]";
+
 #[derive(clap::Args)]
+#[command(mut_arg("fail_on", |arg| arg.help(FAIL_ON)))]
 pub struct Args {
     /// A scenario file, or a scenario as `matrix` names it, built in or not
     scenario: PathBuf,
@@ -31,6 +35,8 @@ pub struct Args {
     /// Compare transcripts even if the scenario has checks
     #[arg(long)]
     ignore_checks: bool,
+    #[command(flatten)]
+    fail_on: FailOn,
     #[command(flatten)]
     outside: OutsideOption,
     #[command(flatten)]
@@ -41,7 +47,8 @@ pub struct Args {
 
 pub fn main(args: Args) -> Result<Exit, Error> {
     let scenario = &choose(&args.scenario, &args.selection)?.scenario;
-    let question = Question { scenario, by_checks: scenario.has_checks() && !args.ignore_checks };
+    let by_checks = scenario.has_checks() && !args.ignore_checks;
+    let question = Question { scenario, by_checks, classes: args.fail_on.classes() };
     match &args.commits {
         Some(commits) => commits::bisect(question, commits, args.outside.get()),
         None => list::bisect(question, &args.targets.expand()?, args.outside.get()),

@@ -17,6 +17,7 @@ use ttlsim_sim::parallel;
 
 use self::table::Table;
 use super::load_cases;
+use crate::causes::FailOn;
 use crate::exit::{Error, Exit};
 use crate::output::files::{self, write_file};
 use crate::output::terminal;
@@ -25,7 +26,10 @@ use crate::selection::Selection;
 use crate::target::outside::OutsideOption;
 use crate::target::range::Targets;
 
+const FAIL_ON: &str = "Exit with 1 for a cause of these classes, and fold the others: crash, expiry, effects, unrelated, form";
+
 #[derive(clap::Args)]
+#[command(mut_arg("fail_on", |arg| arg.help(FAIL_ON)))]
 pub struct Args {
     #[command(flatten)]
     targets: Targets,
@@ -50,6 +54,8 @@ pub struct Args {
     #[arg(long)]
     allow_skips: bool,
     #[command(flatten)]
+    fail_on: FailOn,
+    #[command(flatten)]
     outside: OutsideOption,
 }
 
@@ -60,8 +66,9 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     let mut cases = load_cases(&args.cases)?;
     args.selection.apply(&mut cases, |_| true).print();
     let jobs = args.jobs.unwrap_or_else(parallel::default_jobs);
-    let table = Table::run(&targets, &cases, jobs, args.outside.get())?;
-    let groups = groups::by_cause(&table);
+    let classes = args.fail_on.classes();
+    let table = Table::run(&targets, &cases, classes, jobs, args.outside.get())?;
+    let groups = groups::by_cause(&table, jobs)?;
 
     terminal::print!("{}", text::Report { table: &table, groups: &groups, verbose: args.verbose });
     if let Some(path) = &args.json {
@@ -70,7 +77,9 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     if let Some(path) = &args.html {
         write_file(path, page::report(&table, &groups))?;
     }
+    let fails = classes.is_some() && groups.iter().any(|group| table.counts(group.cause.class));
     Ok(match table.exit() {
+        exit if fails => exit.or(Exit::Difference),
         Exit::Incomplete if args.allow_skips => Exit::Ok,
         exit => exit,
     })

@@ -139,6 +139,39 @@ fn a_behaviour_that_comes_back_is_shown_as_the_same() {
 }
 
 #[test]
+fn fail_on_searches_only_for_its_classes() {
+    let (workdir, scenario) = (Workdir::new(), "steps: [SET k v EX 0, SET k v EXAT 1, DBSIZE]");
+    let search = |classes| {
+        bisect(&workdir, scenario, &["engine:redis-6.2..engine:redis-8.8", "--fail-on", classes])
+    };
+    let ran = search("crash,expiry");
+    assert_eq!(ran.exits(0).changes(), [("engine:redis-8.6.0", "engine:redis-8.8.0")]);
+    ran.says("expiry: gains set-skips-dead-key");
+    assert_eq!(search("form").changes(), [("engine:redis-6.2.6", "engine:redis-7.0.0")]);
+    search("crash").exits(4).says("the transcripts do differ").says("is alike in crash");
+}
+
+#[test]
+fn the_shared_transcript_is_printed_when_nothing_changed() {
+    bisect(&Workdir::new(), "steps: [SET k v, GET k]", &["engine:redis-6.2", "engine"])
+        .exits(4)
+        .says("    +0.000s    primary  GET k -> \"v\"\n")
+        .closes_with("no change: each of 2 targets gives the same transcript");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_servers_own_moments_of_reclaiming_are_no_change() {
+    let undriven = crate::third_party::undriven_redis();
+    for last in ["DBSIZE", "{cmd: DBSIZE, expect: 0}"] {
+        let scenario = format!("steps: [SET k v PX 50, advance: 1s, {last}]");
+        bisect(&Workdir::new(), &scenario, &["redis-8.8.0", &undriven]).exits(4).says("no change");
+    }
+    let ran = bisect(&Workdir::new(), DEAD_ON_ARRIVAL, &["redis-8.6.0", &undriven]);
+    assert_eq!(ran.changes().len(), 1, "{}", ran.stdout);
+}
+
+#[test]
 fn checks_decide_unless_they_are_ignored() {
     let (workdir, scenario) = (Workdir::new(), "steps: [SET k v EX 9, {cmd: TTL k, expect: 9}]");
     bisect(&workdir, scenario, &["engine:redis-6.2", "engine"])

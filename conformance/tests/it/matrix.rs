@@ -52,6 +52,76 @@ fn only_disagreements_are_shown_by_cause() {
     assert_eq!(report["differences"].as_array().unwrap().len(), 3);
 }
 
+/// Each cause's id and class.
+fn classes(report: &Value) -> Value {
+    causes(report).iter().map(|cause| json!([cause["id"], cause["class"]])).collect()
+}
+
+#[test]
+fn the_gravest_class_comes_first_and_fail_on_picks_those_that_count() {
+    let workdir = Workdir::with("s/wording.yaml", "steps: [SET k v EX 0]")
+        .and("s/dead.yaml", "steps: [SET k v EXAT 1, DBSIZE]")
+        .and("s/stream.yaml", "steps: [SET k v EX 9]")
+        .and("s/new.yaml", "steps: [DIGEST k]");
+    let args = ["engine:redis-6.2", "engine:redis-8.8", "--cases", "s", "--html", "a.html"];
+    let (ran, report) = matrix(&workdir, &args);
+    ran.exits(0);
+    let order = Vec::from_iter(causes(&report).iter().map(|it| it["class"].as_str().unwrap()));
+    assert_eq!(order, ["expiry", "effects", "unrelated", "form"], "{}", classes(&report));
+    for text in [ran.stdout, workdir.read("a.html")] {
+        assert!(order.iter().map(|class| text.find(&format!("{class}: ")).unwrap()).is_sorted());
+    }
+    let only = |classes| matrix(&workdir, &[&args[..], &["--fail-on", classes]].concat()).0;
+    let ran = only("crash,expiry");
+    ran.exits(1).says("DBSIZE").says("3 causes outside --fail-on: 1 effects, 1 unrelated, 1 form");
+    assert!(!ran.stdout.contains("DIGEST"));
+    only("crash").exits(0);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_servers_own_fault_has_the_cause_that_run_gives_it_and_a_lack_is_one_row() {
+    let wrong = crate::verdicts::wrong_server("plain,persist=APPEND,refuse=GETDEL,words=ERR_no");
+    let workdir = Workdir::with("s/a.yaml", "steps: [SET k v EX 9, GET k, APPEND k w, TTL k]")
+        .and("s/b.yaml", "steps: [SET k v, GETDEL k, EXISTS k, DBSIZE]");
+    let (_, report) = matrix(&workdir, &[&wrong, "redis-8.8.0", "--cases", "s"]);
+    workdir.ttlsim(&["run", "s", "--target", &wrong, "--json", "run.json"]).exits(1);
+    let name = |cause: &Value| json!([cause["id"], cause["class"], cause["summary"]]).to_string();
+    let (lacks, own): (Vec<_>, Vec<_>) =
+        causes(&report).iter().partition(|cause| cause["kind"] == "command");
+    assert_eq!(
+        BTreeSet::from_iter(own.iter().copied().map(name)),
+        causes(&workdir.json("run.json")).iter().map(name).collect()
+    );
+    assert_eq!([&own[0]["class"], &own[0]["only_in"]], [&json!("expiry"), &json!([wrong])]);
+    assert_eq!(Vec::from_iter(lacks.iter().map(|it| &it["id"])), ["command/GETDEL"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn past_the_model_each_difference_has_its_own_class() {
+    let script = |call| format!("EVAL \"return redis.call({call})\" 1 k");
+    let steps =
+        ["SET k v EXAT 1".into(), script("'DBSIZE'")].map(|it| format!("\n  - {it}")).concat();
+    let yaml =
+        format!("steps:\n  - SET other v EX 9\n  - EVAL 'return redis.REDIS_VERSION' 0{steps}");
+    let (_, report) = matrix(
+        &Workdir::with("a.yaml", yaml),
+        &["redis-8.6.0", "redis-8.8.0", "--cases", "a.yaml"],
+    );
+    let found = BTreeSet::from_iter(causes(&report).iter().map(|it| it["class"].as_str().unwrap()));
+    assert!(found.contains("expiry") && found.contains("unrelated"), "{}", classes(&report));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_servers_own_moments_of_reclaiming_are_no_difference() {
+    let undriven = crate::third_party::undriven_redis();
+    let (_, report) = matrix(&Workdir::new(), &["redis-8.8.0", &undriven]);
+    assert_eq!(classes(&report), json!([]));
+    assert!(report["totals"]["agree"].as_u64() > Some(400), "{}", report["totals"]);
+}
+
 #[test]
 fn targets_that_agree_have_an_answer_too() {
     let (ran, _) = matrix(&suite(), &["engine", "engine:redis-8.8", "--cases", "suite"]);
@@ -85,6 +155,18 @@ fn over_the_suite_every_cause_is_held_by_profiles_that_have_it() {
         BTreeSet::from_iter(Behaviour::ALL.iter().filter(differs).map(|one| one.name()));
     let never_named = NEVER_NAMED.split_whitespace().collect();
     assert_eq!(named, &differing - &never_named);
+    for (name, class) in [
+        ("relative-timeouts-propagate", "expiry"),
+        ("lazy-free-by-default", "effects"),
+        ("lset-index-wraps", "unrelated"),
+        ("bare-command-names", "form"),
+    ] {
+        assert_eq!(
+            behaviours.clone().find(|it| it["name"] == name).unwrap()["class"],
+            class,
+            "{name}"
+        );
+    }
     for cause in behaviours {
         let behaviour = *Behaviour::ALL.iter().find(|one| cause["name"] == one.name()).unwrap();
         for holder in cause["only_in"].as_array().unwrap() {
@@ -172,7 +254,7 @@ fn a_server_is_explained_by_what_it_does_not_what_it_claims() {
     ran.exits(0).says("does not behave the same").says("TTL k gives 9 => 9000");
     let expected = json!([
         ["TOUCH", ["./fork"], ["suite/touch"]],
-        ["`TTL` gives different replies", [], ["suite/ttl"]],
+        ["TTL answers with a time over a second too high", ["./fork"], ["suite/ttl"]],
     ]);
     assert_eq!(outline(&report), expected);
 }

@@ -1,12 +1,19 @@
 //! Two runs of one scenario held against each other, with random choices made equal.
+//!
+//! Where a server reclaims at moments of its own, what those moments decide is no difference.
 
 use std::borrow::Cow;
 
+use ttlsim_engine::{Behaviour, Reply};
+
 use super::compare::{Leniency, Spot};
+use super::lacks::missing_from;
 use super::played::Run;
-use crate::model;
+use crate::model::undriven::Cycle;
+use crate::model::{self, Profiles};
+use crate::run::target::Aspect;
 use crate::run::transcript::Transcript;
-use crate::scenario::Scenario;
+use crate::scenario::{Scenario, Step};
 
 /// How much of two transcripts to show.
 #[derive(Clone, Copy)]
@@ -73,7 +80,54 @@ impl<'a> Diff<'a> {
         spots.retain(|spot| {
             runs.iter().any(|run| run.unknown_command(scenario, spot.step).is_none())
         });
-        Self { scenario, runs, settled, spots }
+        let mut diff = Self { scenario, runs, settled, spots };
+        if runs.iter().any(|run| run.profiles.cycle != Cycle::Driven) {
+            runs.iter().for_each(|run| diff.allow_for_cycle(&run.profiles, &leniency));
+        }
+        diff
+    }
+
+    /// Drops the spots at which one server, of these profiles, could have done as either side did.
+    fn allow_for_cycle(&mut self, profiles: &Profiles, leniency: &Leniency) {
+        if self.spots.is_empty() {
+            return;
+        }
+        let followed = [0, 1].map(|side| self.followed(side, profiles, leniency));
+        let events = |side: usize, step: usize| {
+            let all = self.settled[side].entries[step].seen.events.iter();
+            all.filter(|(_, event)| !event.name.ends_with(b"expired"))
+        };
+        self.spots.retain(|&Spot { step, aspect }| {
+            let fits = [0, 1].map(|side| {
+                let (own, real) = (followed[side].entries.get(step)?, &self.settled[side]);
+                Some(leniency.differing(&own.seen, &real.entries[step].seen).all(|it| it != aspect))
+            });
+            match fits {
+                [Some(true), Some(true)] => false,
+                // Both sides may have the same wrong events, among different reclamations.
+                [Some(false), Some(false)] if aspect == Aspect::Events => {
+                    events(0, step).ne(events(1, step))
+                }
+                _ => true,
+            }
+        });
+    }
+
+    /// The engine's run that comes closest to one side, if it may reclaim at any moment.
+    fn followed(&self, side: usize, profiles: &Profiles, leniency: &Leniency) -> Transcript {
+        let (own, tick) = (&self.runs[side].profiles, Behaviour::TickReclaimsAtDeadline);
+        let cycle = Cycle::Own {
+            has_events: leniency.blind.events.is_none(),
+            is_measured: !matches!(own.cycle, Cycle::Own { is_measured: false, .. }),
+        };
+        let default = profiles.default.with(tick, own.default.has(tick));
+        let mut scenario = Cow::Borrowed(self.scenario);
+        // Only on a server with its own cycle do checks of events add accesses after the last step.
+        if !own.cycle.is_announced() {
+            scenario.to_mut().steps.iter_mut().for_each(|step: &mut Step| step.checks = None);
+        }
+        let profiles = Profiles { cycle, ..default.into() };
+        model::explain(&scenario, &profiles, &self.settled[side]).transcript
     }
 
     pub fn is_empty(&self) -> bool {
@@ -83,7 +137,18 @@ impl<'a> Diff<'a> {
     /// The step at which one run ended and the other did not, or not in the same way.
     pub fn parting(&self) -> Option<usize> {
         let [a, b] = self.runs.map(|run| (run.transcript.entries.len(), run.halt()));
-        (a != b).then_some(a.0.min(b.0))
+        let step = a.0.min(b.0);
+        // A server that lacks a command is like one that refuses it, however it does so.
+        let lacks = |run: &&Run| run.lack().is_some() && run.transcript.entries.len() == step;
+        let refuses = |run: &&Run| {
+            let call = self.scenario.steps.get(step).and_then(|step| step.action.call());
+            let reply = run.transcript.entries.get(step).and_then(|it| it.seen.reply.as_ref());
+            lacks(run)
+                || run.unknown_command(self.scenario, step).is_some()
+                || (matches!(reply, Some(Reply::Error(_)))
+                    && call.is_some_and(|call| missing_from(run.profiles.default, call).is_some()))
+        };
+        (a != b && !(self.runs.iter().any(lacks) && self.runs.iter().all(refuses))).then_some(step)
     }
 
     /// Each side's text, a step at a time, around the steps that differ.
@@ -111,13 +176,16 @@ impl<'a> Diff<'a> {
         parts
     }
 
+    /// A step's lines, without those that either target cannot show.
     fn block(&self, side: usize, step: usize) -> String {
         let transcript = &self.settled[side];
         match (&transcript.halt, self.scenario.steps.get(step)) {
             (Some(halt), Some(at)) if step == transcript.entries.len() => {
                 format!("{}: {halt}\n", at.action)
             }
-            _ => transcript.block(self.scenario, step),
+            _ => (self.runs.iter()).fold(transcript.block(self.scenario, step), |block, run| {
+                run.leniency.visible(&block)
+            }),
         }
     }
 }

@@ -11,6 +11,8 @@ use super::explain::{self, Fit, Misfit, Switches};
 use crate::model::{self, Profiles};
 
 pub struct Evidence {
+    /// For each side, those under which the engine comes closest to it.
+    pub profiles: [Profiles; 2],
     /// For each side, where the closest profile does not reproduce it.
     misfits: [Misfit; 2],
     rows: Vec<Row>,
@@ -48,13 +50,19 @@ impl Evidence {
             holder: has(1, behaviour).into(),
             switched: [first, second],
         });
-        Self { rows: rows.collect(), misfits: fits.map(|fit| fit.misfit) }
+        let profiles = fits.each_ref().map(|fit| fit.profiles.clone());
+        Self { rows: rows.collect(), profiles, misfits: fits.map(|fit| fit.misfit) }
+    }
+
+    /// Whether the engine reproduces both sides at a spot.
+    pub fn reproduces(&self, spot: Spot) -> bool {
+        self.misfits.iter().all(|misfit| !misfit.contains(spot))
     }
 
     /// The rows that decide a spot on both sides. Failing those, and unless an earlier difference
     /// may account for it, the rows that decide it on one side: those act only together.
     pub fn rows(&self, spot: Spot, diverged: bool) -> Vec<&Row> {
-        if self.misfits.iter().any(|misfit| misfit.contains(spot)) {
+        if !self.reproduces(spot) {
             return Vec::new();
         }
         let sides = |row: &Row| row.switched.iter().filter(|misfit| misfit.contains(spot)).count();

@@ -1,27 +1,38 @@
 //! What came of one scenario on one target: a run, or a reason why there is none to compare.
 
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use ttlsim_engine::Reply;
 
 use super::check::{self, Unmet};
 use super::compare::Leniency;
 use super::lacks::is_unknown_command;
+use super::{Judge, undriven};
 use crate::model::{self, Profiles};
 use crate::run::runner;
-use crate::run::target::{Aspect, Limit, Target, TargetError};
+use crate::run::target::{Aspect, Launch, Limit, Target, TargetError};
 use crate::run::transcript::Transcript;
 use crate::scenario::Scenario;
 use crate::scenario::action::Action;
 
 pub type Played = Result<Run, Gap>;
 
-/// A scenario played to its end, or until the server crashed or hung.
-#[derive(Clone, Debug)]
+/// The target that a run came from, on which a diagnosis can play more.
+pub trait Source: Launch + Send + Sync {
+    /// Has the server's profile, unless it is a measured release, and what it lacks.
+    fn judge(&self) -> &Judge;
+
+    /// Does a job on servers that may have played other scenarios.
+    fn lend(&self, job: &mut dyn FnMut(&mut dyn Target)) -> Result<(), TargetError>;
+}
+
+/// A scenario played to its end, or until the server crashed, hung or was found to lack a command.
+#[derive(Clone)]
 pub struct Run {
     pub transcript: Transcript,
-    /// What the target says it is.
+    pub source: Arc<dyn Source>,
+    /// What the target was fitted to, or else what it says it is.
     pub profiles: Profiles,
     /// What the target does not show.
     pub leniency: Leniency,
@@ -40,7 +51,7 @@ pub struct ModelFit {
 }
 
 /// Why nothing is known of a target's behaviour. It neither agrees nor disagrees with any other.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub enum Gap {
     /// It cannot be built, installed, started or held.
     Unavailable(String),
@@ -70,16 +81,24 @@ pub enum Ending {
 }
 
 impl Run {
-    /// Plays the scenario, whatever its `requires` says.
-    pub fn on(target: &mut dyn Target, scenario: &Scenario) -> Played {
-        let transcript = runner::run(scenario, target);
-        match transcript.halt {
-            None | Some(TargetError::Crashed { .. } | TargetError::Hung { .. }) => Ok(Self {
-                transcript,
-                profiles: Profiles::claimed_by(target, scenario),
-                leniency: target.blind_spots().into(),
-                model_fit: OnceLock::new(),
-            }),
+    /// Plays the scenario on one of the source's targets, whatever its `requires` says.
+    pub fn on(source: Arc<dyn Source>, target: &mut dyn Target, scenario: &Scenario) -> Played {
+        let Judge { lacks, server_profile, .. } = source.judge();
+        if let Some((_, limit)) = lacks.first_declared(scenario) {
+            return Err(Gap::Limit(limit.to_string()));
+        }
+        let mut profiles = source.judge().profiles(scenario, target);
+        let leniency = undriven::prepare(scenario, target, &mut profiles).into();
+        let mut transcript = undriven::play(scenario, &profiles, lacks, target);
+        let played = transcript.entries.len();
+        if let Some(profile) = *server_profile {
+            let expected = model::predict(scenario, &profiles).transcript;
+            let run = &mut |probe: &Scenario| runner::run(probe, target);
+            lacks.cut(scenario, profile, &expected, &mut transcript, run);
+        }
+        let is_cut = transcript.entries.len() < played;
+        match transcript.halt.clone().filter(|halt| !is_cut && !halt.is_crash()) {
+            None => Ok(Self { transcript, source, profiles, leniency, model_fit: OnceLock::new() }),
             Some(TargetError::TooLarge(excess)) => {
                 let step = scenario.steps.get(transcript.entries.len());
                 Err(Gap::TooLarge(format!(
@@ -91,12 +110,42 @@ impl Run {
         }
     }
 
+    /// Plays another scenario on the same target.
+    pub fn replay(&self, scenario: &Scenario) -> Result<Played, TargetError> {
+        let mut played = None;
+        self.source.lend(&mut |it| played = Some(Self::on(self.source.clone(), it, scenario)))?;
+        Ok(played.expect("the job was done"))
+    }
+
+    /// The command or option at which the run was ended, because the server lacks it.
+    pub fn lack(&self) -> Option<&str> {
+        match &self.transcript.halt {
+            Some(TargetError::Unsupported(Limit::Lacks(name))) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// The checks that do not hold, but for those that state one moment of reclaiming where the
+    /// server took another.
+    fn unmet(&self, scenario: &Scenario) -> Vec<Unmet> {
+        let Self { transcript, profiles, leniency, .. } = self;
+        let mut unmet = check::unmet(scenario, transcript, leniency);
+        if !unmet.is_empty() {
+            let predicted = model::predict(scenario, profiles).transcript;
+            let excused = undriven::excused(scenario, profiles, &predicted, transcript, leniency);
+            unmet.retain(|one| excused.binary_search(&one.spot()).is_err());
+        }
+        unmet
+    }
+
     pub fn model_fit(&self, scenario: &Scenario) -> ModelFit {
         *self.model_fit.get_or_init(|| {
             let modelled = model::explain(scenario, &self.profiles, &self.transcript);
             let is_modelled = modelled.transcript.halt.is_none();
             let misses = self.leniency.spots(&modelled.transcript, &self.transcript).count();
-            let is_exact = is_modelled && self.halt().is_none() && misses == 0;
+            let is_exact = is_modelled
+                && !self.transcript.halt.iter().any(TargetError::is_crash)
+                && misses == 0;
             ModelFit { is_modelled, is_nondeterministic: modelled.is_nondeterministic(), is_exact }
         })
     }
@@ -105,6 +154,7 @@ impl Run {
     pub fn halt(&self) -> Option<Ending> {
         self.transcript.halt.as_ref().map(|halt| match halt {
             TargetError::Hung { .. } => Ending::Hung,
+            TargetError::Unsupported(Limit::Lacks(name)) => Ending::UnknownCommand(name.clone()),
             _ => Ending::Crashed,
         })
     }
@@ -121,7 +171,7 @@ impl Run {
         if let Some(halt) = self.halt() {
             return halt;
         }
-        let is_clean = || check::unmet(scenario, &self.transcript, &self.leniency).is_empty();
+        let is_clean = || self.unmet(scenario).is_empty();
         match (0..scenario.steps.len()).find_map(|step| self.unknown_command(scenario, step)) {
             _ if by_checks && is_clean() => Ending::Passed,
             Some(name) => Ending::UnknownCommand(name),
@@ -138,7 +188,7 @@ impl Run {
 
     /// The first check that does not hold. An error that no check is about does not count.
     pub fn failed_check(&self, scenario: &Scenario) -> Option<Unmet> {
-        check::unmet(scenario, &self.transcript, &self.leniency).into_iter().find(|unmet| {
+        self.unmet(scenario).into_iter().find(|unmet| {
             let checks = scenario.steps[unmet.step].checks.as_ref();
             unmet.aspect != Aspect::Reply || checks.is_some_and(|checks| checks.reply.is_some())
         })

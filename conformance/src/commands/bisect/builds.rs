@@ -25,6 +25,8 @@ pub struct Builds<'a> {
     command: &'a str,
     /// Relative to where the command runs.
     server: Program,
+    /// The target file that `--binary` names, if it names one.
+    pub file: Option<TargetFile>,
     /// A hash of everything besides the commit that decides what is built.
     recipe: String,
 }
@@ -45,6 +47,7 @@ impl<'a> Builds<'a> {
                 repository.folder.display()
             ))
         };
+        let mut target_file = None;
         let server = match binary.strip_prefix("cmd:") {
             Some(line) => Program::Command(line.to_owned().into()),
             None if TargetFile::is_named(binary) => {
@@ -54,13 +57,20 @@ impl<'a> Builds<'a> {
                         "by {binary}, {why}, which the scenario needs"
                     )));
                 }
+                target_file = Some(file.clone());
                 Program::Command(Recipe { folder: None, ..file.recipe })
             }
             None => Program::Binary(within(repository, binary.as_ref()).ok_or_else(outside)?),
         };
         let prefix = repository.prefix.display();
         let recipe = format!("{RECIPE_VERSION}\0{command}\0{prefix}\0{server}");
-        Ok(Self { repository, command, server, recipe: repository.digest(&recipe)? })
+        Ok(Self {
+            repository,
+            command,
+            server,
+            file: target_file,
+            recipe: repository.digest(&recipe)?,
+        })
     }
 
     pub fn entry(&self, commit: &str) -> Result<Entry, Error> {

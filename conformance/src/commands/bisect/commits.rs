@@ -8,14 +8,16 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use ttlsim_sim::changes::trials::{Question, Trials};
+use ttlsim_sim::judge::fit;
 use ttlsim_sim::judge::played::{Gap, Played};
-use ttlsim_sim::judge::trials::{Question, Trials};
 use ttlsim_sim::search::{Change, Commit, History};
 
 use super::builds::Builds;
 use super::git::Repository;
 use super::{cache, report};
 use crate::exit::{Error, Exit};
+use crate::fitted::Fitted;
 use crate::output::terminal::{DIM, count, eprintln, inert, note, println};
 use crate::target::Launcher;
 use crate::target::outside::Outside;
@@ -155,7 +157,14 @@ impl Search<'_> {
         if !self.trials.outcomes.contains_key(&commit) {
             let question = self.trials.question;
             let (started, builds) = (Instant::now(), self.attempted.len());
-            let played = self.with_server(commit, |launcher| question.put_to(launcher))?.flatten();
+            let file = self.builds.file.clone();
+            let play = |launcher| match Fitted::new(launcher, file.as_ref(), || {
+                fit::probes_for([question.scenario])
+            }) {
+                Ok(fitted) => question.put_to(fitted),
+                Err(error) => Err(Gap::Unavailable(error.message)),
+            };
+            let played = self.with_server(commit, play)?.flatten();
             self.trials.outcomes.insert(commit, played);
             let cost = match self.attempted.len() > builds {
                 true => format!("{:#}", HumanDuration(started.elapsed())),
@@ -172,7 +181,7 @@ impl Search<'_> {
         if let Some(run) = self.trials.run(commit).cloned()
             && self.confirmed.insert(commit)
         {
-            let doubt = |launcher: &_| question.confirm(&run, launcher, CONFIRMATIONS);
+            let doubt = |_| question.confirm(&run, CONFIRMATIONS);
             if let Some(gap) = self.with_server(commit, doubt)?.unwrap_or_else(Some) {
                 self.trials.outcomes.insert(commit, Played::Err(gap));
                 eprintln!("{}: {}", self.title(commit), self.state(commit));
@@ -185,7 +194,7 @@ impl Search<'_> {
     fn with_server<T>(
         &mut self,
         commit: Commit,
-        work: impl FnOnce(&Launcher) -> T,
+        work: impl FnOnce(Launcher) -> T,
     ) -> Result<Result<T, Gap>, Error> {
         let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}");
         let spinner = ProgressBar::new_spinner().with_style(style.expect("the template is valid"));
@@ -208,7 +217,7 @@ impl Search<'_> {
             spare: Default::default(),
             outside: self.outside,
         };
-        let done = built.map(|server| work(&launcher(server))).map_err(Gap::Unavailable);
+        let done = built.map(|server| work(launcher(server))).map_err(Gap::Unavailable);
         spinner.finish_and_clear();
         Ok(done)
     }

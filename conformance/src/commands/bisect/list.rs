@@ -3,14 +3,16 @@
 //! Backports make behaviour come and go, so every target is run: that costs milliseconds, and
 //! halving would miss a behaviour that came and went.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
+use ttlsim_sim::changes::trials::{Question, Trials};
+use ttlsim_sim::judge::fit;
 use ttlsim_sim::judge::played::Gap;
-use ttlsim_sim::judge::trials::{Question, Trials};
 use ttlsim_sim::parallel;
 
 use super::report;
 use crate::exit::{Error, Exit};
+use crate::fitted::Fitted;
 use crate::output::terminal::{self, count, println};
 use crate::target::Spec;
 use crate::target::outside::Outside;
@@ -24,19 +26,17 @@ pub fn bisect(question: Question, targets: &[Spec], outside: Outside) -> Result<
     let mut trials = Trials::new(question);
     let first_runs = parallel::map(targets.iter(), |target| {
         bar.set_message(target.to_string());
-        let launcher = target.resolve().map(|launcher| launcher.with_outside(outside));
-        let gap = target.file().and_then(|file| file.gap(question.scenario));
-        let run = launcher.map(|it| (gap.map_or_else(|| question.put_to(&it), Err), it));
+        let probes = || fit::probes_for([question.scenario]);
+        let run = target
+            .resolve()
+            .and_then(|launcher| Fitted::new(launcher.with_outside(outside), target.file(), probes))
+            .map(|fitted| question.put_to(fitted));
         bar.inc(1);
         run
     });
-    let mut launchers = BTreeMap::new();
     for (point, run) in first_runs.into_iter().enumerate() {
         match run {
-            Ok((played, launcher)) => {
-                trials.outcomes.insert(point, played);
-                launchers.insert(point, launcher);
-            }
+            Ok(played) => _ = trials.outcomes.insert(point, played),
             Err(error) if error.exit == Exit::Usage => return Err(error),
             Err(error) => _ = trials.outcomes.insert(point, Err(Gap::Unavailable(error.message))),
         }
@@ -49,7 +49,7 @@ pub fn bisect(question: Question, targets: &[Spec], outside: Outside) -> Result<
             break;
         }
         let doubts = parallel::map(unconfirmed.into_iter(), |point| {
-            let gap = question.confirm(trials.run(point)?, &launchers[&point], CONFIRMATIONS)?;
+            let gap = question.confirm(trials.run(point)?, CONFIRMATIONS)?;
             Some((point, Err(gap)))
         });
         trials.outcomes.extend(doubts.into_iter().flatten());

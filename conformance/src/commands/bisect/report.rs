@@ -1,14 +1,16 @@
 //! What `bisect` prints, over targets and over commits alike.
 
-use ttlsim_sim::judge::cause::{self, Cause};
+use ttlsim_sim::changes::trials::{Question, Trials};
+use ttlsim_sim::changes::{self, Attribution, Diagnoser, Origin};
+use ttlsim_sim::fuzz::diagnosis::Cause;
 use ttlsim_sim::judge::check::Unmet;
-use ttlsim_sim::judge::diff::Diff;
+use ttlsim_sim::judge::diff::{Diff, Extent};
 use ttlsim_sim::judge::played::{Ending, Gap, Run};
-use ttlsim_sim::judge::trials::{Question, Trials};
 use ttlsim_sim::scenario::Step;
 
+use crate::causes::uncounted;
 use crate::exit::Exit;
-use crate::output::terminal::{self, BOLD, NOTE, defect_mark, inert, print, println};
+use crate::output::terminal::{self, BOLD, DIM, NOTE, count, defect_mark, inert, print, println};
 
 const INDENT: &str = "    ";
 
@@ -24,7 +26,7 @@ pub fn label(question: Question, run: &Run, behaviour: usize) -> String {
     }
 }
 
-/// What a change consists of: how each side ends, the known causes, and the diff.
+/// What a change consists of: how each side ends, the causes, and the diff.
 pub fn change(question: Question, names: [&str; 2], runs: [&Run; 2]) {
     let [before, after] = runs.map(|run| question.kind(run));
     if before != after {
@@ -37,13 +39,25 @@ pub fn change(question: Question, names: [&str; 2], runs: [&Run; 2]) {
         }
     }
     let diff = Diff::of(question.scenario, runs);
-    for finding in cause::findings(&diff) {
-        if let (Cause::Behaviour(behaviour), Some(holder)) = (&finding.cause, finding.holder) {
-            let defect = defect_mark(behaviour.is_defect());
-            println!("  {} {behaviour}{defect}: {}", ["drops", "gains"][holder], finding.cause);
+    match changes::attribute(&diff, &mut Diagnoser::default()) {
+        Ok(found) => {
+            let (counted, others) =
+                found.iter().partition::<Vec<_>, _>(|one| question.counts(one.cause.class));
+            counted.into_iter().for_each(cause);
+            if let Some(line) = uncounted(others.iter().map(|one| one.cause.class)) {
+                println!("  {DIM}{line}{DIM:#}");
+            }
         }
+        Err(error) => println!("  {NOTE}not diagnosed{NOTE:#}: {}", inert(&error.to_string())),
     }
     println!("{}", terminal::diff_of_runs(&diff));
+}
+
+fn cause(Attribution { cause, origin, holder, .. }: &Attribution) {
+    let Cause { id, class, summary, .. } = cause;
+    let verb = holder.map_or("differs by", |holder| ["drops", "gains"][holder]);
+    let defect = defect_mark(matches!(origin, Origin::Behaviour(one) if one.is_defect()));
+    println!("  {class}: {verb} {}{defect}: {}", inert(id), inert(summary));
 }
 
 /// Says that nothing is known of a target, and why.
@@ -67,14 +81,36 @@ pub fn blind_spots(trials: &Trials, points: impl Iterator<Item = (usize, String)
     exit
 }
 
-/// The closing line when all of these runs, of which there are two or more, behave alike.
+/// The shared transcript and the closing line when all of these runs, of which there are two or more, behave alike.
 pub fn no_change(question: Question, who: &str, runs: &[&Run]) {
     let differs = |run: &&Run| !Diff::of(question.scenario, [runs[0], run]).is_empty();
-    if question.by_checks && runs.iter().any(differs) {
+    if !runs.iter().any(differs) {
+        transcript(question, runs);
+    } else if let Some(classes) = question.classes {
+        let classes = Vec::from_iter(classes.iter().map(ToString::to_string)).join(", ");
+        let options = if question.by_checks { "--ignore-checks and no" } else { "no" };
+        println!(
+            "{NOTE}note{NOTE:#}: the transcripts do differ; to see how, give {options} --fail-on"
+        );
+        return println!("no change: {who} is alike in {classes}");
+    } else if question.by_checks {
         println!("{NOTE}note{NOTE:#}: the transcripts do differ; --ignore-checks compares those");
     }
     match question.kind(runs[0]) {
         Ending::Ran => println!("no change: {who} gives the same transcript"),
         kind => println!("no change: {who} {kind}"),
+    }
+}
+
+/// The first run's transcript, as far as every run shows it.
+fn transcript(Question { scenario, .. }: Question, runs: &[&Run]) {
+    let done = runs.iter().map(|run| run.transcript.entries.len()).min().unwrap_or(0);
+    let shown = done.min(Extent::FILE.steps);
+    for block in runs[0].transcript.blocks(scenario).take(shown) {
+        let visible = runs.iter().fold(block, |block, run| run.leniency.visible(&block));
+        visible.lines().for_each(|line| println!("{INDENT}{}", inert(line)));
+    }
+    if shown < done {
+        println!("{INDENT}({} not shown)", count(done - shown, "step"));
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use indicatif::ProgressBar;
 use ttlsim_sim::judge::played::{Played, Run};
@@ -10,14 +11,15 @@ use ttlsim_sim::parallel;
 use ttlsim_sim::suite::Case;
 
 use crate::exit::Error;
-use crate::target::{Launcher, Lease, Spec};
+use crate::fitted::Fitted;
+use crate::target::{Lease, Spec};
 
 /// The indices of a target and of a case.
 pub type Play = (usize, usize);
 
 pub struct Executor<'a> {
     pub targets: &'a [Spec],
-    pub launchers: Vec<Launcher>,
+    pub fitted: Vec<Arc<Fitted>>,
     pub cases: &'a [Case],
     pub jobs: NonZeroUsize,
     pub bar: ProgressBar,
@@ -34,11 +36,9 @@ impl Executor<'_> {
                 (*leased, *lease) = (target, Lease::default());
                 self.bar.set_message(name.to_string());
             }
-            if let Some(gap) = name.file().and_then(|file| file.gap(&self.cases[case].scenario)) {
-                return Ok((play, Err(gap)));
-            }
-            match lease.of(&self.launchers[target]) {
-                Ok(open) => Ok((play, Run::on(open, &self.cases[case].scenario))),
+            let fitted = &self.fitted[target];
+            match lease.of(&fitted.launcher) {
+                Ok(open) => Ok((play, Run::on(fitted.clone(), open, &self.cases[case].scenario))),
                 Err(error) => Err(Error::unavailable(format!("{name}: {}", Error::from(error)))),
             }
         };

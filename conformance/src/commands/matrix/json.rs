@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::groups::Group;
 use super::table::{Row, Table};
 use crate::output::text::cut_pair;
-use ttlsim_sim::judge::cause::Cause;
+use ttlsim_sim::changes::Origin;
 use ttlsim_sim::judge::diff::Extent;
 
 const FORMAT: u32 = 1;
@@ -39,19 +39,21 @@ fn names<'t>(table: &Table, targets: impl IntoIterator<Item = &'t usize>) -> Val
     targets.into_iter().map(|&target| name(table, target)).collect()
 }
 
-fn cause(table: &Table, Group { cause, holders, rows, example }: &Group) -> Value {
-    let (kind, name) = match cause {
-        Cause::Crash(command) => ("crash", Some(command.as_str())),
-        Cause::Hang(command) => ("hang", Some(command.as_str())),
-        Cause::Behaviour(behaviour) => ("behaviour", Some(behaviour.name())),
-        Cause::Command(command) => ("command", Some(command.as_str())),
-        Cause::Unexplained(_) => ("unexplained", None),
+fn cause(table: &Table, Group { cause, origin, holders, rows, example }: &Group) -> Value {
+    let (kind, name) = match origin {
+        Origin::Crash(command) => ("crash", Some(command.as_str())),
+        Origin::Hang(command) => ("hang", Some(command.as_str())),
+        Origin::Behaviour(behaviour) => ("behaviour", Some(behaviour.name())),
+        Origin::Command(command) => ("command", Some(command.as_str())),
+        Origin::Other => ("unexplained", None),
     };
     json!({
         "kind": kind,
         "name": name,
-        "summary": cause.to_string(),
-        "defect": cause.is_defect(),
+        "id": cause.id,
+        "class": cause.class.to_string(),
+        "summary": cause.summary,
+        "defect": origin.is_defect(),
         "only_in": names(table, holders),
         "scenarios": Value::from_iter(rows.iter().map(|&row| table.rows[row].case.id())),
         "example": {

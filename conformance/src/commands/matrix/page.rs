@@ -29,10 +29,14 @@ pub fn report(table: &Table, groups: &[Group]) -> String {
                  agree. A cell opens its transcript beside that of the number before."
             }
         }
-        @for (title, section) in groups::sections(table, groups) {
+        @for (title, class) in groups::classes(table, groups) {
             h2 { (title) }
-            @for group in section { (cause(table, group)) }
+            @for (title, section) in groups::sections(table, class) {
+                h3 { (title) }
+                @for group in section { (cause(table, group)) }
+            }
         }
+        @if let Some(line) = groups::uncounted(table, groups) { p.dim { (line) "." } }
         (omissions(table))
         @for (place, row) in table.rows.iter().enumerate() {
             @for variant in 1..row.variants.len() { (transcripts(table, place, variant)) }
@@ -41,15 +45,15 @@ pub fn report(table: &Table, groups: &[Group]) -> String {
     html::page(&title, STYLE, body)
 }
 
-fn cause(table: &Table, Group { cause, rows, example, .. }: &Group) -> Markup {
+fn cause(table: &Table, Group { cause, origin, rows, example, .. }: &Group) -> Markup {
     let side = |side: usize| {
         html! { code { (example.values[side]) } " on " (table.targets[example.targets[side]]) }
     };
     html! {
         details.cause {
             summary {
-                (prose(&cause.to_string())) " "
-                @if cause.is_defect() { span.badge.bad { "defect" } " " }
+                (prose(&cause.summary)) " "
+                @if origin.is_defect() { span.badge.bad { "defect" } " " }
                 span.badge { (count(rows.len(), "scenario")) }
                 span.example.dim {
                     code { (example.step) } " " (example.verb()) " " (side(0)) ", and " (side(1))

@@ -3,14 +3,17 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
+use ttlsim_sim::changes::trials::Question;
+use ttlsim_sim::fuzz::diagnosis::Class;
 use ttlsim_sim::judge::diff::Diff;
+use ttlsim_sim::judge::fit;
 use ttlsim_sim::judge::played::{Gap, Played, Run};
-use ttlsim_sim::judge::trials::Question;
 use ttlsim_sim::parallel;
 use ttlsim_sim::suite::Case;
 
 use super::executor::{Executor, Play};
 use crate::exit::{Error, Exit};
+use crate::fitted::Fitted;
 use crate::output::terminal::{self, count};
 use crate::target::Spec;
 use crate::target::outside::Outside;
@@ -19,6 +22,8 @@ use crate::target::range::name_some;
 pub struct Table<'a> {
     pub targets: &'a [Spec],
     pub rows: Vec<Row<'a>>,
+    /// The classes of cause that count, unless all do.
+    classes: Option<&'a [Class]>,
 }
 
 /// One scenario.
@@ -35,16 +40,23 @@ impl<'a> Table<'a> {
     pub fn run(
         targets: &'a [Spec],
         cases: &'a [Case],
+        classes: Option<&'a [Class]>,
         jobs: NonZeroUsize,
         outside: Outside,
     ) -> Result<Self, Error> {
         let bar = terminal::progress(0);
-        let launchers = parallel::map(targets.iter(), |target| {
+        // The built-in suite meets every behaviour, and a part of it is fitted as the whole would be.
+        let probes = || match cases.iter().any(|case| case.built_in) {
+            true => fit::probes().iter().collect(),
+            false => fit::probes_for(cases.iter().map(|case| &case.scenario)),
+        };
+        let fitted = parallel::map(targets.iter(), |target| {
             bar.set_message(target.to_string());
-            target.resolve().map(|launcher| launcher.with_outside(outside))
+            Fitted::new(target.resolve()?.with_outside(outside), target.file(), probes)
+                .map_err(|error| Error::unavailable(format!("{target}: {error}")))
         });
-        let launchers = launchers.into_iter().collect::<Result<_, _>>()?;
-        let executor = Executor { targets, launchers, cases, jobs, bar };
+        let fitted = fitted.into_iter().collect::<Result<_, _>>()?;
+        let executor = Executor { targets, fitted, cases, jobs, bar };
         let plays =
             (0..targets.len()).flat_map(|target| (0..cases.len()).map(move |c| (target, c)));
         let mut runs = executor.play(plays.collect())?;
@@ -55,7 +67,11 @@ impl<'a> Table<'a> {
         let mut by_case = vec![Vec::new(); cases.len()];
         runs.into_iter().for_each(|((_, case), played)| by_case[case].push(played));
         let rows = parallel::map(cases.iter().zip(by_case), |(case, all)| Row::new(case, all));
-        Ok(Self { targets, rows })
+        Ok(Self { targets, rows, classes })
+    }
+
+    pub fn counts(&self, class: Class) -> bool {
+        self.classes.is_none_or(|classes| classes.contains(&class))
     }
 
     pub fn names(&self, targets: impl IntoIterator<Item = usize>) -> String {
@@ -69,7 +85,8 @@ impl<'a> Table<'a> {
     /// How many scenarios ran alike on every target, with every check observed.
     pub fn agreeing(&self) -> usize {
         let unanimous = |row: &&Row| {
-            let shows_all = |run: &Run| run.unobserved(&row.case.scenario).is_none();
+            let shows_all =
+                |run: &Run| run.unobserved(&row.case.scenario).is_none() && run.lack().is_none();
             row.variants.first().map(Vec::len) == Some(self.targets.len())
                 && row.runs.iter().flatten().all(shows_all)
         };
@@ -90,8 +107,9 @@ impl<'a> Table<'a> {
 
     pub fn exit(&self) -> Exit {
         let of_row = |row: &Row| {
+            let question = Question { classes: self.classes, ..question(row.case) };
             let exits = row.runs.iter().map(|played| match played {
-                Ok(run) if question(row.case).unseen(run).is_empty() => Exit::Ok,
+                Ok(run) if row.unseen(question, run).is_empty() => Exit::Ok,
                 Ok(_) => Exit::Incomplete,
                 // These two gaps come from what the engine does not model, not from the target's limits.
                 Err(Gap::Unmodelled(_)) => Exit::Ok,
@@ -108,7 +126,7 @@ impl<'a> Table<'a> {
 }
 
 fn question(case: &Case) -> Question<'_> {
-    Question { scenario: &case.scenario, by_checks: false }
+    Question { scenario: &case.scenario, by_checks: false, classes: None }
 }
 
 /// Plays again, in rounds, each run that the engine does not account for. Every round has servers
@@ -147,11 +165,19 @@ impl<'a> Row<'a> {
         row
     }
 
+    /// What a run does not show. The steps after a command that it lacks are among that, unless the
+    /// scenario differs anyway.
+    fn unseen(&self, question: Question, run: &Run) -> Vec<String> {
+        let lack = run.lack().filter(|_| self.variants.len() == 1);
+        let lack = lack.map(|_| "the steps after a command that no compared target has".to_owned());
+        question.unseen(run).into_iter().chain(lack).collect()
+    }
+
     /// Each target on which the scenario, or a part of it, was not compared, with the reason.
     pub fn omissions(&self) -> impl Iterator<Item = (usize, String)> {
         self.runs.iter().enumerate().flat_map(|(target, played)| {
             let reasons = match played {
-                Ok(run) => question(self.case).unseen(run),
+                Ok(run) => self.unseen(question(self.case), run),
                 Err(gap) => vec![gap.to_string()],
             };
             reasons.into_iter().map(move |why| (target, why))
@@ -162,7 +188,7 @@ impl<'a> Row<'a> {
     ///
     /// Unless both targets ran.
     pub fn diff(&self, targets: [usize; 2]) -> Diff<'_> {
-        let runs = targets.map(|target| self.runs[target].as_ref().expect("the target ran"));
+        let runs = targets.map(|target| self.runs[target].iter().next().expect("the target ran"));
         Diff::of(&self.case.scenario, runs)
     }
 

@@ -7,7 +7,7 @@ use super::groups::{self, BRIEF, Example, Group};
 use super::table::Table;
 use crate::output::terminal::{BOLD, DIM, NOTE, count, defect_mark, diff_of_runs, inert};
 use crate::output::text;
-use ttlsim_sim::judge::cause::Cause;
+use ttlsim_sim::changes::Origin;
 use ttlsim_sim::judge::played::Gap;
 
 /// With more causes than this, besides commands, the minor ones are shown without an example.
@@ -27,23 +27,15 @@ impl fmt::Display for Report<'_> {
                 "{DIM}Examples read {from} => {to}. In brackets: how many scenarios.{DIM:#}"
             )?;
         }
-        for (title, section) in groups::sections(self.table, self.groups) {
-            writeln!(f, "{BOLD}{title}:{BOLD:#}")?;
-            let (mut commands, mut rows) = (Vec::new(), BTreeSet::<usize>::new());
-            for group in section {
-                match &group.cause {
-                    Cause::Command(name) if !self.verbose => {
-                        commands.push(name.as_str());
-                        rows.extend(&group.rows);
-                    }
-                    _ => self.group(f, group)?,
-                }
+        for (title, class) in groups::classes(self.table, self.groups) {
+            writeln!(f, "{NOTE}{title}{NOTE:#}")?;
+            for (title, section) in groups::sections(self.table, class) {
+                writeln!(f, "{BOLD}{title}:{BOLD:#}")?;
+                self.section(f, section)?;
             }
-            if !commands.is_empty() {
-                commands.sort_unstable();
-                let noun = if commands.len() == 1 { "command" } else { "commands" };
-                writeln!(f, "  The {noun} {} {DIM}[{}]{DIM:#}", commands.join(", "), rows.len())?;
-            }
+        }
+        if let Some(line) = groups::uncounted(self.table, self.groups) {
+            writeln!(f, "{DIM}{line}{DIM:#}")?;
         }
         self.omissions(f)?;
         writeln!(f, "{BOLD}{}{BOLD:#}", self.table.tally())
@@ -51,13 +43,33 @@ impl fmt::Display for Report<'_> {
 }
 
 impl Report<'_> {
+    /// Unless asked for each, the commands that only these targets have take one line.
+    fn section(&self, f: &mut fmt::Formatter, section: &[Group]) -> fmt::Result {
+        let (mut commands, mut rows) = (Vec::new(), BTreeSet::<usize>::new());
+        for group in section {
+            match &group.origin {
+                Origin::Command(name) if !self.verbose => {
+                    commands.push(name.as_str());
+                    rows.extend(&group.rows);
+                }
+                _ => self.group(f, group)?,
+            }
+        }
+        if !commands.is_empty() {
+            commands.sort_unstable();
+            let noun = if commands.len() == 1 { "command" } else { "commands" };
+            writeln!(f, "  The {noun} {} {DIM}[{}]{DIM:#}", commands.join(", "), rows.len())?;
+        }
+        Ok(())
+    }
+
     fn group(&self, f: &mut fmt::Formatter, group: &Group) -> fmt::Result {
-        let Group { cause, rows, example, .. } = group;
-        let defect = defect_mark(cause.is_defect());
-        writeln!(f, "  {cause}{defect} {DIM}[{}]{DIM:#}", rows.len())?;
+        let Group { cause, origin, rows, example, .. } = group;
+        let defect = defect_mark(origin.is_defect());
+        writeln!(f, "  {}{defect} {DIM}[{}]{DIM:#}", inert(&cause.summary), rows.len())?;
         if !self.verbose {
             let is_minor =
-                matches!(cause, Cause::Behaviour(_)) && !cause.is_defect() && rows.len() == 1;
+                matches!(origin, Origin::Behaviour(_)) && !origin.is_defect() && rows.len() == 1;
             return if is_minor && self.is_crowded() { Ok(()) } else { self.example(f, example) };
         }
         let row = &self.table.rows[example.row];
@@ -71,7 +83,9 @@ impl Report<'_> {
     }
 
     fn is_crowded(&self) -> bool {
-        let listed = self.groups.iter().filter(|group| !matches!(group.cause, Cause::Command(_)));
+        let listed = self.groups.iter().filter(|group| {
+            self.table.counts(group.cause.class) && !matches!(group.origin, Origin::Command(_))
+        });
         listed.count() > CAUSES_TO_A_SCREEN
     }
 

@@ -1,10 +1,12 @@
 //! The outcomes that a search has seen, sorted into behaviours.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::diff::Diff;
-use super::played::{Ending, Gap, ModelFit, Played, Run};
-use crate::run::target::Launch;
+use super::{Diagnoser, attribute};
+use crate::fuzz::diagnosis::Class;
+use crate::judge::diff::Diff;
+use crate::judge::played::{Ending, Gap, ModelFit, Played, Run, Source};
 use crate::scenario::Scenario;
 
 /// How often to repeat a run that may have random choices which the engine does not know of. With
@@ -17,12 +19,15 @@ pub struct Question<'a> {
     pub scenario: &'a Scenario,
     /// Whether that is how its checks come out, rather than its transcript.
     pub by_checks: bool,
+    /// The classes of difference that count, unless all do.
+    pub classes: Option<&'a [Class]>,
 }
 
 impl Question<'_> {
     /// Plays the scenario on servers that have played nothing else.
-    pub fn put_to(self, launcher: &impl Launch) -> Played {
-        let run = Run::on(&mut *launcher.open()?, self.scenario)?;
+    pub fn put_to(self, source: Arc<dyn Source>) -> Played {
+        let mut target = source.open()?;
+        let run = Run::on(source, &mut *target, self.scenario)?;
         match run.unobserved(self.scenario) {
             Some(limit) if self.kind(&run) == Ending::Passed => Err(Gap::Limit(limit.to_string())),
             _ => Ok(run),
@@ -33,10 +38,21 @@ impl Question<'_> {
         run.kind(self.scenario, self.by_checks)
     }
 
+    pub fn counts(self, class: Class) -> bool {
+        self.classes.is_none_or(|classes| classes.contains(&class))
+    }
+
+    /// A difference that cannot be diagnosed counts, whatever the classes.
     pub fn alike(self, a: &Run, b: &Run) -> bool {
-        match self.by_checks {
-            true => self.kind(a) == self.kind(b),
-            false => Diff::of(self.scenario, [a, b]).is_empty(),
+        if self.by_checks && self.kind(a) == self.kind(b) {
+            return true;
+        }
+        let diff = Diff::of(self.scenario, [a, b]);
+        match self.classes {
+            _ if diff.is_empty() => !self.by_checks,
+            None => false,
+            Some(_) => attribute(&diff, &mut Diagnoser::default())
+                .is_ok_and(|found| found.iter().all(|one| !self.counts(one.cause.class))),
         }
     }
 
@@ -61,13 +77,14 @@ impl Question<'_> {
     }
 
     /// The first doubt that repeating a run on fresh servers raises.
-    pub fn confirm(self, run: &Run, launcher: &impl Launch, least: usize) -> Option<Gap> {
-        (0..self.repeats(run, least)).find_map(|_| self.doubt(run, self.put_to(launcher)))
+    pub fn confirm(self, run: &Run, least: usize) -> Option<Gap> {
+        (0..self.repeats(run, least)).find_map(|_| self.doubt(run, self.put_to(run.source.clone())))
     }
 
     /// What matters to the question and does not show in this run.
     pub fn unseen(self, run: &Run) -> Vec<String> {
-        run.leniency.blind.all().filter(|_| !self.by_checks).map(|spot| spot.to_string()).collect()
+        let matters = !self.by_checks && self.counts(Class::Effects);
+        run.leniency.blind.all().filter(|_| matters).map(|spot| spot.to_string()).collect()
     }
 }
 
