@@ -20,10 +20,29 @@ pub fn python() -> PathBuf {
     environment("python", "Python 3 with its venv module", &recipe).join("bin/python3")
 }
 
+/// The server in `fixtures/server.go`, built with Go from conda-forge.
+pub fn go_server() -> PathBuf {
+    let go = from_conda("go-nocgo", "1.26").join("bin/go");
+    // The source is part of the recipe, so that a change to it builds the server again.
+    let source = shell_words::quote(include_str!("../fixtures/server.go"));
+    let build = format!(
+        r#"mkdir "$1" && cd "$1" && printf %s {source} > server.go &&
+        GOROOT= CGO_ENABLED=0 {go:?} build server.go"#
+    );
+    environment("go-server", "Go", &build).join("server")
+}
+
 /// The binary of Kvrocks, a server that keeps its data in RocksDB.
 pub fn kvrocks() -> PathBuf {
-    let recipe = r#"micromamba create --yes --override-channels --channel conda-forge --prefix "$1" kvrocks==2.14.0"#;
-    environment("kvrocks", "micromamba", recipe).join("bin/kvrocks")
+    from_conda("kvrocks", "2.14.0").join("bin/kvrocks")
+}
+
+fn from_conda(package: &str, version: &str) -> PathBuf {
+    let recipe = format!(
+        r#"installer=$(command -v micromamba || command -v mamba || command -v conda) &&
+        "$installer" create --yes --override-channels -c conda-forge --prefix "$1" {package}={version}"#
+    );
+    environment(package, "micromamba, mamba or conda", &recipe)
 }
 
 /// The folder that the shell command `recipe` makes at the path `$1`, with the tools that `needs`

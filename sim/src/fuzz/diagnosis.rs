@@ -77,11 +77,17 @@ impl Diagnosis<'_> {
         let mut writer = None;
         if self.is_held {
             found = self.recurs(&found.scenario, &mismatch.symptom)?;
-            found = self.shrunk(found);
-            match blame::find(self, &found) {
+            let is_minimal;
+            (found, is_minimal) = self.shrunk(found);
+            match blame::find(self, &found, is_minimal) {
                 Some(blame::Blame::Reply(earlier)) => found = earlier,
                 Some(blame::Blame::Damage(damage, shown)) => {
-                    return Some(Cause::of_damage(self.class_of(&shown), &damage, shown));
+                    let class = self.class_of(&shown);
+                    // Damage that needs no timeout can still do harm that does, and that is graver.
+                    if class == Class::Expiry || self.survives_control(&found) != Some(false) {
+                        return Some(Cause::of_damage(class, &damage, shown));
+                    }
+                    writer = Some(damage.culprit);
                 }
                 None => {}
             }
@@ -98,7 +104,7 @@ impl Diagnosis<'_> {
             && matches!(cause.class, Class::Crash | Class::Form)
             && shown.mismatch.symptom.sign != Sign::Hang
         {
-            *shown = self.shrunk(shown.clone());
+            (*shown, _) = self.shrunk(shown.clone());
         }
     }
 
@@ -108,8 +114,9 @@ impl Diagnosis<'_> {
         Some(Shown::new(scenario, same))
     }
 
-    /// Removes steps for as long as the symptom stays.
-    fn shrunk(&mut self, mut best: Shown) -> Shown {
+    /// Removes steps for as long as the symptom stays. Also says whether that ended within the budget,
+    /// so that every step left is needed.
+    fn shrunk(&mut self, mut best: Shown) -> (Shown, bool) {
         let (symptom, mut spent) = (best.mismatch.symptom.clone(), 0);
         Shrinker::of_steps(self.profile, best.scenario.clone()).minimise(|candidate| {
             let is_start = |step: &&Step| matches!(step.action, Action::Change(Change::Start, _));
@@ -121,21 +128,33 @@ impl Diagnosis<'_> {
             let fails = recurred.map(|smaller| best = smaller).is_some();
             (spent < BUDGET).then_some(fails)
         });
-        best
+        (best, spent < BUDGET)
     }
 
-    fn class_of(&mut self, Shown { scenario, mismatch }: &Shown) -> Class {
-        if mismatch.spot().aspect != Aspect::Reply {
-            return Class::Effects;
+    fn class_of(&mut self, shown: &Shown) -> Class {
+        match shown.mismatch.spot().aspect {
+            Aspect::Reply if self.survives_control(shown) == Some(true) => Class::Unrelated,
+            // Past the model there is no control, and only the words tell whether time is involved.
+            Aspect::Reply if !control::mentions_time(&shown.scenario) => Class::Unrelated,
+            Aspect::Reply => Class::Expiry,
+            _ => Class::Effects,
         }
-        let stays = control::without_timeouts(scenario, self.profile, mismatch.symptom.subject)
-            .is_some_and(|control| {
-                let is_last = |shown: Shown| shown.scenario.steps.len() == control.steps.len();
-                control == *scenario
-                    || self.recurs(&control, &mismatch.symptom).is_some_and(is_last)
-            });
-        // Past the model there is no control, and only the words tell whether time is involved.
-        if stays || !control::mentions_time(scenario) { Class::Unrelated } else { Class::Expiry }
+    }
+
+    /// Whether a wrong reply stays with no timeouts, if the step means anything without them.
+    fn survives_control(&mut self, Shown { scenario, mismatch }: &Shown) -> Option<bool> {
+        let is_reply = mismatch.spot().aspect == Aspect::Reply;
+        let control = control::without_timeouts(scenario, self.profile, mismatch.symptom.subject);
+        let control = control.filter(|_| is_reply)?;
+        // A key that should be gone has another `PTTL` when it is permanent, and is still there.
+        let is_like = |one: &Mismatch| {
+            let is_due_alike = || one.sides()[0] == mismatch.sides()[0];
+            one.step + 1 == control.steps.len()
+                && !one.symptom.is_cosmetic
+                && (mismatch.symptom.persists_as(&one.symptom)
+                    || (one.symptom.subject.ends_with("PTTL") && is_due_alike()))
+        };
+        Some(control == *scenario || (self.trial)(&control).iter().any(is_like))
     }
 }
 

@@ -53,7 +53,7 @@ fn a_server_at_a_url_that_stays_away_has_no_scenario_blamed() {
     server.await_keys(2);
     drop(server);
     let ran = Ran::ended(child.wait_with_output().unwrap());
-    ran.exits(1).says("in flight:\n  c/a\n  c/b").says("did not come back");
+    ran.exits(1).says("in flight:\n  c/a\n  c/b").says("is left alone");
     ran.closes_with("0 passed, 0 failed, 0 skipped");
     assert_eq!(workdir.json("r.json")["not_run"], 2);
 }
