@@ -58,7 +58,7 @@ impl Origin {
 impl Attribution {
     fn of_behaviour(behaviour: Behaviour, class: Class, spot: Spot, holder: usize) -> Self {
         let (id, summary) = (behaviour.name().to_owned(), behaviour.summary().to_owned());
-        let cause = Cause { id, class, summary, shown: None };
+        let cause = Cause { id, class, summary, shown: None, command: None };
         Self { cause, origin: Origin::Behaviour(behaviour), spot, holder: Some(holder) }
     }
 
@@ -71,8 +71,13 @@ impl Attribution {
                 .is_some_and(|call| call.args.iter().skip(2).any(|it| control::is_timely(&it[..])));
         let class = if is_timely { Class::Expiry } else { Class::Unrelated };
         let id = format!("command/{}", name.replace(' ', "-"));
-        let cause =
-            Cause { id, class, summary: format!("There is a command `{name}`"), shown: None };
+        let cause = Cause {
+            id,
+            class,
+            summary: format!("There is a command `{name}`"),
+            shown: None,
+            command: None,
+        };
         Self { cause, origin: Origin::Command(name), spot, holder: Some(holder) }
     }
 }

@@ -145,7 +145,7 @@ fn fail_on_searches_only_for_its_classes() {
         bisect(&workdir, scenario, &["engine:redis-6.2..engine:redis-8.8", "--fail-on", classes])
     };
     let ran = search("crash,expiry");
-    assert_eq!(ran.exits(0).changes(), [("engine:redis-8.6.0", "engine:redis-8.8.0")]);
+    assert_eq!(ran.exits(0).changes(), [("engine:redis-8.6.2", "engine:redis-8.8.0")]);
     ran.says("expiry: gains set-skips-dead-key");
     assert_eq!(search("form").changes(), [("engine:redis-6.2.6", "engine:redis-7.0.0")]);
     search("crash").exits(4).says("the transcripts do differ").says("is alike in crash");
