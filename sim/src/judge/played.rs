@@ -91,10 +91,15 @@ impl Run {
         let leniency = undriven::prepare(scenario, target, &mut profiles).into();
         let mut transcript = undriven::play(scenario, &profiles, lacks, target);
         let played = transcript.entries.len();
-        if let Some(profile) = *server_profile {
-            let expected = model::predict(scenario, &profiles).transcript;
+        let expected = model::predict(scenario, &profiles).transcript;
+        // A measured release goes on past a command that is newer than it, since its profile says
+        // what follows. A proxy in front of one may still refuse a command that the release has.
+        let refuses_more = transcript.entries.iter().zip(&expected.entries).any(|(real, own)| {
+            matches!(real.seen.reply, Some(Reply::Error(_))) && real.seen.reply != own.seen.reply
+        });
+        if server_profile.is_some() || refuses_more {
             let run = &mut |probe: &Scenario| runner::run(probe, target);
-            lacks.cut(scenario, profile, &expected, &mut transcript, run);
+            lacks.cut(scenario, profiles.default, &expected, &mut transcript, run);
         }
         let is_cut = transcript.entries.len() < played;
         match transcript.halt.clone().filter(|halt| !is_cut && !halt.is_crash()) {
