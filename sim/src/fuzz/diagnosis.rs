@@ -139,6 +139,8 @@ impl Diagnosis<'_> {
     fn class_of(&mut self, shown: &Shown) -> Class {
         match shown.mismatch.spot().aspect {
             Aspect::Reply if self.survives_control(shown) == Some(true) => Class::Unrelated,
+            // Past the model there is no control, and only the words tell whether time is involved.
+            Aspect::Reply if !control::mentions_time(&shown.scenario) => Class::Unrelated,
             Aspect::Reply => Class::Expiry,
             _ => Class::Effects,
         }
@@ -185,6 +187,12 @@ impl Shown {
 }
 
 impl Mismatch {
+    /// Differences of one scenario that have the same key need only one diagnosis.
+    pub fn key(&self, scenario: &Scenario) -> (Symptom, Option<&'static str>) {
+        let writer = is_witness(&self.symptom).then(|| last_write(scenario, self.step));
+        (self.symptom.clone(), writer.flatten())
+    }
+
     /// Every difference in a verdict that has values on both sides, and its crash or hang. Effects
     /// are left out where the step's reply is already wrong.
     pub fn all_in(scenario: &Scenario, verdict: &Verdict) -> Vec<Self> {
