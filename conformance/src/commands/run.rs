@@ -190,6 +190,10 @@ pub fn main(args: Args) -> Result<Exit, Error> {
         parallel::in_order(jobs, shown, shrink, |_| ControlFlow::Continue(()));
         summary.fail_run(backend.finish().err());
     }
+    // `fuzz` holds the server to the file too, and needs more of it than the suite does.
+    if known.destination.is_some() && args.paths.is_empty() && !summary.is_aborted() {
+        backend.probe_lacks(&judge)?;
+    }
     findings.add_lacks(judge.lacks.found());
     if !known.is_updated && summary.not_run() == 0 {
         summary.breaches = findings.breaches();

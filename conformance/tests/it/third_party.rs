@@ -6,11 +6,11 @@ use serde_json::Value;
 use crate::prerequisites::kvrocks;
 use crate::support::{Workdir, python, real_server, run, run_suite};
 
-fn kvrocks_target() -> String {
+pub fn kvrocks_target() -> String {
     format!("cmd:{:?} --bind 127.0.0.1 --port {{port}} --dir {{dir}}", kvrocks())
 }
 
-fn fakeredis_target() -> String {
+pub fn fakeredis_target() -> String {
     let serve = "import fakeredis; fakeredis.TcpFakeServer(('127.0.0.1', {port})).serve_forever()";
     format!("cmd:{:?} -c {serve:?} {{dir}}", python())
 }

@@ -30,7 +30,7 @@ const WORDINGS: [&str; 6] = [
 ];
 
 const NONSENSE: &str = "NOSUCHCOMMAND";
-const SECOND_DATABASE: &str = "a second database";
+pub const SECOND_DATABASE: &str = "a second database";
 
 /// The ways to store something under the key `a`, for a command that needs it there.
 const SET_UPS: [&str; 6] = ["SET a 1", "HSET a f 1", "RPUSH a 1", "SADD a 1", "ZADD a 1 1", "PING"];
@@ -76,6 +76,39 @@ impl Lacks {
     pub fn found(&self) -> Vec<String> {
         let known = self.known.lock().expect("no probe runs under the lock");
         known.iter().filter(|(_, lacks)| **lacks).map(|(name, _)| name.clone()).collect()
+    }
+
+    /// Probes every feature that is due under the profile, without waiting for a step to need it.
+    /// Commands that change the server rather than its data are left until then.
+    pub fn probe_all(&self, profile: Profile, run: Run) {
+        let is_wanted = |feature: &Feature| {
+            let names = [feature.name(), feature.command().map_or("", |it| it.name).to_owned()];
+            !names.iter().any(|name| self.declared.contains(name))
+                && !feature.command().is_some_and(|command| command.is(Flags::ADMIN))
+                && (profile.is_fitted() || !feature.is_missing_from(profile))
+        };
+        let features =
+            Vec::from_iter(all_features().chain([Feature::SecondDatabase]).filter(is_wanted));
+        // Starting a run is dear, so one run clears all the features that get the engine's own reply.
+        let (mut all, mut replies) = (scenario_of([]), Vec::new());
+        let leaves_state = Flags::TRANSACTION | Flags::DATABASES;
+        for feature in
+            features.iter().filter(|one| one.command().is_some_and(|it| !it.is(leaves_state)))
+        {
+            let Some((probe, own)) = feature.probe() else { continue };
+            all.steps.extend(probe.steps);
+            replies.push((feature.name(), all.steps.len() - 1, own));
+            all.steps.extend(scenario_of([["DEL", "a", "b", "c"].map(Bytes::from).to_vec()]).steps);
+        }
+        let real = run(&all).entries;
+        replies.retain(|(_, at, own)| {
+            real.get(*at).is_some_and(|it| it.seen.reply.as_ref() == Some(own))
+        });
+        for feature in features.iter().filter(|one| replies.iter().all(|it| it.0 != one.name())) {
+            if feature.command().is_none_or(|command| self.known(command.name) != Some(true)) {
+                self.lacks(feature, &Reply::Nil, run);
+            }
+        }
     }
 
     /// The first step that needs a feature which the user has declared lacking.
@@ -228,8 +261,7 @@ fn features(call: &Call) -> Vec<Feature> {
         Some(Arg::Token(token)) => Some(Feature::Option(command, token)),
         _ => None,
     });
-    let is_second = |(role, word): (&Option<Arg>, &Bytes)| *role == Some(Arg::Db) && !word.is("0");
-    let database = roles.iter().zip(&call.args).any(is_second).then_some(Feature::SecondDatabase);
+    let database = needs_second_database(&call.args).then_some(Feature::SecondDatabase);
     if let [config, set, name, value] = &call.args[..]
         && config.is("CONFIG")
         && set.is("SET")
@@ -237,6 +269,35 @@ fn features(call: &Call) -> Vec<Feature> {
         return vec![Feature::Command(command), Feature::Setting([name.clone(), value.clone()])];
     }
     database.into_iter().chain([Feature::Command(command)]).chain(options).collect()
+}
+
+/// Every modelled command, each followed by its options.
+fn all_features() -> impl Iterator<Item = Feature> {
+    fn tokens(syntax: &'static [Arg]) -> Vec<&'static str> {
+        let inner = |arg: &Arg| match *arg {
+            Arg::Token(token) => vec![token],
+            Arg::Seq(all)
+            | Arg::Optional(all)
+            | Arg::OneOf(all)
+            | Arg::Options(all)
+            | Arg::Repeat(all)
+            | Arg::Counted(all) => tokens(all),
+            _ => Vec::new(),
+        };
+        syntax.iter().flat_map(inner).collect()
+    }
+    commands::all().iter().flat_map(|command| {
+        let options =
+            tokens(command.syntax).into_iter().map(move |token| Feature::Option(command, token));
+        [Feature::Command(command)].into_iter().chain(options)
+    })
+}
+
+/// Whether a call names a database other than the first.
+pub fn needs_second_database(call: &[Bytes]) -> bool {
+    let roles =
+        commands::find_real(&call[0]).map(|command| command.roles(call)).unwrap_or_default();
+    roles.iter().zip(call).any(|(role, word)| *role == Some(Arg::Db) && !word.is("0"))
 }
 
 /// The first feature that a call needs and a profile does not have, as in `EXPIRE NX`.
@@ -261,6 +322,13 @@ impl Feature {
             let last = model::predict(&probe, &profile.into()).transcript.entries.pop();
             matches!(last.and_then(|entry| entry.seen.reply), Some(Reply::Error(_)))
         })
+    }
+
+    fn command(&self) -> Option<&'static Command> {
+        match *self {
+            Self::Command(command) | Self::Option(command, _) => Some(command),
+            Self::SecondDatabase | Self::Setting(_) => None,
+        }
     }
 
     fn name(&self) -> String {
@@ -337,27 +405,8 @@ mod tests {
 
     #[test]
     fn only_these_modelled_features_cannot_be_probed() {
-        fn tokens(syntax: &'static [Arg]) -> Vec<&'static str> {
-            let inner = |arg: &Arg| match *arg {
-                Arg::Token(token) => vec![token],
-                Arg::Seq(all)
-                | Arg::Optional(all)
-                | Arg::OneOf(all)
-                | Arg::Options(all)
-                | Arg::Repeat(all)
-                | Arg::Counted(all) => tokens(all),
-                _ => Vec::new(),
-            };
-            syntax.iter().flat_map(inner).collect()
-        }
-        let features = commands::all().iter().flat_map(|command| {
-            let options = tokens(command.syntax)
-                .into_iter()
-                .map(move |token| Feature::Option(command, token));
-            [Feature::Command(command)].into_iter().chain(options)
-        });
         let unprobed: Vec<_> =
-            features.filter(|one| one.probe().is_none()).map(|one| one.name()).collect();
+            all_features().filter(|one| one.probe().is_none()).map(|one| one.name()).collect();
         assert_eq!(unprobed, ["INCREX ENX", "EXEC", "DISCARD"]);
     }
 }
