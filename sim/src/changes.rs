@@ -58,7 +58,7 @@ impl Origin {
 impl Attribution {
     fn of_behaviour(behaviour: Behaviour, class: Class, spot: Spot, holder: usize) -> Self {
         let (id, summary) = (behaviour.name().to_owned(), behaviour.summary().to_owned());
-        let cause = Cause { id, class, summary, shown: None, command: None };
+        let cause = Cause { culprit: None, id, class, summary, shown: None, command: None };
         Self { cause, origin: Origin::Behaviour(behaviour), spot, holder: Some(holder) }
     }
 
@@ -72,6 +72,7 @@ impl Attribution {
         let class = if is_timely { Class::Expiry } else { Class::Unrelated };
         let id = format!("command/{}", name.replace(' ', "-"));
         let cause = Cause {
+            culprit: None,
             id,
             class,
             summary: format!("There is a command `{name}`"),

@@ -125,7 +125,12 @@ impl Diagnosis<'_> {
         let budget = BUDGET + RUNS_AT_FULL_LENGTH * best.scenario.steps.len();
         Shrinker::of_steps(self.profile, best.scenario.clone()).minimise(|candidate| {
             let is_start = |step: &&Step| matches!(step.action, Action::Change(Change::Start, _));
-            let recurred = self.recurs(candidate, &symptom);
+            // `run` fails a step that has nothing to save, so such an example would fail everywhere.
+            let saves_nothing = candidate.steps.iter().any(|step| step.save.is_some()) && {
+                let run = model::predict(candidate, &self.profile.into()).transcript;
+                !check::unmet(candidate, &run, &Leniency::default()).is_empty()
+            };
+            let recurred = if saves_nothing { None } else { self.recurs(candidate, &symptom) };
             let starts = candidate.steps.iter().filter(is_start).count()
                 + usize::from(recurred.is_some() && symptom.is_halt());
             spent += COST_OF_A_RUN + candidate.steps.len() + starts * COST_OF_A_START;
