@@ -94,7 +94,7 @@ pub fn fuzz_third_party() {
         ("Kvrocks", format!("{:?} --bind 127.0.0.1 --port {{port}} --dir {{dir}}", kvrocks())),
         ("fakeredis", format!("{:?} -c {SERVE_FAKEREDIS:?} {{dir}}", python())),
     ] {
-        let server = Process::start(&Program::Command(command.as_str().into()), &[]).unwrap();
+        let server = Process::start(&Program::Command(command.clone().into()), &[]).unwrap();
         let Address::Tcp(address) = server.address() else { panic!("{name} is not on a port") };
         let theirs = median(3, || redis_benchmark(&format!("-p {} -c 1 -n 5000", address.port())));
         let output = ttlsim("fuzz --target").arg(format!("cmd:{command}")).output().unwrap();
