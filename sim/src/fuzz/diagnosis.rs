@@ -125,7 +125,12 @@ impl Diagnosis<'_> {
         let budget = BUDGET + RUNS_AT_FULL_LENGTH * best.scenario.steps.len();
         Shrinker::of_steps(self.profile, best.scenario.clone()).minimise(|candidate| {
             let is_start = |step: &&Step| matches!(step.action, Action::Change(Change::Start, _));
-            let recurred = self.recurs(candidate, &symptom);
+            // `run` fails a step that has nothing to save, so such an example would fail everywhere.
+            let saves_nothing = candidate.steps.iter().any(|step| step.save.is_some()) && {
+                let run = model::predict(candidate, &self.profile.into()).transcript;
+                !check::unmet(candidate, &run, &Leniency::default()).is_empty()
+            };
+            let recurred = if saves_nothing { None } else { self.recurs(candidate, &symptom) };
             let starts = candidate.steps.iter().filter(is_start).count()
                 + usize::from(recurred.is_some() && symptom.is_halt());
             spent += COST_OF_A_RUN + candidate.steps.len() + starts * COST_OF_A_START;
@@ -138,6 +143,8 @@ impl Diagnosis<'_> {
     fn class_of(&mut self, shown: &Shown) -> Class {
         match shown.mismatch.spot().aspect {
             Aspect::Reply if self.survives_control(shown) == Some(true) => Class::Unrelated,
+            // Past the model there is no control, and only the words tell whether time is involved.
+            Aspect::Reply if !control::mentions_time(&shown.scenario) => Class::Unrelated,
             Aspect::Reply => Class::Expiry,
             _ => Class::Effects,
         }
@@ -148,13 +155,14 @@ impl Diagnosis<'_> {
         let is_reply = mismatch.spot().aspect == Aspect::Reply;
         let control = control::without_timeouts(scenario, self.profile, mismatch.symptom.subject);
         let control = control.filter(|_| is_reply)?;
-        // A key that should be gone has another `PTTL` when it is permanent, and is still there.
+        // A key that is wrongly there, or wrongly gone, has another `PTTL` when it is permanent.
         let is_like = |one: &Mismatch| {
-            let is_due_alike = || one.sides()[0] == mismatch.sides()[0];
+            let has_a_side_alike =
+                || one.sides().iter().zip(&mismatch.sides()).any(|(a, b)| a == b);
             one.step + 1 == control.steps.len()
                 && !one.symptom.is_cosmetic
                 && (mismatch.symptom.persists_as(&one.symptom)
-                    || (one.symptom.subject.ends_with("PTTL") && is_due_alike()))
+                    || (one.symptom.subject.ends_with("PTTL") && has_a_side_alike()))
         };
         Some(control == *scenario || (self.trial)(&control).iter().any(is_like))
     }
@@ -183,6 +191,12 @@ impl Shown {
 }
 
 impl Mismatch {
+    /// Differences of one scenario that have the same key need only one diagnosis.
+    pub fn key(&self, scenario: &Scenario) -> (Symptom, Option<&'static str>) {
+        let writer = is_witness(&self.symptom).then(|| last_write(scenario, self.step));
+        (self.symptom.clone(), writer.flatten())
+    }
+
     /// Every difference in a verdict that has values on both sides, and its crash or hang. Effects
     /// are left out where the step's reply is already wrong.
     pub fn all_in(scenario: &Scenario, verdict: &Verdict) -> Vec<Self> {
