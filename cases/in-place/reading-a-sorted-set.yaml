@@ -6,6 +6,7 @@ steps:
   - advance: 10ms
   - {cmd: ZCARD k, expect: 3}
   - {cmd: ZSCORE k a, expect: 1}
+  - {cmd: ZMSCORE k a z, expect: [1, null]}
   - {cmd: ZRANGE k 0 0 WITHSCORES, expect: [a, 1]}
   - {cmd: ZRANGEBYSCORE k 2 3, expect: [b, c]}
   - {cmd: ZCOUNT k 1 2, expect: 2}

@@ -86,7 +86,8 @@ pub fn explore(
     seed: u64,
     comparer: &mut dyn Comparer,
 ) -> Result<Exploration, TargetError> {
-    let (generated, plan) = (generator.generate_with(lessons, seed), generator.plan());
+    let avoidance = (!lessons.is_empty()).then_some(lessons as &dyn generate::Avoidance);
+    let (generated, plan) = (generator.generate_with(avoidance, seed), generator.plan());
     let (mut scenario, mut met) = (Arc::new(generated.scenario), generated.met);
     let mut found = Exploration { seed, unmodelled: generated.withdrawn, ..Exploration::default() };
     let (mut sighted, mut recorded) = (HashSet::new(), 0);

@@ -53,8 +53,8 @@ fn a_sound_go_server_passes_the_suite() {
 
 #[test]
 fn an_error_of_a_millisecond_either_way_fails_a_go_server() {
-    for skew in ["-skew 1", "-skew -1"] {
-        run_suite(&go(skew), &["--filter", "boundary"]).0.exits(1).says("wrong reply");
+    for (skew, cause) in [("-skew 1", "keeps-key"), ("-skew -1", "removes-due-key")] {
+        run_suite(&go(skew), &["--filter", "boundary"]).0.exits(1).says(cause);
     }
 }
 

@@ -146,6 +146,7 @@ fn the_schema_and_the_reader_agree() {
     MISTAKES.iter().for_each(|(file, _)| assert!(!is_valid(file), "{file}"));
     let full = "name: 2.14\nstart: exit {port}\nfollow: SLAVEOF {host} {port}\n\
                 advance: DEBUG FASTFORWARD {ms}\nprofile: redis-7.2\nlacks: [DUMP]\nknown: k.yaml";
+    workdir.write("k.yaml", "version: 2");
     for file in [full, "start: exit {port}\nlacks:\nknown:", "start: exit {port}\nlacks: DUMP"] {
         assert!(is_valid(file), "{file}");
         workdir.write("t.yaml", format!("\u{feff}{}", file.replace('\n', "\r\n")));

@@ -34,21 +34,21 @@ fn totals(report: &Value, topic: &str) -> [usize; 3] {
 #[test]
 fn kvrocks_is_judged_on_restarts_and_replicas_too() {
     let (ran, report) = run_suite(&kvrocks_target(), &[]);
-    ran.exits(1).closes_with("305 passed, 79 failed, 292 skipped");
+    ran.exits(1).closes_with("304 passed, 79 failed, 293 skipped");
     assert_eq!([totals(&report, "restarts"), totals(&report, "replicas")], [[9, 3, 8], [8, 5, 17]]);
 }
 
 #[test]
 fn fakeredis_is_judged_on_events_and_found_to_keep_nothing() {
     let (ran, _) = run_suite(&fakeredis_target(), &[]);
-    ran.exits(1).closes_with("234 passed, 327 failed, 115 skipped");
+    ran.exits(1).closes_with("233 passed, 328 failed, 115 skipped");
     ran.says("a command to follow a primary").says("data that outlives SIGTERM");
 }
 
 #[test]
 fn redis_passes_when_its_cycle_cannot_be_driven() {
     let (ran, _) = run_suite(&undriven_redis(), &["--allow-skips"]);
-    ran.exits(0).closes_with("616 passed, 0 failed, 60 skipped");
+    ran.exits(0).closes_with("615 passed, 0 failed, 61 skipped");
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn a_restart_that_keeps_a_key_and_loses_its_timeout_fails() {
         "--target",
         &format!("cmd:{forgetful} {{port}} {{dir}}"),
     ]);
-    ran.exits(1).says("TTL k -> -1");
+    ran.exits(1).says("expiry/start/key-has-no-timeout");
     workdir
         .ttlsim(&["run", "a.yaml", "--target", &undriven_redis()])
         .closes_with("1 passed, 0 failed, 0 skipped");
@@ -99,7 +99,8 @@ fn the_laws_of_restarts_and_replicas_can_be_tried_on_kvrocks() {
     for law in ["restart", "replica"] {
         let args = ["fuzz", "--target", &kvrocks_target(), "--law", law, "--scenarios", "2"];
         let ran = Workdir::new().ttlsim(&args);
-        ran.exits(0).says("2 scenarios, ");
+        // The commands that Kvrocks lacks leave the run incomplete.
+        ran.exits(5).says("2 scenarios, ").says(" 0 differences");
         assert!(!ran.said().contains("not fully compared"), "{}", ran.said());
     }
 }

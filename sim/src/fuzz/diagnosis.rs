@@ -231,7 +231,11 @@ impl Mismatch {
             && let Some(last) = scenario.steps.len().checked_sub(1)
         {
             let step = verdict.transcript.entries.len().min(last);
-            all.push(Self::of_halt(scenario, step, "the server", halt, None));
+            let mut halted = Self::of_halt(scenario, step, "the server", halt, None);
+            if verdict.transcript.entries.len() > last {
+                halted.symptom.subject = cause::CLEANUP;
+            }
+            all.push(halted);
         }
         all
     }

@@ -24,9 +24,8 @@ use ttlsim_engine::{Bytes, Profile};
 pub use self::ability::Ability;
 pub use self::guide::{Guide, Life, Met};
 use self::repertoire::Repertoire;
-use super::Lessons;
 use crate::judge::lacks::{SECOND_DATABASE, needs_second_database};
-use crate::scenario::{ActiveExpiry, Choice, Scenario};
+use crate::scenario::{ActiveExpiry, Choice, Scenario, Step};
 
 /// One scenario in this many has even the steps that are known to go wrong.
 pub const UNAVOIDING_ODDS: u32 = 8;
@@ -128,6 +127,14 @@ impl Plan {
     }
 }
 
+/// Steps to leave out of scenarios.
+pub trait Avoidance {
+    /// Whether to leave out a step that meets this, and that the engine answers so.
+    fn leaves_out(&self, step: &Step, met: Met, reply: Option<&ttlsim_engine::Reply>) -> bool;
+
+    fn most_turns(&self) -> usize;
+}
+
 #[derive(Debug)]
 pub struct Generator {
     plan: Plan,
@@ -154,12 +161,12 @@ impl Generator {
     }
 
     pub fn generate(&self, seed: u64) -> Generated {
-        self.generate_with(&Lessons::default(), seed)
+        self.generate_with(None, seed)
     }
 
     /// The scenario without the steps that the lessons avoid, for all but one seed in [`UNAVOIDING_ODDS`].
-    pub fn generate_with(&self, lessons: &Lessons, seed: u64) -> Generated {
-        let avoids = !lessons.is_empty() && !dice::Dice::new(!seed).one_in(UNAVOIDING_ODDS);
-        script::Script::new(&self.plan, &self.repertoire, avoids.then_some(lessons), seed).write()
+    pub fn generate_with(&self, lessons: Option<&dyn Avoidance>, seed: u64) -> Generated {
+        let avoids = !dice::Dice::new(!seed).one_in(UNAVOIDING_ODDS);
+        script::Script::new(&self.plan, &self.repertoire, lessons.filter(|_| avoids), seed).write()
     }
 }

@@ -12,7 +12,7 @@ use ttlsim_engine::{Profile, Reply};
 use super::Exploration;
 use super::coverage::name_of;
 use super::diagnosis::Cause;
-use super::generate::{Guide, Life, Met};
+use super::generate::{Avoidance, Guide, Life, Met};
 use super::symptom::shape;
 use crate::scenario::{Scenario, Step};
 
@@ -137,10 +137,16 @@ impl Lessons {
         let record = self.by_reply.get(&(situation.name, situation.reply.clone()));
         record.is_some_and(|record| record.derailed > 0)
     }
+}
+
+impl Avoidance for Lessons {
+    fn leaves_out(&self, step: &Step, met: Met, reply: Option<&Reply>) -> bool {
+        self.avoids(&Situation::new(step, met, reply))
+    }
 
     /// The steps after one that derails are sent for nothing, so scenarios end at about the point
     /// where that is to be expected.
-    pub fn most_turns(&self) -> usize {
+    fn most_turns(&self) -> usize {
         self.all.steps.checked_div(self.all.derailed).map_or(usize::MAX, |mean| mean.max(SHORTEST))
     }
 }

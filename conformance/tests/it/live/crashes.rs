@@ -60,10 +60,10 @@ fn a_server_at_a_url_that_stays_away_has_no_scenario_blamed() {
 
 #[test]
 fn the_fuzzer_shrinks_a_crash_on_real_time() {
-    let server = wrong_server("crash=STRLEN");
+    let server = wrong_server("crash=PTTL");
     let fuzz = ["fuzz", "-t", &server, "--clock", "real", "--profile", "redis-8.8"];
     let ran = Workdir::new().ttlsim(&[&fuzz[..], &["--scenarios", "4"]].concat());
-    ran.exits(1).says("STRLEN crashes the target").says("1 differences").says("4 scenarios");
+    ran.exits(1).says("crash/PTTL/crashes").says("1 differences").says("4 scenarios");
 }
 
 #[test]

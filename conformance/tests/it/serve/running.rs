@@ -59,6 +59,11 @@ fn no_server_outlives_a_signal() {
         served.ended().exits(code);
         let timeout = Timespec { tv_sec: 30, tv_nsec: 0 };
         assert_eq!(poll(&mut [PollFd::new(&server, PollFlags::IN)], Some(&timeout)), Ok(1));
-        assert_eq!(served.workdir.path().read_dir().unwrap().count(), 0);
+        // The folder is removed only once the server has been killed.
+        let began = std::time::Instant::now();
+        while served.workdir.path().read_dir().unwrap().count() > 0 {
+            assert!(began.elapsed().as_secs() < 30, "the scratch folder is left");
+            std::thread::yield_now();
+        }
     }
 }

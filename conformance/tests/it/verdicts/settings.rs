@@ -63,7 +63,10 @@ fn a_server_that_we_start_is_given_its_default_settings() {
     assert_eq!(skipped_for_settings(&command, &[]), [""; 0]);
     let real_time = ["--clock", "real", "--filter", "releases/"];
     assert_eq!(skipped_for_settings(&command, &real_time), [""; 0]);
-    workdir.ttlsim(&["fuzz", "-t", &wrapper, "--scenarios", "30", "--clusters", "always"]).exits(0);
+    // The wrapper's settings are in force while a server loads its files, which limits some restarts.
+    let fuzz =
+        ["fuzz", "-t", &wrapper, "--scenarios", "30", "--clusters", "always", "--allow-skips"];
+    workdir.ttlsim(&fuzz).exits(0).says("30 scenarios, ").says(" 0 differences");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use std::fmt;
 use ttlsim_engine::commands::{self, Arg, Flags};
 use ttlsim_engine::{Bytes, Reply};
 
-use super::{Diagnosis, Shown};
+use super::{Diagnosis, Shown, control};
 use crate::fuzz::coverage::name_of;
 use crate::fuzz::generate::guide::Guide;
 use crate::fuzz::generate::repertoire::{TYPES, field_ttl};
@@ -236,7 +236,9 @@ fn explains(
         Subject::Field(key, field) => (key, Some(field)),
         // A value cannot be copied into the engine, so it accounts only for a step that returns it.
         Subject::Value(key) => {
-            let reads_it = last?.args.contains(key) && only_reads(shown.mismatch.symptom.subject);
+            let reader = shown.mismatch.symptom.subject;
+            let is_of_life = reader == "EXISTS" || control::is_timely(reader);
+            let reads_it = last?.args.contains(key) && only_reads(reader) && !is_of_life;
             let shows_it = reads_it || probed.sides() == shown.mismatch.sides();
             let was_written = shown.scenario.steps[culprit].action.call().is_some();
             let is_value = !probed.sides().iter().any(is_error);

@@ -61,6 +61,9 @@ pub struct Cause {
     pub culprit: Option<usize>,
 }
 
+/// The subject of a crash that comes when the server is emptied after the last step.
+pub(super) const CLEANUP: &str = "cleanup";
+
 /// Events and commands that any step may bring about in reclaiming a dead key.
 const OF_RECLAIMING: [&str; 7] = ["expired", "hexpired", "MULTI", "EXEC", "DEL", "UNLINK", "HDEL"];
 
@@ -75,7 +78,10 @@ impl Cause {
     }
 
     pub(super) fn of_halt(shown: Shown) -> Self {
-        let step = verb(&shown.scenario, shown.mismatch.step);
+        let step = match shown.mismatch.symptom.subject {
+            CLEANUP => CLEANUP.to_owned(),
+            _ => verb(&shown.scenario, shown.mismatch.step),
+        };
         let what = if shown.mismatch.symptom.sign == Sign::Hang { "hangs" } else { "crashes" };
         Self::new(Class::Crash, &[&step, what], format!("The server {what} at {step}"), Some(shown))
     }

@@ -7,6 +7,7 @@ mod laws;
 use ttlsim_engine::commands::Arg;
 use ttlsim_engine::{Bytes, EntryView, Value};
 
+use super::Avoidance;
 use super::clock::Clock;
 use super::dice::Dice;
 use super::guide::{Guide, Met};
@@ -15,7 +16,6 @@ use super::mix::Mix;
 use super::repertoire::{HASH, Known, Repertoire, STRING};
 use super::words::{Words, malform};
 use super::{Generated, Plan};
-use crate::fuzz::lessons::{Lessons, Situation};
 use crate::run::target::TargetError;
 use crate::scenario::action::{Action, Call, Client, NodeId};
 use crate::scenario::{Scenario, Step};
@@ -23,7 +23,7 @@ use crate::scenario::{Scenario, Step};
 pub struct Script<'a> {
     plan: &'a Plan,
     repertoire: &'a Repertoire,
-    lessons: Option<&'a Lessons>,
+    lessons: Option<&'a dyn Avoidance>,
     mix: Mix<'a>,
     dice: Dice,
     guide: Guide,
@@ -41,12 +41,12 @@ impl<'a> Script<'a> {
     pub fn new(
         plan: &'a Plan,
         repertoire: &'a Repertoire,
-        lessons: Option<&'a Lessons>,
+        lessons: Option<&'a dyn Avoidance>,
         seed: u64,
     ) -> Self {
         let mut dice = Dice::new(seed);
         let mut mix = Mix::draw(plan, repertoire, seed, &mut dice);
-        mix.length = mix.length.min(lessons.map_or(usize::MAX, Lessons::most_turns));
+        mix.length = mix.length.min(lessons.map_or(usize::MAX, Avoidance::most_turns));
         let scenario =
             Scenario { errors_allowed: true, setup: mix.setup.clone(), ..Scenario::default() };
         let guide = guide_after(plan, &scenario);
@@ -227,9 +227,7 @@ impl<'a> Script<'a> {
         let was_queueing = self.guide.in_transaction(self.node, &self.client);
         match self.guide.answer(&step) {
             Ok((met, reply))
-                if self
-                    .lessons
-                    .is_some_and(|it| it.avoids(&Situation::new(&step, met, reply.as_ref()))) =>
+                if self.lessons.is_some_and(|it| it.leaves_out(&step, met, reply.as_ref())) =>
             {
                 self.guide = guide_after(self.plan, &self.scenario);
             }

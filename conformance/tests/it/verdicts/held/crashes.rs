@@ -16,7 +16,7 @@ steps: [{cmd: SET a v PX 10, expect: OK}, SHUTDOWN]
 name: innocent
 steps: [{cmd: SET a v, expect: OK}]";
     let ran = run(yaml, &server, &["-j1"]);
-    ran.exits(1).says("FAIL skipped").closes_with("1 passed, 1 failed, 0 skipped");
+    ran.exits(1).says("a.yaml:3: skipped").closes_with("1 passed, 1 failed, 0 skipped");
 }
 
 #[test]
