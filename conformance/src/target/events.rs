@@ -10,7 +10,7 @@ use ttlsim_engine::{Bytes, Db, Event, Reply};
 
 use super::process::{Process, Socket};
 use super::{Result, TargetError};
-use crate::resp::Connection;
+use crate::resp::{self, Connection};
 
 /// The channel of the markers that a [`Subscription`] reads.
 pub const MARKER_CHANNEL: &str = "__ttlsim__";
@@ -31,10 +31,21 @@ impl Subscription {
         Ok(Self(connection))
     }
 
+    /// Sends a request that changes nothing. Some servers otherwise write to a subscriber only when
+    /// a timer next polls its connection.
+    pub fn nudge(&mut self) -> io::Result<()> {
+        self.0.queue(["SUBSCRIBE", MARKER_CHANNEL]);
+        self.0.flush()
+    }
+
     /// Passes on each event up to the next marker whose message is `name`.
     pub fn read_to_marker(&mut self, name: &str, mut each: impl FnMut(Event)) -> io::Result<()> {
         loop {
-            match &mut words(self.0.receive()?)?[..] {
+            let reply = self.0.receive()?;
+            if resp::items(&reply).first().and_then(resp::text) == Some(b"subscribe") {
+                continue;
+            }
+            match &mut words(reply)?[..] {
                 [_, _, from] if **from == *name.as_bytes() => return Ok(()),
                 message => parse(message).into_iter().for_each(&mut each),
             }

@@ -85,6 +85,11 @@ impl fmt::Display for Spec {
 }
 
 impl Spec {
+    /// As a command line would have it, which for a target file is its path and not its name.
+    pub fn argument(&self) -> String {
+        self.file().map_or(self.spelling.clone(), |file| file.path.display().to_string())
+    }
+
     pub fn file(&self) -> Option<&TargetFile> {
         if let TargetKind::File(file) = &self.kind { Some(file) } else { None }
     }

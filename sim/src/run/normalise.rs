@@ -69,9 +69,7 @@ impl Layout {
         let group = self.open_group(reply);
         match reply {
             Reply::Bulk(_) if *self == Self::Payload => *reply = Reply::bulk(PAYLOAD),
-            Reply::Status(text) if *self == Self::Payload && !text.is("QUEUED") => {
-                *text = PAYLOAD.into()
-            }
+            Reply::Status(text) if *self == Self::Payload => *text = PAYLOAD.into(),
             Reply::Map(pairs) => pairs.sort(),
             Reply::Array(items) | Reply::Set(items) => match group {
                 Some(1) => items.sort(),
@@ -210,6 +208,12 @@ impl Normaliser {
         let layout = match (self.transactions.step(action, own.clone()), &seen.reply) {
             (Sent::Exec(queued), Some(Reply::Array(_))) => Layout::Each(queued),
             (_, Some(Reply::Array(_) | Reply::Bulk(_))) => own,
+            // Some servers send a payload as a simple string.
+            (Sent::Direct(Layout::Payload), Some(reply @ Reply::Status(_)))
+                if *reply != Reply::ok() =>
+            {
+                own
+            }
             _ if matches!(action, Action::Advance(_)) => Layout::Sweep,
             _ => Layout::Fixed,
         };

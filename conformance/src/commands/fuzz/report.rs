@@ -13,6 +13,7 @@ use super::config::Config;
 use crate::exit::Error;
 use crate::output::files::write_file;
 use crate::output::terminal::{self, BAD, DIM, NOTE};
+use crate::target::Spec;
 use crate::target::live::ClockKind;
 
 const MAX_WORDS_IN_A_FILE_NAME: usize = 8;
@@ -105,7 +106,7 @@ fn target_words(args: &Args) -> Vec<String> {
     let real = (args.live.clock == Some(ClockKind::Real))
         .then(|| ["--clock".to_owned(), "real".to_owned()]);
     // `--disposable` is left for the reader to add: a pasted command must not erase a server.
-    ["--target".to_owned(), args.target.to_string()]
+    ["--target".to_owned(), args.target.argument()]
         .into_iter()
         .chain(profile)
         .chain(real.into_iter().flatten())
@@ -115,7 +116,7 @@ fn target_words(args: &Args) -> Vec<String> {
 /// The command that runs a scenario again.
 fn fuzz_command(args: &Args, origin: &Origin) -> String {
     let options = [
-        ("--against", args.against.as_ref().map(ToString::to_string)),
+        ("--against", args.against.as_ref().map(Spec::argument)),
         ("--law", args.law.map(|law| law.word().to_owned())),
         ("--active-expiry", args.active_expiry.map(|mode| mode.word().to_owned())),
         ("--clusters", args.clusters.map(|when| when.word().to_owned())),

@@ -115,6 +115,11 @@ impl Recorder {
 
     /// Reads up to the last marker, and adds what it finds to the observations.
     pub fn collect(&mut self, seen: &mut [Observation]) -> io::Result<()> {
+        // A server that gives its stream is Redis inside, and needs no nudge.
+        if let (Some(events), None, false) = (&mut self.events, &self.stream, self.marks.is_empty())
+        {
+            events.nudge()?;
+        }
         for mark in mem::take(&mut self.marks) {
             let mut unwanted = Observation::default();
             let observation = mark.map_or(&mut unwanted, |index| &mut seen[index]);
