@@ -1,7 +1,7 @@
 //! Why two targets differ on a scenario, for `matrix` and `bisect`.
 //!
 //! A difference is attributed to a row of the engine's table of behaviours only on evidence. Any
-//! other is [diagnosed](diagnoser) as `run` would diagnose it. Either way it has a class.
+//! other is diagnosed as `run` would diagnose it. Either way it has a class.
 
 mod diagnoser;
 pub mod trials;

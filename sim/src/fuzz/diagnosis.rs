@@ -1,7 +1,7 @@
 //! From differences to their causes, for `run` and `fuzz` alike.
 //!
 //! A difference in form, a crash and a hang are named at once. Any other is shrunk on the server, and
-//! then [`blame`] looks for an earlier step that left the wrong data behind. Last comes the [`control`]
+//! then `blame` looks for an earlier step that left the wrong data behind. Last comes the [`control`]
 //! experiment, which tells whether a timeout is involved. Differences that end with the same
 //! [`Cause::id`] are one cause.
 

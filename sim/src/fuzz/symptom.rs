@@ -96,9 +96,17 @@ impl Symptom {
         actual: &[(NodeId, Event)],
     ) -> Vec<Self> {
         let part = |of_reclaiming: bool| {
-            let is_in = |one: &&(NodeId, Event)| one.1.name.ends_with(b"expired") == of_reclaiming;
-            let [a, b] =
-                [expected, actual].map(|side| Vec::from_iter(side.iter().filter(is_in).cloned()));
+            let [a, b] = [expected, actual].map(|side| {
+                let is = |at: usize, name| side.get(at).is_some_and(|one| one.1.name.is(name));
+                // A hash is deleted with its last field.
+                let reclaims = |at: usize| {
+                    is(at, "expired")
+                        || is(at, "hexpired")
+                        || (is(at, "del") && is(at.wrapping_sub(1), "hexpired"))
+                };
+                let places = (0..side.len()).filter(|&at| reclaims(at) == of_reclaiming);
+                Vec::from_iter(places.map(|at| side[at].clone()))
+            });
             (a != b).then(|| Self::of_events(subject, &a, &b))
         };
         [false, true].into_iter().filter_map(part).collect()

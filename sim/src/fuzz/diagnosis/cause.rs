@@ -111,9 +111,9 @@ impl Cause {
     pub(super) fn of_symptom(class: Class, writer: Option<&str>, shown: Shown) -> Self {
         let symptom = &shown.mismatch.symptom;
         let (expected, actual) = (symptom.expected.as_str(), symptom.actual.as_str());
-        let mut words = expected.split_whitespace().chain(actual.split_whitespace()).peekable();
-        let is_of_any_step =
-            words.peek().is_some() && words.all(|word| OF_RECLAIMING.contains(&word));
+        let words = || expected.split_whitespace().chain(actual.split_whitespace());
+        let is_of_any_step = words().any(|word| word != "del")
+            && words().all(|word| word == "del" || OF_RECLAIMING.contains(&word));
         let (subject, mut summary) = match symptom.sign {
             Sign::Differs(Aspect::Events | Aspect::Propagated)
                 if is_of_any_step && control::meets_dead(&shown.scenario) =>

@@ -9,7 +9,7 @@ use ttlsim_engine::{Bytes, Db, EntryView, Profile, Value};
 use crate::fuzz::generate::guide::Guide;
 use crate::fuzz::shrink::distinct_words;
 use crate::scenario::action::{Action, Call, Client, NodeId};
-use crate::scenario::{Scenario, Step};
+use crate::scenario::{ActiveExpiry, Scenario, Setup, Step};
 
 const OPTIONS_WITH_TIME: [&str; 4] = ["EX", "PX", "EXAT", "PXAT"];
 const OPTIONS_ON_TIMEOUTS: [&str; 4] = ["KEEPTTL", "PERSIST", "ABSTTL", "ENX"];
@@ -110,7 +110,10 @@ fn deletions(timed: &Guide, plain: &Guide, fields: &[&Bytes]) -> Vec<Step> {
 /// Whether the last step comes across something dead, or is one in which time passes.
 pub fn meets_dead(scenario: &Scenario) -> bool {
     let Some((last, earlier)) = scenario.steps.split_last() else { return false };
-    let Ok(mut guide) = Guide::new(Profile::default().fitted(), scenario) else { return false };
+    // A server's own cycle may have left what the engine's would have reclaimed.
+    let setup = Setup { active_expiry: ActiveExpiry::Off, ..scenario.setup.clone() };
+    let idle = Scenario { setup, ..Scenario::default() };
+    let Ok(mut guide) = Guide::new(Profile::default().fitted(), &idle) else { return false };
     earlier.iter().all(|step| guide.step(step).is_ok())
         && (last.action.call().is_none() || guide.has_dead())
 }
