@@ -245,6 +245,8 @@ enum Feature {
     Command(&'static Command),
     Option(&'static Command, &'static str),
     SecondDatabase,
+    /// The count that a pop may be given.
+    Count(&'static Command),
     /// A setting that `CONFIG SET` changes, and a value for it.
     Setting([Bytes; 2]),
 }
@@ -259,6 +261,7 @@ fn features(call: &Call) -> Vec<Feature> {
     let roles = command.roles(&call.args);
     let options = roles.iter().filter_map(|role| match role {
         Some(Arg::Token(token)) => Some(Feature::Option(command, token)),
+        Some(Arg::Count) if command.name.ends_with("POP") => Some(Feature::Count(command)),
         _ => None,
     });
     let database = needs_second_database(&call.args).then_some(Feature::SecondDatabase);
@@ -327,7 +330,7 @@ impl Feature {
     fn command(&self) -> Option<&'static Command> {
         match *self {
             Self::Command(command) | Self::Option(command, _) => Some(command),
-            Self::SecondDatabase | Self::Setting(_) => None,
+            Self::SecondDatabase | Self::Setting(_) | Self::Count(_) => None,
         }
     }
 
@@ -336,6 +339,7 @@ impl Feature {
             Self::Command(command) => command.name.to_owned(),
             Self::Option(command, option) => format!("{} {option}", command.name),
             Self::SecondDatabase => SECOND_DATABASE.to_owned(),
+            Self::Count(command) => format!("{} with a count", command.name),
             Self::Setting([name, _]) => format!("the setting {}", name.to_string().to_lowercase()),
         }
     }
@@ -349,6 +353,10 @@ impl Feature {
                     scenario_of(["SET a 1", "SELECT 1", "EXISTS a"].map(words)),
                     Reply::Int(0),
                 ));
+            }
+            Self::Count(command) => {
+                let steps = [words("RPUSH a 1"), words(&format!("{} a 1", command.name))];
+                return with_valid_reply(scenario_of(steps), Profile::default());
             }
             Self::Setting(ref setting) => {
                 return with_valid_reply(
@@ -402,6 +410,23 @@ fn with_valid_reply(probe: Scenario, profile: Profile) -> Option<(Scenario, Repl
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_pop_that_takes_no_count_is_a_lack() {
+        let mut server =
+            model::simulated::Simulated::new(Profile::default()).hooked(|engine, action| {
+                let mut seen = engine.act(action)?;
+                if action.call().is_some_and(|call| call.args[0].is("LPOP") && call.args.len() > 2)
+                {
+                    seen.reply = Some(Reply::error("ERR too many arguments"));
+                }
+                Ok(seen)
+            });
+        let scenario = read::scenarios(b"steps: [RPUSH k a b, LPOP k 2]").unwrap().remove(0);
+        let case = crate::suite::Case { scenario, ..Default::default() };
+        let verdict = crate::judge::Judge::default().on_server(&case, &mut server);
+        assert_eq!(verdict.skipped.unwrap().to_string(), "the server lacks LPOP with a count");
+    }
 
     #[test]
     fn only_these_modelled_features_cannot_be_probed() {
