@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use ttlsim_sim::fuzz::diagnosis::{Cause, Class, Shown};
-use ttlsim_sim::run::target::TargetError;
 use ttlsim_sim::scenario::{Choice, Scenario, write};
 
 use crate::output::terminal::{BAD, BOLD, DIM, NOTE, count, inert};
@@ -209,9 +208,7 @@ pub fn steps(Shown { scenario, mismatch }: &Shown) -> impl fmt::Display {
         for step in &scenario.steps[left_out..] {
             writeln!(f, "    {}", cut(write::step(step).trim()))?;
         }
-        if let Some(halt @ (TargetError::Crashed { .. } | TargetError::Hung { .. })) =
-            &mismatch.halt
-        {
+        if let Some(halt) = mismatch.halt.as_ref().filter(|halt| halt.is_crash()) {
             return halt.with_log().lines().try_for_each(|line| writeln!(f, "      | {line}"));
         }
         let [expected, actual] = mismatch.sides().map(|side| {

@@ -23,7 +23,7 @@ use super::symptom::{Sign, Symptom, is_witness, last_write};
 use crate::judge::compare::{Difference, Leniency, Value};
 use crate::judge::{Failure, Verdict, check};
 use crate::model;
-use crate::run::target::{Aspect, TargetError};
+use crate::run::target::Aspect;
 use crate::scenario::action::{Action, Change};
 use crate::scenario::{Scenario, Step};
 use crate::suite::Case;
@@ -57,9 +57,7 @@ impl Diagnosis<'_> {
         let mismatches = Mismatch::all_in(scenario, verdict);
         let mut causes = Vec::new();
         for mismatch in &mismatches {
-            let symptom = &mismatch.symptom;
-            let writer = || last_write(scenario, mismatch.step);
-            if seen.insert((symptom, is_witness(symptom).then(writer))) {
+            if seen.insert(mismatch.key(scenario)) {
                 let own = || Cause::of_case(case, &verdict.transcript, mismatch.spot());
                 causes.push(self.of_mismatch(scenario, mismatch).unwrap_or_else(own));
             }
@@ -113,8 +111,8 @@ impl Diagnosis<'_> {
     }
 
     fn recurs(&mut self, scenario: &Scenario, symptom: &Symptom) -> Option<Shown> {
-        let mismatches = (self.trial)(scenario).into_iter();
-        let same = mismatches.into_iter().rfind(|found| symptom.persists_as(&found.symptom))?;
+        let mut mismatches = (self.trial)(scenario).into_iter();
+        let same = mismatches.rfind(|found| symptom.persists_as(&found.symptom))?;
         Some(Shown::new(scenario, same))
     }
 
@@ -226,8 +224,7 @@ impl Mismatch {
                 derails: false,
             }));
         }
-        if let Some(halt @ (TargetError::Crashed { .. } | TargetError::Hung { .. })) =
-            &verdict.transcript.halt
+        if let Some(halt) = verdict.transcript.halt.as_ref().filter(|halt| halt.is_crash())
             && let Some(last) = scenario.steps.len().checked_sub(1)
         {
             let step = verdict.transcript.entries.len().min(last);
