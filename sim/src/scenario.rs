@@ -3,6 +3,7 @@
 pub mod action;
 pub mod checks;
 pub mod expect;
+pub mod part;
 pub mod read;
 pub mod requires;
 pub mod topology;
@@ -10,11 +11,14 @@ pub mod transaction;
 pub mod write;
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use ttlsim_engine::{Bytes, Protocol, Span, UnixMs};
 
 use self::action::{Action, Call};
 use self::checks::Checks;
+use self::expect::Expect;
+use self::part::Save;
 use self::requires::Requires;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -26,6 +30,8 @@ pub struct Scenario {
     pub requires: Requires,
     /// Whether a step may answer with an error that no check asked for.
     pub errors_allowed: bool,
+    /// The commands in its steps that are a server's own and that no release has, in upper case.
+    pub own_commands: BTreeSet<String>,
     pub setup: Setup,
     /// With every `repeat` unrolled.
     pub steps: Vec<Step>,
@@ -56,6 +62,11 @@ impl Scenario {
         self.steps.iter().filter_map(|step| step.action.call())
     }
 
+    /// The command's name, if it is among the scenario's [own](Self::own_commands).
+    pub fn own_command(&self, call: &Call) -> Option<&String> {
+        self.own_commands.iter().find(|name| call.args[0].is(name))
+    }
+
     pub fn checks_events(&self) -> bool {
         self.steps.iter().any(|step| step.checks.as_ref().is_some_and(|it| it.events.is_some()))
     }
@@ -72,17 +83,25 @@ pub type Line = u32;
 pub struct Step {
     pub action: Action,
     pub checks: Option<Box<Checks>>,
-    /// The name under which the reply is kept.
-    pub save: Option<String>,
+    /// What is kept of the reply.
+    pub save: Vec<Save>,
     /// The arguments that are kept replies: their positions and names. The action has a
     /// [`placeholder`] for each.
     pub saved: Vec<(usize, String)>,
     pub line: Line,
 }
 
+impl Step {
+    /// The names of the saved values that its check of the reply refers to.
+    pub fn recalled(&self) -> Vec<&str> {
+        let expected = self.checks.as_ref().and_then(|checks| checks.reply.as_ref());
+        expected.map(Expect::saved_names).unwrap_or_default()
+    }
+}
+
 impl From<Action> for Step {
     fn from(action: Action) -> Self {
-        Self { action, checks: None, save: None, saved: Vec::new(), line: 0 }
+        Self { action, checks: None, save: Vec::new(), saved: Vec::new(), line: 0 }
     }
 }
 

@@ -65,6 +65,61 @@ fn order_counts_only_where_redis_fixes_it() {
 }
 
 #[test]
+fn a_saved_value_can_be_expected() {
+    let saved = "SET a 6, {cmd: GET a, save: old}, {cmd: INCR a, save: new}";
+    let forms = ["{saved: new}", "{saved: old}", "[{saved: new}]"];
+    only_the_first_holds(saved, "cmd: GET a, expect", &forms);
+    only_the_first_holds(saved, "cmd: MGET a, expect", &["[{saved: new}]", "[{saved: old}]"]);
+}
+
+#[test]
+fn parts_of_a_reply_are_saved_by_number_or_by_name() {
+    let saved = "HSET h f 1 g 2, MULTI, HGETALL h, {cmd: EXEC, save: {one: [0, 1], two: [0, g]}}";
+    only_the_first_holds(saved, "cmd: HGET h f, expect", &["{saved: one}", "{saved: two}"]);
+    only_the_first_holds(saved, "cmd: HGET h g, expect", &["{saved: two}", "{saved: one}"]);
+    let parts = ["{x: 0}", "{x: 1}", "{x: 2}", "{x: f}", "{x: [0, 0]}", "x"];
+    only_the_first_holds("SET a 1", "cmd: MGET a b, save", &parts);
+}
+
+#[test]
+fn one_field_is_checked_in_a_map_or_in_lines() {
+    let fields = ["{field: [g, 2]}", "{field: [g, 1]}", "{field: [2, g]}", "{field: [x, null]}"];
+    only_the_first_holds("HSET h f 1 g 2", "cmd: HGETALL h, expect", &fields);
+    let info =
+        r#"{cmd: [SET, a, "expired_keys_total:5\r\nexpired_keys:3\r\ndb0:keys=2,expires=1\r\n"]}"#;
+    let lines = ["{field: [expired_keys, 3]}", "{field: [expired_keys, 5]}", "{field: [keys, 3]}"];
+    only_the_first_holds(info, "cmd: GET a, expect", &lines);
+    let parts =
+        ["{field: [db0.expires, 1]}", "{field: [db0.keys, 1]}", "{field: [db1.expires, 1]}"];
+    only_the_first_holds(info, "cmd: GET a, expect", &parts);
+}
+
+#[test]
+fn a_command_of_the_servers_own_is_judged_by_its_checks_or_is_a_lack() {
+    let file =
+        "{extensions: expiremember, steps: [SADD s m, {cmd: EXPIREMEMBER s m 1, expect: 1}]}";
+    let case = Case { scenario: scenario(file), ..Case::default() };
+    let on_server = |answer: Option<i64>| {
+        let mut server = Simulated::new(Profile::default()).hooked(move |engine, action| {
+            let Some(call) = action.call().filter(|call| call.args[0].is("EXPIREMEMBER")) else {
+                return engine.act(action);
+            };
+            let unknown = Reply::error(format!("ERR unknown command '{}'", call.args[0]));
+            Ok(Observation {
+                reply: Some(answer.map_or(unknown, Reply::Int)),
+                ..Default::default()
+            })
+        });
+        Judge::default().on_server(&case, &mut server)
+    };
+    assert!(on_server(Some(1)).passed());
+    assert!(!on_server(Some(0)).failures.is_empty());
+    assert_eq!(on_server(None).skipped.unwrap().to_string(), "the server lacks EXPIREMEMBER");
+    let on_engine = Judge::default().on_engine(&case, None, &[]).skipped.unwrap().to_string();
+    assert_eq!(on_engine, "the engine does not model EXPIREMEMBER, which no release has");
+}
+
+#[test]
 fn effects_are_checked_whole() {
     let events =
         ["[set a, expire a]", "[expire a, set a]", "[set a]", "[]", "[set a 1, expire a 1]"];

@@ -117,7 +117,7 @@ impl Diagnoser {
                 // A step that saves its reply stays, since later steps may use that.
                 alone.steps.retain(|step| {
                     places.next().is_some_and(|at| diverged.binary_search(&at).is_err())
-                        || step.save.is_some()
+                        || !step.save.is_empty()
                 });
                 let recurs = |scenario: &Scenario| {
                     let is_same = |one: &Mismatch| {
@@ -137,7 +137,7 @@ impl Diagnoser {
                 for at in (0..alone.steps.len() - 1).rev().take(removals) {
                     let mut smaller = alone.clone();
                     let step = smaller.steps.remove(at);
-                    if step.save.is_none()
+                    if step.save.is_empty()
                         && !matches!(step.action, Action::Change(..))
                         && let Some(recurred) = recurs(&smaller)?
                     {

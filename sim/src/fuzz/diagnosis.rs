@@ -124,7 +124,7 @@ impl Diagnosis<'_> {
         Shrinker::of_steps(self.profile, best.scenario.clone()).minimise(|candidate| {
             let is_start = |step: &&Step| matches!(step.action, Action::Change(Change::Start, _));
             // `run` fails a step that has nothing to save, so such an example would fail everywhere.
-            let saves_nothing = candidate.steps.iter().any(|step| step.save.is_some()) && {
+            let saves_nothing = candidate.steps.iter().any(|step| !step.save.is_empty()) && {
                 let run = model::predict(candidate, &self.profile.into()).transcript;
                 !check::unmet(candidate, &run, &Leniency::default()).is_empty()
             };

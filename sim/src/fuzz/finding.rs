@@ -8,7 +8,7 @@ use crate::judge::matching::matches;
 use crate::run::target::Aspect;
 use crate::run::transcript::Entry;
 use crate::scenario::action::{Action, Call, Change, Client};
-use crate::scenario::checks::{Checks, Stream};
+use crate::scenario::checks::{Checks, Stream, push_words};
 use crate::scenario::expect::{Expect, items, scalar_text};
 use crate::scenario::{Scenario, Step};
 
@@ -48,6 +48,9 @@ fn checks(scenario: &Scenario, expected: &Entry, mismatch: &Mismatch) -> Option<
     let meant = |id| node.is_none_or(|node| node == id);
     let mut checks = Checks { node, ..Checks::default() };
     match mismatch.symptom.sign {
+        Sign::Differs(Aspect::Pushes) if is_call => {
+            checks.pushes = Some(seen.pushes.iter().map(push_words).collect());
+        }
         Sign::Differs(Aspect::Events) => {
             checks.events = Some(
                 seen.events.iter().filter(|one| meant(one.0)).map(|one| one.1.clone()).collect(),

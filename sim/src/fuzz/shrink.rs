@@ -81,10 +81,11 @@ impl Shrinker {
 
     fn is_sound(&self, edited: &Scenario) -> bool {
         let mut calls = edited.steps.iter().filter_map(|step| step.action.call());
-        let mut saved = Vec::new();
+        let mut saved = Vec::<String>::new();
         let has_its_replies = |step: &Step| {
-            let has = step.saved.iter().all(|(_, name)| saved.contains(name));
-            saved.extend(step.save.clone());
+            let mut used = step.saved.iter().map(|(_, name)| name.as_str()).chain(step.recalled());
+            let has = used.all(|name| saved.iter().any(|one| one == name));
+            saved.extend(step.save.iter().map(|save| save.name.clone()));
             has
         };
         *edited != self.best

@@ -2,7 +2,9 @@
 //!
 //! A check is [`unmet`], [`unobserved`], or else it held.
 
-use ttlsim_engine::{Db, Reply};
+use std::borrow::Cow;
+
+use ttlsim_engine::{Bytes, Db, Reply};
 
 use super::compare::Spot;
 use super::compare::{Leniency, error_code};
@@ -10,8 +12,9 @@ use super::matching::matches;
 use crate::run::target::{Aspect, BlindSpots, Limit};
 use crate::run::transcript::{Entry, Transcript};
 use crate::scenario::action::NodeId;
-use crate::scenario::checks::{Checks, Stream};
-use crate::scenario::expect::{Expect, items, scalar_text};
+use crate::scenario::checks::{Checks, Stream, push_words};
+use crate::scenario::expect::{Expect, items};
+use crate::scenario::part::Part;
 use crate::scenario::{Scenario, Step, write};
 
 /// A check that did not hold.
@@ -65,6 +68,7 @@ pub fn unmet_at(
     let checks = scenario.steps[step].checks.as_deref();
     let found = [
         (Aspect::Reply, reply(scenario, &scenario.steps[step], entry, leniency)),
+        (Aspect::Pushes, checks.and_then(|checks| pushes(checks, entry))),
         (
             Aspect::Events,
             checks.filter(|_| leniency.blind.events.is_none()).and_then(|c| events(c, entry)),
@@ -87,14 +91,25 @@ fn reply(scenario: &Scenario, step: &Step, entry: &Entry, leniency: &Leniency) -
     let Some(reply) = &entry.seen.reply else {
         return expect.map(|expect| (write::expect(expect), "no reply".to_owned()));
     };
+    let mut expect = expect.map(Cow::Borrowed);
+    if let Some(expect) = expect.as_mut().filter(|_| !entry.recalled.is_empty()) {
+        expect.to_mut().recall(&entry.recalled);
+    }
     let holds = |expect: &Expect| match leniency.error_codes {
         true => matches(&codes_only(expect), reply, &entry.layout),
         false => matches(expect, reply, &entry.layout),
     };
-    let expected = match expect {
+    let expected = match expect.as_deref() {
+        Some(expect @ Expect::Field(name, _)) if !holds(expect) && !has_error(reply) => {
+            let value = Part::Field(name.clone()).of(reply);
+            let actual = value.map_or("no such field".to_owned(), |it| format!("{name} {it}"));
+            return Some((write::expect(expect), actual));
+        }
         Some(expect) if !holds(expect) => write::expect(expect),
         None if !scenario.errors_allowed && has_error(reply) => "no error".to_owned(),
-        _ if step.save.is_some() && scalar_text(reply).is_none() => "a value to save".to_owned(),
+        _ if step.save.iter().any(|it| it.value_in(reply).is_none()) => {
+            "a value to save".to_owned()
+        }
         _ => return None,
     };
     Some((expected, reply.to_string()))
@@ -126,6 +141,15 @@ fn pooled<'e, T: Clone + 'e>(all: impl Iterator<Item = &'e T>) -> Vec<(NodeId, T
 fn meant<'e, T>(checks: &Checks, all: &'e [(NodeId, T)]) -> impl Iterator<Item = &'e T> {
     let only = checks.node;
     all.iter().filter(move |(node, _)| only.is_none_or(|only| only == *node)).map(|(_, one)| one)
+}
+
+fn pushes(checks: &Checks, entry: &Entry) -> Sides {
+    let mut expected = checks.pushes.clone()?;
+    // A transcript has each run of invalidations sorted.
+    let names_a_key = |words: &[Bytes]| matches!(words, [kind, _] if kind.is("invalidate"));
+    expected.chunk_by_mut(|a, b| names_a_key(a) && names_a_key(b)).for_each(<[_]>::sort);
+    let actual: Vec<_> = entry.seen.pushes.iter().map(push_words).collect();
+    (expected != actual).then(|| (write::pushes(&expected), write::pushes(&actual)))
 }
 
 fn events(checks: &Checks, entry: &Entry) -> Sides {

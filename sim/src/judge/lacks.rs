@@ -149,7 +149,15 @@ impl Lacks {
         for (at, (sent, entry)) in steps {
             let Some(reply) = &entry.seen.reply else { continue };
             let own = expected.entries.get(at).and_then(|entry| entry.seen.reply.as_ref());
-            let mut lack = self.of_step(profile, &scenario.steps[at], reply, own, run);
+            let own_command =
+                scenario.steps[at].action.call().and_then(|it| scenario.own_command(it));
+            let is_suspect = matches!(reply, Reply::Error(_)) || *reply == Reply::ok();
+            let mut lack = match own_command {
+                Some(name) => {
+                    (is_suspect && self.is_like_nonsense(reply, run)).then(|| name.clone())
+                }
+                None => self.of_step(profile, &scenario.steps[at], reply, own, run),
+            };
             if let (None, Sent::Exec(queued), Reply::Array(replies)) = (&lack, sent, reply) {
                 let own = |place| match own {
                     Some(Reply::Array(own)) => own.get(place),

@@ -6,6 +6,7 @@ use ttlsim_engine::Reply;
 
 use crate::run::normalise::Layout;
 use crate::scenario::expect::{Expect, items, scalar_text};
+use crate::scenario::part::Part;
 
 /// `layout` says which parts of the reply may come in any order.
 pub fn matches(expected: &Expect, reply: &Reply, layout: &Layout) -> bool {
@@ -20,6 +21,8 @@ pub fn matches(expected: &Expect, reply: &Reply, layout: &Layout) -> bool {
             .is_some_and(|number: i64| (*low..=*high).contains(&number)),
         (Expect::OneOf(options), _) => options.iter().any(|one| matches(one, reply, layout)),
         (Expect::Exactly(text), _) => reply.to_string() == *text,
+        (Expect::Field(name, wanted), _) => (Part::Field(name.clone()).of(reply))
+            .is_some_and(|value| matches(wanted, &value, &Layout::Fixed)),
         (Expect::List(wanted), _) => items(reply)
             .filter(|items| items.len() == wanted.len())
             .is_some_and(|items| match layout.open_group(reply) {

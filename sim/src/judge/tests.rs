@@ -56,7 +56,7 @@ fn sound_case(generator: &Generator, rng: &mut ChaCha8Rng) -> Case {
     let mut scenario = generator.generate(rng.random()).scenario;
     scenario.steps.truncate(rng.random_range(1..25));
     scenario.steps.retain(|step| step.saved.is_empty());
-    scenario.steps.iter_mut().for_each(|step| step.save = None);
+    scenario.steps.iter_mut().for_each(|step| step.save.clear());
     let call = |args: [&str; 2]| {
         let (node, client) = Default::default();
         Step::from(Action::Call(Call { node, client, args: args.map(Bytes::from).into() }))

@@ -5,6 +5,8 @@ mod reclaiming;
 mod replication;
 mod time;
 
+use std::collections::BTreeSet;
+
 use ttlsim_engine::{
     Behaviour, ClientId, Effects, Excess, Node, Profile, Release, Role, Span, UnixMs, Witness,
 };
@@ -39,6 +41,7 @@ pub struct Simulated<'w> {
     /// If set, the time of each step, in place of the scenario's own.
     instants: Option<&'w [UnixMs]>,
     setup: Setup,
+    own_commands: BTreeSet<String>,
     topology: Topology,
     machines: Vec<Machine>,
     effects: Effects,
@@ -71,6 +74,7 @@ impl<'w> Simulated<'w> {
             instants: None,
             topology: Topology::new(&setup),
             setup,
+            own_commands: BTreeSet::new(),
             machines: Vec::new(),
             effects: Effects::default(),
             unmodelled: None,
@@ -195,6 +199,10 @@ impl<'w> Simulated<'w> {
     }
 
     fn call(&mut self, call: &Call, seen: &mut Observation) {
+        if let Some(name) = self.own_commands.iter().find(|name| call.args[0].is(name)) {
+            self.unmodelled = Some(format!("{name}, which no release has"));
+            return;
+        }
         self.show_witness(call.node);
         let now = self.now(call.node);
         let Machine { node, clients, .. } = &mut self.machines[call.node.index()];
@@ -243,6 +251,7 @@ impl Target for Simulated<'_> {
 
     fn begin(&mut self, scenario: &Scenario) -> Result<(), TargetError> {
         self.setup.clone_from(&scenario.setup);
+        self.own_commands.clone_from(&scenario.own_commands);
         self.topology = Topology::new(&self.setup);
         (self.step, self.notes, self.unmodelled, self.excess, self.size) = Default::default();
         self.effects.clear();

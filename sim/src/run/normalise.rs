@@ -12,7 +12,7 @@ use crate::scenario::action::{Action, NodeId};
 use crate::scenario::transaction::{Sent, Transactions};
 
 /// What stands for a serialised value, whose bytes differ by release.
-const PAYLOAD: &str = "(payload)";
+pub(super) const PAYLOAD: &str = "(payload)";
 
 /// Which parts of a step's result Redis leaves unspecified.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

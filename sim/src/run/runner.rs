@@ -3,14 +3,13 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use ttlsim_engine::Bytes;
+use ttlsim_engine::{Bytes, Reply};
 
-use super::normalise::Normaliser;
+use super::normalise::{Normaliser, PAYLOAD};
 use super::size::TranscriptSize;
 use super::target::{Target, TargetError};
 use super::transcript::{Entry, Transcript};
 use crate::scenario::action::Action;
-use crate::scenario::expect::scalar_text;
 use crate::scenario::topology::Topology;
 use crate::scenario::{Scenario, Step};
 
@@ -33,7 +32,7 @@ fn play(
     target.begin(scenario)?;
     let mut topology = Topology::new(&scenario.setup);
     let mut normaliser = Normaliser::default();
-    let mut kept = HashMap::new();
+    let mut kept = HashMap::<&str, Bytes>::new();
     let mut size = TranscriptSize::default();
     // The target gets as many steps at once as it can have: up to one that needs an earlier reply.
     for batch in scenario.steps.chunk_by(|_, next| next.saved.is_empty()) {
@@ -46,13 +45,19 @@ fn play(
         for (step, mut seen) in batch.iter().zip(observations) {
             size.add(&seen)?;
             topology.apply(&step.action).expect("every step of a scenario can happen");
-            if let (Some(name), Some(reply)) = (&step.save, &seen.reply) {
-                // Saving anything but a scalar fails that step's checks.
-                kept.insert(name.as_str(), scalar_text(reply).unwrap_or_default());
-            }
+            let recall = |name: &str| Some((name.to_owned(), kept.get(name).cloned()?));
+            let recalled = step.recalled().into_iter().filter_map(recall).collect();
+            let raw = seen.reply.as_ref().filter(|_| !step.save.is_empty()).cloned();
             let layout = normaliser.apply(&step.action, &mut seen);
+            for save in &step.save {
+                // Items are counted in the transcript's order, but a transcript has no payloads.
+                let value = |reply: &Option<Reply>| save.value_in(reply.as_ref()?);
+                let shown = value(&seen.reply).filter(|value| !value.is(PAYLOAD));
+                // Saving anything but a scalar fails that step's checks.
+                kept.insert(save.name.as_str(), shown.or_else(|| value(&raw)).unwrap_or_default());
+            }
             let clock = topology.node(step.action.node().unwrap_or_default()).clock;
-            entries.push(Entry { clock, seen, layout });
+            entries.push(Entry { clock, seen, layout, recalled });
         }
         result?;
     }

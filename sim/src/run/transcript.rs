@@ -14,7 +14,7 @@
 
 use std::fmt::{self, Write};
 
-use ttlsim_engine::{Db, Span, UnixMs};
+use ttlsim_engine::{Bytes, Db, Span, UnixMs};
 
 use super::normalise::Layout;
 use super::target::{Aspect, Observation, TargetError};
@@ -41,6 +41,8 @@ pub struct Entry {
     /// Normalised.
     pub seen: Observation,
     pub layout: Layout,
+    /// The saved values that the step's check refers to, each with its name.
+    pub recalled: Vec<(String, Bytes)>,
 }
 
 impl Transcript {

@@ -20,6 +20,10 @@ pub enum Expect {
     OneOf(Vec<Expect>),
     /// The reply as a transcript shows it, which tells every type and byte apart.
     Exactly(String),
+    /// Any scalar with the text that was saved under this name.
+    Saved(String),
+    /// A reply whose [field](super::part::Part::Field) of this name is as expected.
+    Field(Bytes, Box<Expect>),
 }
 
 /// The text of a reply that is a single value.
@@ -48,6 +52,34 @@ impl Expect {
             Reply::Int(number) => Self::Int(*number),
             _ => Self::Exactly(reply.to_string()),
         }
+    }
+
+    /// The expectations directly inside this one.
+    pub fn inner_mut(&mut self) -> &mut [Expect] {
+        match self {
+            Self::List(all) | Self::OneOf(all) => all,
+            Self::Field(_, value) => std::slice::from_mut(value),
+            _ => &mut [],
+        }
+    }
+
+    pub fn saved_names(&self) -> Vec<&str> {
+        match self {
+            Self::Saved(name) => vec![name],
+            Self::List(all) | Self::OneOf(all) => all.iter().flat_map(Self::saved_names).collect(),
+            Self::Field(_, value) => value.saved_names(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Puts in the saved values, each of which comes with its name.
+    pub fn recall(&mut self, values: &[(String, Bytes)]) {
+        if let Self::Saved(name) = self
+            && let Some((_, value)) = values.iter().find(|(saved, _)| saved == name)
+        {
+            *self = Self::Scalar(value.clone());
+        }
+        self.inner_mut().iter_mut().for_each(|one| one.recall(values));
     }
 
     /// Whether an error is what this asks for.

@@ -9,6 +9,7 @@ mod header;
 mod line;
 mod names;
 pub mod real;
+mod saves;
 mod steps;
 pub mod tree;
 mod words;

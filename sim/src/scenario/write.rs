@@ -7,6 +7,7 @@ use ttlsim_engine::{Bytes, Db, Event};
 use super::action::{Action, NodeId};
 use super::checks::Stream;
 use super::expect::Expect;
+use super::part::{Part, Save};
 use super::{Choice, Scenario, Setup, Step, read};
 
 /// A file that reads back as the same scenario.
@@ -60,12 +61,13 @@ pub fn step(step: &Step) -> String {
     fields.extend(node.map(|node| ("node", node.to_string())));
     let client = step.action.call().map(|call| &call.client.0).filter(|name| !name.is_empty());
     fields.extend(client.map(|name| ("client", bytes(name))));
-    fields.extend(step.save.as_deref().map(|name| ("save", scalar(name))));
+    fields.extend((!step.save.is_empty()).then(|| ("save", saves(&step.save))));
     if let Some(checks) = &step.checks {
         fields.extend(checks.reply.as_ref().map(|reply| match reply {
             Expect::Error(start) => ("error", bytes(start)),
             _ => ("expect", expect(reply)),
         }));
+        fields.extend(checks.pushes.as_deref().map(|all| ("pushes", pushes(all))));
         fields.extend(checks.events.as_deref().map(|all| ("events", events(all))));
         fields.extend(checks.propagates.as_ref().map(|all| ("propagates", stream(all))));
     }
@@ -88,6 +90,20 @@ fn command(args: &[Bytes], saved: &[(usize, String)]) -> String {
     format!("[{}]", joined(args.iter().enumerate().map(arg)))
 }
 
+fn saves(all: &[Save]) -> String {
+    let part = |part: &Part| match part {
+        Part::Item(place) => place.to_string(),
+        // Without quotes a number would name an item.
+        Part::Field(name) => double_quoted(name),
+    };
+    let entry =
+        |save: &Save| format!("{}: [{}]", scalar(&save.name), joined(save.path.iter().map(part)));
+    match all {
+        [whole] if whole.path.is_empty() => scalar(&whole.name),
+        _ => format!("{{{}}}", joined(all.iter().map(entry))),
+    }
+}
+
 pub fn expect(expected: &Expect) -> String {
     let all = |items: &[Expect]| format!("[{}]", joined(items.iter().map(expect)));
     match expected {
@@ -100,7 +116,13 @@ pub fn expect(expected: &Expect) -> String {
         Expect::Between(low, high) => format!("{{between: [{low}, {high}]}}"),
         Expect::OneOf(options) => format!("{{one_of: {}}}", all(options)),
         Expect::Exactly(text) => format!("{{exactly: {}}}", scalar(text)),
+        Expect::Saved(name) => format!("{{saved: {}}}", scalar(name)),
+        Expect::Field(name, value) => format!("{{field: [{}, {}]}}", bytes(name), expect(value)),
     }
+}
+
+pub fn pushes(pushes: &[Vec<Bytes>]) -> String {
+    list(&Vec::from_iter(pushes.iter().map(|words| Bytes::line(words))))
 }
 
 pub fn events(events: &[Event]) -> String {

@@ -126,6 +126,13 @@ pub fn reach(scenario: &Scenario, first: usize) -> Option<Reach> {
     });
     let rounds_up_a_deadline =
         |step: &Step| step.action.call().is_some_and(|call| call.args[0].is("HEXPIRETIME"));
+    // A value that was saved on real time cannot be placed in the scenario's time.
+    let shapes = readings::shapes(scenario);
+    let recalls_a_time = |at: usize, step: &Step| {
+        let units = [Arg::Seconds, Arg::Millis, Arg::UnixSeconds, Arg::UnixMillis];
+        !step.recalled().is_empty()
+            && (is(step, Flags::SCRIPT) || units.iter().any(|&unit| shapes[at].counts(unit)))
+    };
     let doubt = |at: usize, step: &Step| {
         if at == safe {
             Some(ON_AN_EDGE)
@@ -137,6 +144,8 @@ pub fn reach(scenario: &Scenario, first: usize) -> Option<Reach> {
             (is(step, Flags::OTHER_CLOCK)
                 || rounds_up_a_deadline(step)
                 || may_block(step)
+                || recalls_a_time(at, step)
+                || step.action.call().is_some_and(|call| scenario.own_command(call).is_some())
                 || loose_numbers(step).any(is_dated))
             .then_some("a command that the engine does not model involves the time")
         }
@@ -287,10 +296,8 @@ fn place(
 /// Lets each number that is expected be out by so much. A check that fails even then is wrong; one
 /// that holds only then has not been observed.
 fn widen(expected: &mut Expect, by: i64) {
+    expected.inner_mut().iter_mut().for_each(|one| widen(one, by));
     let range = match expected {
-        Expect::List(all) | Expect::OneOf(all) => {
-            return all.iter_mut().for_each(|one| widen(one, by));
-        }
         Expect::Scalar(text) => integer(text).map(|number| (number, number)),
         Expect::Exactly(text) => text.parse().ok().map(|number| (number, number)),
         Expect::Int(number) => Some((*number, *number)),

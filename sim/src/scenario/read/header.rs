@@ -9,7 +9,7 @@ use super::tree::{Fault, Node, Source, brief};
 use super::{MAX_REPLICAS, steps};
 use crate::scenario::requires::Requires;
 use crate::scenario::topology::CLOCK_RANGE;
-use crate::scenario::{Choice, Scenario};
+use crate::scenario::{Choice, Scenario, Step};
 
 pub const KEYS: &[&str] = &[
     "name",
@@ -74,6 +74,17 @@ pub fn scenario(document: &Node, source: &Source) -> Result<Scenario, Fault> {
     }
     let list = fields.get("steps").ok_or_else(|| document.fault("the scenario has no `steps`"))?;
     scenario.steps = steps::steps(list, &scenario.setup, &extensions, source)?;
+    // A step that expects an error may be asking how an unknown command is refused.
+    let is_used = |name: &str, step: &Step| {
+        step.action.call().is_some_and(|call| call.args[0].is(name))
+            && !step.checks.as_ref().is_some_and(|checks| checks.expects_error())
+    };
+    let is_own = |name: &&String| {
+        !names::is_command(&name.as_str().into())
+            && scenario.steps.iter().any(|it| is_used(name, it))
+    };
+    scenario.own_commands =
+        extensions.0.iter().filter(is_own).map(|it| it.to_uppercase()).collect();
     Ok(scenario)
 }
 

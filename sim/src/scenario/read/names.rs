@@ -25,6 +25,10 @@ pub struct Typo {
 pub struct Extensions(pub BTreeSet<String>);
 
 impl Extensions {
+    pub fn lists(&self, name: &Bytes) -> bool {
+        self.0.iter().any(|listed| name.is(listed))
+    }
+
     /// The message for the first typo whose name is not listed.
     pub fn refuse(&self, typos: impl IntoIterator<Item = Typo>) -> Result<(), String> {
         let Some(Typo { name, cause }) = typos.into_iter().find(|one| !self.0.contains(&one.name))
@@ -41,7 +45,8 @@ pub fn extensions(scenario: &Scenario) -> Vec<String> {
     let config = config.filter_map(|(name, value)| in_setting(name.as_bytes(), value.as_bytes()));
     let calls = scenario.steps.iter().filter_map(|step| Some((step.action.call()?, step)));
     let calls = calls.flat_map(|(call, step)| in_call(&call.args, step.checks.as_deref()));
-    Vec::from_iter(config.chain(calls).map(|typo| typo.name).collect::<BTreeSet<_>>())
+    let own = scenario.own_commands.iter().map(|name| name.to_lowercase());
+    Vec::from_iter(config.chain(calls).map(|typo| typo.name).chain(own).collect::<BTreeSet<_>>())
 }
 
 pub fn is_command(name: &Bytes) -> bool {

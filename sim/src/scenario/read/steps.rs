@@ -1,11 +1,11 @@
 //! The steps of a scenario, with `repeat` unrolled and each step known to be possible.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
 
-use ttlsim_engine::{Bytes, commands};
+use ttlsim_engine::{Bytes, Protocol, commands};
 
 use super::names::{self, Extensions};
+use super::saves::{SavedNames, saves};
 use super::tree::{Fault, Fields, Node, Scalar, Source, Value, brief, listed};
 use super::{MAX_STEPS, MAX_UNROLLED_BYTES, checks, duration, line, suggestion, yaml};
 use crate::scenario::action::{Action, Call, Change, Client, NodeId};
@@ -29,6 +29,7 @@ pub const KEYS: &[&str] = &[
     "save",
     "expect",
     "error",
+    "pushes",
     "events",
     "propagates",
 ];
@@ -36,7 +37,9 @@ pub const KEYS: &[&str] = &[
 /// The keys that may stand beside the one that says what a step does, if `key` is such a one.
 fn companions(key: &str) -> Option<&'static [&'static str]> {
     match key {
-        "cmd" => Some(&["node", "client", "save", "expect", "error", "events", "propagates"]),
+        "cmd" => {
+            Some(&["node", "client", "save", "expect", "error", "pushes", "events", "propagates"])
+        }
         "advance" => Some(&["node", "events", "propagates"]),
         "jump" => Some(&["node"]),
         "repeat" => Some(&["steps"]),
@@ -87,7 +90,9 @@ pub fn steps(
     source: &Source,
 ) -> Result<Vec<Step>, Fault> {
     let (topology, (steps, saved)) = (Topology::new(setup), Default::default());
-    let mut reader = Reader { source, extensions, topology, saved, has_repeated: false, steps };
+    let may_be_pushed = setup.protocol == Protocol::Resp3;
+    let mut reader =
+        Reader { source, extensions, topology, saved, may_be_pushed, has_repeated: false, steps };
     reader.list(list, Counter::default())?;
     Ok(reader.steps)
 }
@@ -141,8 +146,9 @@ struct Reader<'s> {
     source: &'s Source<'s>,
     extensions: &'s Extensions,
     topology: Topology,
-    /// The names that earlier steps have saved replies under.
-    saved: HashSet<String>,
+    saved: SavedNames,
+    /// Whether any client may be speaking RESP3 by now.
+    may_be_pushed: bool,
     /// Whether a `repeat` has been read, after which a stray `$i` is a slip in the indentation.
     has_repeated: bool,
     steps: Vec<Step>,
@@ -201,7 +207,7 @@ impl Reader<'_> {
         if key == "jump" {
             return Ok(Action::Jump { node, by: span }.into());
         }
-        let mut checks = checks::checks(fields, self.source, i)?;
+        let mut checks = checks::checks(fields, self.source, &self.saved, i)?;
         match &mut checks {
             Some(checks) => checks.node = node,
             None if node.is_some() => {
@@ -230,19 +236,28 @@ impl Reader<'_> {
             }
             _ => line::words(command, "a command", self.source, i),
         }?;
-        let checks = checks::checks(fields, self.source, i)?;
+        let checks = checks::checks(fields, self.source, &self.saved, i)?;
         let name = args.first().ok_or_else(|| command.fault("the command is empty"))?;
-        if !checks.as_ref().is_some_and(|checks| checks.expects_error()) {
+        if !checks.as_ref().is_some_and(|checks| checks.expects_error())
+            && !self.extensions.lists(name)
+        {
             check_name(name).map_err(|why| command.fault(why))?;
+        }
+        self.may_be_pushed |= name.is("HELLO");
+        if let Some(list) = fields.get("pushes").filter(|_| !self.may_be_pushed) {
+            return Err(list.fault("only RESP3 has pushes: this needs `protocol: 3`"));
+        }
+        let expected = checks.as_ref().and_then(|checks| checks.reply.as_ref());
+        if name.is("DUMP") && expected.is_some_and(|it| !it.saved_names().is_empty()) {
+            return Err(command.fault("payloads are not compared: RESTORE it, and read the key"));
         }
         let typos = names::in_call(&args, checks.as_deref());
         self.extensions.refuse(typos).map_err(|why| command.fault(why))?;
         let node = fields.get("node").map(|name| self.node(name, i)).transpose()?;
         let client = fields.get("client").map(|name| name.scalar("a client's name")).transpose()?;
         let client = Client(client.map(|name| i.bytes(name).as_ref().into()).unwrap_or_default());
-        let save = fields.get("save").map(|name| name.spelling("a name for the reply"));
-        let save = save.transpose()?.map(|name| i.fill(name).into_owned());
-        self.saved.extend(save.clone());
+        let save = fields.get("save").map(|node| saves(node, i)).transpose()?.unwrap_or_default();
+        self.saved.0.extend(save.iter().map(|save| save.name.clone()));
         let call = Call { node: node.unwrap_or_default(), client, args };
         Ok(Step { checks, save, saved, ..Action::Call(call).into() })
     }
@@ -259,11 +274,8 @@ impl Reader<'_> {
             return i.data(item, WANTED);
         }
         let name = item.fields(WANTED, &["saved"])?.get("saved");
-        let name = i.fill(name.ok_or_else(|| item.unexpected(WANTED))?.spelling("a name")?);
-        if !self.saved.contains(&*name) {
-            return Err(item.fault(format!("no earlier step has `save: {}`", brief(&name))));
-        }
-        saved.push((position, name.to_string()));
+        let name = self.saved.recall(name.ok_or_else(|| item.unexpected(WANTED))?, i)?;
+        saved.push((position, name.clone()));
         Ok(placeholder(&name))
     }
 }
@@ -296,6 +308,7 @@ fn check_name(name: &Bytes) -> Result<(), String> {
     if companions(&key).is_some() {
         return Err(format!("`{key}` is a step, not a command: write `{key}: ` before its value"));
     }
-    let hint = suggestion(&name, commands::real().iter().map(|command| command.name));
+    let hint = suggestion(&name, commands::real().iter().map(|command| command.name)).to_string();
+    let hint = if hint.is_empty() { "; list a server's own in `extensions`" } else { &hint };
     Err(format!("no release has a command `{}`{hint}", brief(&name)))
 }

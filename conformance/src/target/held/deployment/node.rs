@@ -88,7 +88,7 @@ impl Node {
             }
             outcome => outcome?,
         }
-        self.up().tainted |= needs.expires_many_fields();
+        self.up().tainted |= needs.spoils_server();
         Ok(is_new)
     }
 
@@ -177,7 +177,7 @@ impl Node {
         })?;
         self.relay = dead_end;
         let running = self.up();
-        running.tainted = !needs.setup.config.is_empty() || needs.expires_many_fields();
+        running.tainted = !needs.setup.config.is_empty() || needs.spoils_server();
         if appends {
             running.saved.0.push(("appendonly".into(), "no".into()));
         }

@@ -17,6 +17,8 @@ pub struct Requirements {
     pub tracks_keys: bool,
     /// Whether it could see how long keys have been idle, by asking or through eviction.
     pub sees_idle_time: bool,
+    /// Whether it has a command of the server's own, which may leave anything behind.
+    has_own_commands: bool,
     restarts: bool,
     /// An upper bound on the hash fields that it gives a timeout.
     volatile_fields: usize,
@@ -44,6 +46,7 @@ impl Requirements {
                 || setup.config.iter().any(|(name, _)| evicts(name.as_bytes()))
                 || of(Configures).flat_map(class::settings_in).any(|name| evicts(name)),
             volatile_fields: of(ExpiresFields).map(<[_]>::len).sum(),
+            has_own_commands: !scenario.own_commands.is_empty(),
             restarts,
             setup,
         }
@@ -53,6 +56,11 @@ impl Requirements {
     /// visits fields and keys for the rest of its life, so such a server is not used again.
     pub fn expires_many_fields(&self) -> bool {
         self.volatile_fields >= FIELDS_PER_TICK
+    }
+
+    /// Whether a server that has run the scenario cannot be used again.
+    pub fn spoils_server(&self) -> bool {
+        self.has_own_commands || self.expires_many_fields()
     }
 
     /// Whether servers keep an AOF. One that nothing will read is not worth its cost.
