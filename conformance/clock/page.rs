@@ -4,11 +4,13 @@
 //! reading counts only when the two copies agree. The wall clock is in milliseconds. The monotonic
 //! one is twice its milliseconds, plus one if it runs: then they are added to the machine's clock.
 //!
+//! After those comes a [`Move`] of the clocks that waits for a certain reading.
+//!
 //! The preloaded library, the stand-in vDSO and the tracer all read it through this file.
 
 use core::ffi::c_int;
 use core::sync::atomic::AtomicI64;
-use core::sync::atomic::Ordering::Acquire;
+use core::sync::atomic::Ordering::{AcqRel, Acquire};
 
 pub const CLOCK_REALTIME: c_int = 0;
 pub const CLOCK_MONOTONIC: c_int = 1;
@@ -67,11 +69,37 @@ pub fn futex_clock(operation: usize) -> c_int {
 }
 
 #[repr(C)]
-pub struct Page([[AtomicI64; 2]; 2]);
+pub struct Page {
+    copies: [[AtomicI64; 2]; 2],
+    pending: Move,
+}
+
+/// A move of the clocks that the server brings about itself, by reading them.
+#[repr(C)]
+struct Move {
+    /// One for each clock that takes part, and otherwise zero. ttlsim sets these last.
+    is_armed: [AtomicI64; 2],
+    /// What each clock reads once it has moved.
+    to: [AtomicI64; 2],
+    /// The first reading that is moved, counted from 1.
+    at: AtomicI64,
+    /// How often the armed clocks have been read, by any thread. Only this word is the server's to write.
+    readings: AtomicI64,
+}
 
 impl Page {
     /// The reading of a clock, unless it is one that is left alone, such as processor time.
     pub fn read(&self, clock: c_int) -> Option<Timespec> {
+        self.read_counted(clock, |readings| readings.fetch_add(1, AcqRel).wrapping_add(1))
+    }
+
+    /// The same for our own use, which does not count as one of the server's readings.
+    fn peek(&self, clock: c_int) -> Option<Timespec> {
+        self.read_counted(clock, |readings| readings.load(Acquire))
+    }
+
+    #[inline(always)]
+    fn read_counted(&self, clock: c_int, count: impl Fn(&AtomicI64) -> i64) -> Option<Timespec> {
         let is_wall = match clock {
             // REALTIME, REALTIME_COARSE, TAI
             0 | 5 | 11 => true,
@@ -79,8 +107,10 @@ impl Page {
             1 | 4 | 6 | 7 => false,
             _ => return None,
         };
-        let ([first, second], index) = (&self.0, usize::from(!is_wall));
-        let word = loop {
+        let ([first, second], index) = (&self.copies, usize::from(!is_wall));
+        // ttlsim moves the clock before it disarms it, so in this order no reading goes back.
+        let is_armed = self.pending.is_armed[index].load(Acquire) != 0;
+        let mut word = loop {
             let word = first[index].load(Acquire);
             if word == second[index].load(Acquire) {
                 break word;
@@ -88,6 +118,9 @@ impl Page {
         };
         if word >= SPOILED {
             crate::die();
+        }
+        if is_armed && count(&self.pending.readings) >= self.pending.at.load(Acquire) {
+            word = self.pending.to[index].load(Acquire);
         }
         let runs = !is_wall && word & 1 == 1;
         let base = if runs { crate::real_time(CLOCK_MONOTONIC) } else { Timespec::default() };
@@ -98,7 +131,7 @@ impl Page {
     /// The kernel waits by the machine's clock, so a deadline that a program worked out from ours is
     /// moved to lie as far ahead of that one. The wait would otherwise end at once or never.
     pub fn on_real_clock(&self, clock: c_int, deadline: Timespec) -> Timespec {
-        let Some(now) = self.read(clock) else { return deadline };
+        let Some(now) = self.peek(clock) else { return deadline };
         let wait = deadline.plus(-now.secs, -now.nanos);
         let real = crate::real_time(clock);
         if wait.secs < 0 { real } else { real.plus(wait.secs, wait.nanos) }
@@ -110,7 +143,7 @@ impl Page {
         if (deadline.secs, deadline.nanos) == (0, 0) {
             return deadline;
         }
-        let distance = |clock| self.read(clock).map(|now| now.secs.abs_diff(deadline.secs));
+        let distance = |clock| self.peek(clock).map(|now| now.secs.abs_diff(deadline.secs));
         let is_wall = distance(CLOCK_REALTIME) < distance(CLOCK_MONOTONIC);
         self.on_real_clock(if is_wall { CLOCK_REALTIME } else { CLOCK_MONOTONIC }, deadline)
     }

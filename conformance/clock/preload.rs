@@ -18,8 +18,8 @@ use core::sync::atomic::Ordering::{Acquire, Release};
 use page::{CLOCK_REALTIME, Page, TIMER_ABSTIME, Timespec, Timeval};
 
 const SIGKILL: c_int = 9;
-const O_RDONLY: c_int = 0;
-const PROT_READ: c_int = 1;
+const O_RDWR: c_int = 2;
+const PROT_READ_WRITE: c_int = 3;
 const MAP_SHARED: c_int = 1;
 const MAP_FAILED: *mut c_void = usize::MAX as _;
 const RTLD_NEXT: *mut c_void = usize::MAX as _;
@@ -95,11 +95,11 @@ fn page() -> Option<&'static Page> {
     // SAFETY: plain calls of the C library. The mapping is never undone, and it is read as atomics.
     let map = || unsafe {
         let path = getenv(c"TTLSIM_CLOCK".as_ptr());
-        let file = if path.is_null() { -1 } else { open(path, O_RDONLY) };
+        let file = if path.is_null() { -1 } else { open(path, O_RDWR) };
         if file < 0 {
             return null_mut();
         }
-        let page = mmap(null_mut(), size_of::<Page>(), PROT_READ, MAP_SHARED, file, 0);
+        let page = mmap(null_mut(), size_of::<Page>(), PROT_READ_WRITE, MAP_SHARED, file, 0);
         close(file);
         if page == MAP_FAILED { null_mut() } else { page.cast() }
     };

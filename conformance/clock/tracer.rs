@@ -33,9 +33,12 @@ use tracee::{Stop, Tracee};
 const SYS_OPEN: usize = 2;
 const SYS_CLOSE: usize = 3;
 const SYS_MMAP: usize = 9;
+const SYS_MPROTECT: usize = 10;
 const SYS_PRCTL: usize = 157;
 const PR_SET_PTRACER: usize = 0x5961_6d61;
+const O_RDWR: usize = 2;
 const PROT_READ: usize = 1;
+const PROT_WRITE: usize = 2;
 const PROT_EXEC: usize = 4;
 const MAP_SHARED: usize = 1;
 const AT_SYSINFO_EHDR: usize = 33;
@@ -162,8 +165,10 @@ fn map_stand_in(tracee: Tracee, clock: &Path, length: usize) -> io::Result<()> {
         path.push(0);
         let path = tracee.stash(&registers, &path)?;
         let mut inject = |number, arguments: &[_]| tracee.inject(number, arguments, &mut signals);
-        let file = inject(SYS_OPEN, &[path])?;
+        let file = inject(SYS_OPEN, &[path, O_RDWR])?;
         let base = inject(SYS_MMAP, &[0, length, PROT_READ | PROT_EXEC, MAP_SHARED, file])?;
+        // The stand-in counts readings in the clock page.
+        inject(SYS_MPROTECT, &[base, PAGE_BYTES, PROT_READ | PROT_WRITE])?;
         inject(SYS_CLOSE, &[file])?;
 
         // The stack has the count of arguments, two lists that end in zero, and then the vector.

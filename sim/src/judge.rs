@@ -11,6 +11,7 @@ pub mod diff;
 pub(crate) mod evidence;
 pub mod explain;
 pub mod fit;
+mod instant;
 pub mod lacks;
 pub(crate) mod matching;
 pub mod played;
@@ -199,7 +200,7 @@ impl Judge {
             false => undriven::prepare(scenario, server, &mut profiles),
         };
         self.on_run(case, profiles.clone(), claim, blind, |predicted| {
-            let mut transcript = undriven::play(scenario, &profiles, &self.lacks, server);
+            let mut transcript = instant::play(scenario, &profiles, &self.lacks, server);
             let run = &mut |probe: &Scenario| runner::run(probe, server);
             self.lacks.cut(scenario, profile, predicted, &mut transcript, run);
             transcript

@@ -5,6 +5,7 @@
 //! depends on chance, and yet every later step is still compared.
 
 pub mod hooked;
+mod instant;
 pub mod simulated;
 pub mod undriven;
 
@@ -99,6 +100,16 @@ pub fn explain(scenario: &Scenario, profiles: &Profiles, real: &Transcript) -> M
 
 /// [`explain`], for a caller that already has the prediction.
 pub fn follow(
+    predicted: Modelled,
+    scenario: &Scenario,
+    profiles: &Profiles,
+    real: &Transcript,
+) -> Modelled {
+    instant::closer(follow_chance(predicted, scenario, profiles, real), scenario, profiles, real)
+}
+
+/// [`follow`], with any command that takes time run wholly before its clock moves.
+fn follow_chance(
     predicted: Modelled,
     scenario: &Scenario,
     profiles: &Profiles,

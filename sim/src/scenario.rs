@@ -3,6 +3,7 @@
 pub mod action;
 pub mod checks;
 pub mod expect;
+pub mod instant;
 pub mod part;
 pub mod read;
 pub mod requires;
@@ -40,10 +41,11 @@ pub struct Scenario {
 }
 
 impl Scenario {
-    /// The sum of its `advance` steps.
+    /// The sum of its `advance` steps, and of the time that a command takes.
     pub fn total_wait(&self) -> Span {
         self.steps.iter().fold(Span::ZERO, |sum, step| match step.action {
             Action::Advance(span) => sum + span,
+            Action::Call(Call { takes: Some(takes), .. }) => sum + takes.span,
             _ => sum,
         })
     }

@@ -108,8 +108,14 @@ pub fn memory() {
 
 pub fn keyspace_size() {
     const ROUNDS: usize = 100_000;
-    let call =
-        |args| Action::Call(Call { node: Default::default(), client: Default::default(), args });
+    let call = |args| {
+        Action::Call(Call {
+            node: Default::default(),
+            client: Default::default(),
+            args,
+            takes: None,
+        })
+    };
     let [small, large] = [1000, MILLION].map(|keys| {
         let mut deployment = Simulated::new(ttlsim_engine::Profile::default());
         deployment.begin(&Scenario::default()).unwrap();

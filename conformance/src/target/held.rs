@@ -8,6 +8,7 @@
 
 mod clock;
 mod deployment;
+mod instant;
 mod proof;
 mod start;
 mod sweep;

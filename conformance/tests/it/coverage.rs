@@ -112,7 +112,12 @@ fn is_volatile(server: &mut dyn Target, scenario: &Scenario, step: usize, key: &
 }
 
 fn reply_after(server: &mut dyn Target, scenario: &Scenario, args: &[Bytes]) -> Reply {
-    let call = Call { node: NodeId::PRIMARY, client: Default::default(), args: args.to_vec() };
+    let call = Call {
+        node: NodeId::PRIMARY,
+        client: Default::default(),
+        args: args.to_vec(),
+        takes: None,
+    };
     let mut scenario = scenario.clone();
     scenario.steps.push(Action::Call(call).into());
     let mut transcript = runner::run(&scenario, server);

@@ -8,7 +8,7 @@ use ttlsim_engine::commands;
 
 use super::generate::{Life, Met};
 use crate::scenario::Step;
-use crate::scenario::action::Action;
+use crate::scenario::action::{Action, Call};
 
 /// How often a command ran, and how often it named a key or a field in each state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,8 +48,12 @@ impl Coverage {
             };
             *self.by_name.entry(name_of(&step.action)).or_default() += once;
             self.steps += 1;
-            self.clock_steps +=
-                u64::from(matches!(step.action, Action::Advance(_) | Action::Jump { .. }));
+            self.clock_steps += u64::from(matches!(
+                step.action,
+                Action::Advance(_)
+                    | Action::Jump { .. }
+                    | Action::Call(Call { takes: Some(_), .. })
+            ));
         }
     }
 

@@ -75,6 +75,8 @@ impl Diagnosis<'_> {
             return Some(Cause::of_halt(found));
         } else if mismatch.symptom.is_cosmetic {
             return Some(Cause::of_form(found));
+        } else if found.scenario.timed_step().is_some() {
+            return self.of_timed(found);
         }
         let mut writer = None;
         if self.is_held {
@@ -99,11 +101,31 @@ impl Diagnosis<'_> {
         Some(Cause::of_symptom(self.class_of(&found), writer, found))
     }
 
+    /// The cause of a difference in or after a command that takes time. That command is to blame, unless
+    /// the difference also shows when the time passes between steps.
+    fn of_timed(&mut self, found: Shown) -> Option<Cause> {
+        let symptom = &found.mismatch.symptom;
+        for mut plain in found.scenario.untimed()? {
+            let timed = found.scenario.timed_step()?;
+            let at = timed + usize::from(plain.steps[timed].action.call().is_some());
+            let Action::Jump { by, .. } = plain.steps[at].action else { continue };
+            // A server that keeps deadlines by its monotonic clock takes no `jump`.
+            for action in [plain.steps[at].action.clone(), Action::Advance(by)] {
+                plain.steps[at].action = action;
+                if let Some(Shown { scenario, mismatch }) = self.recurs(&plain, symptom) {
+                    return self.of_mismatch(&scenario, &mismatch);
+                }
+            }
+        }
+        Cause::of_time_inside(self.recurs(&found.scenario, symptom)?)
+    }
+
     /// A smaller example of a cause that was named without shrinking. A hang is left as it is, since
     /// each run of it costs a timeout.
     pub fn shrink_example(&mut self, cause: &mut Cause) {
         if let Some(shown) = cause.shown.as_mut().filter(|_| self.is_held)
-            && matches!(cause.class, Class::Crash | Class::Form)
+            && (matches!(cause.class, Class::Crash | Class::Form)
+                || shown.scenario.timed_step().is_some())
             && shown.mismatch.symptom.sign != Sign::Hang
         {
             (*shown, _) = self.shrunk(shown.clone());

@@ -5,6 +5,7 @@ use ttlsim_engine::{Behaviour, Db, Reply};
 use super::oracle::Mismatch;
 use super::symptom::Sign;
 use crate::judge::matching::matches;
+use crate::model::{self, Profiles};
 use crate::run::target::Aspect;
 use crate::run::transcript::Entry;
 use crate::scenario::action::{Action, Call, Change, Client};
@@ -48,6 +49,10 @@ fn checks(scenario: &Scenario, expected: &Entry, mismatch: &Mismatch) -> Option<
     let meant = |id| node.is_none_or(|node| node == id);
     let mut checks = Checks { node, ..Checks::default() };
     match mismatch.symptom.sign {
+        // After a command that takes time there are two right answers, and only a reply's check can say so.
+        Sign::Differs(Aspect::Events | Aspect::Propagated) if scenario.timed_step().is_some() => {
+            return None;
+        }
         Sign::Differs(Aspect::Pushes) if is_call => {
             checks.pushes = Some(seen.pushes.iter().map(push_words).collect());
         }
@@ -76,10 +81,26 @@ fn checks(scenario: &Scenario, expected: &Entry, mismatch: &Mismatch) -> Option<
             let readable = plain(reply).filter(|plain| {
                 accepts(plain, expected) && !actual.is_some_and(|actual| accepts(plain, actual))
             });
-            checks.reply = Some(readable.unwrap_or_else(|| Expect::exact(reply)));
+            let mut right = vec![readable.unwrap_or_else(|| Expect::exact(reply))];
+            for other in outcomes(scenario) {
+                if !right.iter().any(|expect| accepts(expect, &other)) {
+                    right.extend(
+                        other.seen.reply.map(|it| plain(&it).unwrap_or(Expect::exact(&it))),
+                    );
+                }
+            }
+            checks.reply = if right.len() > 1 { Some(Expect::OneOf(right)) } else { right.pop() };
         }
     }
     Some(checks)
+}
+
+/// The engine's last step, with a command that takes time run wholly before the move and wholly after.
+fn outcomes(scenario: &Scenario) -> impl Iterator<Item = Entry> {
+    scenario.untimed().into_iter().flatten().filter_map(|whole| {
+        let last = whole.steps.iter().rposition(|step| step.action.call().is_some())?;
+        model::predict(&whole, &Profiles::default()).transcript.entries.into_iter().nth(last)
+    })
 }
 
 /// As a person would write it, if it is all text.
@@ -99,7 +120,8 @@ fn plain(reply: &Reply) -> Option<Expect> {
 /// it.
 fn sign_of_life(after: &Action) -> Option<Step> {
     let node = after.node().unwrap_or_default();
-    let ping = Call { node, client: Client("onlooker".into()), args: vec!["PING".into()] };
+    let ping =
+        Call { node, client: Client("onlooker".into()), args: vec!["PING".into()], takes: None };
     let checks = Checks { reply: Some(Expect::Scalar("PONG".into())), ..Checks::default() };
     let is_running = !matches!(after, Action::Change(Change::Stop | Change::Crash, _));
     is_running.then(|| Step { checks: Some(Box::new(checks)), ..Action::Call(ping).into() })

@@ -63,11 +63,16 @@ pub enum Law {
     Sweep,
     Replica,
     Restart,
+    Instant,
 }
 
 impl Choice for Law {
-    const WORDS: &[(&str, Self)] =
-        &[("sweep", Self::Sweep), ("replica", Self::Replica), ("restart", Self::Restart)];
+    const WORDS: &[(&str, Self)] = &[
+        ("sweep", Self::Sweep),
+        ("replica", Self::Replica),
+        ("restart", Self::Restart),
+        ("instant", Self::Instant),
+    ];
 }
 
 impl Law {

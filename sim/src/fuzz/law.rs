@@ -3,8 +3,11 @@
 //! The sweep and restart laws name a *control*: the same history without lazy reclaiming, or
 //! without the restart. The server runs both, and some of the replies must be equal. For the
 //! replica law one run is enough, in which each read of the replica is *mirrored* on the primary.
+//! The [`instant`] law compares many runs, in which the clock moves at different moments.
 //! No expected value comes from the engine, so a law finds the defects that a profile copies. The
 //! engine only says where a known benign difference may arise.
+
+pub mod instant;
 
 use ttlsim_engine::commands::{self, Flags};
 use ttlsim_engine::{Profile, Span};
@@ -48,12 +51,15 @@ impl Law {
             Self::Restart => {
                 "a restarted node has the live values and deadlines that it had before"
             }
+            Self::Instant => {
+                "a command inside which the clock moves acts wholly before the move, or wholly after"
+            }
         }
     }
 
     /// Whether a second server runs the [`control`](Self::control).
     pub fn has_control(self) -> bool {
-        self != Self::Replica
+        matches!(self, Self::Sweep | Self::Restart)
     }
 
     /// The scenario without the lazy reclaiming or the restart that the law tests. Its steps keep
@@ -125,7 +131,7 @@ impl Law {
                 (Self::Restart, _) => {
                     ticks_at_deadline && !tried.topology().node(NodeId::PRIMARY).running
                 }
-                (Self::Replica, _) => false,
+                (Self::Replica | Self::Instant, _) => false,
             };
             if lapsed {
                 break;
@@ -146,7 +152,7 @@ impl Law {
             let met_any = |is: fn(&Met) -> bool| has_dead || is(&own) || is(&met);
             claims.push(Claim {
                 is_equal: match self {
-                    Self::Sweep => true,
+                    Self::Sweep | Self::Instant => true,
                     Self::Replica => reads_live_data && state.follows && !state.held,
                     Self::Restart => reads_live_data && restarted,
                 },
@@ -163,7 +169,7 @@ impl Law {
 /// is another for each life of the node that the command was meant for.
 fn on_primary(call: &Call, life: usize) -> Call {
     let client = Client([b"mirror", &*call.client.0, life.to_string().as_bytes()].concat().into());
-    Call { node: NodeId::PRIMARY, client, args: call.args.clone() }
+    Call { node: NodeId::PRIMARY, client, args: call.args.clone(), takes: None }
 }
 
 /// The steps, with each command to a replica followed by the same to the primary. The replica goes

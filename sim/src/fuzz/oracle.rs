@@ -214,6 +214,10 @@ impl Comparer for Harness {
         match self.oracle {
             Oracle::Engine(profile) => self.against_engine(scenario, profile),
             Oracle::Peer(peer) => self.against_peer(scenario, peer),
+            Oracle::Law(Law::Instant) => {
+                let leniency = self.leniency(BlindSpots::default());
+                law::instant::compare(scenario, self.profile, &leniency, &mut *self.target)
+            }
             Oracle::Law(law) => self.against_law(scenario, law),
         }
     }

@@ -318,7 +318,13 @@ pub fn missing_from(profile: Profile, call: &Call) -> Option<String> {
 
 fn scenario_of(calls: impl IntoIterator<Item = Vec<Bytes>>) -> Scenario {
     let step = |args| {
-        Action::Call(Call { node: Default::default(), client: Default::default(), args }).into()
+        Action::Call(Call {
+            node: Default::default(),
+            client: Default::default(),
+            args,
+            takes: None,
+        })
+        .into()
     };
     Scenario {
         errors_allowed: true,

@@ -8,7 +8,7 @@ use ttlsim_engine::Reply;
 use super::check::{self, Unmet};
 use super::compare::Leniency;
 use super::lacks::is_unknown_command;
-use super::{Judge, undriven};
+use super::{Judge, instant, undriven};
 use crate::model::{self, Profiles};
 use crate::run::runner;
 use crate::run::target::{Aspect, Launch, Limit, Target, TargetError};
@@ -89,7 +89,7 @@ impl Run {
         }
         let mut profiles = source.judge().profiles(scenario, target);
         let leniency = undriven::prepare(scenario, target, &mut profiles).into();
-        let mut transcript = undriven::play(scenario, &profiles, lacks, target);
+        let mut transcript = instant::play(scenario, &profiles, lacks, target);
         let played = transcript.entries.len();
         let expected = model::predict(scenario, &profiles).transcript;
         // A measured release goes on past a command that is newer than it, since its profile says
@@ -130,17 +130,8 @@ impl Run {
         }
     }
 
-    /// The checks that do not hold, but for those that state one moment of reclaiming where the
-    /// server took another.
     fn unmet(&self, scenario: &Scenario) -> Vec<Unmet> {
-        let Self { transcript, profiles, leniency, .. } = self;
-        let mut unmet = check::unmet(scenario, transcript, leniency);
-        if !unmet.is_empty() {
-            let predicted = model::predict(scenario, profiles).transcript;
-            let excused = undriven::excused(scenario, profiles, &predicted, transcript, leniency);
-            unmet.retain(|one| excused.binary_search(&one.spot()).is_err());
-        }
-        unmet
+        undriven::unmet(scenario, &self.profiles, &self.transcript, &self.leniency)
     }
 
     pub fn model_fit(&self, scenario: &Scenario) -> ModelFit {

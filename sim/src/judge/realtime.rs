@@ -115,6 +115,9 @@ fn obstacle(scenario: &Scenario, conditions: &Conditions) -> Option<String> {
 
 /// Why the scenario cannot be played on the stage, if it cannot.
 pub fn limit(scenario: &Scenario, stage: &impl Stage) -> Option<Limit> {
+    if scenario.timed_step().is_some() {
+        return Some(Limit::TakesOnRealTime);
+    }
     obstacle(scenario, &stage.conditions()).map(Limit::Other).or_else(|| stage.refusal(scenario))
 }
 

@@ -59,7 +59,12 @@ fn sound_case(generator: &Generator, rng: &mut ChaCha8Rng) -> Case {
     scenario.steps.iter_mut().for_each(|step| step.save.clear());
     let call = |args: [&str; 2]| {
         let (node, client) = Default::default();
-        Step::from(Action::Call(Call { node, client, args: args.map(Bytes::from).into() }))
+        Step::from(Action::Call(Call {
+            node,
+            client,
+            args: args.map(Bytes::from).into(),
+            takes: None,
+        }))
     };
     scenario.steps.insert(0, call(["ECHO", "start"]));
     let mut modelled = scenario.steps.len();

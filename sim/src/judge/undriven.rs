@@ -5,7 +5,7 @@
 
 use ttlsim_engine::Db;
 
-use super::check;
+use super::check::{self, Unmet};
 use super::compare::{Leniency, Spot};
 use super::lacks::Lacks;
 use crate::model::undriven::{Cycle, Dependence};
@@ -32,6 +32,8 @@ fn loses_events(scenario: &Scenario, profiles: &Profiles) -> Option<&'static str
     });
     if has(|action| matches!(action, Action::Change(Change::Stop | Change::Crash, _))) {
         Some("the server may reclaim keys unheard while it stops or starts")
+    } else if scenario.timed_step().is_some() {
+        Some("the server may reclaim keys in the middle of a command that takes time")
     } else if configures_replica
         || (scenario.setup.replicas > 0 && !scenario.setup.config.is_empty())
     {
@@ -65,7 +67,9 @@ pub fn play(
     if horizon.is_none() && profiles.cycle.is_announced() && scenario.checks_events() {
         for (node, dead) in dependence.left_dead {
             let client = Client(format!("ttlsim:{}", dead.db).into());
-            let call = |args| Action::Call(Call { node, client: client.clone(), args }).into();
+            let call = |args| {
+                Action::Call(Call { node, client: client.clone(), args, takes: None }).into()
+            };
             played.steps.extend(
                 (dead.db != Db(0)).then(|| call(vec!["SELECT".into(), dead.db.to_string().into()])),
             );
@@ -94,6 +98,22 @@ fn unforced(scenario: &Scenario, profiles: &Profiles) -> Option<Limit> {
         let why = "the server reclaims dead fields at moments of its own".to_owned();
         Limit::Unobserved(BlindSpot { aspect: Aspect::Events, why })
     })
+}
+
+/// The checks that do not hold, but for those that are [`excused`].
+pub(super) fn unmet(
+    scenario: &Scenario,
+    profiles: &Profiles,
+    real: &Transcript,
+    leniency: &Leniency,
+) -> Vec<Unmet> {
+    let mut unmet = check::unmet(scenario, real, leniency);
+    if !unmet.is_empty() {
+        let predicted = model::predict(scenario, profiles).transcript;
+        let excused = excused(scenario, profiles, &predicted, real, leniency);
+        unmet.retain(|one| excused.binary_search(&one.spot()).is_err());
+    }
+    unmet
 }
 
 /// The checks that state one moment of reclaiming, where the server took another that is allowed.

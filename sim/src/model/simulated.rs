@@ -139,6 +139,10 @@ impl<'w> Simulated<'w> {
 
     /// Does one action, after [`begin`](Target::begin). The observation is not normalised.
     pub fn act(&mut self, action: &Action) -> Result<Observation, TargetError> {
+        if let Some([call, jump]) = action.split() {
+            let seen = self.act(&call)?;
+            return self.topology.apply(&jump).map(|()| seen).map_err(TargetError::unsupported);
+        }
         let ticks = matches!(action, Action::Advance(_)) && self.background.is_none();
         let before = ticks.then(|| self.topology.clone());
         self.topology.apply(action).map_err(TargetError::unsupported)?;

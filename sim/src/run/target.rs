@@ -36,6 +36,12 @@ pub trait Target {
     /// target refuses a scenario whose replies depend on those moments.
     fn allow_for_cycle(&mut self) {}
 
+    /// How often a server read its clock during the last scenario's command that
+    /// [took time](crate::scenario::instant). Readings by its other threads count too.
+    fn readings(&self) -> u32 {
+        0
+    }
+
     /// Forgets the last scenario, however it ended, and takes on this one's setup. The steps are
     /// there to plan by; they arrive again through [`perform`](Target::perform).
     fn begin(&mut self, scenario: &Scenario) -> Result<(), TargetError>;
@@ -202,6 +208,10 @@ pub enum Limit {
     ReachesOutside(String),
     #[error("time would pass inside a command, and a held clock moves only between steps")]
     TimeInsideCommand,
+    #[error("`takes` needs a held clock")]
+    TakesOnRealTime,
+    #[error("the server reads its clock over {0} times in a command, and each would be tried")]
+    TooManyReadings(u32),
     #[error("the server keeps deadlines by the monotonic clock, which rules out {0}")]
     MonotonicClock(&'static str),
     #[error("the server's clock is moved by a command, which rules out {0}")]

@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use ttlsim_engine::{Bytes, Span};
 
+use super::instant::Takes;
+
 /// A node, by the name it starts with: `primary`, `replica`, `replica2`...
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(pub u8);
@@ -53,6 +55,8 @@ pub struct Call {
     pub node: NodeId,
     pub client: Client,
     pub args: Vec<Bytes>,
+    /// How far the node's clock moves while the command runs.
+    pub takes: Option<Takes>,
 }
 
 /// A change to one node's life or to its link with the primary.
@@ -117,6 +121,9 @@ impl Action {
 impl fmt::Display for Action {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Call(Call { args, takes: Some(takes), .. }) => {
+                write!(f, "{}  (takes {})", Bytes::line(args), takes.span)
+            }
             Self::Call(call) => Bytes::line(&call.args).fmt(f),
             Self::Advance(span) => write!(f, "advance {span}"),
             Self::Jump { by, .. } => write!(f, "jump {by}"),

@@ -5,7 +5,7 @@
 
 use ttlsim_engine::{Span, UnixMs};
 
-use super::action::{Action, Change, NodeId};
+use super::action::{Action, Call, Change, NodeId};
 use super::{ActiveExpiry, Setup};
 
 /// The time between two background ticks.
@@ -116,6 +116,9 @@ impl Topology {
         match *action {
             Action::Call(ref call) if !self.node(call.node).running => {
                 Err(format!("`{0}` is not running: `start: {0}` comes first", call.node))
+            }
+            Action::Call(Call { node, takes: Some(takes), .. }) => {
+                self.move_clocks(Some(node), takes.span)
             }
             Action::Call(_) => Ok(()),
             Action::Advance(span) if span < Span::ZERO => {

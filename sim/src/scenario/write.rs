@@ -61,6 +61,8 @@ pub fn step(step: &Step) -> String {
     fields.extend(node.map(|node| ("node", node.to_string())));
     let client = step.action.call().map(|call| &call.client.0).filter(|name| !name.is_empty());
     fields.extend(client.map(|name| ("client", bytes(name))));
+    let takes = step.action.call().and_then(|call| call.takes);
+    fields.extend(takes.map(|takes| ("takes", takes.span.to_string())));
     fields.extend((!step.save.is_empty()).then(|| ("save", saves(&step.save))));
     if let Some(checks) = &step.checks {
         fields.extend(checks.reply.as_ref().map(|reply| match reply {

@@ -222,7 +222,7 @@ impl Recorder {
 }
 
 fn command(client: Client, args: &[Bytes], check: Option<Expect>) -> Step {
-    let call = Call { node: Default::default(), client, args: args.to_vec() };
+    let call = Call { node: Default::default(), client, args: args.to_vec(), takes: None };
     let checks = check.map(|reply| Box::new(Checks { reply: Some(reply), ..Checks::default() }));
     Step { checks, ..Action::Call(call).into() }
 }

@@ -21,6 +21,11 @@ const VDSO: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/vdso.so"));
 const PAGE_BYTES: usize = 4096;
 const CLOCK_MONOTONIC: i32 = 1;
 
+/// Where the words of the page's `Move` are: its two flags, its targets and its count of readings.
+const ARMED_OFFSET: u64 = 32;
+const MOVE_OFFSET: u64 = 48;
+const READINGS_OFFSET: u64 = 72;
+
 /// Programs take a monotonic reading of zero for "never".
 const UPTIME_AT_START: Span = Span::secs(1000);
 
@@ -116,10 +121,37 @@ impl HeldClock {
         self.set(self.wall, Span::ZERO);
     }
 
+    /// Has the server's own reading of this number, counted from 1, do as [`set`](Self::set) does. The
+    /// monotonic clock's readings count only if it is to move.
+    pub fn arm(&mut self, reading: u32, wall: UnixMs, elapsed: Span) {
+        let [to_wall, to_monotonic] = self.words(wall, self.uptime + elapsed);
+        self.write_words(MOVE_OFFSET, [to_wall, to_monotonic, reading.into(), 0])
+            .and_then(|()| self.write_words(ARMED_OFFSET, [1, (elapsed != Span::ZERO).into()]))
+            .expect("memory that was written once can be written again");
+    }
+
+    /// Stops counting readings, and returns their number. The clocks must have been [set](Self::set)
+    /// to where they were armed to go.
+    pub fn disarm(&mut self) -> u32 {
+        let mut count = [0; 8];
+        self.write_words(ARMED_OFFSET, [0, 0])
+            .and_then(|()| os::read_at(&self.page.file, &mut count, READINGS_OFFSET))
+            .expect("memory that was written once can be written and read");
+        i64::from_ne_bytes(count).try_into().unwrap_or(u32::MAX)
+    }
+
+    /// The two clocks as the page spells them.
+    fn words(&self, wall: UnixMs, uptime: Span) -> [i64; 2] {
+        [wall.0, 2 * uptime.as_millis() + i64::from(self.runs)]
+    }
+
     fn write(&self) -> io::Result<()> {
-        let monotonic = 2 * self.uptime.as_millis() + i64::from(self.runs);
-        let readings = [self.wall.0, monotonic].map(i64::to_ne_bytes);
-        os::overwrite(&self.page.file, [readings; 2].as_flattened().as_flattened())
+        let [wall, monotonic] = self.words(self.wall, self.uptime);
+        self.write_words(0, [wall, monotonic, wall, monotonic])
+    }
+
+    fn write_words<const N: usize>(&self, offset: u64, words: [i64; N]) -> io::Result<()> {
+        os::write_at(&self.page.file, words.map(i64::to_ne_bytes).as_flattened(), offset)
     }
 }
 

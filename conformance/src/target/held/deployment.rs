@@ -52,6 +52,8 @@ pub struct Deployment {
     outside: Outside,
     /// Whether the next scenario's caller accepts every moment of reclaiming.
     allows_for_cycle: bool,
+    /// The last scenario's [`Target::readings`].
+    readings: u32,
 }
 
 impl Deployment {
@@ -78,6 +80,7 @@ impl Deployment {
             pace: Pace::Pipelined,
             outside: Outside::default(),
             allows_for_cycle: false,
+            readings: 0,
         })
     }
 
@@ -163,6 +166,7 @@ impl Deployment {
     /// Cleans up after the scenario, and keeps its servers if they can be used again.
     fn finish(&mut self) -> Result<()> {
         let Some(mut group) = self.current.take() else { return Ok(()) };
+        self.readings = std::mem::take(&mut group.readings);
         let fault = match group.finish() {
             Ok(()) => {
                 self.idle.insert(group.needs.setup.replicas, group);
@@ -199,11 +203,16 @@ impl Target for Deployment {
         self.allows_for_cycle = true;
     }
 
+    fn readings(&self) -> u32 {
+        self.readings
+    }
+
     fn begin(&mut self, scenario: &Scenario) -> Result<()> {
         let allows_for_cycle = std::mem::take(&mut self.allows_for_cycle);
         // Clean up after a scenario that had no steps, or that the caller abandoned.
         self.finish()?;
         self.history.clear();
+        self.readings = 0;
         self.steps_to_come = scenario.steps.len();
         let needs = Requirements::new(scenario);
         self.outside.admit_config(&scenario.setup)?;

@@ -101,6 +101,7 @@ impl Timekeeping {
                     has(|action| matches!(action, Action::Jump { by, .. } if *by < Span::ZERO)),
                     "moving back",
                 ),
+                (scenario.timed_step().is_some(), "time passing inside a command"),
                 (hands_over || restarts, "restarts and replicas"),
                 (scenario.total_wait() > LONGEST_SCENARIO, "a wait of centuries"),
                 (

@@ -76,7 +76,15 @@ mod unix {
     }
 
     pub fn overwrite(file: &File, bytes: &[u8]) -> io::Result<()> {
-        file.write_all_at(bytes, 0)
+        write_at(file, bytes, 0)
+    }
+
+    pub fn write_at(file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
+        file.write_all_at(bytes, offset)
+    }
+
+    pub fn read_at(file: &File, bytes: &mut [u8], offset: u64) -> io::Result<()> {
+        file.read_exact_at(bytes, offset)
     }
 }
 
@@ -100,6 +108,14 @@ mod other {
     }
 
     pub fn overwrite(_: &File, _: &[u8]) -> io::Result<()> {
+        Err(needs("Unix"))
+    }
+
+    pub fn write_at(_: &File, _: &[u8], _: u64) -> io::Result<()> {
+        Err(needs("Unix"))
+    }
+
+    pub fn read_at(_: &File, _: &mut [u8], _: u64) -> io::Result<()> {
         Err(needs("Unix"))
     }
 }

@@ -219,7 +219,7 @@ fn times_fields(call: &Call) -> bool {
 }
 
 fn call(node: NodeId, client: &Client, args: Vec<Bytes>) -> Step {
-    Action::Call(Call { node, client: client.clone(), args }).into()
+    Action::Call(Call { node, client: client.clone(), args, takes: None }).into()
 }
 
 /// The harm that a probe shows after the step `culprit`, if it accounts for the shown difference.

@@ -107,6 +107,19 @@ impl Cause {
         Self { culprit, ..Self::new(class, &parts, damage.to_string(), Some(shown)) }
     }
 
+    /// The cause is the command that takes time, whichever later step shows the wrong data.
+    pub(super) fn of_time_inside(shown: Shown) -> Option<Self> {
+        let (timed, spot) = (shown.scenario.timed_step()?, shown.mismatch.spot());
+        let (class, part, harm) = match spot.aspect {
+            Aspect::Reply if spot.step == timed => (Class::Expiry, "reply", "answers wrongly"),
+            Aspect::Reply => (Class::Expiry, "data", "leaves wrong data"),
+            _ => (Class::Effects, "effects", "has wrong effects"),
+        };
+        let command = verb(&shown.scenario, timed);
+        let summary = format!("{command} {harm} if time passes inside it");
+        Some(Self::new(class, &[&command, "time-inside", part], summary, Some(shown)))
+    }
+
     /// `writer` is the last write before a read, where nothing has shown whether the data is right.
     pub(super) fn of_symptom(class: Class, writer: Option<&str>, shown: Shown) -> Self {
         let symptom = &shown.mismatch.symptom;

@@ -103,7 +103,9 @@ fn deletions(timed: &Guide, plain: &Guide, fields: &[&Bytes]) -> Vec<Step> {
             commands.extend(select(entry.db).into_iter().chain([deletion]).chain(select(Db(0))));
         }
     }
-    let call = |args| Action::Call(Call { node, client: Client("control".into()), args }).into();
+    let call = |args| {
+        Action::Call(Call { node, client: Client("control".into()), args, takes: None }).into()
+    };
     commands.into_iter().map(call).collect()
 }
 

@@ -15,6 +15,8 @@ pub struct Type {
     pub element: &'static [Arg],
     /// A command that reads all of it, without the key.
     reader: &'static [&'static str],
+    /// The command that counts a collection's elements.
+    pub counter: Option<&'static str>,
 }
 
 impl Type {
@@ -32,19 +34,37 @@ impl Type {
 }
 
 pub const STRING: &Type =
-    &Type { name: "string", maker: "SET", element: &[Arg::Value], reader: &["GET"] };
-pub const HASH: &Type =
-    &Type { name: "hash", maker: "HSET", element: &[Arg::Field, Arg::Value], reader: &["HGETALL"] };
+    &Type { name: "string", maker: "SET", element: &[Arg::Value], reader: &["GET"], counter: None };
+pub const HASH: &Type = &Type {
+    name: "hash",
+    maker: "HSET",
+    element: &[Arg::Field, Arg::Value],
+    reader: &["HGETALL"],
+    counter: Some("HLEN"),
+};
 pub const TYPES: [&Type; 5] = [
     STRING,
     HASH,
-    &Type { name: "list", maker: "RPUSH", element: &[Arg::Member], reader: &["LRANGE", "0", "-1"] },
-    &Type { name: "set", maker: "SADD", element: &[Arg::Member], reader: &["SMEMBERS"] },
+    &Type {
+        name: "list",
+        maker: "RPUSH",
+        element: &[Arg::Member],
+        reader: &["LRANGE", "0", "-1"],
+        counter: Some("LLEN"),
+    },
+    &Type {
+        name: "set",
+        maker: "SADD",
+        element: &[Arg::Member],
+        reader: &["SMEMBERS"],
+        counter: Some("SCARD"),
+    },
     &Type {
         name: "zset",
         maker: "ZADD",
         element: &[Arg::Score, Arg::Member],
         reader: &["ZRANGE", "0", "-1", "WITHSCORES"],
+        counter: Some("ZCARD"),
     },
 ];
 

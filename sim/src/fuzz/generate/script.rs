@@ -2,6 +2,7 @@
 
 pub mod deployment;
 mod ending;
+mod instant;
 mod laws;
 
 use ttlsim_engine::commands::Arg;
@@ -15,7 +16,7 @@ use super::limits::is_administrative;
 use super::mix::Mix;
 use super::repertoire::{HASH, Known, Repertoire, STRING};
 use super::words::{Words, malform};
-use super::{Generated, Plan};
+use super::{Generated, Law, Plan};
 use crate::run::target::TargetError;
 use crate::scenario::action::{Action, Call, Client, NodeId};
 use crate::scenario::{Scenario, Step};
@@ -68,12 +69,16 @@ impl<'a> Script<'a> {
     }
 
     pub fn write(mut self) -> Generated {
-        // A turn may add no step, so the loop counts turns to be sure that it ends.
-        for turn in 0..self.mix.length {
-            self.turn();
-            self.serve_law(turn);
+        if self.plan.law == Some(Law::Instant) {
+            self.write_instant();
+        } else {
+            // A turn may add no step, so the loop counts turns to be sure that it ends.
+            for turn in 0..self.mix.length {
+                self.turn();
+                self.serve_law(turn);
+            }
+            self.end();
         }
-        self.end();
         Generated { scenario: self.scenario, met: self.met, withdrawn: self.withdrawn }
     }
 
@@ -209,7 +214,13 @@ impl<'a> Script<'a> {
     fn call(&mut self, args: Vec<Bytes>) {
         if self.plan.allows(&args) && !self.dumps_a_collection(&args) {
             self.push(
-                Action::Call(Call { node: self.node, client: self.client.clone(), args }).into(),
+                Action::Call(Call {
+                    node: self.node,
+                    client: self.client.clone(),
+                    args,
+                    takes: None,
+                })
+                .into(),
             );
         }
     }

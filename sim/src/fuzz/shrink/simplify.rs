@@ -21,6 +21,8 @@ pub fn simpler_calls(call: &Call, step: &Step, setup: &Setup) -> Vec<Call> {
         Call { client: Client::default(), ..call.clone() },
         Call { node: NodeId::PRIMARY, ..call.clone() },
     ];
+    let spans = call.takes.into_iter().flat_map(|takes| simpler_spans(takes.span));
+    calls.extend(spans.map(|span| Call { takes: Some(span.into()), ..call.clone() }));
     if is_administrative(&call.args[0]) {
         return calls;
     }
@@ -68,7 +70,8 @@ fn is_stand_in(name: &[u8]) -> bool {
 /// Most commands before the last are there only to store something, or to give it a timeout.
 fn stand_ins(call: &Call, step: &Step) -> Vec<Vec<Bytes>> {
     let keys = words_in(step, Arg::Key);
-    let Some(&key) = keys.first().filter(|_| !is_stand_in(&call.args[0])) else {
+    let Some(&key) = keys.first().filter(|_| !is_stand_in(&call.args[0]) && call.takes.is_none())
+    else {
         return Vec::new();
     };
     let mut all = TYPES.map(|of| of.make(key)).to_vec();

@@ -2,13 +2,15 @@
 
 use std::borrow::Cow;
 
-use ttlsim_engine::{Bytes, Protocol, commands};
+use ttlsim_engine::commands::{self, Flags};
+use ttlsim_engine::{Bytes, Protocol, Span};
 
 use super::names::{self, Extensions};
 use super::saves::{SavedNames, saves};
 use super::tree::{Fault, Fields, Node, Scalar, Source, Value, brief, listed};
 use super::{MAX_STEPS, MAX_UNROLLED_BYTES, checks, duration, line, suggestion, yaml};
 use crate::scenario::action::{Action, Call, Change, Client, NodeId};
+use crate::scenario::instant::Takes;
 use crate::scenario::topology::Topology;
 use crate::scenario::{Setup, Step, placeholder};
 
@@ -26,6 +28,7 @@ pub const KEYS: &[&str] = &[
     "steps",
     "node",
     "client",
+    "takes",
     "save",
     "expect",
     "error",
@@ -37,9 +40,17 @@ pub const KEYS: &[&str] = &[
 /// The keys that may stand beside the one that says what a step does, if `key` is such a one.
 fn companions(key: &str) -> Option<&'static [&'static str]> {
     match key {
-        "cmd" => {
-            Some(&["node", "client", "save", "expect", "error", "pushes", "events", "propagates"])
-        }
+        "cmd" => Some(&[
+            "node",
+            "client",
+            "takes",
+            "save",
+            "expect",
+            "error",
+            "pushes",
+            "events",
+            "propagates",
+        ]),
         "advance" => Some(&["node", "events", "propagates"]),
         "jump" => Some(&["node"]),
         "repeat" => Some(&["steps"]),
@@ -258,8 +269,24 @@ impl Reader<'_> {
         let client = Client(client.map(|name| i.bytes(name).as_ref().into()).unwrap_or_default());
         let save = fields.get("save").map(|node| saves(node, i)).transpose()?.unwrap_or_default();
         self.saved.0.extend(save.iter().map(|save| save.name.clone()));
-        let call = Call { node: node.unwrap_or_default(), client, args };
+        let takes = fields.get("takes").map(|span| self.takes(span, name, i)).transpose()?;
+        let call = Call { node: node.unwrap_or_default(), client, args, takes };
         Ok(Step { checks, save, saved, ..Action::Call(call).into() })
+    }
+
+    fn takes(&self, value: &Node, command: &Bytes, i: Counter) -> Result<Takes, Fault> {
+        let span =
+            duration(&i.fill(value.spelling("a duration")?)).map_err(|why| value.fault(why))?;
+        let why = if span <= Span::ZERO {
+            "a command takes at least 1ms"
+        } else if commands::is(command, Flags::BLOCKS | Flags::FORKS) || command.is("QUIT") {
+            "`takes` cannot stand on a command that blocks, forks or hangs up"
+        } else if self.steps.iter().filter_map(|it| it.action.call()).any(|it| it.takes.is_some()) {
+            "only one step of a scenario can have `takes`: start another document with `---`"
+        } else {
+            return Ok(span.into());
+        };
+        Err(value.fault(why))
     }
 
     fn argument(

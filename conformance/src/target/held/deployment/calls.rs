@@ -13,6 +13,7 @@ use std::mem;
 use ttlsim_engine::{Protocol, Reply, commands};
 use ttlsim_sim::run::target::{Observation, TargetError};
 use ttlsim_sim::scenario::action::{Action, Call, NodeId};
+use ttlsim_sim::scenario::instant::Takes;
 use ttlsim_sim::scenario::transaction::{Sent, Transaction};
 
 use super::group::{Group, Pace};
@@ -66,20 +67,27 @@ impl Group {
         client.take_blocked_reply(&mut running.server, seen)?;
 
         let (class, is_stuck) = (class::classify(&first.args), client.blocked.is_some());
+        let mut readings = 0;
         if is_stuck {
             seen.push(Observation::default());
+        } else if let Some(takes) = first.takes {
+            readings = client.send_timed(running, first, takes, seen)?;
         } else if pace == Pace::Stepwise || is_raced || may_wake || goes_alone(class) {
             client.send_alone(running, first, seen)?;
         } else {
             let run = actions.iter().map_while(|action| action.call());
             let run = run.take_while(|call| call.node == first.node && call.client == first.client);
-            client.send_together(running, run, seen)?;
+            client.send_together(running, run.take_while(|call| call.takes.is_none()), seen)?;
         }
         let only_reads = !first.args[0].is("EXEC")
             && commands::find(&first.args[0]).is_some_and(|it| !it.writes);
         let has_written = !(is_stuck || only_reads || client.transaction.is_open());
         if is_stuck || class != CommandClass::ClosesConnection {
             running.clients.insert(first.client.clone(), client);
+        }
+        if first.takes.is_some() {
+            self.readings = readings;
+            self.jump(seen.len() - 1)?;
         }
         if may_wake && has_written { self.take_blocked_replies(seen) } else { Ok(()) }
     }
@@ -257,6 +265,28 @@ impl ClientConnection {
             running.server.await_saves()?;
         }
         running.mark(Some(observation))
+    }
+
+    /// Sends a command inside which the clock moves, and returns the server's readings of it.
+    fn send_timed(
+        &mut self,
+        running: &mut Running,
+        call: &Call,
+        takes: Takes,
+        seen: &mut Vec<Observation>,
+    ) -> Result<u32> {
+        if !self.transaction.is_open() {
+            // A server may still be accepting the connection, and those readings would be counted.
+            self.connection.queue(["PING"]);
+            self.receive(&mut running.server)?;
+        }
+        let switch = self.queue(running, call, class::classify(&call.args))?;
+        running.server.begin_move(takes);
+        let observed = self.observe(running, switch);
+        let readings = running.server.end_move(takes.span);
+        seen.push(observed?);
+        running.mark(Some(seen.len() - 1))?;
+        Ok(readings)
     }
 
     fn take_blocked_reply(

@@ -34,6 +34,8 @@ pub struct Group {
     pub topology: Topology,
     /// Whether the primary may have propagated something that a replica has yet to apply.
     pub lagging: bool,
+    /// How often a server read its clock in the command that took time.
+    pub readings: u32,
     /// Whether the primary has been emptied since the last scenario.
     is_empty: bool,
 }
@@ -42,7 +44,15 @@ impl Group {
     pub fn new(nodes: Vec<Node>) -> Self {
         let needs = Requirements::default();
         let topology = Topology::new(&needs.setup);
-        Self { nodes, needs, pace: Pace::Pipelined, topology, lagging: false, is_empty: false }
+        Self {
+            nodes,
+            needs,
+            pace: Pace::Pipelined,
+            topology,
+            lagging: false,
+            readings: 0,
+            is_empty: false,
+        }
     }
 
     pub fn node(&mut self, id: NodeId) -> &mut Node {
