@@ -110,6 +110,10 @@ impl Clients {
         })
     }
 
+    pub fn any_transaction(&self) -> bool {
+        self.clients.iter().any(|client| client.transaction.is_some())
+    }
+
     #[inline]
     pub fn any_watch(&self) -> bool {
         !self.watches.is_empty()

@@ -1,6 +1,6 @@
 //! What a handler works with: the node, the time, the client, and the ways to leave effects.
 
-use crate::commands::Command;
+use crate::commands::{Command, Peer};
 use crate::errors::{self, Fallible};
 use crate::server::Serving;
 use crate::store::{Keyspace, Slot, ValueType};
@@ -35,6 +35,8 @@ pub(crate) struct Context<'a> {
     pub effects: &'a mut Effects,
     /// Present if the node is run by a [`Server`](crate::server::Server).
     pub serving: Option<&'a mut Serving>,
+    /// The node that a `MIGRATE` sends to.
+    pub peer: Option<Box<Peer<'a>>>,
     pub now: UnixMs,
     pub client: ClientId,
     pub origin: Origin,
@@ -62,11 +64,13 @@ impl<'a> Context<'a> {
         origin: Origin,
         effects: &'a mut Effects,
     ) -> Self {
+        node.check_pause(now);
         let (db, first_event) = (node.clients[client].db, effects.events.len());
         Self {
             node,
             effects,
             serving: None,
+            peer: None,
             now,
             client,
             origin,

@@ -50,6 +50,9 @@ impl Context<'_> {
         if command.writes && self.is_read_only() {
             return Err(errors::read_only());
         }
+        if self.node.pause.is_some_and(|pause| pause.may_block(command)) {
+            return Err(self.unmodelled("a command that waits for the end of a pause"));
+        }
         Ok(command)
     }
 

@@ -54,7 +54,9 @@ impl Context<'_> {
     }
 
     fn meet_dead(&mut self, slot: Slot, access: Access) -> Option<Slot> {
-        if self.node.role == Role::Replica {
+        if self.node.pause.is_some() {
+            return None;
+        } else if self.node.role == Role::Replica {
             let writes = self.command.is_some_and(|command| command.writes);
             if writes && self.meets(Behaviour::ReplicaWriteSeesDeadKey) {
                 return Some(slot);
@@ -104,10 +106,18 @@ impl Context<'_> {
         self.propagate_as([word, key]);
     }
 
+    /// Whether this is a writable replica, and the command does not come from its primary.
+    #[inline]
+    fn writes_own_key(&self) -> bool {
+        self.node.role == Role::Replica
+            && self.origin != Origin::Primary
+            && !self.node.settings.replica_read_only
+    }
+
     #[inline]
     pub fn set_deadline(&mut self, slot: Slot, deadline: UnixMs) {
         self.keys_mut().deadlines.set(slot, deadline);
-        if self.node.role == Role::Replica && self.origin == Origin::Client {
+        if self.writes_own_key() {
             let key = (self.db, self.keys()[slot].key.clone());
             self.node.cycle.lateness.own_deadlines.insert(key.clone(), deadline);
             self.node.own_volatile.insert(key);
@@ -119,8 +129,7 @@ impl Context<'_> {
 
     /// Sets the deadline of a key that was renamed, moved, copied or restored.
     pub fn carry_deadline(&mut self, slot: Slot, deadline: UnixMs) {
-        let is_own = self.node.role == Role::Replica && self.origin == Origin::Client;
-        if is_own && self.meets(Behaviour::WritableReplicaLeaksMovedKeys) {
+        if self.writes_own_key() && self.meets(Behaviour::WritableReplicaLeaksMovedKeys) {
             return self.keys_mut().deadlines.set(slot, deadline);
         }
         self.set_deadline(slot, deadline);
@@ -174,7 +183,7 @@ impl Node {
         reclaim_keys: impl Fn(&mut Context),
     ) {
         let mut cx = Context::background(self, now, effects);
-        if !cx.node.settings.active_expiry {
+        if !cx.node.settings.active_expiry || cx.node.pause.is_some() {
             return;
         }
         if cx.node.role == Role::Replica {

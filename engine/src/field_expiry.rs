@@ -12,7 +12,7 @@ use crate::store::{Field, Hash, Slot};
 use crate::{Behaviour, Bytes, Role, Span, UnixMs, Value};
 
 /// Redis does not move a hash's visit by less than this.
-const LEAST_REBOOKING: Span = Span::secs(4);
+pub(crate) const LEAST_REBOOKING: Span = Span::secs(4);
 
 impl Context<'_> {
     pub fn hash(&self, slot: Slot) -> &Hash {
@@ -194,6 +194,6 @@ impl Context<'_> {
     /// Whether this node may decide, for the running command, that something has expired.
     #[inline]
     pub fn decides_expiry(&self) -> bool {
-        self.node.role == Role::Primary && self.origin == Origin::Client
+        self.node.role == Role::Primary && self.origin == Origin::Client && self.node.pause.is_none()
     }
 }

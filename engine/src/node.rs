@@ -11,7 +11,7 @@ use crate::settings::Settings;
 use crate::size::Quota;
 use crate::store::Keyspace;
 use crate::{
-    Bytes, ClientId, Db, Effects, Event, Image, Profile, Propagated, Protocol, Reply, UnixMs,
+    AofRequest, Pause, Bytes, ClientId, Db, Effects, Event, Image, Profile, Propagated, Protocol, Reply, UnixMs,
     Unmodelled, Value,
 };
 
@@ -64,6 +64,8 @@ pub struct Node {
     /// The keys that clients of this writable replica gave a timeout, which it reclaims itself.
     pub(crate) own_volatile: BTreeSet<(Db, Bytes)>,
     pub(crate) saved: Option<Image>,
+    pub(crate) aof_request: Option<AofRequest>,
+    pub(crate) pause: Option<Pause>,
     pub(crate) witness: Option<Witness>,
     /// The choices of commands such as `RANDOMKEY`.
     pub(crate) command_rng: ChaCha8Rng,
@@ -83,6 +85,8 @@ impl Node {
             quota: Quota::of(usize::MAX),
             own_volatile: BTreeSet::new(),
             saved: None,
+            aof_request: None,
+            pause: None,
             witness: None,
             command_rng: ChaCha8Rng::seed_from_u64(seed),
             cycle: crate::cycle::Cycle::new(seed),

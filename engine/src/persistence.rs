@@ -3,13 +3,30 @@
 use std::sync::Arc;
 
 use crate::context::{Context, Origin};
+use crate::field_expiry::LEAST_REBOOKING;
 use crate::numbers::parse_int;
 use crate::store::{Keyspace, ValueType};
-use crate::{Behaviour, Bytes, ClientId, Db, Effects, Node, Propagated, Role, UnixMs, Value};
+use crate::{Behaviour, Bytes, ClientId, Db, Effects, EntryView, Node, Propagated, Role, UnixMs, Value};
 
 /// The content of an RDB file: every key with its deadline, dead ones included.
 #[derive(Clone, Debug, Default)]
 pub struct Image(Arc<Vec<Keyspace>>);
+
+/// The content of an AOF.
+#[derive(Clone, Debug, Default)]
+pub struct Aof {
+    pub preamble: Image,
+    pub commands: Vec<Propagated>,
+}
+
+/// What a command has asked of the caller that keeps the node's AOF.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AofRequest {
+    /// Replace it with [`Node::rewrite_aof`].
+    Rewrite,
+    /// Pass it to [`Node::load_aof`].
+    Load,
+}
 
 /// Why an [`Image`] is loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +42,7 @@ pub enum Source {
 
 impl Context<'_> {
     /// A file says neither how a value was encoded nor when a hash was to be visited.
-    fn rebuild(&mut self, key: &Bytes, drops_dead: bool) {
+    pub(crate) fn rebuild(&mut self, key: &Bytes, drops_dead: bool) {
         let Some(slot) = self.keys().find(key) else { return };
         if let Value::SortedSet(set) = &self.keys()[slot].value {
             let members: Vec<_> =
@@ -34,7 +51,11 @@ impl Context<'_> {
         }
         let (now, keys) = (self.now, self.keys_mut());
         let Value::Hash(hash) = &mut keys[slot].value else { return };
+        let naming = hash.naming;
         hash.repack();
+        if hash.earliest().is_none() {
+            hash.naming = naming;
+        }
         if drops_dead {
             hash.remove_before(now);
         }
@@ -55,8 +76,9 @@ impl Node {
         self.saved.take()
     }
 
-    /// Replaces all data. Set the node's role first: a replica keeps dead keys.
-    pub fn load(&mut self, now: UnixMs, image: &Image, source: Source) {
+    /// Replaces all data. Set the node's role first: a replica keeps dead keys. Returns a deletion
+    /// for each key that was left out.
+    pub fn load(&mut self, now: UnixMs, image: &Image, source: Source) -> Vec<Propagated> {
         let effects = &mut Effects::default();
         let mut cx = Context::background(self, now, effects);
         cx.flush_all();
@@ -70,13 +92,39 @@ impl Node {
                 && drops_dead
                 && deadline < now
             {
-                cx.keys_mut().remove(slot);
+                let words = [cx.expiry_word(), cx.keys_mut().remove(slot).key];
+                cx.effects.propagate(db, words);
             }
             let drops_fields = drops_dead && cx.has(Behaviour::RdbLoadDropsDeadFields);
             for slot in keys.slots() {
                 cx.rebuild(&keys[slot].key, drops_fields);
             }
         }
+        std::mem::take(&mut effects.propagated)
+    }
+
+    /// What `BGREWRITEAOF` or `DEBUG LOADAOF` asked for, if either ran since the last call.
+    pub fn take_aof_request(&mut self) -> Option<AofRequest> {
+        self.aof_request.take()
+    }
+
+    /// The AOF that stands for the present data.
+    pub fn rewrite_aof(&mut self, now: UnixMs, effects: &mut Effects) -> Aof {
+        if self.settings.aof_preamble {
+            return Aof { preamble: self.save(), commands: Vec::new() };
+        }
+        let commands = self.entries().flat_map(commands_for).collect();
+        if self.profile.has(Behaviour::FieldSweepIsLate) && self.entries().any(is_booked_by_chance) {
+            let what = "an AOF without a preamble for a large hash with deadlines under 4 s apart";
+            Context::background(self, now, effects).unmodelled(what);
+        }
+        Aof { preamble: Image::default(), commands }
+    }
+
+    /// Replaces all data with that of an AOF.
+    pub fn load_aof(&mut self, now: UnixMs, aof: &Aof) {
+        self.load(now, &aof.preamble, Source::Aof);
+        self.replay(now, &aof.commands);
     }
 
     /// Runs the commands of an AOF. Nothing expires meanwhile.
@@ -113,4 +161,37 @@ impl Node {
         };
         Propagated { db: command.db, args }
     }
+}
+
+/// The commands that store a key again, with its deadlines.
+fn commands_for(entry: EntryView) -> Vec<Propagated> {
+    let command = |name: &'static str, words: &[&Bytes]| {
+        let head = [name.into(), entry.key.clone()];
+        Propagated { db: entry.db, args: head.into_iter().chain(words.iter().copied().cloned()).collect() }
+    };
+    let mut commands: Vec<_> = match entry.value {
+        Value::String(string) => vec![command("SET", &[string])],
+        Value::List(list) => list.iter().map(|item| command("RPUSH", &[item])).collect(),
+        Value::Set(set) => set.iter().map(|member| command("SADD", &[member])).collect(),
+        Value::SortedSet(set) => (set.iter())
+            .map(|(member, score)| command("ZADD", &[&format!("{score:?}").into(), member]))
+            .collect(),
+        Value::Hash(hash) => {
+            hash.iter().map(|(name, field)| command("HSET", &[name, &field.value])).collect()
+        }
+    };
+    commands.extend(entry.field_deadlines().map(|(deadline, name)| {
+        command("HPEXPIREAT", &[&deadline.0.into(), &"FIELDS".into(), &"1".into(), name])
+    }));
+    commands.extend(entry.deadline.map(|deadline| command("PEXPIREAT", &[&deadline.0.into()])));
+    commands
+}
+
+/// A server writes a large hash's fields in the order of a hash table. That order decides when the
+/// hash is swept if another deadline is near the earliest.
+fn is_booked_by_chance(entry: EntryView) -> bool {
+    let mut deadlines = entry.field_deadlines().map(|(deadline, _)| deadline);
+    let Some(earliest) = deadlines.next() else { return false };
+    matches!(entry.value, Value::Hash(hash) if hash.outgrown)
+        && deadlines.find(|&next| next > earliest).is_some_and(|next| next - earliest < LEAST_REBOOKING)
 }

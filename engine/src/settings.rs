@@ -39,6 +39,8 @@ pub(crate) struct Settings {
     /// Whether an expiry is propagated as `UNLINK`.
     pub lazy_expire: bool,
     pub lazy_server_del: bool,
+    /// Whether a rewritten AOF starts with an RDB file, or with commands.
+    pub aof_preamble: bool,
     /// The other `lazyfree` switches, which change nothing that is modelled.
     other_lazy: [bool; 3],
     /// Off after `DEBUG SET-ACTIVE-EXPIRE 0`.
@@ -74,6 +76,7 @@ impl Settings {
         "replica-read-only",
         "lazyfree-lazy-expire",
         "lazyfree-lazy-server-del",
+        "aof-use-rdb-preamble",
         "lazyfree-lazy-user-del",
         "lazyfree-lazy-user-flush",
         "lazyfree-lazy-eviction",
@@ -87,6 +90,7 @@ impl Settings {
             replica_read_only: true,
             lazy_expire: lazy,
             lazy_server_del: lazy,
+            aof_preamble: true,
             other_lazy: [lazy; 3],
             active_expiry: true,
             encodings: Encodings::default(),
@@ -100,6 +104,7 @@ impl Settings {
             Setting::Switch(&mut self.replica_read_only),
             Setting::Switch(&mut self.lazy_expire),
             Setting::Switch(&mut self.lazy_server_del),
+            Setting::Switch(&mut self.aof_preamble),
         ];
         let name = name.to_ascii_lowercase().replace("slave", "replica");
         let mut settings =

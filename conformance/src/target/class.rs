@@ -24,6 +24,10 @@ pub enum CommandClass {
     Inspects,
     /// It goes on in a child process, which is waited for.
     SavesInBackground,
+    /// `DEBUG LOADAOF`, whose replayed commands are not recorded.
+    ReplaysAof,
+    /// `CLIENT PAUSE`, which only a held server is sent.
+    Pauses,
     /// It may change who can run what, so a marker may be refused on that connection.
     ChangesRights,
     /// It shows how long a key has been idle.
@@ -52,6 +56,7 @@ pub fn setting_refusal(name: &[u8]) -> Option<String> {
 pub fn refusal(args: &[Bytes]) -> Option<String> {
     match classify(args) {
         CommandClass::Refused(why) => Some(format!("`{}` is not sent: {why}", Bytes::line(args))),
+        CommandClass::Pauses => Some("`CLIENT PAUSE` needs a held clock".to_owned()),
         CommandClass::Configures => settings_in(args).find_map(|name| setting_refusal(name)),
         _ => None,
     }
@@ -132,9 +137,12 @@ pub fn classify(args: &[Bytes]) -> CommandClass {
         "DEBUG" if args.len() == 3 && sub("SET-ACTIVE-EXPIRE") => {
             SwitchesExpiry(resp::number(&Reply::Bulk(args[2].clone())).is_some_and(|on| on != 0))
         }
+        "DEBUG" if args.len() == 2 && sub("RELOAD") => Inspects,
+        "DEBUG" if sub("LOADAOF") => ReplaysAof,
         "SHUTDOWN" => Refused("a node is ended by `stop` or `crash`"),
         "CLIENT" if sub("TRACKING") => Tracks,
-        "CLIENT" if sub("KILL PAUSE REPLY") => {
+        "CLIENT" if sub("PAUSE") => Pauses,
+        "CLIENT" if sub("KILL REPLY") => {
             Refused("it would cut off the connections that drive and record the server")
         }
         _ if command.is(Flags::EXPIRES_FIELDS) => ExpiresFields,
@@ -148,7 +156,7 @@ pub fn classify(args: &[Bytes]) -> CommandClass {
             Refused("it does not get exactly one reply; `propagates` checks the stream")
         }
         _ if command.is(Flags::REPLICATION) => {
-            Refused("replication is driven by `replicas`, `hold`, `release` and `promote`")
+            Refused("replication is driven by `replicas`, `follow`, `hold`, `release` and `promote`")
         }
         _ => Plain,
     }

@@ -83,6 +83,8 @@ enum Clock {
 pub struct Server {
     pub(crate) process: Process,
     control: Connection<Socket>,
+    /// The usual control connection, while a `MONITOR` connection stands in for it.
+    set_aside: Option<Connection<Socket>>,
     clock: Clock,
     now: UnixMs,
     timekeeping: Timekeeping,
@@ -256,13 +258,39 @@ impl Server {
 
     /// Sends a command on the control connection.
     pub fn call(&mut self, args: impl IntoIterator<Item: AsRef<[u8]>>) -> Result<Reply> {
-        self.control.call(args).map_err(|error| self.failure(&error))
+        let mut reply = self.control.call(args);
+        // A monitor is also told of each command, in a line that starts with the time.
+        while self.set_aside.is_some()
+            && matches!(&reply, Ok(Reply::Status(line)) if line.first().is_some_and(u8::is_ascii_digit))
+        {
+            reply = self.control.receive();
+        }
+        reply.map_err(|error| self.failure(&error))
+    }
+
+    /// Makes a `MONITOR` connection the control connection, since no pause holds that up.
+    fn start_monitoring(&mut self) -> Result<()> {
+        if self.set_aside.is_none() {
+            let monitor = self.connect()?;
+            self.set_aside = Some(std::mem::replace(&mut self.control, monitor));
+            self.require(&["MONITOR"])?;
+        }
+        Ok(())
+    }
+
+    fn stop_monitoring(&mut self) {
+        if let Some(usual) = self.set_aside.take() {
+            self.control = usual;
+        }
     }
 
     pub fn pipeline(
         &mut self,
         commands: impl IntoIterator<Item: IntoIterator<Item: AsRef<[u8]>>>,
     ) -> Result<Vec<Reply>> {
+        if self.set_aside.is_some() {
+            return commands.into_iter().map(|args| self.call(args)).collect();
+        }
         self.control.pipeline(commands).map_err(|error| self.failure(&error))
     }
 
@@ -292,6 +320,17 @@ impl Server {
             let info = server.info("persistence")?;
             Ok(!BUSY.iter().any(|field| info.get(field) == Some(1)))
         })
+    }
+
+    /// Fails if the child of a `BGSAVE` or `BGREWRITEAOF` did, which would leave the old file in use.
+    fn check_saves(&mut self) -> Result<()> {
+        let info = self.info("persistence")?;
+        let has_failed = |field| info.get::<String>(field).is_some_and(|status| status == "err");
+        if !has_failed("rdb_last_bgsave_status") && !has_failed("aof_last_bgrewrite_status") {
+            return Ok(());
+        }
+        let cause = format!("{} failed to save in the background", self.process.name);
+        Err(TargetError::Crashed { cause, log: self.process.log_tail() })
     }
 
     /// Runs the cron until `is_done`. If that takes too long, the server hung, as `failure` says.

@@ -19,7 +19,6 @@ use crate::support::RELEASES;
 
 /// The commands that have no case, and why.
 const EXCEPTIONS: &[(&str, &str)] = &[
-    ("migrate", "it needs the address of a second server, which a scenario cannot name"),
     ("pfdebug", "it is internal to the server's own tests"),
     ("restore-asking", "it is RESTORE as cluster nodes send it to each other"),
 ];
@@ -58,7 +57,10 @@ fn assert_covered(release: &str) {
     let mut uncovered = writes.clone();
     for case in suite::load_built_in(ttlsim_cases::FILES).unwrap() {
         let scenario = case.scenario;
-        if !scenario.requires.admits(release) || scenario.setup.replicas > 0 {
+        if !scenario.requires.admits(release) {
+            continue;
+        }
+        if scenario.setup.replicas > 0 && scenario.calls().all(|call| call.peer().is_none()) {
             continue;
         }
         for (write, key) in checked_writes(&scenario.steps, &writes) {

@@ -1,14 +1,12 @@
-//! `DUMP` and `RESTORE`, for strings. A payload never holds the key's timeout.
-
-use crc::{CRC_64_REDIS, Crc};
+//! `DUMP` and `RESTORE`. A payload holds the deadlines of a hash's fields, and never the key's own.
 
 use super::Arg::{self, Count, Key, Millis, OneOf, Options, Payload, Seq, Token, UnixMillis};
-use super::strings::LONGEST;
+use super::payload::{decode, payload};
 use super::{Command, Flags, read, write};
 use crate::context::{Access, Context};
 use crate::errors::{self, Fallible, err};
 use crate::numbers::int;
-use crate::{Behaviour, Bytes, Reply, UnixMs, Value};
+use crate::{Behaviour, Bytes, Reply, UnixMs};
 
 const OPTIONS: Arg = Options(&[
     Token("REPLACE"),
@@ -24,78 +22,9 @@ pub const COMMANDS: &[Command] = &[
     write("RESTORE", -4, &[Key, RESTORE], restore).since(2, 6),
 ];
 
-static CHECKSUM: Crc<u64> = Crc::<u64>::new(&CRC_64_REDIS);
-const STRING: u8 = 0;
-
-/// What `DUMP` gives for a string, in the given version of the RDB format.
-pub fn string_payload(string: &[u8], version: u16) -> Bytes {
-    let mut payload = vec![STRING];
-    match string.len() {
-        len @ ..0x40 => payload.push(len as u8),
-        len @ ..0x4000 => payload.extend((len as u16 | 0x4000).to_be_bytes()),
-        len => payload.extend([0x80].into_iter().chain((len as u32).to_be_bytes())),
-    }
-    payload.extend(string);
-    payload.extend(version.to_le_bytes());
-    payload.extend(CHECKSUM.checksum(&payload).to_le_bytes());
-    payload.into()
-}
-
 fn dump(cx: &mut Context, args: &[Bytes]) -> Fallible {
-    match cx.find(&args[1], Access::Read).map(|slot| &cx.keys()[slot].value) {
-        None => Ok(Reply::Nil),
-        Some(Value::String(string)) => {
-            Ok(string_payload(string, cx.node.profile.rdb_version()).into())
-        }
-        Some(other) => Err(cx.unmodelled(format!("DUMP of a {}", other.type_name()))),
-    }
-}
-
-fn take_length(rest: &mut &[u8]) -> Option<usize> {
-    let first = *rest.split_off_first()?;
-    let (high, more) = match first {
-        ..0x80 => (first & 0x3f, first >> 6),
-        0x80 => (0, 4),
-        0x81 => (0, 8),
-        _ => return None,
-    };
-    let low = rest.split_off(..more.into())?;
-    Some(low.iter().fold(high.into(), |length: usize, &byte| length << 8 | usize::from(byte)))
-}
-
-fn decode_string(mut rest: &[u8]) -> Option<Bytes> {
-    // A run of three bytes stands for at most 264.
-    const BEST_RATIO: usize = 88;
-    Some(match rest {
-        [0xc0, number @ ..] => i64::from(i8::from_le_bytes(*number.first_chunk()?)).into(),
-        [0xc1, number @ ..] => i64::from(i16::from_le_bytes(*number.first_chunk()?)).into(),
-        [0xc2, number @ ..] => i64::from(i32::from_le_bytes(*number.first_chunk()?)).into(),
-        [0xc3, after @ ..] => {
-            rest = after;
-            let (packed, len) = (take_length(&mut rest)?, take_length(&mut rest)?);
-            let packed = rest.get(..packed).filter(|_| len <= LONGEST.min(packed * BEST_RATIO))?;
-            lzf::decompress(packed, len).ok().filter(|string| string.len() == len)?.into()
-        }
-        _ => {
-            let len = take_length(&mut rest)?;
-            rest.get(..len)?.into()
-        }
-    })
-}
-
-fn decode(cx: &mut Context, payload: &[u8]) -> Fallible<Bytes> {
-    let intact = payload
-        .split_last_chunk()
-        .filter(|(body, sum)| CHECKSUM.checksum(body).to_le_bytes() == **sum);
-    let version =
-        intact.and_then(|(body, _)| body.last_chunk()).map(|version| u16::from_le_bytes(*version));
-    if version.is_none_or(|version| !cx.node.profile.reads_rdb_version(version)) {
-        return Err(err("DUMP payload version or checksum are wrong"));
-    }
-    match payload {
-        [STRING, rest @ ..] => decode_string(rest).ok_or_else(|| err("Bad data format")),
-        _ => Err(cx.unmodelled("RESTORE of anything but a string")),
-    }
+    let found = cx.find(&args[1], Access::Read);
+    Ok(found.map_or(Reply::Nil, |slot| payload(&cx.keys()[slot].value, cx.node.profile).into()))
 }
 
 fn restore(cx: &mut Context, args: &[Bytes]) -> Fallible {
@@ -131,12 +60,12 @@ fn restore(cx: &mut Context, args: &[Bytes]) -> Fallible {
     if time < 0 {
         return Err(err("Invalid TTL value, must be >= 0"));
     }
-    let string = decode(cx, &args[3])?;
+    let value = decode(cx, &args[3])?;
     let overflows = !absolute && time.checked_add(cx.now.0).is_none();
     if overflows && !cx.meets(Behaviour::RestoreAcceptsOverflow) {
         return Err(cx.invalid_expire_time());
     }
-    cx.reserve(string.len())?;
+    cx.reserve(value.size())?;
     let deadline =
         (time > 0).then(|| UnixMs(time.wrapping_add(if absolute { 0 } else { cx.now.0 })));
 
@@ -151,7 +80,8 @@ fn restore(cx: &mut Context, args: &[Bytes]) -> Fallible {
         }
         return Ok(Reply::ok());
     }
-    let slot = cx.put(key, replaced, Value::String(string));
+    let slot = cx.put(key, replaced, value);
+    cx.rebuild(key, false);
     cx.keys_mut().deadlines.remove(slot);
     cx.wrote(key, "restore");
     if let Some(deadline) = deadline {

@@ -13,11 +13,14 @@ mod expire;
 mod field_access;
 mod field_args;
 mod field_timeouts;
+mod files;
 mod flags;
 mod hashes;
 mod increx;
 mod keys;
 mod lists;
+mod migrate;
+mod payload;
 mod ranges;
 mod scan;
 mod server;
@@ -34,9 +37,10 @@ mod unmodelled;
 use std::fmt;
 use std::sync::LazyLock;
 
-pub use dump::string_payload;
 pub use flags::Flags;
 use hashbrown::HashTable;
+pub use migrate::Peer;
+pub use payload::{payload, portable_payload, string_payload};
 pub(crate) use server::ping;
 pub use syntax::Arg;
 
@@ -55,6 +59,7 @@ const TOPICS: &[&[Command]] = &[
     bits::COMMANDS,
     keys::COMMANDS,
     dump::COMMANDS,
+    migrate::COMMANDS,
     scan::COMMANDS,
     databases::COMMANDS,
     lists::COMMANDS,
@@ -67,6 +72,7 @@ const TOPICS: &[&[Command]] = &[
     field_timeouts::COMMANDS,
     field_access::COMMANDS,
     transactions::COMMANDS,
+    files::COMMANDS,
     server::COMMANDS,
 ];
 

@@ -61,8 +61,15 @@ fn dbsize(cx: &mut Context, _: &[Bytes]) -> Fallible {
 
 fn randomkey(cx: &mut Context, _: &[Bytes]) -> Fallible {
     cx.effects.nondeterministic |= cx.keys().len() > 1;
-    // A replica cannot reclaim, so if every key is volatile it gives up and names any of them.
-    let gives_up = cx.node.role == Role::Replica && cx.keys().deadlines.len() == cx.keys().len();
+    let is_paused = cx.node.pause.is_some();
+    if is_paused && cx.keys().len() > 0 && cx.keys().slots().all(|slot| cx.is_dead(slot)) {
+        cx.survive(Behaviour::RandomkeySpinsInPause)?;
+    }
+    let cannot_reclaim = cx.node.role == Role::Replica || is_paused;
+    // If it cannot reclaim and every key is volatile, the server gives up and names any of them.
+    let gives_up = (cx.node.role == Role::Replica
+        || (is_paused && !cx.has(Behaviour::RandomkeySpinsInPause)))
+        && cx.keys().deadlines.len() == cx.keys().len();
     if cx.keys().len() > 1 && cx.node.witness.is_some() {
         reclaim_as_witnessed(cx, |_, _| true);
         if let Some(Reply::Bulk(key)) = cx.witnessed_reply()
@@ -76,14 +83,14 @@ fn randomkey(cx: &mut Context, _: &[Bytes]) -> Fallible {
         let start = cx.node.command_rng.random_range(0..slots);
         let mut around = cx.keys().slots_from(start).chain(cx.keys().slots());
         let first = around.next().expect("there is a key");
-        let slot = match cx.node.role {
-            Role::Replica if cx.is_dead(first) => {
+        let slot = match cannot_reclaim {
+            true if cx.is_dead(first) => {
                 around.find(|&slot| !cx.is_dead(slot)).unwrap_or(first)
             }
             _ => first,
         };
         drop(around);
-        if cx.node.role == Role::Replica || !cx.is_dead(slot) {
+        if cannot_reclaim || !cx.is_dead(slot) {
             return Ok((&cx.keys()[slot].key).into());
         }
         cx.reclaim(slot);

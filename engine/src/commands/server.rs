@@ -1,7 +1,7 @@
 //! Commands that touch no key.
 
-use super::Arg::{self, Bit, OneOf, Optional, Seq, Token, Value};
-use super::{Command, Flags, Order, Timing, read};
+use super::Arg::{self, Bit, Count, OneOf, Optional, Seq, Token, Value};
+use super::{Command, Flags, Order, files, read};
 use crate::context::Context;
 use crate::errors::{self, Fallible};
 use crate::{Bytes, Reply};
@@ -11,14 +11,20 @@ const CONFIG: Arg = OneOf(&[
     Seq(&[Token("SET"), SWITCH, OneOf(&[Token("yes"), Token("no")])]),
     Seq(&[Token("GET"), SWITCH]),
 ]);
+const CLIENT: Arg = OneOf(&[
+    Token("UNPAUSE"),
+    Seq(&[Token("PAUSE"), Count, Optional(&[OneOf(&[Token("WRITE"), Token("ALL")])])]),
+]);
+const DEBUG: Arg =
+    OneOf(&[Seq(&[Token("SET-ACTIVE-EXPIRE"), Bit]), Token("RELOAD"), Token("LOADAOF")]);
 
 pub const COMMANDS: &[Command] = &[
     read("PING", -1, &[Optional(&[Value])], ping),
     read("ECHO", 2, &[Value], |_, args| Ok((&args[1]).into())),
     read("TIME", 1, &[], time).since(2, 6),
-    read("SAVE", 1, &[], save).timing(Timing::Outside).with(Flags::KEYSPACE.union(Flags::ADMIN)),
+    read("CLIENT", -2, &[CLIENT], client).since(2, 4).with(Flags::ADMIN),
     read("CONFIG", -2, &[CONFIG], config).unordered(Order::Pairs).with(Flags::ADMIN),
-    read("DEBUG", -2, &[Token("SET-ACTIVE-EXPIRE"), Bit], debug)
+    read("DEBUG", -2, &[DEBUG], debug)
         .with(Flags::SEES_DEAD.union(Flags::ADMIN))
         .with(Flags::LINGERS),
 ];
@@ -34,15 +40,6 @@ pub fn ping(_: &mut Context, args: &[Bytes]) -> Fallible {
 fn time(cx: &mut Context, _: &[Bytes]) -> Fallible {
     let (seconds, micros) = (cx.now.0 / 1000, cx.now.0 % 1000 * 1000);
     Ok(Reply::Array(vec![Reply::bulk(seconds), Reply::bulk(micros)]))
-}
-
-fn save(cx: &mut Context, _: &[Bytes]) -> Fallible {
-    if cx.place_in_exec.is_some() {
-        // It resets the count of changes, by which the server decides whether to propagate `EXEC`.
-        return Err(cx.unmodelled("SAVE in a transaction"));
-    }
-    cx.node.saved = Some(cx.node.save());
-    Ok(Reply::ok())
 }
 
 fn config(cx: &mut Context, args: &[Bytes]) -> Fallible {
@@ -62,12 +59,22 @@ fn config(cx: &mut Context, args: &[Bytes]) -> Fallible {
     }
 }
 
+fn client(cx: &mut Context, args: &[Bytes]) -> Fallible {
+    match &args[1..] {
+        [verb, ..] if verb.is("PAUSE") => cx.begin_pause(args),
+        [verb] if verb.is("UNPAUSE") => cx.end_pause(),
+        words => Err(cx.unmodelled(format!("CLIENT {}", words[0]))),
+    }
+}
+
 fn debug(cx: &mut Context, args: &[Bytes]) -> Fallible {
     match &args[1..] {
         [verb, flag] if verb.is("SET-ACTIVE-EXPIRE") && (flag.is("0") || flag.is("1")) => {
             cx.node.settings.active_expiry = flag.is("1");
             Ok(Reply::ok())
         }
+        [verb] if verb.is("RELOAD") => files::reload(cx),
+        [verb] if verb.is("LOADAOF") => files::load_aof(cx),
         words => Err(cx.unmodelled(format!("DEBUG {}", words[0]))),
     }
 }

@@ -46,7 +46,8 @@ impl Node {
     /// Counts a tick of a real server that is being followed. Call it before [`tick`](Self::tick),
     /// once for every tick, whether or not anything is due.
     pub fn reclaim_overdue(&mut self, now: UnixMs, effects: &mut Effects) {
-        if !self.settings.active_expiry {
+        self.check_pause(now);
+        if !self.settings.active_expiry || self.pause.is_some() {
             return;
         }
         let tables = self.dbs.iter().map(|keys| keys.deadlines.len());

@@ -227,6 +227,8 @@ behaviours! {
         "`MULTI` and `EXEC` surround what a transaction propagates, even one command, and nothing else";
     Choice ScanIsWrapped "scan-is-wrapped" in redis(7, 0, 0).but(redis(7, 0, 10)),
         "Keys that one `SCAN` or `RANDOMKEY` reclaims are propagated as a transaction";
+    Choice RestartedPrimaryResumes "restarted-primary-resumes" in since(7, 0, 0),
+        "A primary that starts from its RDB file lets a replica resume, and sends it a deletion for each dead key that it left out";
     Choice SetDeletesAsServer "set-deletes-as-server" in redis(8, 8, 0),
         "Whether `SET` with a past deadline propagates `UNLINK` is up to `lazyfree-lazy-server-del`, not `lazyfree-lazy-expire`";
     Choice LazyFreeByDefault "lazy-free-by-default" in VALKEY,
@@ -269,6 +271,8 @@ behaviours! {
         "`ZRANGESTORE` crashes the server if its first member is over 64 bytes long";
     Fatal OwnExpiryCrashesReplica "own-expiry-crashes-replica" in redis(7, 0, 0).but(redis(7, 0, 10)),
         "A writable replica that keeps an AOF crashes when it reclaims a key of its own in the background";
+    Fatal RandomkeySpinsInPause "randomkey-spins-in-pause" in redis(6, 2, 0).but(redis(7, 2, 8)).and(redis(7, 4, 0).but(redis(7, 4, 7))),
+        "`RANDOMKEY` during `CLIENT PAUSE` hangs the server if every key is dead";
     Fatal BadDigestAnswersTwice "bad-digest-answers-twice" in redis(8, 4, 0),
         "`SET` with `GET` and a digest of the wrong length sends two replies";
     Fatal HpersistNestsError "hpersist-nests-error" in VALKEY.but(valkey(9, 1, 0)),

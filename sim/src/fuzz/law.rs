@@ -153,7 +153,7 @@ impl Law {
             claims.push(Claim {
                 is_equal: match self {
                     Self::Sweep | Self::Instant => true,
-                    Self::Replica => reads_live_data && state.follows && !state.held,
+                    Self::Replica => reads_live_data && state.is_replica() && !state.held,
                     Self::Restart => reads_live_data && restarted,
                 },
                 may_abort: self == Self::Sweep && had_fields && is_exec,

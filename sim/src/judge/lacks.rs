@@ -17,7 +17,7 @@ use crate::run::target::{Limit, Target, TargetError};
 use crate::run::transcript::Transcript;
 use crate::scenario::action::{Action, Call};
 use crate::scenario::transaction::{self, Sent};
-use crate::scenario::{Scenario, Setup, Step, read};
+use crate::scenario::{Persistence, Scenario, Setup, Step, read};
 
 /// How servers say that they have no such command. The last is the served engine's wording.
 const WORDINGS: [&str; 6] = [
@@ -409,7 +409,11 @@ impl Feature {
         let tries =
             profiles.iter().flat_map(|profile| SET_UPS.map(|set_up| (profile.fitted(), set_up)));
         tries.into_iter().find_map(|(profile, set_up)| {
-            with_valid_reply(scenario_of([words(set_up), call.clone()]), profile)
+            let mut probe = scenario_of([words(set_up), call.clone()]);
+            if option == Some("LOADAOF") {
+                probe.setup.persistence = Persistence::Aof;
+            }
+            with_valid_reply(probe, profile)
         })
     }
 }
@@ -446,6 +450,6 @@ mod tests {
     fn only_these_modelled_features_cannot_be_probed() {
         let unprobed: Vec<_> =
             all_features().filter(|one| one.probe().is_none()).map(|one| one.name()).collect();
-        assert_eq!(unprobed, ["INCREX ENX", "EXEC", "DISCARD"]);
+        assert_eq!(unprobed, ["INCREX ENX", "MIGRATE", "MIGRATE COPY", "MIGRATE REPLACE", "MIGRATE KEYS", "EXEC", "DISCARD"]);
     }
 }

@@ -7,8 +7,9 @@ mod time;
 
 use std::collections::BTreeSet;
 
+use ttlsim_engine::commands::Peer;
 use ttlsim_engine::{
-    Behaviour, ClientId, Effects, Excess, Node, Profile, Release, Role, Span, UnixMs, Witness,
+    Behaviour, ClientId, Effects, Excess, Node, Profile, Protocol, Release, Role, Span, UnixMs, Witness,
 };
 
 use self::machine::Machine;
@@ -148,7 +149,7 @@ impl<'w> Simulated<'w> {
         self.topology.apply(action).map_err(TargetError::unsupported)?;
         let mut seen = Observation::default();
         if self.background == Some(Background::Eager) && !matches!(action, Action::Change(..)) {
-            for id in self.topology.ids().rev() {
+            for id in self.topology.downstream_first() {
                 if self.topology.node(id).running {
                     let now = self.now(id);
                     self.machines[id.index()].node.sweep(now, &mut self.effects);
@@ -159,8 +160,13 @@ impl<'w> Simulated<'w> {
         match (action, before) {
             (Action::Call(call), _) => self.call(call, &mut seen),
             (Action::Advance(span), Some(before)) => self.advance(&before, *span, &mut seen),
-            (Action::Change(change, id), _) => self.change(*change, *id)?,
+            (Action::Change(change, id), _) => seen.reply = self.change(*change, *id)?,
             _ => {}
+        }
+        if action.call().is_none() {
+            for (id, machine) in self.topology.ids().zip(&mut self.machines) {
+                machine.node.check_pause(self.topology.node(id).clock);
+            }
         }
         self.excess.take().map_or_else(|| self.size.add(&seen), Err)?;
         if let Some(what) = self.unmodelled.take() {
@@ -180,7 +186,7 @@ impl<'w> Simulated<'w> {
         if self.setup.persistence == Persistence::Aof {
             node.keep_aof();
         }
-        if self.topology.node(id).follows {
+        if self.topology.node(id).is_replica() {
             node.set_role(Role::Replica);
         }
         Ok(node)
@@ -212,21 +218,43 @@ impl<'w> Simulated<'w> {
         let Machine { node, clients, .. } = &mut self.machines[call.node.index()];
         let client = clients.entry(call.client.clone());
         let client = *client.or_insert_with(|| node.connect(self.setup.protocol));
+        if let Some(Ok(peer)) = call.peer() {
+            return self.migrate(call, client, peer, seen);
+        }
         seen.reply = Some(node.execute(now, client, &call.args, &mut self.effects));
         self.spread(call.node, Span::ZERO, seen);
+    }
+
+    fn migrate(&mut self, call: &Call, client: ClientId, to: NodeId, seen: &mut Observation) {
+        let (now, peer_now, mut received) = (self.now(call.node), self.now(to), Effects::default());
+        let both = self.machines.get_disjoint_mut([call.node.index(), to.index()]);
+        let [source, target] = both.expect("the topology refuses a migration to the same node");
+        let peer = Peer {
+            client: target.node.connect(Protocol::Resp2),
+            node: &mut target.node,
+            now: peer_now,
+            effects: &mut received,
+        };
+        seen.reply = Some(source.node.execute_with(peer, now, client, &call.args, &mut self.effects));
+        self.spread(call.node, Span::ZERO, seen);
+        self.effects = received;
+        self.spread(to, Span::ZERO, seen);
+        seen.events.sort_by_key(|(node, _)| *node);
+        seen.propagated.sort_by_key(|(node, _)| *node);
     }
 
     /// Takes what a node did `ago` to its AOF, to its replicas and into the observation.
     fn spread(&mut self, id: NodeId, ago: Span, seen: &mut Observation) {
         seen.events.extend(self.effects.events.drain(..).map(|event| (id, event)));
         let mut stream = std::mem::take(&mut self.effects.propagated);
-        self.take_notes();
         let now = self.topology.node(id).clock - ago;
-        self.machines[id.index()].persist(self.setup.persistence, now, &stream);
-        if id == NodeId::PRIMARY {
-            self.feed_replicas(ago, &stream);
-        }
-        if !self.topology.node(id).follows {
+        self.machines[id.index()].persist(self.setup.persistence, now, &stream, &mut self.effects);
+        self.take_notes();
+        if !self.topology.node(id).is_replica() {
+            if self.setup.replicas > 0 && !stream.is_empty() {
+                self.machines[id.index()].backlog.extend_from_slice(&stream);
+                self.feed_replicas(id, ago);
+            }
             seen.propagated.extend(stream.drain(..).map(|command| (id, command)));
         }
         stream.clear();

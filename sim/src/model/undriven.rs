@@ -66,7 +66,7 @@ impl Dependence {
             if engine.steps_done() == scenario.steps.len() {
                 left_dead = engine.reclaimable();
                 left_dead.retain(|(id, event)| {
-                    event.name.is("expired") && !engine.topology().node(*id).follows
+                    event.name.is("expired") && !engine.topology().node(*id).is_replica()
                 });
             }
             Ok(seen)

@@ -137,7 +137,8 @@ impl BlindSpots {
 /// stream, and what a node does in loading its files, is left out.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Observation {
-    /// Absent for a step that is no command, and for a command that was never answered.
+    /// A `follow` answers `full` or `partial`. Absent for any other step that is no command, and for
+    /// a command that was never answered.
     pub reply: Option<Reply>,
     pub events: Vec<(NodeId, Event)>,
     pub propagated: Vec<(NodeId, Propagated)>,
@@ -222,6 +223,8 @@ pub enum Limit {
     UndrivenWakeUp,
     #[error("a command is still blocked where the run has to stop or to use a saved reply")]
     StillBlocked,
+    #[error("a pause rules out {0}")]
+    Paused(&'static str),
     #[error("a reply depends on when dead keys are reclaimed, which the server does not show")]
     DependsOnReclaiming,
     #[error("it relies on a write that Redis's files lose, and the server has no such files")]

@@ -59,7 +59,15 @@ pub struct Call {
     pub takes: Option<Takes>,
 }
 
-/// A change to one node's life or to its link with the primary.
+impl Call {
+    /// The node that a `MIGRATE` names in place of a host, as `@replica`.
+    pub fn peer(&self) -> Option<Result<NodeId, String>> {
+        let name = self.args.get(1)?.strip_prefix(b"@").filter(|_| self.args[0].is("MIGRATE"))?;
+        Some(String::from_utf8_lossy(name).parse())
+    }
+}
+
+/// A change to one node's life or to its link with its primary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change {
     Stop,
@@ -68,11 +76,16 @@ pub enum Change {
     Hold,
     Release,
     Promote,
+    /// The link breaks, and stays down until the node is told to follow again.
+    Disconnect,
+    /// The node becomes a replica of this one, and resumes if it can.
+    Follow(NodeId),
 }
 
 impl Change {
-    pub const ALL: [Change; 6] =
-        [Self::Stop, Self::Crash, Self::Start, Self::Hold, Self::Release, Self::Promote];
+    /// The changes that name one node.
+    pub const ALL: [Change; 7] =
+        [Self::Stop, Self::Crash, Self::Start, Self::Hold, Self::Release, Self::Promote, Self::Disconnect];
 
     /// The scenario key that asks for this change.
     pub fn key(self) -> &'static str {
@@ -83,6 +96,8 @@ impl Change {
             Self::Hold => "hold",
             Self::Release => "release",
             Self::Promote => "promote",
+            Self::Disconnect => "disconnect",
+            Self::Follow(_) => "follow",
         }
     }
 }
@@ -127,6 +142,7 @@ impl fmt::Display for Action {
             Self::Call(call) => Bytes::line(&call.args).fmt(f),
             Self::Advance(span) => write!(f, "advance {span}"),
             Self::Jump { by, .. } => write!(f, "jump {by}"),
+            Self::Change(Change::Follow(primary), _) => write!(f, "follow {primary}"),
             Self::Change(change, _) => f.write_str(change.key()),
         }
     }

@@ -3,10 +3,16 @@
 //! The reader uses this to refuse steps that cannot happen, the runner to date the transcript, and
 //! every target to know what an action means, so that all of them agree.
 
+mod history;
+mod links;
+
 use ttlsim_engine::{Span, UnixMs};
 
-use super::action::{Action, Call, Change, NodeId};
-use super::{ActiveExpiry, Setup};
+use self::history::History;
+pub use self::history::Resync;
+pub use self::links::Link;
+use super::action::{Action, Call, NodeId};
+use super::{ActiveExpiry, Persistence, Setup};
 
 /// The time between two background ticks.
 pub const TICK: Span = Span::millis(100);
@@ -35,23 +41,56 @@ pub const CLOCK_RANGE: std::ops::RangeInclusive<UnixMs> = UnixMs(0)..=UnixMs(9_0
 pub struct NodeState {
     pub clock: UnixMs,
     pub running: bool,
-    /// Whether it replicates [`NodeId::PRIMARY`]. A promoted node never does again.
-    pub follows: bool,
+    /// The node that it replicates, if it is a replica.
+    pub upstream: Option<NodeId>,
+    pub link: Link,
     /// Whether its replication stream is being kept back.
     pub held: bool,
+    /// How its link came up, if the latest change to any node brought it up.
+    pub resync: Option<Resync>,
+    history: History,
+}
+
+impl NodeState {
+    pub fn is_replica(&self) -> bool {
+        self.upstream.is_some()
+    }
+
+    /// The node whose stream it applies as that is sent.
+    pub fn fed_by(&self) -> Option<NodeId> {
+        self.upstream.filter(|_| self.link == Link::Up && !self.held)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Topology {
     nodes: Vec<NodeState>,
     elapsed: Span,
+    persistence: Persistence,
+    /// How many changes to nodes there have been.
+    changes: u32,
+    /// Whether a primary may have propagated something since the latest of those.
+    may_have_written: bool,
 }
 
 impl Topology {
     pub fn new(setup: &Setup) -> Self {
-        let node =
-            |id| NodeState { clock: setup.clock, running: true, follows: id > 0, held: false };
-        Self { nodes: (0..=setup.replicas).map(node).collect(), elapsed: Span::ZERO }
+        let node = |id| NodeState {
+            clock: setup.clock,
+            running: true,
+            upstream: (id > 0).then_some(NodeId::PRIMARY),
+            link: if id > 0 { Link::Up } else { Link::Down },
+            held: false,
+            resync: None,
+            history: History::new(0),
+        };
+        Self {
+            nodes: (0..=setup.replicas).map(node).collect(),
+            elapsed: Span::ZERO,
+            persistence: setup.persistence,
+            changes: 0,
+            may_have_written: false,
+        }
     }
 
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
@@ -113,14 +152,20 @@ impl Topology {
     /// Takes the action into account, or says why it cannot happen and changes nothing.
     pub fn apply(&mut self, action: &Action) -> Result<(), String> {
         action.node().map(|id| self.find(id)).transpose()?;
+        self.take(action)?;
+        self.may_have_written = !matches!(action, Action::Change(..));
+        Ok(())
+    }
+
+    fn take(&mut self, action: &Action) -> Result<(), String> {
         match *action {
             Action::Call(ref call) if !self.node(call.node).running => {
                 Err(format!("`{0}` is not running: `start: {0}` comes first", call.node))
             }
-            Action::Call(Call { node, takes: Some(takes), .. }) => {
-                self.move_clocks(Some(node), takes.span)
+            Action::Call(ref call) => {
+                call.peer().map(|peer| self.check_peer(call, peer?)).transpose()?;
+                call.takes.map_or(Ok(()), |takes| self.move_clocks(Some(call.node), takes.span))
             }
-            Action::Call(_) => Ok(()),
             Action::Advance(span) if span < Span::ZERO => {
                 Err("time cannot pass backward: `jump` sets the clock back".to_owned())
             }
@@ -133,9 +178,7 @@ impl Topology {
                 Ok(())
             }
             Action::Jump { node, by } => self.move_clocks(node, by),
-            Action::Change(change, id) => self
-                .change(change, id)
-                .map_err(|why| format!("cannot {} `{id}`: {why}", change.key())),
+            Action::Change(change, id) => self.change(change, id),
         }
     }
 
@@ -151,19 +194,14 @@ impl Topology {
         Ok(())
     }
 
-    fn change(&mut self, change: Change, id: NodeId) -> Result<(), &'static str> {
-        let node = &mut self.nodes[id.index()];
-        match change {
-            Change::Start if node.running => return Err("it is already running"),
-            Change::Start => node.running = true,
-            _ if !node.running => return Err("it is not running"),
-            Change::Stop | Change::Crash => (node.running, node.held) = (false, false),
-            _ if !node.follows => return Err("it is not a replica"),
-            Change::Hold if node.held => return Err("it is already held"),
-            Change::Release if !node.held => return Err("it is not held"),
-            Change::Hold | Change::Release => node.held = !node.held,
-            Change::Promote => (node.follows, node.held) = (false, false),
-        }
-        Ok(())
+    fn check_peer(&self, call: &Call, peer: NodeId) -> Result<(), String> {
+        let why = match self.find(peer)? {
+            _ if peer == call.node => "that is the node which sends the keys",
+            state if !state.running => "it is not running",
+            state if state.is_replica() => "it is a replica, so `promote` comes first",
+            _ if self.node(call.node).is_replica() => "the node which sends the keys is a replica",
+            _ => return Ok(()),
+        };
+        Err(format!("cannot migrate to `{peer}`: {why}"))
     }
 }

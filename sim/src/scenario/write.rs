@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use ttlsim_engine::{Bytes, Db, Event};
 
-use super::action::{Action, NodeId};
+use super::action::{Action, Change, NodeId};
 use super::checks::Stream;
 use super::expect::Expect;
 use super::part::{Part, Save};
@@ -51,11 +51,12 @@ pub fn step(step: &Step) -> String {
         Action::Call(call) => ("cmd", command(&call.args, &step.saved)),
         Action::Advance(span) => ("advance", span.to_string()),
         Action::Jump { by, .. } => ("jump", by.to_string()),
-        Action::Change(change, node) => (change.key(), node.to_string()),
+        Action::Change(change @ Change::Follow(node), _) | Action::Change(change, node) => (change.key(), node.to_string()),
     }];
     let node = match &step.action {
         Action::Call(call) => Some(call.node).filter(|&node| node != NodeId::PRIMARY),
         Action::Jump { node, .. } => *node,
+        Action::Change(Change::Follow(_), node) => Some(*node),
         _ => step.checks.as_ref().and_then(|checks| checks.node),
     };
     fields.extend(node.map(|node| ("node", node.to_string())));

@@ -8,7 +8,9 @@
 mod calls;
 mod following;
 mod group;
+mod migration;
 mod node;
+mod pause;
 mod probed;
 mod recorder;
 mod relay;
@@ -32,7 +34,7 @@ use self::replay::{is_fault, with_timing};
 use self::requirements::Requirements;
 use super::{Reclaiming, Timekeeping};
 use crate::target::Result;
-use crate::target::class::{self, is_any};
+use crate::target::class::{self, CommandClass, is_any};
 use crate::target::outside::Outside;
 use crate::target::process::Program;
 
@@ -116,6 +118,9 @@ impl Deployment {
     fn first_obstacle(&self, actions: &[&Action]) -> Option<(usize, Limit)> {
         actions.iter().enumerate().find_map(|(index, action)| {
             let call = action.call()?;
+            if matches!(call.peer(), Some(Ok(_))) || class::classify(&call.args) == CommandClass::Pauses {
+                return None;
+            }
             let limit = match self.outside.admit(&call.args) {
                 Err(limit) => limit,
                 Ok(()) if class::lets_time_pass(&call.args) => Limit::TimeInsideCommand,
@@ -143,6 +148,10 @@ impl Deployment {
         });
         self.play(&actions[..sent], seen)?;
         let group = self.current.as_mut().expect("the actions were done");
+        if obstacle.is_some() || self.steps_to_come == 0 {
+            group.end_pauses(true, seen.len().checked_sub(1))?;
+            group.collect(seen)?;
+        }
         if let Some((index, limit)) = obstacle {
             seen.truncate(before + index);
             group.forget_blocked(seen);

@@ -158,6 +158,7 @@ impl Server {
         Ok(Self {
             process,
             control,
+            set_aside: None,
             clock,
             now,
             timekeeping,

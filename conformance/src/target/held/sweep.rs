@@ -82,6 +82,14 @@ impl Server {
         self.set_active_expiry(false)
     }
 
+    /// Runs as many ticks as would sweep the keys of a server that was not paused.
+    pub(crate) fn sweep_while_paused(&mut self) -> Result<()> {
+        let most = self.volatile_dbs()?.iter().map(DbCounts::volatile).max().unwrap_or(0);
+        self.set_active_expiry(true)?;
+        self.ticks(LEAST_TICKS + most / KEYS_PER_TICK)?;
+        self.set_active_expiry(false)
+    }
+
     fn ticks(&mut self, count: i64) -> Result<()> {
         (0..count).try_for_each(|_| self.tick())
     }

@@ -118,6 +118,7 @@ impl fmt::Display for Damage {
             key if key == Change::Start.key() => "A restart",
             key if key == Change::Promote.key() => "A promotion",
             key if key == Change::Release.key() => "Catching up",
+            key if key == Change::Follow(NodeId::PRIMARY).key() => "Following a primary",
             command => command,
         };
         let place = if self.is_on_replica { ", on a replica" } else { "" };

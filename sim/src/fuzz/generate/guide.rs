@@ -1,7 +1,7 @@
 //! An engine that runs alongside a scenario and says what each step is about to meet.
 
 use ttlsim_engine::commands::{self, Arg, Flags};
-use ttlsim_engine::{Bytes, Db, EntryView, Profile, Reply, UnixMs, Value};
+use ttlsim_engine::{Bytes, Db, EntryView, Pause, Profile, Reply, UnixMs, Value};
 
 use crate::model::simulated::Simulated;
 use crate::run::target::{Target, TargetError};
@@ -81,6 +81,10 @@ impl Guide {
 
     pub fn entries(&self, node: NodeId) -> impl Iterator<Item = EntryView<'_>> {
         self.deployment.node(node).entries()
+    }
+
+    pub fn pause(&self, node: NodeId) -> Option<Pause> {
+        self.deployment.node(node).pause()
     }
 
     pub fn selected(&self, node: NodeId, client: &Client) -> Db {

@@ -103,6 +103,8 @@ impl<'r> Mix<'r> {
     fn suits(&self, known: &Known, plan: &Plan, dice: &mut Dice) -> bool {
         match known.command.name {
             name if commands::is(name.as_bytes(), Flags::TRANSACTION) => self.transactions,
+            // These need a state that suits them, so they are not drawn at random.
+            "BGREWRITEAOF" | "BGSAVE" | "CLIENT" | "MIGRATE" => false,
             name if is_administrative(name.as_bytes()) => {
                 self.deployment && plan.can(Ability::Settings)
             }
@@ -152,7 +154,7 @@ fn setup(plan: &Plan, deployment: bool, seed: u64, dice: &mut Dice) -> Setup {
         Some(Law::Replica) => setup.replicas = 1,
         Some(Law::Restart) => setup.persistence = dice.pick(&[Persistence::Rdb, Persistence::Aof]),
         _ if deployment => {
-            let replicas = dice.pick(&[0, 0, 1, 1, 1, 1, 1, 2]);
+            let replicas = dice.pick(&[0, 0, 1, 1, 1, 1, 2, 2]);
             setup.replicas = if plan.can(Ability::Replicas) { replicas } else { 0 };
             setup.persistence = dice.pick(&[
                 Persistence::Rdb,

@@ -6,7 +6,7 @@ mod instant;
 mod laws;
 
 use ttlsim_engine::commands::Arg;
-use ttlsim_engine::{Bytes, EntryView, Value};
+use ttlsim_engine::Bytes;
 
 use super::Avoidance;
 use super::clock::Clock;
@@ -183,14 +183,6 @@ impl<'a> Script<'a> {
         self.call(args);
     }
 
-    /// The engine models `DUMP` payloads only for strings.
-    fn dumps_a_collection(&self, args: &[Bytes]) -> bool {
-        let is_collection = |entry: EntryView| {
-            args[1..].contains(entry.key) && !matches!(entry.value, Value::String(_))
-        };
-        args[0].is("DUMP") && self.guide.entries(self.node).any(is_collection)
-    }
-
     fn words<'w>(&'w mut self, types: &'w [&'static str]) -> Words<'w> {
         let Self { plan, mix, guide, dice, node, client, .. } = self;
         let db = guide.selected(*node, client);
@@ -212,7 +204,7 @@ impl<'a> Script<'a> {
     }
 
     fn call(&mut self, args: Vec<Bytes>) {
-        if self.plan.allows(&args) && !self.dumps_a_collection(&args) {
+        if self.plan.allows(&args) && !self.waits_for_pause(&args) {
             self.push(
                 Action::Call(Call {
                     node: self.node,

@@ -22,13 +22,13 @@ fn coverage(all: &[Generated]) -> Coverage {
 #[test]
 fn every_command_and_step_is_generated() {
     let mut missing: BTreeSet<_> = commands::all().iter().map(|command| command.name).collect();
-    missing.extend(Change::ALL.map(Change::key).into_iter().chain(["advance", "jump"]));
+    missing.extend(Change::ALL.map(Change::key).into_iter().chain(["advance", "jump", "follow"]));
     for profile in ["redis-8.8", "valkey-9.1"] {
         let plan = Plan { clusters: Clusters::Always, ..Plan::new(profile.parse().unwrap()) };
         let coverage = coverage(&generate(plan, 120));
         missing.retain(|name| !coverage.by_name.contains_key(name));
     }
-    assert_eq!(missing, BTreeSet::from(["DEBUG"]));
+    assert_eq!(missing, BTreeSet::new());
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! One command's words, written from its grammar.
 
-use ttlsim_engine::commands::{Arg, Command, string_payload};
+use ttlsim_engine::commands::{Arg, Command, payload, portable_payload, string_payload};
 use ttlsim_engine::{Bytes, Db, Profile, Reply};
 
 use super::Plan;
@@ -134,7 +134,7 @@ impl Words<'_> {
             Arg::Key => return self.key(),
             Arg::Db => return self.dice.between(0, i64::from(self.mix.databases) - 1).into(),
             Arg::Digest => return self.digest(),
-            Arg::Payload => return string_payload(&self.ordinary(Arg::Value), PAYLOAD_VERSION),
+            Arg::Payload => return self.payload(),
             _ if is_time(arg) => return self.clock().timeout(arg).into(),
             Arg::Value | Arg::Member if self.dice.one_in(25) => &[LONG],
             Arg::Value => &["v", "w", "1", "1", "7", "10", "1.5"],
@@ -205,6 +205,20 @@ impl Words<'_> {
             }
         }
         self.dice.pick(&self.mix.keys)
+    }
+
+    /// Half of the time, that of a stored value.
+    fn payload(&mut self) -> Bytes {
+        let stored = Vec::from_iter(self.guide.entries(self.node).map(|entry| entry.value));
+        let Plan { profile, peer, real_time, .. } = *self.plan;
+        match self.dice.pick_if_any(&stored).filter(|_| self.dice.one_in(2)) {
+            None => string_payload(&self.ordinary(Arg::Value), PAYLOAD_VERSION),
+            // Each family has its own format for the deadlines of fields.
+            Some(value) if profile.is_fitted() || peer.is_some() || real_time.is_some() => {
+                portable_payload(value)
+            }
+            Some(value) => payload(value, profile),
+        }
     }
 
     fn digest(&mut self) -> Bytes {

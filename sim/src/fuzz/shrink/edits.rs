@@ -8,7 +8,7 @@ use ttlsim_engine::{Bytes, Span};
 use super::simplify::{simpler_calls, simpler_spans};
 use crate::fuzz::generate::limits::number;
 use crate::fuzz::generate::mix::{FIELDS, KEYS};
-use crate::scenario::action::{Action, Call};
+use crate::scenario::action::{Action, Call, Change, NodeId};
 use crate::scenario::{Scenario, Setup, Step};
 
 pub type Pass = fn(&Scenario) -> Vec<Edit>;
@@ -263,6 +263,9 @@ fn single_steps(scenario: &Scenario) -> Vec<Edit> {
                     .into_iter()
                     .chain(shorter)
                     .collect()
+            }
+            &Action::Change(Change::Follow(_), id) => {
+                vec![Action::Change(Change::Follow(NodeId::PRIMARY), id)]
             }
             Action::Change(..) => Vec::new(),
         };

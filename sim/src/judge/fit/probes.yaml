@@ -291,6 +291,10 @@ steps: [MULTI, SET a v, EXEC]
 name: scan-is-wrapped
 steps: [SET a v PX 10, SET b v PX 10, advance: 40ms, SCAN 0]
 ---
+name: restarted-primary-resumes
+replicas: 1
+steps: [disconnect: replica, stop: primary, start: primary, {follow: primary, node: replica}]
+---
 name: set-deletes-as-server
 config: {lazyfree-lazy-expire: yes, lazyfree-lazy-server-del: no}
 steps: [SET a v, SET a v PXAT 1]

@@ -1,8 +1,8 @@
-//! One simulated node, with its files.
+//! One simulated node, with its files and its replication backlog.
 
 use std::collections::HashMap;
 
-use ttlsim_engine::{ClientId, Image, Node, Propagated, Source, UnixMs};
+use ttlsim_engine::{Aof, AofRequest, ClientId, Effects, Image, Node, Propagated, Source, UnixMs};
 
 use crate::scenario::Persistence;
 use crate::scenario::action::Client;
@@ -12,28 +12,49 @@ use crate::scenario::action::Client;
 pub struct Machine {
     pub node: Node,
     pub clients: HashMap<Client, ClientId>,
-    /// The RDB file, or the base of the AOF.
-    pub image: Image,
-    /// The rest of the AOF.
-    pub log: Vec<Propagated>,
-    /// What the primary sent while the stream was held.
+    pub rdb: Image,
+    pub aof: Aof,
+    /// The end of the replication stream, as far as the node has sent or received it.
     pub backlog: Vec<Propagated>,
-    /// Whether it has missed part of the primary's stream.
-    pub out_of_sync: bool,
+    /// How many commands of the stream come before the backlog.
+    backlog_start: usize,
 }
 
 impl Machine {
     pub fn new(node: Node) -> Self {
-        let (clients, image, log, backlog) = Default::default();
-        Self { node, clients, image, log, backlog, out_of_sync: false }
+        let (clients, rdb, aof, backlog) = Default::default();
+        Self { node, clients, rdb, aof, backlog, backlog_start: 0 }
+    }
+
+    /// How many commands of the replication stream the node has sent or received.
+    pub fn offset(&self) -> usize {
+        self.backlog_start + self.backlog.len()
+    }
+
+    /// The stream from an offset on.
+    pub fn stream_from(&self, offset: usize) -> &[Propagated] {
+        &self.backlog[offset - self.backlog_start..]
     }
 
     /// Brings the files up to date with what the node has just done and propagated.
-    pub fn persist(&mut self, persistence: Persistence, now: UnixMs, stream: &[Propagated]) {
-        let Self { node, image, log, .. } = self;
+    pub fn persist(
+        &mut self,
+        persistence: Persistence,
+        now: UnixMs,
+        stream: &[Propagated],
+        effects: &mut Effects,
+    ) {
+        let Self { node, rdb, aof, .. } = self;
         match (persistence, node.take_saved()) {
-            (Persistence::Rdb, Some(saved)) => *image = saved,
-            (Persistence::Aof, _) => log.extend(stream.iter().map(|sent| node.for_aof(now, sent))),
+            (Persistence::Rdb, Some(saved)) => *rdb = saved,
+            (Persistence::Aof, _) => {
+                aof.commands.extend(stream.iter().map(|sent| node.for_aof(now, sent)));
+                match node.take_aof_request() {
+                    Some(AofRequest::Rewrite) => *aof = node.rewrite_aof(now, effects),
+                    Some(AofRequest::Load) => node.load_aof(now, aof),
+                    None => {}
+                }
+            }
             _ => {}
         }
     }
@@ -41,13 +62,21 @@ impl Machine {
     pub fn restart(&mut self, node: Node, now: UnixMs, persistence: Persistence) {
         self.node = node;
         self.clients.clear();
+        (self.backlog_start, self.backlog) = (self.offset(), Vec::new());
         match persistence {
             Persistence::None => {}
-            Persistence::Rdb => self.node.load(now, &self.image, Source::Rdb),
-            Persistence::Aof => {
-                self.node.load(now, &self.image, Source::Aof);
-                self.node.replay(now, &self.log);
-            }
+            Persistence::Rdb => self.backlog = self.node.load(now, &self.rdb, Source::Rdb),
+            Persistence::Aof => self.node.load_aof(now, &self.aof),
+        }
+    }
+
+    /// Replaces the data and the files with a copy of another node's data.
+    pub fn copy(&mut self, from: &Self, now: UnixMs, persistence: Persistence, effects: &mut Effects) {
+        self.rdb = from.node.save();
+        self.node.load(now, &self.rdb, Source::FullSync);
+        (self.backlog_start, self.backlog) = (from.offset(), Vec::new());
+        if persistence == Persistence::Aof {
+            self.aof = self.node.rewrite_aof(now, effects);
         }
     }
 }

@@ -25,7 +25,8 @@ impl<'w> Simulated<'w> {
 
     /// Equal for two runs of the same steps only if their reclamations have had the same effect.
     pub(crate) fn fingerprint(&self) -> impl PartialEq + use<'w> {
-        let of_machine = |machine: &super::Machine| {
+        let of_node = |id: NodeId| {
+            let machine = &self.machines[id.index()];
             let entries = machine
                 .node
                 .entries()
@@ -35,8 +36,8 @@ impl<'w> Simulated<'w> {
             let mut doomed: Vec<_> = machine.clients.values().copied().collect();
             doomed.retain(|&client| machine.node.has_tripped_watch(client));
             doomed.sort();
-            (entries, doomed, machine.backlog.clone())
+            (entries, doomed, self.undelivered(id).to_vec())
         };
-        self.machines.iter().map(of_machine).collect::<Vec<_>>()
+        self.topology.ids().map(of_node).collect::<Vec<_>>()
     }
 }

@@ -1,89 +1,95 @@
 //! The links between simulated nodes, and the steps that change a node's life.
 //!
-//! A replica is the same engine fed what the primary propagates. After a restart of either end, the
-//! link is restored by a full resynchronisation.
+//! A replica is the same engine fed what its upstream has propagated, and it passes that on unchanged.
+//! The topology says which links are up, and how each came up.
 
-use ttlsim_engine::{Propagated, Role, Source, Span, UnixMs};
+use ttlsim_engine::{Behaviour, Propagated, Reply, Role, Source, Span};
 
 use super::Simulated;
 use crate::run::target::TargetError;
 use crate::scenario::Persistence;
 use crate::scenario::action::{Change, NodeId};
+use crate::scenario::topology::{Link, Resync};
 
 impl Simulated<'_> {
-    /// Sends on what the primary propagated `ago`.
-    pub(super) fn feed_replicas(&mut self, ago: Span, stream: &[Propagated]) {
+    /// What a linked replica has yet to be sent.
+    pub(super) fn undelivered(&self, id: NodeId) -> &[Propagated] {
+        let state = self.topology.node(id);
+        let Some(upstream) = state.upstream.filter(|_| state.link == Link::Up) else { return &[] };
+        self.machines[upstream.index()].stream_from(self.machines[id.index()].offset())
+    }
+
+    /// Sends down the chain what a node propagated `ago`.
+    pub(super) fn feed_replicas(&mut self, id: NodeId, ago: Span) {
         for replica in self.topology.ids() {
-            let (state, machine) =
-                (self.topology.node(replica), &mut self.machines[replica.index()]);
-            if !state.follows || !state.running || machine.out_of_sync {
-                continue;
-            } else if state.held {
-                machine.backlog.extend_from_slice(stream);
-            } else {
-                self.deliver(replica, state.clock - ago, stream);
+            if self.topology.node(replica).fed_by() == Some(id) {
+                self.deliver(replica, ago);
+                self.feed_replicas(replica, ago);
             }
         }
     }
 
-    fn deliver(&mut self, replica: NodeId, now: UnixMs, stream: &[Propagated]) {
-        for command in stream {
-            self.machines[replica.index()].node.apply(now, command, &mut self.effects);
-        }
+    fn deliver(&mut self, replica: NodeId, ago: Span) {
+        let (stream, now) = (self.undelivered(replica).to_vec(), self.topology.node(replica).clock - ago);
+        let machine = &mut self.machines[replica.index()];
+        stream.iter().for_each(|command| machine.node.apply(now, command, &mut self.effects));
+        machine.backlog.extend(stream);
         let applied = std::mem::take(&mut self.effects.propagated);
-        self.machines[replica.index()].persist(self.setup.persistence, now, &applied);
+        machine.persist(self.setup.persistence, now, &applied, &mut self.effects);
         self.take_notes();
     }
 
-    pub(super) fn change(&mut self, change: Change, id: NodeId) -> Result<(), TargetError> {
-        let now = self.topology.node(id).clock;
-        let booted = (change == Change::Start).then(|| self.boot(id)).transpose()?;
-        let kept = (booted.is_some() && self.keeps_everything()).then(|| self.node(id).save());
-        let machine = &mut self.machines[id.index()];
-        let backlog = std::mem::take(&mut machine.backlog);
-        match (change, self.setup.persistence) {
-            (Change::Stop, Persistence::Rdb) => machine.image = machine.node.save(),
-            (Change::Release, _) => self.deliver(id, now, &backlog),
-            (Change::Promote, _) => machine.node.set_role(Role::Primary),
+    /// The topology has already taken the change into account. Returns the step's reply, if it has one.
+    pub(super) fn change(&mut self, change: Change, id: NodeId) -> Result<Option<Reply>, TargetError> {
+        let (now, persistence) = (self.topology.node(id).clock, self.setup.persistence);
+        match change {
+            Change::Stop | Change::Crash if self.node(id).pause().is_some() => {
+                return Err(TargetError::Unmodelled("stopping a paused node".to_owned()));
+            }
+            Change::Stop if persistence == Persistence::Rdb => {
+                self.machines[id.index()].rdb = self.node(id).save();
+            }
+            Change::Promote => self.node_mut(id).set_role(Role::Primary),
+            Change::Follow(_) => self.node_mut(id).set_role(Role::Replica),
+            Change::Start => {
+                let (node, kept) = (self.boot(id)?, self.keeps_everything().then(|| self.node(id).save()));
+                self.machines[id.index()].restart(node, now, persistence);
+                if let Some(image) = kept {
+                    self.node_mut(id).load(now, &image, Source::Aof);
+                }
+            }
             _ => {}
         }
-        if id == NodeId::PRIMARY {
-            // The held part of the stream is lost when the primary stops.
-            self.machines.iter_mut().for_each(|machine| machine.backlog.clear());
-        }
-        if let Some(node) = booted {
-            self.machines[id.index()].restart(node, now, self.setup.persistence);
-            if let Some(image) = kept {
-                self.node_mut(id).load(now, &image, Source::Aof);
+        let mut reply = None;
+        for replica in self.topology.upstream_first() {
+            let state = self.topology.node(replica);
+            let Some(upstream) = state.fed_by() else { continue };
+            if let Some(resync) = state.resync {
+                let is_partial = self.link(replica, upstream, resync)?;
+                if replica == id && matches!(change, Change::Follow(_)) {
+                    reply = Some(Resync::reply(is_partial));
+                }
             }
-            let cut_off = if id == NodeId::PRIMARY {
-                0..self.machines.len()
-            } else {
-                id.index()..id.index() + 1
-            };
-            self.machines[cut_off].iter_mut().for_each(|machine| machine.out_of_sync = true);
+            self.deliver(replica, Span::ZERO);
         }
-        self.resynchronise();
-        Ok(())
+        Ok(reply)
     }
 
-    fn resynchronise(&mut self) {
-        if !self.topology.node(NodeId::PRIMARY).running {
-            return;
+    /// Returns whether the replica resumes.
+    fn link(&mut self, id: NodeId, upstream: NodeId, resync: Resync) -> Result<bool, TargetError> {
+        if [id, upstream].iter().any(|&end| self.node(end).pause().is_some()) {
+            return Err(TargetError::Unmodelled("a new link to a paused node".to_owned()));
         }
-        for id in self.topology.ids() {
-            let state = self.topology.node(id);
-            if state.follows
-                && state.running
-                && !state.held
-                && self.machines[id.index()].out_of_sync
-            {
-                let image = self.node(NodeId::PRIMARY).save();
-                let machine = &mut self.machines[id.index()];
-                machine.node.load(state.clock, &image, Source::FullSync);
-                (machine.image, machine.out_of_sync) = (image, false);
-                machine.log.clear();
-            }
+        let behaviour = Behaviour::RestartedPrimaryResumes;
+        if resync == Resync::PartialAfterRestart && self.profiles.of(upstream).has(behaviour) {
+            self.notes.met.push((self.step, behaviour));
+        } else if resync != Resync::Partial {
+            let both = self.machines.get_disjoint_mut([id.index(), upstream.index()]);
+            let [replica, upstream] = both.expect("no node follows itself");
+            let now = self.topology.node(id).clock;
+            replica.copy(upstream, now, self.setup.persistence, &mut self.effects);
+            return Ok(false);
         }
+        Ok(true)
     }
 }

@@ -15,7 +15,8 @@ impl Simulated<'_> {
     pub(super) fn advance(&mut self, before: &Topology, span: Span, seen: &mut Observation) {
         let mode = self.setup.active_expiry;
         // Replicas go first, so that what they reclaim themselves precedes the primary's stream.
-        let running = || before.ids().rev().filter(|&id| before.node(id).running);
+        let order = before.downstream_first();
+        let running = || order.iter().copied().filter(|&id| before.node(id).running);
         let real = self.witness.and_then(|real| real.entries.get(self.step));
         if mode == ActiveExpiry::Sampled && real.is_none() {
             for id in running() {
@@ -72,7 +73,7 @@ fn outstanding(real: &Observation, done: &Observation, id: NodeId, topology: &To
         if *node == id {
             event.name.is("hexpired")
         } else {
-            id == NodeId::PRIMARY && topology.node(*node).follows
+            topology.upstreams(*node).any(|upstream| upstream == id)
         }
     };
     let waiting: HashSet<_> =

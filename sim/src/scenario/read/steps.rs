@@ -24,6 +24,8 @@ pub const KEYS: &[&str] = &[
     "hold",
     "release",
     "promote",
+    "disconnect",
+    "follow",
     "repeat",
     "steps",
     "node",
@@ -53,6 +55,7 @@ fn companions(key: &str) -> Option<&'static [&'static str]> {
         ]),
         "advance" => Some(&["node", "events", "propagates"]),
         "jump" => Some(&["node"]),
+        "follow" => Some(&["node", "expect"]),
         "repeat" => Some(&["steps"]),
         _ => change(key).map(|_| &[][..]),
     }
@@ -211,6 +214,14 @@ impl Reader<'_> {
     fn other(&self, key: &str, value: &Node, fields: Fields, i: Counter) -> Result<Step, Fault> {
         if let Some(change) = change(key) {
             return Ok(Action::Change(change, self.node(value, i)?).into());
+        }
+        if key == "follow" {
+            let replica = fields.get("node").ok_or_else(|| {
+                value.fault("`follow` needs the `node` that is to become the replica")
+            })?;
+            let change = Change::Follow(self.node(value, i)?);
+            let checks = checks::checks(fields, self.source, i)?;
+            return Ok(Step { checks, ..Action::Change(change, self.node(replica, i)?).into() });
         }
         let span =
             duration(&i.fill(value.spelling("a duration")?)).map_err(|why| value.fault(why))?;

@@ -11,13 +11,14 @@ use std::io::ErrorKind;
 use std::mem;
 
 use ttlsim_engine::{Protocol, Reply, commands};
-use ttlsim_sim::run::target::{Observation, TargetError};
+use ttlsim_sim::run::target::{Limit, Observation, TargetError};
 use ttlsim_sim::scenario::action::{Action, Call, NodeId};
 use ttlsim_sim::scenario::instant::Takes;
 use ttlsim_sim::scenario::transaction::{Sent, Transaction};
 
 use super::group::{Group, Pace};
 use super::node::Running;
+use super::pause::unpauses;
 use crate::resp::{self, Connection};
 use crate::target::Result;
 use crate::target::class::{self, CommandClass};
@@ -50,8 +51,9 @@ impl Group {
     pub fn call(&mut self, actions: &[&Action], seen: &mut Vec<Observation>) -> Result<()> {
         self.apply(actions[0])?;
         let first = actions[0].call().expect("the first action is a command");
+        self.admit_to_pause(first)?;
         let (pace, protocol) = (self.pace, self.needs.setup.protocol);
-        self.lagging |= first.node == NodeId::PRIMARY;
+        self.lagging |= !self.topology.node(first.node).is_replica();
         // An undriven primary may reclaim between any two commands to its replica.
         let is_undriven = self.is_undriven();
         let is_raced = is_undriven && first.node != NodeId::PRIMARY;
@@ -72,12 +74,13 @@ impl Group {
             seen.push(Observation::default());
         } else if let Some(takes) = first.takes {
             readings = client.send_timed(running, first, takes, seen)?;
-        } else if pace == Pace::Stepwise || is_raced || may_wake || goes_alone(class) {
+        } else if pace == Pace::Stepwise || is_raced || may_wake || running.pause.is_some() || goes_alone(class) {
             client.send_alone(running, first, seen)?;
         } else {
             let run = actions.iter().map_while(|action| action.call());
             let run = run.take_while(|call| call.node == first.node && call.client == first.client);
-            client.send_together(running, run.take_while(|call| call.takes.is_none()), seen)?;
+            let run = run.take_while(|call| call.takes.is_none() && call.peer().is_none());
+            client.send_together(running, run, seen)?;
         }
         let only_reads = !first.args[0].is("EXEC")
             && commands::find(&first.args[0]).is_some_and(|it| !it.writes);
@@ -126,6 +129,10 @@ impl Group {
 }
 
 impl Running {
+    pub fn has_open_transaction(&self) -> bool {
+        self.clients.values().any(|client| client.transaction.is_open())
+    }
+
     pub fn has_blocked_client(&self) -> bool {
         self.clients.values().any(|client| client.blocked.is_some())
     }
@@ -134,7 +141,7 @@ impl Running {
 fn goes_alone(class: CommandClass) -> bool {
     matches!(
         class,
-        CommandClass::MayBlock | CommandClass::ClosesConnection | CommandClass::SavesInBackground
+        CommandClass::MayBlock | CommandClass::ClosesConnection | CommandClass::SavesInBackground | CommandClass::ReplaysAof | CommandClass::Pauses
     )
 }
 
@@ -160,7 +167,7 @@ impl ClientConnection {
                 .try_for_each(|name| running.remember_setting(name))?,
             CommandClass::Lingers | CommandClass::ChangesRights => running.tainted = true,
             // The save will start at `EXEC`, where nothing waits for it to end.
-            CommandClass::SavesInBackground => running.tainted |= self.transaction.is_open(),
+            CommandClass::SavesInBackground | CommandClass::ReplaysAof => running.tainted |= self.transaction.is_open(),
             CommandClass::SwitchesExpiry(on) => switch = Some(on),
             _ => {}
         }
@@ -245,6 +252,9 @@ impl ClientConnection {
         seen: &mut Vec<Observation>,
     ) -> Result<()> {
         let (class, observation) = (class::classify(&call.args), seen.len());
+        if class == CommandClass::Pauses {
+            running.server.start_monitoring()?;
+        }
         if class == CommandClass::MayBlock && !self.transaction.is_open() {
             let blocked_before = blocked_clients(&mut running.server)?;
             // Both commands go in one write, so once `CLIENT ID` is answered the other has run or
@@ -261,8 +271,19 @@ impl ClientConnection {
             let switch = self.queue(running, call, class)?;
             seen.push(self.observe(running, switch)?);
         }
-        if class == CommandClass::SavesInBackground {
-            running.server.await_saves()?;
+        match class {
+            CommandClass::SavesInBackground => {
+                running.server.await_saves()?;
+                running.server.check_saves()?;
+            }
+            CommandClass::ReplaysAof if running.pause.is_some() => {
+                return Err(Limit::Paused("DEBUG LOADAOF").into());
+            }
+            CommandClass::ReplaysAof => return running.mark(None),
+            _ if class == CommandClass::Pauses || unpauses(&call.args) => {
+                running.follow_pause(&call.args, &seen[observation])?;
+            }
+            _ => {}
         }
         running.mark(Some(observation))
     }

@@ -3,7 +3,7 @@
 use std::mem;
 
 use ttlsim_engine::Span;
-use ttlsim_sim::run::target::{Observation, TargetError};
+use ttlsim_sim::run::target::{Limit, Observation, TargetError};
 use ttlsim_sim::scenario::ActiveExpiry;
 use ttlsim_sim::scenario::action::{Action, Change, NodeId};
 use ttlsim_sim::scenario::topology::Topology;
@@ -32,7 +32,7 @@ pub struct Group {
     pub needs: Requirements,
     pub pace: Pace,
     pub topology: Topology,
-    /// Whether the primary may have propagated something that a replica has yet to apply.
+    /// Whether a primary may have propagated something that a replica has yet to apply.
     pub lagging: bool,
     /// How often a server read its clock in the command that took time.
     pub readings: u32,
@@ -74,8 +74,9 @@ impl Group {
             // There are no ticks to stop the clock at.
             needs.setup.active_expiry = ActiveExpiry::Off;
         }
-        self.topology = Topology::new(&needs.setup);
         self.collect(&mut [])?;
+        self.restore_roles()?;
+        self.topology = Topology::new(&needs.setup);
         if self.running().any(|running| needs.setup.clock - running.server.now() > LONGEST_SILENCE)
         {
             self.cut_links();
@@ -109,6 +110,7 @@ impl Group {
     /// Empties the servers. A crash here counts against the scenario, whose keys may have caused
     /// it.
     pub fn finish(&mut self) -> Result<()> {
+        self.end_pauses(true, None)?;
         for id in self.topology.ids() {
             let state = self.topology.node(id);
             if state.held {
@@ -120,9 +122,10 @@ impl Group {
             if !running.tainted {
                 running.restore_settings()?;
             }
-            if state.follows { running.server.wake() } else { running.empty() }?;
+            if state.is_replica() { running.server.wake() } else { running.empty() }?;
         }
-        (self.is_empty, self.lagging) = (true, true);
+        self.is_empty = !self.topology.node(NodeId::PRIMARY).is_replica();
+        self.lagging = true;
         self.catch_up()?;
         self.collect(&mut [])?;
         self.ended().map_or(Ok(()), Err)
@@ -156,10 +159,13 @@ impl Group {
     /// Does the first action, and as many more as go in the same round trip.
     fn perform_some(&mut self, actions: &[&Action], seen: &mut Vec<Observation>) -> Result<()> {
         let action = actions[0];
-        if action.call().is_none_or(|call| call.node != NodeId::PRIMARY) {
+        if action.call().is_none_or(|call| self.topology.node(call.node).is_replica()) {
             self.catch_up()?;
         }
         match *action {
+            Action::Call(ref call) if let Some(Ok(peer)) = call.peer() => {
+                self.migrate(call, peer, seen)?;
+            }
             Action::Call(_) => self.call(actions, seen)?,
             Action::Advance(span) => self.advance(span, begin_observation(seen))?,
             Action::Jump { .. } => {
@@ -169,13 +175,16 @@ impl Group {
             Action::Change(change, id) => {
                 let mut pushes = Vec::new();
                 if matches!(change, Change::Stop | Change::Crash) {
+                    if self.node(id).up().pause.is_some() {
+                        return Err(Limit::Paused("stopping the node").into());
+                    }
                     self.take_blocked_replies(seen)?;
                     pushes = self.close_clients(id)?;
                 }
                 self.collect(seen)?;
                 self.apply(action)?;
-                seen.push(Observation { pushes, ..Observation::default() });
-                self.change(change, id)?;
+                let reply = self.change(change, id)?;
+                seen.push(Observation { reply, pushes, ..Observation::default() });
             }
         }
         if self.is_undriven() && action.call().is_none_or(|call| call.node != NodeId::PRIMARY) {
@@ -201,7 +210,7 @@ impl Group {
         for node in &mut self.nodes {
             let Some(running) = &mut node.running else { continue };
             running.recorder.receives_deletions =
-                is_undriven && self.topology.node(node.id).follows;
+                is_undriven && self.topology.node(node.id).is_replica();
             running.collect(seen)?;
         }
         Ok(())

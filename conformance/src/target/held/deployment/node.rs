@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ttlsim_engine::{Bytes, Reply, UnixMs};
+use ttlsim_engine::{Bytes, Pause, Reply, UnixMs};
 use ttlsim_sim::run::size::TranscriptSize;
 use ttlsim_sim::run::target::{Limit, Observation, TargetError};
 use ttlsim_sim::scenario::Persistence;
@@ -27,7 +27,7 @@ pub struct Node {
     pub running: Option<Running>,
     /// The files that the node persisted, while it is down.
     files: Option<Scratch>,
-    /// The link to the primary, if the node is a replica.
+    /// The link to its upstream, if the node is a replica.
     pub relay: Option<Relay>,
 }
 
@@ -44,6 +44,7 @@ pub struct Running {
     pub received: TranscriptSize,
     /// Whether ticks are to reclaim, which the scenario can switch off with `DEBUG`.
     pub reclaims: bool,
+    pub pause: Option<Pause>,
     /// Whether the server may hold state that cannot be undone, and so must not be reused.
     pub tainted: bool,
     /// Whether its program always starts from an AOF, which then has to stand in for the RDB file.
@@ -183,6 +184,7 @@ impl Node {
         }
         if is_redis {
             running.give_save_point(needs)?;
+            running.give_backlog(needs)?;
         }
         if follows { Ok(()) } else { self.tap() }
     }
@@ -218,13 +220,18 @@ impl Running {
             words_sent: 0,
             received: TranscriptSize::default(),
             reclaims: true,
+            pause: None,
             tainted: false,
             starts_from_aof: probed.at_start.appends(),
         }
     }
 
-    /// Sends a marker, which assigns the effects so far to this observation, or to none.
+    /// Sends a marker, which assigns the effects so far to this observation, or to none. During a
+    /// pause that has to wait.
     pub fn mark(&mut self, observation: Option<usize>) -> Result<()> {
+        if self.pause.is_some() {
+            return Ok(());
+        }
         self.recorder.mark(&mut self.server, observation)
     }
 
@@ -253,6 +260,7 @@ impl Running {
         if self.server.reclaiming != Reclaiming::Undriven {
             self.server.process.forget_snapshots()?;
             self.give_save_point(needs)?;
+            self.give_backlog(needs)?;
             if keeps_aof(needs, self.starts_from_aof) {
                 self.configure("appendonly", "yes")?;
                 self.server.await_saves()?;
@@ -265,6 +273,12 @@ impl Running {
     /// never reached.
     fn give_save_point(&mut self, needs: &Requirements) -> Result<()> {
         if needs.snapshots() { self.configure("save", DISTANT_SAVE_POINT) } else { Ok(()) }
+    }
+
+    /// Makes room for all that a replica can miss, so that the size of the stream never decides
+    /// whether it resumes.
+    fn give_backlog(&mut self, needs: &Requirements) -> Result<()> {
+        if needs.resumes { self.configure("repl-backlog-size", "512mb") } else { Ok(()) }
     }
 
     /// An upper bound on the keys that clients have written to this replica.

@@ -7,9 +7,10 @@ use ttlsim_sim::scenario::{ActiveExpiry, Persistence, Scenario, Setup};
 
 use super::node::{Node, Running};
 use super::recorder::Recorder;
+use super::requirements::Requirements;
 use super::undriven;
 use crate::target::capabilities;
-use crate::target::class::{calls, is_any};
+use crate::target::class::{CommandClass, calls, classify, is_any};
 use crate::target::held::{Reclaiming, Server};
 use crate::target::process::{Program, unavailable};
 use crate::target::settings::{Overrides, View};
@@ -153,6 +154,14 @@ impl ProbedProgram {
             if let (true, Some(why)) = (setup.replicas > 0, &self.blind.propagated) {
                 return Some(format!("replicas cannot follow it: {why}"));
             }
+        }
+
+        let has = |class| calls(scenario).any(|args| classify(args) == class);
+        if self.reclaiming == Reclaiming::AtEveryTick && has(CommandClass::SavesInBackground) {
+            return Some(format!("{NO_DEBUG}, which waiting for a background save needs"));
+        }
+        if restarts && self.at_start.appends() && Requirements::new(scenario).resumes {
+            return Some("the server always starts from an AOF, from which no link resumes".to_owned());
         }
 
         // Only events tell the engine which keys a sampling cycle took.

@@ -21,6 +21,7 @@ pub struct Relay {
     gate: Arc<Gate>,
     upstreams: Vec<Socket>,
     primary: Option<Address>,
+    forces_full_copy: bool,
 }
 
 #[derive(Default)]
@@ -55,7 +56,12 @@ impl Relay {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(cannot_relay)?;
         listener.set_nonblocking(true).map_err(cannot_relay)?;
         let address = listener.local_addr().map_err(cannot_relay)?;
-        Ok(Self { listener, address, gate: Arc::default(), upstreams: Vec::new(), primary })
+        Ok(Self { listener, address, gate: Arc::default(), upstreams: Vec::new(), primary, forces_full_copy: false })
+    }
+
+    /// Garbles the replication id with which a replica asks to resume.
+    pub fn force_full_copy(&mut self) {
+        self.forces_full_copy = true;
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -88,7 +94,11 @@ impl Relay {
         self.upstreams.push(primary.try_clone()?);
 
         let (mut from_replica, mut to_primary) = (replica.try_clone()?, primary.try_clone()?);
+        let forces_full_copy = self.forces_full_copy;
         thread::Builder::new().spawn(move || {
+            if forces_full_copy {
+                let _ = copy_handshake(&mut from_replica, &mut to_primary);
+            }
             let _ = io::copy(&mut from_replica, &mut to_primary);
             let _ = to_primary.shutdown();
         })?;
@@ -132,6 +142,25 @@ impl Drop for Relay {
     fn drop(&mut self) {
         self.cut();
     }
+}
+
+/// Passes on a replica's requests up to its `PSYNC`, in which it changes the replication id. A replica
+/// writes that command in one piece, and then waits for the reply.
+fn copy_handshake(replica: &mut TcpStream, primary: &mut Socket) -> io::Result<()> {
+    const PSYNC: &[u8] = b"PSYNC\r\n$";
+    let mut buffer = [0; 4096];
+    while let len @ 1.. = replica.read(&mut buffer)? {
+        let request = &mut buffer[..len];
+        let psync = request.windows(PSYNC.len()).position(|window| window == PSYNC);
+        if let Some([b'4', b'0', b'\r', b'\n', id, ..]) = psync.map(|at| &mut request[at + PSYNC.len()..]) {
+            *id = b'x';
+        }
+        primary.write_all(request)?;
+        if psync.is_some() {
+            break;
+        }
+    }
+    Ok(())
 }
 
 fn cannot_relay(error: io::Error) -> TargetError {

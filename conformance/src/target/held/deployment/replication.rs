@@ -1,11 +1,12 @@
-//! Linking replicas to the primary, keeping them caught up, and stopping and starting nodes.
+//! Linking replicas to their upstreams, keeping them caught up, and stopping and starting nodes.
 //!
-//! Every new link starts with a full copy of the primary. Whether a real pair could resume where it
-//! left off depends on the release and on luck, and a scenario should depend on neither.
+//! The topology says at which links a replica is sure to be able to resume. Whether it could at any
+//! other depends on luck, so there it is made to take a full copy.
 
 use ttlsim_engine::Reply;
 use ttlsim_sim::run::target::{Limit, TargetError};
 use ttlsim_sim::scenario::action::{Change, NodeId};
+use ttlsim_sim::scenario::topology::{Link, NodeState, Resync};
 
 use super::following;
 use super::group::Group;
@@ -23,88 +24,143 @@ const MOST_CONNECTIONS: usize = 8;
 const POLLS_BEFORE_TICKING: u32 = 8;
 
 impl Group {
-    /// The topology has already taken the change into account.
-    pub fn change(&mut self, change: Change, id: NodeId) -> Result<()> {
+    /// The topology has already taken the change into account. Returns the step's reply, if it has one.
+    pub fn change(&mut self, change: Change, id: NodeId) -> Result<Option<Reply>> {
         let (persistence, state) = (self.needs.setup.persistence, self.topology.node(id));
-        if matches!(change, Change::Stop | Change::Crash) && id == NodeId::PRIMARY {
-            self.cut_links();
-        }
         let is_undriven = self.is_undriven();
+        if change == Change::Promote && is_undriven {
+            // A server whose link is cut first may sleep until it is time to reconnect.
+            following::promote(self.node(id))?;
+        }
+        self.cut_links_that_broke()?;
         let node = &mut self.nodes[id.index()];
         match change {
             Change::Stop => node.stop(persistence)?,
             // Killing a server that has died already would hide that.
             Change::Crash => node.up().server.wake().and_then(|()| node.crash(persistence))?,
-            Change::Start => node.restart(&self.needs, state.clock, state.follows)?,
-            Change::Hold | Change::Release => {
-                node.relay.iter_mut().for_each(|relay| relay.hold(state.held));
-            }
+            Change::Start => node.restart(&self.needs, state.clock, state.is_replica())?,
+            Change::Hold => node.relay.iter_mut().for_each(|relay| relay.hold(true)),
+            Change::Release | Change::Disconnect => {}
             Change::Promote => {
-                if is_undriven {
-                    // A server whose link is cut first may sleep until it is time to reconnect.
-                    following::promote(node)?;
-                } else {
-                    node.relay.iter_mut().for_each(Relay::cut);
+                if !is_undriven {
                     node.up().server.require(&["REPLICAOF", "NO", "ONE"])?;
                 }
                 node.relay = None;
                 node.tap()?;
             }
+            Change::Follow(upstream) => return self.follow(id, upstream).map(Some),
         }
         self.lagging = true;
         self.link_replicas()?;
-        self.catch_up()
+        self.catch_up().map(|()| None)
+    }
+
+    fn follow(&mut self, id: NodeId, upstream: NodeId) -> Result<Reply> {
+        if self.node(id).up().has_blocked_client() {
+            return Err(Limit::StillBlocked.into());
+        }
+        let resumptions = |group: &mut Self| -> Result<Option<u64>> {
+            Ok(group.node(upstream).up().server.info("stats")?.get("sync_partial_ok"))
+        };
+        let before = resumptions(self)?
+            .ok_or_else(|| Limit::Lacks("`sync_partial_ok` in INFO".to_owned()))?;
+        let is_mixed = self.node(id).probed.release != self.node(upstream).probed.release;
+        self.lagging = true;
+        self.link_replicas().map_err(|error| match error {
+            // Of two releases, the older may be unable to read the data of the newer.
+            TargetError::Unavailable(why) if is_mixed => TargetError::unsupported(why),
+            other => other,
+        })?;
+        self.catch_up()?;
+        let may_resume = self.topology.node(id).resync != Some(Resync::Full);
+        Ok(Resync::reply(may_resume && resumptions(self)? > Some(before)))
+    }
+
+    /// Cuts the links that are down, and those that are to be made anew.
+    fn cut_links_that_broke(&mut self) -> Result<()> {
+        for id in self.topology.ids() {
+            let state = self.topology.node(id);
+            let is_paused = |id: NodeId| {
+                self.nodes[id.index()].running.as_ref().is_some_and(|it| it.pause.is_some())
+            };
+            if state.resync.is_some() && (is_paused(id) || state.upstream.is_some_and(is_paused)) {
+                return Err(Limit::Paused("a new link to the node").into());
+            }
+            if state.link != Link::Up || state.resync.is_some() {
+                self.node(id).relay.iter_mut().for_each(Relay::cut);
+            }
+        }
+        Ok(())
     }
 
     pub fn cut_links(&mut self) {
         self.nodes.iter_mut().filter_map(|node| node.relay.as_mut()).for_each(Relay::cut);
     }
 
-    /// Does something with the primary and each replica that should be receiving its stream.
+    /// Undoes the last scenario's `follow` steps, so that the next finds only links to `primary`.
+    pub fn restore_roles(&mut self) -> Result<()> {
+        for id in self.topology.ids() {
+            if self.topology.node(id).upstream.is_some_and(|upstream| upstream != NodeId::PRIMARY) {
+                self.node(id).relay.iter_mut().for_each(Relay::cut);
+            }
+        }
+        let state = self.topology.node(NodeId::PRIMARY);
+        if state.running && state.is_replica() {
+            self.cut_links();
+            self.node(NodeId::PRIMARY).up().server.require(&["REPLICAOF", "NO", "ONE"])?;
+            self.node(NodeId::PRIMARY).relay = None;
+        }
+        Ok(())
+    }
+
+    /// Does something with each replica that should be receiving a stream, and with its upstream.
     fn for_each_follower(
         &mut self,
-        mut action: impl FnMut(&mut Server, &mut Node) -> Result<()>,
+        mut action: impl FnMut(&mut Server, &mut Node, NodeState) -> Result<()>,
     ) -> Result<()> {
-        let (primary, replicas) = self.nodes.split_first_mut().expect("there is a primary");
-        let Some(primary) = &mut primary.running else { return Ok(()) };
-        for replica in replicas {
-            let state = self.topology.node(replica.id);
-            if state.running && state.follows && !state.held {
-                action(&mut primary.server, replica)?;
-            }
+        for id in self.topology.upstream_first() {
+            let state = self.topology.node(id);
+            let Some(upstream) = state.fed_by() else { continue };
+            let both = self.nodes.get_disjoint_mut([upstream.index(), id.index()]);
+            let [upstream, replica] = both.expect("no node follows itself");
+            action(&mut upstream.up().server, replica, state)?;
         }
         Ok(())
     }
 
     /// Links each follower that is not linked.
     pub fn link_replicas(&mut self) -> Result<()> {
-        let link = if self.is_undriven() { following::link } else { link };
-        self.for_each_follower(|primary, replica| match &mut replica.relay {
-            Some(relay) if relay.is_intact() => {
-                relay.hold(false);
-                Ok(())
+        let is_undriven = self.is_undriven();
+        let feeds_another = Vec::from_iter(self.topology.ids().map(|id| self.topology.node(id).upstream));
+        self.for_each_follower(|upstream, replica, state| {
+            match &mut replica.relay {
+                Some(relay) if relay.is_intact() => relay.hold(false),
+                _ if is_undriven => following::link(upstream, replica)?,
+                _ => link(upstream, replica, state.resync.unwrap_or(Resync::Full))?,
             }
-            _ => link(primary, replica),
+            // The next replica in a chain must copy all that this one has been sent.
+            if feeds_another.contains(&Some(replica.id)) { catch_up(upstream, replica) } else { Ok(()) }
         })
     }
 
-    /// Waits until each follower has applied all that the primary has propagated.
+    /// Waits until each follower has applied all that its upstream has sent.
     pub fn catch_up(&mut self) -> Result<()> {
-        if !std::mem::take(&mut self.lagging) {
+        if !std::mem::take(&mut self.lagging) || self.nodes.len() == 1 {
             return Ok(());
         }
         let catch_up = if self.is_undriven() { following::catch_up } else { catch_up };
-        self.for_each_follower(|primary, replica| {
-            catch_up(primary, replica)?;
+        self.for_each_follower(|upstream, replica, _| {
+            catch_up(upstream, replica)?;
             replica.up().mark(None)
         })
     }
 }
 
-fn link(primary: &mut Server, replica: &mut Node) -> Result<()> {
-    // With a history that the replica does not know, the primary cannot offer to resume.
-    primary.require(&["DEBUG", "CHANGE-REPL-ID"])?;
-    let relay = Relay::to(Some(primary.address().clone()))?;
+fn link(primary: &mut Server, replica: &mut Node, resync: Resync) -> Result<()> {
+    let mut relay = Relay::to(Some(primary.address().clone()))?;
+    if resync == Resync::Full {
+        relay.force_full_copy();
+    }
     let (host, port) = (relay.address().ip().to_string(), relay.address().port().to_string());
     replica.up().recorder.untap();
     replica.up().server.require(&["REPLICAOF", &host, &port])?;
@@ -113,8 +169,12 @@ fn link(primary: &mut Server, replica: &mut Node) -> Result<()> {
 }
 
 fn catch_up(primary: &mut Server, replica: &mut Node) -> Result<()> {
+    // The offset is the first number of a primary's reply, and the last of a replica's.
     let role = primary.require(&["ROLE"])?;
-    let offset = resp::items(&role).get(1).and_then(resp::number);
+    let offset = match resp::items(&role) {
+        [_, offset, _] | [_, _, _, _, offset] => resp::number(offset),
+        _ => None,
+    };
     let offset = offset.ok_or_else(|| Limit::Lacks("an offset in ROLE".to_owned()))?;
     await_offset(primary, replica, offset)
 }
@@ -135,7 +195,7 @@ fn await_offset(primary: &mut Server, replica: &mut Node, wanted: i64) -> Result
         if relay.connections() > connections + MOST_CONNECTIONS {
             let (id, ours, theirs) = (replica.id, server.release(), primary.release());
             return Err(TargetError::Unavailable(format!(
-                "`{id}` ({ours}) cannot follow `primary` ({theirs}):\n{}",
+                "`{id}` ({ours}) cannot follow its primary ({theirs}):\n{}",
                 server.process.log_tail()
             )));
         }

@@ -19,6 +19,8 @@ pub struct Requirements {
     pub sees_idle_time: bool,
     /// Whether it has a command of the server's own, which may leave anything behind.
     has_own_commands: bool,
+    /// Whether it has a `follow`, at which a replica may resume.
+    pub resumes: bool,
     restarts: bool,
     /// An upper bound on the hash fields that it gives a timeout.
     volatile_fields: usize,
@@ -33,13 +35,15 @@ impl Requirements {
         let of = |wanted| commands.iter().filter(move |it| it.0 == wanted).map(|it| it.1);
         let has = |classes: &[_]| commands.iter().any(|it| classes.contains(&it.0));
         let evicts = |name: &[u8]| name.to_ascii_lowercase().starts_with(b"maxmemory");
-        let mut actions = scenario.steps.iter().map(|step| &step.action);
-        let restarts = actions.any(|action| matches!(action, Action::Change(Change::Start, _)));
+        let any = |is: fn(&Action) -> bool| scenario.steps.iter().any(|step| is(&step.action));
+        let restarts = any(|action| matches!(action, Action::Change(Change::Start, _)));
+        let resumes = any(|action| matches!(action, Action::Change(Change::Follow(_), _)));
         Self {
             // The sampling cycle is steered by statistics.
             looks_past_keys: setup.active_expiry == ActiveExpiry::Sampled
                 || restarts
-                || has(&[Lingers, Inspects, SavesInBackground]),
+                || resumes
+                || has(&[Lingers, Inspects, SavesInBackground, ReplaysAof]),
             changes_rights: has(&[ChangesRights]),
             tracks_keys: has(&[Tracks]),
             sees_idle_time: has(&[Lingers, SeesIdleTime])
@@ -47,6 +51,7 @@ impl Requirements {
                 || of(Configures).flat_map(class::settings_in).any(|name| evicts(name)),
             volatile_fields: of(ExpiresFields).map(<[_]>::len).sum(),
             has_own_commands: !scenario.own_commands.is_empty(),
+            resumes,
             restarts,
             setup,
         }

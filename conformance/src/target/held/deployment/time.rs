@@ -57,6 +57,8 @@ impl Group {
 
     /// A server notices a timeout when it next wakes, which must be before any later step.
     fn time_out_blocked(&mut self, observation: usize) -> Result<()> {
+        self.end_pauses(false, Some(observation.saturating_sub(1)))?;
+        self.lagging |= self.running().any(|running| running.has_blocked_client());
         for running in self.running().filter(|running| running.has_blocked_client()) {
             running.server.wake()?;
             running.mark(Some(observation))?;
@@ -64,11 +66,11 @@ impl Group {
         Ok(())
     }
 
-    /// Runs one tick, or one complete sweep, on each node. The primary goes last, and replicas then
+    /// Runs one tick, or one complete sweep, on each node. A primary goes after its replicas, which then
     /// apply its deletions.
     fn reclaim(&mut self, completely: bool, observation: usize) -> Result<()> {
-        for id in self.topology.ids().rev() {
-            let follows = self.topology.node(id).follows;
+        for id in self.topology.downstream_first() {
+            let follows = self.topology.node(id).is_replica();
             let Some(running) = &mut self.node(id).running else { continue };
             let written = running.most_own_keys();
             let server = &mut running.server;
@@ -79,6 +81,8 @@ impl Group {
                 server.set_active_expiry(true)?;
                 server.tick()?;
                 server.set_active_expiry(false)?;
+            } else if running.pause.is_some() {
+                server.sweep_while_paused()?;
             } else if follows {
                 server.sweep_as_replica(written)?;
             } else {

@@ -10,7 +10,7 @@ use ttlsim_sim::model::{self, undriven};
 use ttlsim_sim::run::target::{Limit, TargetError};
 use ttlsim_sim::scenario::action::{Action, Change, NodeId};
 use ttlsim_sim::scenario::topology::Topology;
-use ttlsim_sim::scenario::{Persistence, Scenario, read};
+use ttlsim_sim::scenario::{Persistence, Scenario, Step, read};
 
 use super::group::{Group, Pace};
 use super::node::Node;
@@ -18,6 +18,7 @@ use super::probed::ProbedProgram;
 use super::requirements::Requirements;
 use crate::resp;
 use crate::target::Result;
+use crate::target::class::{self, CommandClass};
 use crate::target::process::Program;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +48,13 @@ pub fn admit(probed: &ProbedProgram, scenario: &Scenario) -> Result<()> {
         let mut actions = scenario.steps.iter().map(|step| &step.action);
         actions.any(|action| matches!(action, Action::Change(change, _) if *change == wanted))
     };
+    let resumes = |step: &Step| matches!(step.action, Action::Change(Change::Follow(_) | Change::Disconnect, _));
+    if scenario.steps.iter().any(resumes) {
+        return Err(Limit::Lacks("Redis's partial resynchronisation".to_owned()).into());
+    }
+    if class::calls(scenario).any(|args| class::classify(args) == CommandClass::ReplaysAof) {
+        return Err(Limit::Lacks("Redis's AOF".to_owned()).into());
+    }
     if scenario.setup.replicas > 0 {
         require(Ability::Replicates)?;
         if starts_replica_alone(scenario) {
@@ -73,7 +81,7 @@ fn starts_replica_alone(scenario: &Scenario) -> bool {
     let mut topology = Topology::new(&scenario.setup);
     scenario.steps.iter().any(|step| {
         topology.apply(&step.action).is_ok()
-            && matches!(step.action, Action::Change(Change::Start, id) if topology.node(id).follows)
+            && matches!(step.action, Action::Change(Change::Start, id) if topology.node(id).is_replica())
             && !topology.node(NodeId::PRIMARY).running
     })
 }

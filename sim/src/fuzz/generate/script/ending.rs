@@ -11,6 +11,7 @@ use crate::scenario::action::{Action, Change, Client, NodeId};
 
 impl Script<'_> {
     pub(super) fn end(&mut self) {
+        self.guide.topology().ids().for_each(|id| self.end_pause(id));
         for id in self.guide.topology().ids() {
             self.act(Action::Change(Change::Release, id));
         }
