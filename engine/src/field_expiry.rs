@@ -194,6 +194,8 @@ impl Context<'_> {
     /// Whether this node may decide, for the running command, that something has expired.
     #[inline]
     pub fn decides_expiry(&self) -> bool {
-        self.node.role == Role::Primary && self.origin == Origin::Client && self.node.pause.is_none()
+        self.node.role == Role::Primary
+            && self.origin == Origin::Client
+            && self.node.pause.is_none()
     }
 }

@@ -11,8 +11,8 @@ use crate::settings::Settings;
 use crate::size::Quota;
 use crate::store::Keyspace;
 use crate::{
-    AofRequest, Pause, Bytes, ClientId, Db, Effects, Event, Image, Profile, Propagated, Protocol, Reply, UnixMs,
-    Unmodelled, Value,
+    AofRequest, Bytes, ClientId, Db, Effects, Event, Image, Pause, Profile, Propagated, Protocol,
+    Reply, UnixMs, Unmodelled, Value,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

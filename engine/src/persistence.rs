@@ -6,7 +6,9 @@ use crate::context::{Context, Origin};
 use crate::field_expiry::LEAST_REBOOKING;
 use crate::numbers::parse_int;
 use crate::store::{Keyspace, ValueType};
-use crate::{Behaviour, Bytes, ClientId, Db, Effects, EntryView, Node, Propagated, Role, UnixMs, Value};
+use crate::{
+    Behaviour, Bytes, ClientId, Db, Effects, EntryView, Node, Propagated, Role, UnixMs, Value,
+};
 
 /// The content of an RDB file: every key with its deadline, dead ones included.
 #[derive(Clone, Debug, Default)]
@@ -114,7 +116,8 @@ impl Node {
             return Aof { preamble: self.save(), commands: Vec::new() };
         }
         let commands = self.entries().flat_map(commands_for).collect();
-        if self.profile.has(Behaviour::FieldSweepIsLate) && self.entries().any(is_booked_by_chance) {
+        if self.profile.has(Behaviour::FieldSweepIsLate) && self.entries().any(is_booked_by_chance)
+        {
             let what = "an AOF without a preamble for a large hash with deadlines under 4 s apart";
             Context::background(self, now, effects).unmodelled(what);
         }
@@ -167,7 +170,10 @@ impl Node {
 fn commands_for(entry: EntryView) -> Vec<Propagated> {
     let command = |name: &'static str, words: &[&Bytes]| {
         let head = [name.into(), entry.key.clone()];
-        Propagated { db: entry.db, args: head.into_iter().chain(words.iter().copied().cloned()).collect() }
+        Propagated {
+            db: entry.db,
+            args: head.into_iter().chain(words.iter().copied().cloned()).collect(),
+        }
     };
     let mut commands: Vec<_> = match entry.value {
         Value::String(string) => vec![command("SET", &[string])],
@@ -193,5 +199,7 @@ fn is_booked_by_chance(entry: EntryView) -> bool {
     let mut deadlines = entry.field_deadlines().map(|(deadline, _)| deadline);
     let Some(earliest) = deadlines.next() else { return false };
     matches!(entry.value, Value::Hash(hash) if hash.outgrown)
-        && deadlines.find(|&next| next > earliest).is_some_and(|next| next - earliest < LEAST_REBOOKING)
+        && deadlines
+            .find(|&next| next > earliest)
+            .is_some_and(|next| next - earliest < LEAST_REBOOKING)
 }

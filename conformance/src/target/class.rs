@@ -155,9 +155,9 @@ pub fn classify(args: &[Bytes]) -> CommandClass {
         _ if command.is(Flags::FROM_REPLICA) => {
             Refused("it does not get exactly one reply; `propagates` checks the stream")
         }
-        _ if command.is(Flags::REPLICATION) => {
-            Refused("replication is driven by `replicas`, `follow`, `hold`, `release` and `promote`")
-        }
+        _ if command.is(Flags::REPLICATION) => Refused(
+            "replication is driven by `replicas`, `follow`, `hold`, `release` and `promote`",
+        ),
         _ => Plain,
     }
 }

@@ -38,6 +38,12 @@ impl Subscription {
         self.0.flush()
     }
 
+    /// Passes on each event that has been raised so far, where no marker can be sent.
+    pub fn read_to_present(&mut self, each: impl FnMut(Event)) -> io::Result<()> {
+        self.0.queue(["PING"]);
+        self.read_to_marker(MARKER_CHANNEL, each)
+    }
+
     /// Passes on each event up to the next marker whose message is `name`.
     pub fn read_to_marker(&mut self, name: &str, mut each: impl FnMut(Event)) -> io::Result<()> {
         loop {
@@ -47,6 +53,7 @@ impl Subscription {
             }
             match &mut words(reply)?[..] {
                 [_, _, from] if **from == *name.as_bytes() => return Ok(()),
+                [kind, _] if kind.is("pong") => return Ok(()),
                 message => parse(message).into_iter().for_each(&mut each),
             }
         }

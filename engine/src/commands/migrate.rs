@@ -88,6 +88,7 @@ fn migrate(cx: &mut Context, args: &[Bytes]) -> Fallible {
         return Ok(Reply::Status("NOKEY".into()));
     }
     if peer.send(&["SELECT".into(), args[4].clone()]).is_some() {
+        // The keys then go to whichever database the server's cached connection last selected.
         return Err(cx.unmodelled("MIGRATE to a database that does not exist"));
     }
 

@@ -84,9 +84,7 @@ fn randomkey(cx: &mut Context, _: &[Bytes]) -> Fallible {
         let mut around = cx.keys().slots_from(start).chain(cx.keys().slots());
         let first = around.next().expect("there is a key");
         let slot = match cannot_reclaim {
-            true if cx.is_dead(first) => {
-                around.find(|&slot| !cx.is_dead(slot)).unwrap_or(first)
-            }
+            true if cx.is_dead(first) => around.find(|&slot| !cx.is_dead(slot)).unwrap_or(first),
             _ => first,
         };
         drop(around);

@@ -47,9 +47,14 @@ fn exec(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let Some(transaction) = cx.node.clients[cx.client].transaction.take() else {
         return Err(err("EXEC without MULTI"));
     };
-    let disturbed = cx.node.clients[cx.client].disturbed || watches_a_dead_key(cx);
+    let is_tripped = cx.node.has_tripped_watch(cx.client);
+    let disturbed = is_tripped || watches_a_dead_key(cx);
     cx.end_transaction();
     if cx.is_read_only() && transaction.queued.iter().any(|(command, _)| command.writes) {
+        if is_tripped || transaction.spoiled {
+            // Releases differ on which commands of a doomed transaction they still keep.
+            return Err(cx.unmodelled("a doomed transaction on a node that has become read-only"));
+        }
         return Err(cx.refuse(args, crate::errors::read_only()));
     }
     if transaction.spoiled {

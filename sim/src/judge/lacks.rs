@@ -450,6 +450,17 @@ mod tests {
     fn only_these_modelled_features_cannot_be_probed() {
         let unprobed: Vec<_> =
             all_features().filter(|one| one.probe().is_none()).map(|one| one.name()).collect();
-        assert_eq!(unprobed, ["INCREX ENX", "MIGRATE", "MIGRATE COPY", "MIGRATE REPLACE", "MIGRATE KEYS", "EXEC", "DISCARD"]);
+        assert_eq!(
+            unprobed,
+            [
+                "INCREX ENX",
+                "MIGRATE",
+                "MIGRATE COPY",
+                "MIGRATE REPLACE",
+                "MIGRATE KEYS",
+                "EXEC",
+                "DISCARD"
+            ]
+        );
     }
 }

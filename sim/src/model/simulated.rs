@@ -9,7 +9,8 @@ use std::collections::BTreeSet;
 
 use ttlsim_engine::commands::Peer;
 use ttlsim_engine::{
-    Behaviour, ClientId, Effects, Excess, Node, Profile, Protocol, Release, Role, Span, UnixMs, Witness,
+    Behaviour, ClientId, Effects, Excess, Node, Profile, Protocol, Release, Role, Span, UnixMs,
+    Witness,
 };
 
 use self::machine::Machine;
@@ -235,7 +236,8 @@ impl<'w> Simulated<'w> {
             now: peer_now,
             effects: &mut received,
         };
-        seen.reply = Some(source.node.execute_with(peer, now, client, &call.args, &mut self.effects));
+        seen.reply =
+            Some(source.node.execute_with(peer, now, client, &call.args, &mut self.effects));
         self.spread(call.node, Span::ZERO, seen);
         self.effects = received;
         self.spread(to, Span::ZERO, seen);

@@ -84,8 +84,15 @@ pub enum Change {
 
 impl Change {
     /// The changes that name one node.
-    pub const ALL: [Change; 7] =
-        [Self::Stop, Self::Crash, Self::Start, Self::Hold, Self::Release, Self::Promote, Self::Disconnect];
+    pub const ALL: [Change; 7] = [
+        Self::Stop,
+        Self::Crash,
+        Self::Start,
+        Self::Hold,
+        Self::Release,
+        Self::Promote,
+        Self::Disconnect,
+    ];
 
     /// The scenario key that asks for this change.
     pub fn key(self) -> &'static str {

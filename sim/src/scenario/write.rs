@@ -51,7 +51,9 @@ pub fn step(step: &Step) -> String {
         Action::Call(call) => ("cmd", command(&call.args, &step.saved)),
         Action::Advance(span) => ("advance", span.to_string()),
         Action::Jump { by, .. } => ("jump", by.to_string()),
-        Action::Change(change @ Change::Follow(node), _) | Action::Change(change, node) => (change.key(), node.to_string()),
+        Action::Change(change @ Change::Follow(node), _) | Action::Change(change, node) => {
+            (change.key(), node.to_string())
+        }
     }];
     let node = match &step.action {
         Action::Call(call) => Some(call.node).filter(|&node| node != NodeId::PRIMARY),

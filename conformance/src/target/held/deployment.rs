@@ -118,7 +118,9 @@ impl Deployment {
     fn first_obstacle(&self, actions: &[&Action]) -> Option<(usize, Limit)> {
         actions.iter().enumerate().find_map(|(index, action)| {
             let call = action.call()?;
-            if matches!(call.peer(), Some(Ok(_))) || class::classify(&call.args) == CommandClass::Pauses {
+            if matches!(call.peer(), Some(Ok(_)))
+                || class::classify(&call.args) == CommandClass::Pauses
+            {
                 return None;
             }
             let limit = match self.outside.admit(&call.args) {

@@ -23,8 +23,18 @@ impl Ability {
     pub const COMMON: [Self; 2] = [Self::Resp3, Self::JumpBack];
 
     /// Those that only a scenario with replicas, restarts or settings needs.
-    pub const OF_DEPLOYMENTS: [Self; 10] =
-        [Self::Settings, Self::Replicas, Self::Promotion, Self::Stop, Self::Crash, Self::Follow, Self::Migration, Self::Pause, Self::Reload, Self::Rewrite];
+    pub const OF_DEPLOYMENTS: [Self; 10] = [
+        Self::Settings,
+        Self::Replicas,
+        Self::Promotion,
+        Self::Stop,
+        Self::Crash,
+        Self::Follow,
+        Self::Migration,
+        Self::Pause,
+        Self::Reload,
+        Self::Rewrite,
+    ];
 
     /// A short scenario that a server without the ability cannot run.
     pub fn probe(self) -> Scenario {
@@ -39,7 +49,9 @@ impl Ability {
             Self::Stop => "steps: [SET a v, stop: primary, start: primary]",
             Self::Crash => "persistence: aof\nsteps: [SET a v, crash: primary, start: primary]",
             Self::Follow => "replicas: 1\nsteps: [{follow: primary, node: replica}]",
-            Self::Migration => "replicas: 1\nsteps: [promote: replica, MIGRATE @replica 0 a 0 1000]",
+            Self::Migration => {
+                "replicas: 1\nsteps: [promote: replica, MIGRATE @replica 0 a 0 1000]"
+            }
             Self::Pause => "steps: [CLIENT PAUSE 10 WRITE, CLIENT UNPAUSE]",
             Self::Reload => "steps: [DEBUG RELOAD]",
             Self::Rewrite => "persistence: aof\nsteps: [BGREWRITEAOF, DEBUG LOADAOF]",

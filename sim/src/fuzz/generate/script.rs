@@ -5,8 +5,8 @@ mod ending;
 mod instant;
 mod laws;
 
-use ttlsim_engine::commands::Arg;
 use ttlsim_engine::Bytes;
+use ttlsim_engine::commands::Arg;
 
 use super::Avoidance;
 use super::clock::Clock;

@@ -71,7 +71,13 @@ impl Machine {
     }
 
     /// Replaces the data and the files with a copy of another node's data.
-    pub fn copy(&mut self, from: &Self, now: UnixMs, persistence: Persistence, effects: &mut Effects) {
+    pub fn copy(
+        &mut self,
+        from: &Self,
+        now: UnixMs,
+        persistence: Persistence,
+        effects: &mut Effects,
+    ) {
         self.rdb = from.node.save();
         self.node.load(now, &self.rdb, Source::FullSync);
         (self.backlog_start, self.backlog) = (from.offset(), Vec::new());

@@ -30,7 +30,8 @@ impl Simulated<'_> {
     }
 
     fn deliver(&mut self, replica: NodeId, ago: Span) {
-        let (stream, now) = (self.undelivered(replica).to_vec(), self.topology.node(replica).clock - ago);
+        let (stream, now) =
+            (self.undelivered(replica).to_vec(), self.topology.node(replica).clock - ago);
         let machine = &mut self.machines[replica.index()];
         stream.iter().for_each(|command| machine.node.apply(now, command, &mut self.effects));
         machine.backlog.extend(stream);
@@ -40,7 +41,11 @@ impl Simulated<'_> {
     }
 
     /// The topology has already taken the change into account. Returns the step's reply, if it has one.
-    pub(super) fn change(&mut self, change: Change, id: NodeId) -> Result<Option<Reply>, TargetError> {
+    pub(super) fn change(
+        &mut self,
+        change: Change,
+        id: NodeId,
+    ) -> Result<Option<Reply>, TargetError> {
         let (now, persistence) = (self.topology.node(id).clock, self.setup.persistence);
         match change {
             Change::Stop | Change::Crash if self.node(id).pause().is_some() => {
@@ -52,7 +57,8 @@ impl Simulated<'_> {
             Change::Promote => self.node_mut(id).set_role(Role::Primary),
             Change::Follow(_) => self.node_mut(id).set_role(Role::Replica),
             Change::Start => {
-                let (node, kept) = (self.boot(id)?, self.keeps_everything().then(|| self.node(id).save()));
+                let (node, kept) =
+                    (self.boot(id)?, self.keeps_everything().then(|| self.node(id).save()));
                 self.machines[id.index()].restart(node, now, persistence);
                 if let Some(image) = kept {
                     self.node_mut(id).load(now, &image, Source::Aof);

@@ -220,7 +220,7 @@ impl Reader<'_> {
                 value.fault("`follow` needs the `node` that is to become the replica")
             })?;
             let change = Change::Follow(self.node(value, i)?);
-            let checks = checks::checks(fields, self.source, i)?;
+            let checks = checks::checks(fields, self.source, &self.saved, i)?;
             return Ok(Step { checks, ..Action::Change(change, self.node(replica, i)?).into() });
         }
         let span =

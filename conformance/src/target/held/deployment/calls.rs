@@ -74,7 +74,12 @@ impl Group {
             seen.push(Observation::default());
         } else if let Some(takes) = first.takes {
             readings = client.send_timed(running, first, takes, seen)?;
-        } else if pace == Pace::Stepwise || is_raced || may_wake || running.pause.is_some() || goes_alone(class) {
+        } else if pace == Pace::Stepwise
+            || is_raced
+            || may_wake
+            || running.pause.is_some()
+            || goes_alone(class)
+        {
             client.send_alone(running, first, seen)?;
         } else {
             let run = actions.iter().map_while(|action| action.call());
@@ -141,7 +146,11 @@ impl Running {
 fn goes_alone(class: CommandClass) -> bool {
     matches!(
         class,
-        CommandClass::MayBlock | CommandClass::ClosesConnection | CommandClass::SavesInBackground | CommandClass::ReplaysAof | CommandClass::Pauses
+        CommandClass::MayBlock
+            | CommandClass::ClosesConnection
+            | CommandClass::SavesInBackground
+            | CommandClass::ReplaysAof
+            | CommandClass::Pauses
     )
 }
 
@@ -167,7 +176,9 @@ impl ClientConnection {
                 .try_for_each(|name| running.remember_setting(name))?,
             CommandClass::Lingers | CommandClass::ChangesRights => running.tainted = true,
             // The save will start at `EXEC`, where nothing waits for it to end.
-            CommandClass::SavesInBackground | CommandClass::ReplaysAof => running.tainted |= self.transaction.is_open(),
+            CommandClass::SavesInBackground | CommandClass::ReplaysAof => {
+                running.tainted |= self.transaction.is_open()
+            }
             CommandClass::SwitchesExpiry(on) => switch = Some(on),
             _ => {}
         }
@@ -306,7 +317,8 @@ impl ClientConnection {
         let observed = self.observe(running, switch);
         let readings = running.server.end_move(takes.span);
         seen.push(observed?);
-        running.mark(Some(seen.len() - 1))?;
+        let replays = class::classify(&call.args) == CommandClass::ReplaysAof;
+        running.mark((!replays).then_some(seen.len() - 1))?;
         Ok(readings)
     }
 

@@ -193,6 +193,7 @@ impl Group {
             self.running().try_for_each(|running| running.mark(last))?;
             self.lagging |= action.call().is_none();
         }
+        self.collect_while_paused(seen)?;
         let stepwise = self.pace == Pace::Stepwise;
         if stepwise || self.running().any(|running| running.recorder.backlog() > MOST_BACKLOG) {
             self.catch_up()?;

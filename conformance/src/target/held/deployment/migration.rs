@@ -17,7 +17,9 @@ impl Group {
     pub fn migrate(&mut self, call: &Call, to: NodeId, seen: &mut Vec<Observation>) -> Result<()> {
         self.apply(&Action::Call(call.clone()))?;
         if self.node(call.node).up().has_open_transaction() {
-            return Err(TargetError::unsupported("MIGRATE is not sent while a transaction is open"));
+            return Err(TargetError::unsupported(
+                "MIGRATE is not sent while a transaction is open",
+            ));
         }
         let target = self.node(to).up();
         if target.pause.is_some() {

@@ -1,8 +1,9 @@
 //! Taking a server through `CLIENT PAUSE`.
 //!
 //! A pause holds up markers, and a total one every command. A server never pauses a `MONITOR`
-//! connection, so one stands in for the control connection, and ticks go on. There is one marker, at
-//! the end of the pause, and it assigns whatever the server did meanwhile to a step of the pause.
+//! connection, so one stands in for the control connection, and ticks go on. Events are read after
+//! each step. The one marker, at the end of the pause, assigns whatever the server has propagated
+//! meanwhile to a step of the pause.
 
 use ttlsim_engine::{Bytes, Pause, Reply, commands};
 use ttlsim_sim::run::target::{Limit, Observation};
@@ -31,6 +32,8 @@ impl Group {
             Limit::Paused("a command that would wait for its end")
         } else if pauses && running.server.reclaiming != Reclaiming::Switched {
             Limit::Lacks("DEBUG SET-ACTIVE-EXPIRE, which CLIENT PAUSE needs".to_owned())
+        } else if call.takes.is_some() && (pauses || running.pause.is_some()) {
+            Limit::Paused("`takes`")
         } else if pauses && is_replica {
             Limit::Paused("being a replica")
         } else if (pauses || (running.pause.is_some() && unpauses(&call.args)))
@@ -41,6 +44,19 @@ impl Group {
             return Ok(());
         };
         Err(limit.into())
+    }
+
+    /// Adds to the last observation the events of the servers whose writes are paused.
+    pub fn collect_while_paused(&mut self, seen: &mut [Observation]) -> Result<()> {
+        let answers = |running: &&mut Running| running.pause.is_some_and(|pause| !pause.is_total);
+        if self.running().filter(answers).count() == 0 {
+            return Ok(());
+        }
+        self.collect(seen)?;
+        let last = seen.last_mut().expect("a step has been done");
+        self.running().filter(answers).try_for_each(|Running { recorder, server, .. }| {
+            recorder.collect_events(last).map_err(|error| server.failure(&error))
+        })
     }
 
     /// Ends the pauses whose time is over, or all of them.

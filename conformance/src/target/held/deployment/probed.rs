@@ -161,7 +161,9 @@ impl ProbedProgram {
             return Some(format!("{NO_DEBUG}, which waiting for a background save needs"));
         }
         if restarts && self.at_start.appends() && Requirements::new(scenario).resumes {
-            return Some("the server always starts from an AOF, from which no link resumes".to_owned());
+            return Some(
+                "the server always starts from an AOF, from which no link resumes".to_owned(),
+            );
         }
 
         // Only events tell the engine which keys a sampling cycle took.

@@ -61,8 +61,7 @@ impl Recorder {
 
     /// Starts to follow the replication stream. No marker may be waiting to be read.
     pub fn tap(&mut self, server: &mut Server) -> Result<()> {
-        // On a held clock, a delay before the snapshot would never end.
-        server.require(&["CONFIG", "SET", "repl-diskless-sync-delay", "0"])?;
+        send_snapshots_at_once(server)?;
         server.require(&TRIAL_MESSAGE)?;
         let mut stream = server.connect()?;
         match skip_snapshot(&mut stream, server.release()) {
@@ -139,6 +138,12 @@ impl Recorder {
         Ok(())
     }
 
+    /// Adds the events so far to the observation, without a marker. None may be waiting to be read.
+    pub fn collect_events(&mut self, seen: &mut Observation) -> io::Result<()> {
+        let Some(events) = &mut self.events else { return Ok(()) };
+        events.read_to_present(|event| seen.events.push((self.node, event)))
+    }
+
     /// `None` at a marker.
     fn next_command(&mut self) -> io::Result<Option<Propagated>> {
         let Some(stream) = &mut self.stream else { return Ok(None) };
@@ -156,6 +161,11 @@ impl Recorder {
             }
         }
     }
+}
+
+/// On a held clock, a delay before a replica's snapshot would never end.
+pub fn send_snapshots_at_once(server: &mut Server) -> Result<()> {
+    server.require(&["CONFIG", "SET", "repl-diskless-sync-delay", "0"]).map(drop)
 }
 
 fn is_online(server: &mut Server) -> Result<bool> {

@@ -56,7 +56,14 @@ impl Relay {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(cannot_relay)?;
         listener.set_nonblocking(true).map_err(cannot_relay)?;
         let address = listener.local_addr().map_err(cannot_relay)?;
-        Ok(Self { listener, address, gate: Arc::default(), upstreams: Vec::new(), primary, forces_full_copy: false })
+        Ok(Self {
+            listener,
+            address,
+            gate: Arc::default(),
+            upstreams: Vec::new(),
+            primary,
+            forces_full_copy: false,
+        })
     }
 
     /// Garbles the replication id with which a replica asks to resume.
@@ -152,7 +159,9 @@ fn copy_handshake(replica: &mut TcpStream, primary: &mut Socket) -> io::Result<(
     while let len @ 1.. = replica.read(&mut buffer)? {
         let request = &mut buffer[..len];
         let psync = request.windows(PSYNC.len()).position(|window| window == PSYNC);
-        if let Some([b'4', b'0', b'\r', b'\n', id, ..]) = psync.map(|at| &mut request[at + PSYNC.len()..]) {
+        if let Some([b'4', b'0', b'\r', b'\n', id, ..]) =
+            psync.map(|at| &mut request[at + PSYNC.len()..])
+        {
             *id = b'x';
         }
         primary.write_all(request)?;

@@ -11,6 +11,7 @@ use ttlsim_sim::scenario::topology::{Link, NodeState, Resync};
 use super::following;
 use super::group::Group;
 use super::node::Node;
+use super::recorder::send_snapshots_at_once;
 use super::relay::Relay;
 use crate::resp;
 use crate::target::Result;
@@ -64,11 +65,11 @@ impl Group {
         };
         let before = resumptions(self)?
             .ok_or_else(|| Limit::Lacks("`sync_partial_ok` in INFO".to_owned()))?;
-        let is_mixed = self.node(id).probed.release != self.node(upstream).probed.release;
+        let [ours, theirs] = [id, upstream].map(|end| self.node(end).probed.release);
         self.lagging = true;
         self.link_replicas().map_err(|error| match error {
             // Of two releases, the older may be unable to read the data of the newer.
-            TargetError::Unavailable(why) if is_mixed => TargetError::unsupported(why),
+            TargetError::Unavailable(why) if ours != theirs => TargetError::unsupported(why),
             other => other,
         })?;
         self.catch_up()?;
@@ -131,7 +132,8 @@ impl Group {
     /// Links each follower that is not linked.
     pub fn link_replicas(&mut self) -> Result<()> {
         let is_undriven = self.is_undriven();
-        let feeds_another = Vec::from_iter(self.topology.ids().map(|id| self.topology.node(id).upstream));
+        let feeds_another =
+            Vec::from_iter(self.topology.ids().map(|id| self.topology.node(id).upstream));
         self.for_each_follower(|upstream, replica, state| {
             match &mut replica.relay {
                 Some(relay) if relay.is_intact() => relay.hold(false),
@@ -139,7 +141,11 @@ impl Group {
                 _ => link(upstream, replica, state.resync.unwrap_or(Resync::Full))?,
             }
             // The next replica in a chain must copy all that this one has been sent.
-            if feeds_another.contains(&Some(replica.id)) { catch_up(upstream, replica) } else { Ok(()) }
+            if feeds_another.contains(&Some(replica.id)) {
+                catch_up(upstream, replica)
+            } else {
+                Ok(())
+            }
         })
     }
 
@@ -157,6 +163,7 @@ impl Group {
 }
 
 fn link(primary: &mut Server, replica: &mut Node, resync: Resync) -> Result<()> {
+    send_snapshots_at_once(primary)?;
     let mut relay = Relay::to(Some(primary.address().clone()))?;
     if resync == Resync::Full {
         relay.force_full_copy();

@@ -58,7 +58,8 @@ impl Group {
     /// A server notices a timeout when it next wakes, which must be before any later step.
     fn time_out_blocked(&mut self, observation: usize) -> Result<()> {
         self.end_pauses(false, Some(observation.saturating_sub(1)))?;
-        self.lagging |= self.running().any(|running| running.has_blocked_client());
+        let may_wake = self.running().any(|running| running.has_blocked_client());
+        self.lagging |= may_wake;
         for running in self.running().filter(|running| running.has_blocked_client()) {
             running.server.wake()?;
             running.mark(Some(observation))?;

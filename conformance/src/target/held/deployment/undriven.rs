@@ -48,7 +48,9 @@ pub fn admit(probed: &ProbedProgram, scenario: &Scenario) -> Result<()> {
         let mut actions = scenario.steps.iter().map(|step| &step.action);
         actions.any(|action| matches!(action, Action::Change(change, _) if *change == wanted))
     };
-    let resumes = |step: &Step| matches!(step.action, Action::Change(Change::Follow(_) | Change::Disconnect, _));
+    let resumes = |step: &Step| {
+        matches!(step.action, Action::Change(Change::Follow(_) | Change::Disconnect, _))
+    };
     if scenario.steps.iter().any(resumes) {
         return Err(Limit::Lacks("Redis's partial resynchronisation".to_owned()).into());
     }

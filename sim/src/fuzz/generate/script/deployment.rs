@@ -146,10 +146,12 @@ impl Script<'_> {
             return;
         }
         let several = self.dice.one_in(3);
+        let db = self.dice.between(0, i64::from(self.mix.databases) - 1);
         let types = Vec::from_iter(self.mix.types.iter().map(|of| of.name));
         let mut words = self.words(&types);
         words.written = vec!["MIGRATE".into(), format!("@{to}").into(), "0".into()];
-        words.all(&[if several { Arg::Token("") } else { Arg::Key }, Arg::Db, Arg::Token("1000")]);
+        words.all(&[if several { Arg::Token("") } else { Arg::Key }]);
+        words.written.extend([db.into(), "1000".into()]);
         words.all(REST);
         if several {
             words.all(&[Arg::Token("KEYS"), Arg::Repeat(&[Arg::Key])]);

@@ -1,0 +1,34 @@
+name: RESTORE gives a value of any type the timeout that it names, and not the one that the key had
+tags: [restore]
+steps:
+  - SET string v
+  - RPUSH list a b
+  - SADD set a b
+  - ZADD zset 1.5 a
+  - HSET hash f v
+  - PEXPIRE string 5001
+  - PEXPIRE list 5002
+  - PEXPIRE set 5003
+  - PEXPIRE zset 5004
+  - PEXPIRE hash 5005
+  - {cmd: DUMP string, save: string}
+  - {cmd: DUMP list, save: list}
+  - {cmd: DUMP set, save: set}
+  - {cmd: DUMP zset, save: zset}
+  - {cmd: DUMP hash, save: hash}
+  - advance: 10ms
+  - {cmd: [RESTORE, string, 59991, {saved: string}, REPLACE], expect: OK}
+  - {cmd: [RESTORE, list, 1700000060002, {saved: list}, REPLACE, ABSTTL], expect: OK}
+  - {cmd: [RESTORE, set, 59993, {saved: set}, REPLACE], expect: OK}
+  - {cmd: [RESTORE, zset, 1700000060004, {saved: zset}, REPLACE, ABSTTL], expect: OK}
+  - {cmd: [RESTORE, hash, 59995, {saved: hash}, REPLACE], expect: OK}
+  - {cmd: PTTL string, expect: 59991}
+  - {cmd: PTTL list, expect: 59992}
+  - {cmd: PTTL set, expect: 59993}
+  - {cmd: PTTL zset, expect: 59994}
+  - {cmd: PTTL hash, expect: 59995}
+  - {cmd: GET string, expect: v}
+  - {cmd: LRANGE list 0 -1, expect: [a, b]}
+  - {cmd: SMEMBERS set, expect: [a, b]}
+  - {cmd: ZSCORE zset a, expect: '1.5'}
+  - {cmd: HGETALL hash, expect: [f, v]}
