@@ -15,7 +15,7 @@ use ttlsim_sim::scenario::action::{Action, Change};
 use ttlsim_sim::scenario::{ActiveExpiry, Persistence, Scenario};
 
 use super::Override;
-use crate::target::class::{calls, is_any, listed};
+use crate::target::class::{CommandClass, calls, classify, is_any, listed};
 
 /// What a server spends on a word besides its bytes, at most.
 const BYTES_PER_WORD: i64 = 128;
@@ -135,7 +135,11 @@ impl Override {
                 let from_aof = || engine.differs(|it| it.setup.persistence = Persistence::Aof);
                 restarts && setup.persistence == Persistence::Rdb && from_aof().unwrap_or(true)
             }
-            Reliance::AofLoading => restarts && setup.persistence == Persistence::Aof,
+            Reliance::AofLoading => {
+                let loads = restarts
+                    || calls(scenario).any(|args| classify(args) == CommandClass::ReplaysAof);
+                loads && setup.persistence == Persistence::Aof
+            }
             Reliance::Entries(collection) => {
                 words().count() as i64 > low && engine.shows_encoding(collection, encoding)
             }
