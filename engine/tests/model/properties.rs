@@ -177,6 +177,7 @@ fn a_sweep_leaves_no_dead_key() {
     for_every_profile(history(command()), |profile, steps| {
         let mut session = Session::new(profile, 0);
         steps.iter().for_each(|step| drop(session.step(step)));
+        session.node.check_pause(ttlsim_engine::UnixMs(i64::MAX));
         session.call("EXEC");
         session.call("DEBUG SET-ACTIVE-EXPIRE 1");
         session.step(&Step::Sweep);

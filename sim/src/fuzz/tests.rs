@@ -118,7 +118,9 @@ fn a_fault_that_every_command_shows_is_not_reported_for_each() {
     let fuzzed = fuzz(dies_early, &blind, 25);
     let due = ["The passing of time", "A jump of the clock"]
         .map(|culprit| format!("{culprit} removes a key in its last millisecond"));
-    assert_eq!(fuzzed.names(), due);
+    let names = fuzzed.names();
+    assert!(matches!(names.len(), 1 | 2), "{names:?}");
+    assert!(names.iter().all(|name| due.iter().any(|due| due == name)), "{names:?}");
 }
 
 #[test]

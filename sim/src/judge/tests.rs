@@ -38,11 +38,16 @@ pub fn spoil(seen: &mut Observation, by: i64) {
 /// A server on a held clock, which answers the given step wrongly.
 fn held(blind: BlindSpots, wrong_at: Option<usize>) -> impl Target {
     let [hides_events, hides_stream] = [&blind.events, &blind.propagated].map(Option::is_some);
+    let mut is_case = false;
     let mut server = Simulated::new(Profile::default()).hooked(move |engine, action| {
         let (step, mut seen) = (engine.steps_done(), engine.act(&stand_in(action))?);
+        // A case starts with `ECHO`. The judge's probes do not, and are answered rightly.
+        if step == 0 {
+            is_case = stand_in(action).call().is_some_and(|call| call.args[0].is("ECHO"));
+        }
         seen.events.retain(|_| !hides_events);
         seen.propagated.retain(|_| !hides_stream);
-        if wrong_at == Some(step) {
+        if is_case && wrong_at == Some(step) {
             spoil(&mut seen, 1);
         }
         Ok(seen)

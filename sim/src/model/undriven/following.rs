@@ -194,14 +194,14 @@ fn pass<'w>(
     // What a primary reclaims before its link is held still reaches the replica.
     let early = matches!(action, Action::Change(..)) && !events.is_empty();
     let early = early.then(|| state.clone());
-    state.act(action)?;
+    let reply = state.act(action)?.reply;
     let mut outcomes = Vec::new();
     if let Some(mut early) = early {
         reclaim_announced(&mut early, events, &mut seen);
-        early.act(action)?;
+        seen.reply = early.act(action)?.reply;
         outcomes.push((early, seen));
     }
-    outcomes.push((state, Observation::default()));
+    outcomes.push((state, Observation { reply, ..Observation::default() }));
     for (index, event) in events.iter().enumerate() {
         let mut others = Vec::new();
         let has_room = outcomes.len() < MOST_SPLITS;
