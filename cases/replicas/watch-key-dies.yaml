@@ -13,4 +13,3 @@ steps:
   - {cmd: MULTI, node: replica}
   - {cmd: GET k, node: replica}
   - {cmd: EXEC, node: replica, expect: null}
-  - {cmd: DBSIZE, node: replica, expect: 1}

@@ -14,7 +14,6 @@ steps:
   - PEXPIRE hash 15
   - SET due v PX 16
   - advance: 16ms
-  - {cmd: DBSIZE, expect: 6}
   - DEBUG RELOAD
   - {cmd: DBSIZE, expect: 1}
   - {cmd: PTTL due, expect: 0}

@@ -60,9 +60,17 @@ pub struct Dependence {
 impl Dependence {
     /// Compares a cycle that never runs with one that runs before every step.
     pub fn of(scenario: &Scenario, profiles: &Profiles) -> Self {
-        let mut left_dead = Vec::new();
+        let (mut left_dead, mut first_on_replica) = (Vec::new(), None);
         let idle = idle_engine(profiles).hooked(|engine, action| {
             let seen = engine.act(action)?;
+            // The primary's deletion can overtake a write to a replica, which neither extreme shows.
+            if let Some(call) = action.call()
+                && engine.topology().node(call.node).is_replica()
+                && commands::find(&call.args[0]).is_some_and(|command| command.writes)
+                && !matches!(seen.reply, Some(Reply::Error(_)))
+            {
+                first_on_replica.get_or_insert(engine.steps_done());
+            }
             if engine.steps_done() == scenario.steps.len() {
                 left_dead = engine.reclaimable();
                 left_dead.retain(|(id, event)| {
@@ -96,6 +104,7 @@ impl Dependence {
                 first_other.get_or_insert(at);
             }
         }
+        let first_other = first_other.into_iter().chain(first_on_replica).min();
         Self { modelled, counts, first_other, left_dead }
     }
 
