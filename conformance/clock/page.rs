@@ -23,6 +23,8 @@ const FUTEX_CLOCK_REALTIME: usize = 0x100;
 const NANOS_PER_SEC: i64 = 1_000_000_000;
 /// A reading from here up says that ttlsim is done with this process, or is gone.
 const SPOILED: i64 = 1 << 62;
+/// The part in a [`Move`] of the clock whose readings are counted.
+const COUNTS: i64 = 1;
 
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
@@ -77,29 +79,29 @@ pub struct Page {
 /// A move of the clocks that the server brings about itself, by reading them.
 #[repr(C)]
 struct Move {
-    /// One for each clock that takes part, and otherwise zero. ttlsim sets these last.
-    is_armed: [AtomicI64; 2],
+    /// For each clock, zero if it takes no part, [`COUNTS`], or any other number if it moves with the
+    /// clock that counts. ttlsim sets these last.
+    parts: [AtomicI64; 2],
     /// What each clock reads once it has moved.
     to: [AtomicI64; 2],
-    /// The first reading that is moved, counted from 1.
-    at: AtomicI64,
-    /// How often the armed clocks have been read, by any thread. Only this word is the server's to write.
+    /// How many readings come before the move.
+    after: AtomicI64,
+    /// The readings so far, by any thread. Only this word is the server's to write.
     readings: AtomicI64,
 }
 
 impl Page {
     /// The reading of a clock, unless it is one that is left alone, such as processor time.
     pub fn read(&self, clock: c_int) -> Option<Timespec> {
-        self.read_counted(clock, |readings| readings.fetch_add(1, AcqRel).wrapping_add(1))
+        self.look(clock, true)
     }
 
     /// The same for our own use, which does not count as one of the server's readings.
     fn peek(&self, clock: c_int) -> Option<Timespec> {
-        self.read_counted(clock, |readings| readings.load(Acquire))
+        self.look(clock, false)
     }
 
-    #[inline(always)]
-    fn read_counted(&self, clock: c_int, count: impl Fn(&AtomicI64) -> i64) -> Option<Timespec> {
+    fn look(&self, clock: c_int, may_count: bool) -> Option<Timespec> {
         let is_wall = match clock {
             // REALTIME, REALTIME_COARSE, TAI
             0 | 5 | 11 => true,
@@ -109,7 +111,7 @@ impl Page {
         };
         let ([first, second], index) = (&self.copies, usize::from(!is_wall));
         // ttlsim moves the clock before it disarms it, so in this order no reading goes back.
-        let is_armed = self.pending.is_armed[index].load(Acquire) != 0;
+        let part = self.pending.parts[index].load(Acquire);
         let mut word = loop {
             let word = first[index].load(Acquire);
             if word == second[index].load(Acquire) {
@@ -119,8 +121,13 @@ impl Page {
         if word >= SPOILED {
             crate::die();
         }
-        if is_armed && count(&self.pending.readings) >= self.pending.at.load(Acquire) {
-            word = self.pending.to[index].load(Acquire);
+        if part != 0 {
+            let Move { to, after, readings, .. } = &self.pending;
+            let counts = may_count && part == COUNTS;
+            let earlier = if counts { readings.fetch_add(1, AcqRel) } else { readings.load(Acquire) };
+            if earlier >= after.load(Acquire) {
+                word = to[index].load(Acquire);
+            }
         }
         let runs = !is_wall && word & 1 == 1;
         let base = if runs { crate::real_time(CLOCK_MONOTONIC) } else { Timespec::default() };

@@ -120,8 +120,10 @@ impl Judge {
         let Some(unmet) = check::unmet(scenario, &run, &Leniency::default()).into_iter().next()
         else {
             // Past the model nothing says whether the checks are meant for this server.
+            // Nor does the engine model how often a release reads its clock in a command.
+            let is_modelled = run.halt.is_none() && scenario.timed_step().is_none();
             let is_meant =
-                run.halt.is_none() || requires.admits(claim) || requires.admits(profile.release());
+                is_modelled || requires.admits(claim) || requires.admits(profile.release());
             return (!is_meant).then(|| Skip::Requires(requires.to_string()));
         };
         // Where the profile refuses a step, it is an option that the server lacks.

@@ -28,6 +28,7 @@ steps:
   - cmd: [RESTORE, 'b: c', 0, {saved: it}]
   - {cmd: GET b, node: replica2, expect: [null, 1.5, {int: 1}, {text: '1'}, {between: [1, 2]}]}
   - {cmd: GET b, expect: {one_of: [{error: ERR}, {exactly: (nil array)}]}}
+  - {cmd: GET b, takes: 1500ms}
   - {cmd: NOSUCH, error: ERR unknown}
   - {advance: 1.5s, node: primary, events: [expired a 1], propagates: [SELECT 1, DEL a]}
   - {jump: -2h, node: replica}

@@ -10,6 +10,7 @@ mod deployments;
 mod docs;
 mod faults;
 mod fuzz;
+mod instant;
 mod known;
 mod layout;
 mod live;

@@ -147,7 +147,9 @@ impl<'o> Triage<'o> {
             let symptom = &suspect.mismatch.symptom;
             let looks = looks.entry(symptom.clone()).or_default();
             *looks += 1;
-            (*looks > 1, suspect.likely_class(), *looks)
+            // Wrong data outlasts a wrong reply to the command that left it.
+            let is_reply = suspect.scenario.timed_step() == Some(suspect.mismatch.step);
+            (is_reply, *looks > 1, suspect.likely_class(), *looks)
         });
         let mut waiting = HashSet::new();
         for (sighting, suspect) in queue {

@@ -16,9 +16,11 @@ use crate::run::target::Target;
 use crate::run::transcript::Transcript;
 use crate::scenario::Scenario;
 
-/// A timer or another thread can take a reading too, which shifts the count and passes over one of the
-/// command's own. So a server that has its own schedule gets every reading this many times.
+/// A timer or another thread can take a reading too, which shifts the count and may pass over one of the
+/// command's own. So a server with its own schedule gets every reading several times, and more often if
+/// its counts vary.
 const PASSES_IF_UNDRIVEN: usize = 3;
+const PASSES_IF_NOISY: usize = 12;
 
 /// What is wrong with a run, the gravest first. The default is nothing.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,14 +59,13 @@ pub fn play(
     let [first, second] = [&before, &after].map(|run| (faults_of(run), run.clone()));
     let mut worst = if second.0 > first.0 { second } else { first };
 
-    let passes = if server.own_cycle().is_some() { PASSES_IF_UNDRIVEN } else { 1 };
-    let mut is_torn = false;
-    for _ in 0..passes {
+    let mut passes = if server.own_cycle().is_some() { PASSES_IF_UNDRIVEN } else { 1 };
+    let (mut first_counts, mut pass, mut is_torn) = (Vec::new(), 0, false);
+    while pass < passes && !is_torn && !worst.0.crashes {
+        let mut counts = Vec::new();
         let tried = at_each_reading(scenario, server, |scenario, server| {
-            if is_torn || worst.0.crashes {
-                return ControlFlow::Break(());
-            }
             let run = undriven::play(scenario, profiles, lacks, server);
+            counts.push(server.readings());
             if run != before && run != after {
                 // A server that is also wrong when no time passes still has this fault reported.
                 let faults = faults_of(&run);
@@ -73,12 +74,24 @@ pub fn play(
                     worst = (faults, run);
                 }
             }
-            ControlFlow::Continue(())
+            if is_torn || worst.0.crashes {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         });
         if let Err(limit) = tried {
             worst.1.halt.get_or_insert(limit.into());
             break;
         }
+        // One reading just after the reply is counted or not by chance, and shifts nothing.
+        if first_counts.iter().zip(&counts).any(|(first, &now): (&u32, _)| first.abs_diff(now) > 1)
+        {
+            passes = PASSES_IF_NOISY;
+        } else if pass == 0 {
+            first_counts = counts;
+        }
+        pass += 1;
     }
     worst.1
 }

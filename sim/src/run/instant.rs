@@ -9,17 +9,18 @@ use crate::scenario::instant::Moment;
 /// Each reading costs a run of the whole scenario.
 const MOST_READINGS: u32 = 500;
 
-/// Calls `play` with the clock set to move at the first reading, then at the second, and so on, until
-/// the command ends before the move or `play` breaks off. `play` runs the scenario on the target.
+/// Calls `play` with the clock set to move at the second reading, then at the third, and so on, until
+/// the command ends before the move or `play` breaks off. `play` runs the scenario on the target. A move
+/// at the first reading is one of the [`extremes`].
 pub fn at_each_reading(
     scenario: &Scenario,
     target: &mut dyn Target,
     mut play: impl FnMut(&Scenario, &mut dyn Target) -> ControlFlow<()>,
 ) -> Result<(), Limit> {
     let mut scenario = scenario.clone();
-    for reading in 1..=MOST_READINGS {
+    for reading in 2..=MOST_READINGS {
         scenario.move_at(Moment::Reading(reading));
-        if play(&scenario, target).is_break() || target.readings() <= reading {
+        if play(&scenario, target).is_break() || target.readings() < reading {
             return Ok(());
         }
     }

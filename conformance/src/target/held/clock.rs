@@ -21,10 +21,14 @@ const VDSO: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/vdso.so"));
 const PAGE_BYTES: usize = 4096;
 const CLOCK_MONOTONIC: i32 = 1;
 
-/// Where the words of the page's `Move` are: its two flags, its targets and its count of readings.
-const ARMED_OFFSET: u64 = 32;
+/// Where the words of the page's `Move` are: the clocks' parts, their targets and the count of readings.
+const PARTS_OFFSET: u64 = 32;
 const MOVE_OFFSET: u64 = 48;
 const READINGS_OFFSET: u64 = 72;
+
+/// A clock's part in a move: its readings are counted, or it moves with the other.
+const COUNTS: i64 = 1;
+const FOLLOWS: i64 = 2;
 
 /// Programs take a monotonic reading of zero for "never".
 const UPTIME_AT_START: Span = Span::secs(1000);
@@ -121,12 +125,15 @@ impl HeldClock {
         self.set(self.wall, Span::ZERO);
     }
 
-    /// Has the server's own reading of this number, counted from 1, do as [`set`](Self::set) does. The
-    /// monotonic clock's readings count only if it is to move.
-    pub fn arm(&mut self, reading: u32, wall: UnixMs, elapsed: Span) {
+    /// Does as [`set`](Self::set) does once the server has read its clock this many more times.
+    ///
+    /// If the monotonic clock is to move, only its readings count. Go reads the wall clock and then that
+    /// one in each `time.Now`, and the move must not fall between the two.
+    pub fn arm(&mut self, readings: u32, wall: UnixMs, elapsed: Span) {
         let [to_wall, to_monotonic] = self.words(wall, self.uptime + elapsed);
-        self.write_words(MOVE_OFFSET, [to_wall, to_monotonic, reading.into(), 0])
-            .and_then(|()| self.write_words(ARMED_OFFSET, [1, (elapsed != Span::ZERO).into()]))
+        let parts = if elapsed == Span::ZERO { [COUNTS, 0] } else { [FOLLOWS, COUNTS] };
+        self.write_words(MOVE_OFFSET, [to_wall, to_monotonic, readings.into(), 0])
+            .and_then(|()| self.write_words(PARTS_OFFSET, parts))
             .expect("memory that was written once can be written again");
     }
 
@@ -134,7 +141,7 @@ impl HeldClock {
     /// to where they were armed to go.
     pub fn disarm(&mut self) -> u32 {
         let mut count = [0; 8];
-        self.write_words(ARMED_OFFSET, [0, 0])
+        self.write_words(PARTS_OFFSET, [0, 0])
             .and_then(|()| os::read_at(&self.page.file, &mut count, READINGS_OFFSET))
             .expect("memory that was written once can be written and read");
         i64::from_ne_bytes(count).try_into().unwrap_or(u32::MAX)

@@ -8,14 +8,14 @@ use super::{Clock, Server, Timekeeping};
 impl Server {
     /// Prepares the move, just before the command is sent.
     pub(crate) fn begin_move(&mut self, Takes { span, moment }: Takes) {
-        let reading = match moment {
+        let unmoved = match moment {
             Moment::Start => 0,
-            Moment::Reading(number) => number,
+            Moment::Reading(number) => number - 1,
             Moment::End => u32::MAX,
         };
         let (wall, elapsed) = (self.now + span, self.elapsed_in(span));
         if let Clock::Held(clock) = &mut self.clock {
-            clock.arm(reading, wall, elapsed);
+            clock.arm(unmoved, wall, elapsed);
         }
     }
 

@@ -1,7 +1,7 @@
 //! An engine that runs alongside a scenario and says what each step is about to meet.
 
 use ttlsim_engine::commands::{self, Arg, Flags};
-use ttlsim_engine::{Bytes, Db, EntryView, Pause, Profile, Reply, UnixMs, Value};
+use ttlsim_engine::{Bytes, Db, EntryView, Pause, Profile, Reply, Span, UnixMs, Value};
 
 use crate::model::simulated::Simulated;
 use crate::run::target::{Target, TargetError};
@@ -34,7 +34,8 @@ impl Life {
 }
 
 /// What a step met. For a command, that is the furthest gone of the keys, and of the fields, that
-/// it names; one that is only queued meets nothing. For an `advance`, it is the keys and fields at
+/// it names; one that is only queued meets nothing, and one that takes time meets them as they are at
+/// its end. For an `advance`, it is the keys and fields at
 /// its last tick, of which one that is exactly due counts first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Met {
@@ -136,6 +137,7 @@ impl Guide {
         let mut met = Met::default();
         let Some(command) = commands::find(&call.args[0]) else { return met };
         let (now, db) = (self.now(call.node), self.selected(call.node, &call.client));
+        let now = now + call.takes.map_or(Span::ZERO, |takes| takes.span);
         let volatile = |entry: &EntryView| {
             entry.deadline.is_some() || entry.field_deadlines().next().is_some()
         };

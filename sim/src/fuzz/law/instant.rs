@@ -1,6 +1,7 @@
 //! The instant law: wherever the clock moves inside a command, the replies from there on are those that
 //! the server itself gives when it moves at the command's end, or else those when it moves at its start.
 
+use std::cmp::Reverse;
 use std::ops::ControlFlow;
 
 use ttlsim_engine::Profile;
@@ -82,16 +83,17 @@ pub fn compare(
 /// Picks from a run's differences from each of the two whole runs. The data must be that of a whole run
 /// with the same reply, if there is one.
 fn breaches(sides: [Vec<Mismatch>; 2], timed: usize) -> impl Iterator<Item = Mismatch> {
-    let sides = sides.map(|all| {
-        let reply =
-            all.iter().filter(|one| one.step == timed).min_by_key(|it| it.symptom.is_cosmetic);
-        (reply.cloned(), all.iter().find(|one| one.step > timed).cloned())
+    let [before, after] = sides.map(|all| {
+        let replies = all.iter().filter(|one| one.step == timed);
+        let reply = replies.min_by_key(|one| one.symptom.is_cosmetic).cloned();
+        (reply, all.into_iter().find(|one| one.step > timed))
     });
-    let closer = sides.into_iter().min_by_key(|(reply, data)| {
-        (reply.is_some(), data.as_ref().map(|one| std::cmp::Reverse(one.step)))
+    // Always the same side, so that the symptom stays when the later steps are cut off.
+    let reply = before.0.clone().filter(|_| after.0.is_some());
+    let (_, data) = std::cmp::min_by_key(before, after, |(reply, data)| {
+        (reply.is_some(), data.as_ref().map(|one| Reverse(one.step)))
     });
     // Each run starts afresh, so no step has to be cut out to compare the rest.
-    let (reply, data) = closer.expect("there are two sides");
     reply.into_iter().chain(data).map(|one| Mismatch { derails: false, ..one })
 }
 

@@ -52,6 +52,11 @@ impl Group {
         self.apply(actions[0])?;
         let first = actions[0].call().expect("the first action is a command");
         self.admit_to_pause(first)?;
+        if first.takes.is_some() {
+            // A replay may not hit the same reading, so a crash here must need none to be placed.
+            self.catch_up()?;
+            self.collect(seen)?;
+        }
         let (pace, protocol) = (self.pace, self.needs.setup.protocol);
         self.lagging |= !self.topology.node(first.node).is_replica();
         // An undriven primary may reclaim between any two commands to its replica.
@@ -170,6 +175,9 @@ impl ClientConnection {
     fn queue(&mut self, running: &mut Running, call: &Call, class: CommandClass) -> Result<Switch> {
         self.takes_pushes |= call.args[0].is("HELLO");
         running.words_sent += call.args.len() as i64;
+        if running.server.reclaiming == Reclaiming::Undriven {
+            running.writes += usize::from(commands::find(&call.args[0]).is_none_or(|it| it.writes));
+        }
         let mut switch = None;
         match class {
             CommandClass::Configures => class::settings_in(&call.args)

@@ -21,6 +21,10 @@ use crate::target::{Result, Setting};
 
 const DISTANT_SAVE_POINT: &str = "2000000000 2000000000";
 
+/// A server that [may reuse ids](ProbedProgram::may_reuse_ids) is replaced after this many writes.
+/// Kvrocks's counter has 2,048 values, and a write takes up to three.
+const MOST_WRITES: usize = 600;
+
 pub struct Node {
     pub id: NodeId,
     pub probed: ProbedProgram,
@@ -40,6 +44,8 @@ pub struct Running {
     saved: SavedSettings,
     /// How many words the scenario has sent to the server.
     pub words_sent: i64,
+    /// How many writes all scenarios have sent to it, if it is not Redis inside.
+    pub writes: usize,
     /// The size of its replies to the scenario.
     pub received: TranscriptSize,
     /// Whether ticks are to reclaim, which the scenario can switch off with `DEBUG`.
@@ -65,7 +71,9 @@ impl Node {
     pub fn prepare(&mut self, needs: &Requirements) -> Result<bool> {
         let setup = &needs.setup;
         self.files = None;
-        let mut is_new = self.running.as_ref().is_none_or(|running| running.tainted);
+        let mut is_new = self.running.as_ref().is_none_or(|running| {
+            running.tainted || (running.writes > MOST_WRITES && self.probed.may_reuse_ids())
+        });
         if is_new {
             self.launch(setup.clock, &[], unavailable)?;
         } else {
@@ -177,8 +185,9 @@ impl Node {
             other => other,
         })?;
         self.relay = dead_end;
+        let may_reuse_ids = self.probed.may_reuse_ids();
         let running = self.up();
-        running.tainted = !needs.setup.config.is_empty() || needs.spoils_server();
+        running.tainted = may_reuse_ids || !needs.setup.config.is_empty() || needs.spoils_server();
         if appends {
             running.saved.0.push(("appendonly".into(), "no".into()));
         }
@@ -218,6 +227,7 @@ impl Running {
             clients: BTreeMap::new(),
             saved: SavedSettings::default(),
             words_sent: 0,
+            writes: 0,
             received: TranscriptSize::default(),
             reclaims: true,
             pause: None,

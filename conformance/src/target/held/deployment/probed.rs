@@ -11,7 +11,7 @@ use super::requirements::Requirements;
 use super::undriven;
 use crate::target::capabilities;
 use crate::target::class::{CommandClass, calls, classify, is_any};
-use crate::target::held::{Reclaiming, Server};
+use crate::target::held::{Reclaiming, Server, Timekeeping};
 use crate::target::process::{Program, unavailable};
 use crate::target::settings::{Overrides, View};
 use crate::target::{Result, Setting, cannot};
@@ -98,6 +98,16 @@ impl ProbedProgram {
 
     pub fn is_undriven(&self) -> bool {
         self.reclaiming == Reclaiming::Undriven
+    }
+
+    /// Whether it may be a store on disk that numbers its values by the wall clock and a counter.
+    ///
+    /// Such a store keeps deleted values for a while, and each scenario sets that clock back. So once the
+    /// counter has come round or started again, a new set can inherit the members of an old one.
+    pub fn may_reuse_ids(&self) -> bool {
+        self.is_undriven()
+            && self.program.takes_folder()
+            && matches!(Timekeeping::of(&self.program), Some(Timekeeping::Wall(_)))
     }
 
     /// Refuses a scenario that this program's servers cannot be judged on. `allows_for_cycle` says

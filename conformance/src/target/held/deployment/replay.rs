@@ -36,7 +36,8 @@ impl Deployment {
             Err(error) if is_fault(&error) => error,
             Err(error) => group.ended().unwrap_or(error),
         };
-        if group.pace == Pace::Stepwise {
+        let is_timed = actions.get(seen.len() - before).is_some_and(|it| it.split().is_some());
+        if group.pace == Pace::Stepwise || (is_timed && is_fault(&error)) {
             return Err(error);
         }
         if matches!(error, TargetError::Hung { .. }) {
