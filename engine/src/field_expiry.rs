@@ -5,8 +5,13 @@
 //! time, and take every field that is due then, in [batches](batches).
 
 mod batches;
+mod crowded;
+mod witnessed;
+
+use std::collections::BTreeMap;
 
 use self::batches::Batches;
+use self::witnessed::Hashes;
 use crate::context::{Context, Origin};
 use crate::store::{Field, Hash, Slot};
 use crate::{Behaviour, Bytes, Role, Span, UnixMs, Value};
@@ -117,26 +122,28 @@ impl Context<'_> {
 
     /// Reclaims the due fields of the current database, as far as the release's cycle does.
     pub fn sweep_fields(&mut self) {
-        let (now, mut visits) = (self.now, Vec::new());
+        let mut booked = Vec::new();
         while let Some((visit, slot)) = self.keys().field_visits.earliest()
-            && visit <= now
+            && visit <= self.now
         {
-            let due = self.visit(slot);
-            if !due.is_empty() {
-                visits.push((slot, due));
-            }
+            self.keys_mut().field_visits.remove(slot);
+            booked.push((visit, slot));
         }
+        let real = if booked.is_empty() { None } else { witnessed::hashes(self) };
+        let visits =
+            booked.into_iter().map(|(at, slot)| (slot, self.visit(slot, Some(at), real.as_ref())));
+        let visits = Vec::from_iter(visits.filter(|(_, due)| !due.is_empty()));
         if visits.is_empty() {
             return;
         }
-        let mut batches = Batches::new(self, visits.iter().map(|(_, due)| due.len()).sum());
+        let mut batches = Batches::new(self, visits.iter().map(|(_, due)| due.len()).sum(), real);
         for (slot, mut due) in visits {
             let is_racing = self.key_races_fields(slot);
             if is_racing {
                 batches.keep_witnessed(&self.keys()[slot].key, &mut due);
             }
-            for batch in batches.split(&self.keys()[slot].key, &due) {
-                self.reclaim_fields(slot, batch);
+            for batch in batches.split(self, slot, &due) {
+                self.reclaim_fields(slot, &batch);
             }
             if is_racing && due.is_empty() {
                 self.reclaim(slot);
@@ -144,14 +151,16 @@ impl Context<'_> {
         }
     }
 
-    /// Gives a hash's due fields, and books its next visit.
-    fn visit(&mut self, slot: Slot) -> Vec<Bytes> {
-        let now = self.now;
-        let mut deadlines = self.hash(slot).deadlines().peekable();
-        let due = std::iter::from_fn(|| deadlines.next_if(|&(deadline, _)| deadline <= now));
-        let due: Vec<Bytes> = due.map(|(_, name)| name.clone()).collect();
-        let next = deadlines.next().map(|(deadline, _)| deadline);
-        drop(deadlines);
+    /// Gives the due fields of a hash that are to be reclaimed, and books its next visit. `booked` is
+    /// the time of this one, unless a command makes it.
+    fn visit(&mut self, slot: Slot, booked: Option<UnixMs>, real: Option<&Hashes>) -> Vec<Bytes> {
+        let due = self.hash(slot).deadlines().take_while(|&(deadline, _)| deadline <= self.now);
+        let mut due: Vec<Bytes> = due.map(|(_, name)| name.clone()).collect();
+        self.spare_as_witnessed(slot, booked, &mut due, real);
+        // The fields to be reclaimed are in the order of their deadlines.
+        let mut doomed = due.iter().peekable();
+        let left = self.hash(slot).deadlines().find(|(_, name)| doomed.next_if_eq(name).is_none());
+        let next = left.map(|(deadline, _)| deadline.max(self.now));
         self.keys_mut().field_visits.assign(slot, next);
         due
     }
@@ -159,12 +168,30 @@ impl Context<'_> {
     /// Reclaims the due fields of one key, if it is a hash and has any.
     pub fn sweep_hash(&mut self, slot: Slot) {
         let is_hash = matches!(self.keys()[slot].value, Value::Hash(_));
-        let due = if is_hash { self.visit(slot) } else { Vec::new() };
+        let real = witnessed::hashes(self);
+        let due = if is_hash { self.visit(slot, None, real.as_ref()) } else { Vec::new() };
         if !due.is_empty() {
-            for batch in Batches::new(self, due.len()).split(&self.keys()[slot].key, &due) {
-                self.reclaim_fields(slot, batch);
+            for batch in Batches::new(self, due.len(), real).split(self, slot, &due) {
+                self.reclaim_fields(slot, &batch);
             }
         }
+    }
+
+    /// Reclaims all the due fields of a hash for a command. Those with equal deadlines go in the order
+    /// of a server's own list, so a witness is followed.
+    pub fn reclaim_due_fields(&mut self, slot: Slot) {
+        let real = witnessed::hashes(self);
+        let mut due = self.visit(slot, None, real.as_ref());
+        self.effects.nondeterministic |= due.len() > 1;
+        if let Some(real) = real.as_ref().and_then(|hashes| hashes.get(&self.keys()[slot].key)) {
+            // In a transaction an earlier command may have deleted a field of the same name.
+            let places = BTreeMap::from_iter(real.lists.iter().flatten().zip(0..));
+            let hash = self.hash(slot);
+            due.sort_by_key(|name| {
+                (hash.get(name).map(|it| it.deadline), places.get(name).copied())
+            });
+        }
+        self.reclaim_fields(slot, &due);
     }
 
     /// Reclaims one batch of due fields.

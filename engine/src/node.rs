@@ -113,7 +113,7 @@ impl Node {
 
     /// Changes a setting, as a configuration file or `CONFIG SET` would.
     pub fn configure(&mut self, name: &str, value: &str) -> Result<(), Unmodelled> {
-        self.settings.set(name, value)
+        self.set_threshold(name, value).unwrap_or_else(|| self.settings.set(name, value))
     }
 
     pub fn setting_names() -> &'static [&'static str] {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::context::{Context, Origin};
+use crate::encodings::Encodings;
 use crate::field_expiry::LEAST_REBOOKING;
 use crate::numbers::parse_int;
 use crate::store::{Keyspace, ValueType};
@@ -116,7 +117,8 @@ impl Node {
             return Aof { preamble: self.save(), commands: Vec::new() };
         }
         let commands = self.entries().flat_map(commands_for).collect();
-        if self.profile.has(Behaviour::FieldSweepIsLate) && self.entries().any(is_booked_by_chance)
+        if self.profile.has(Behaviour::FieldSweepIsLate)
+            && self.entries().any(|entry| is_booked_by_chance(entry, self.settings.encodings))
         {
             let what = "an AOF without a preamble for a large hash with deadlines under 4 s apart";
             Context::background(self, now, effects).unmodelled(what);
@@ -195,10 +197,10 @@ fn commands_for(entry: EntryView) -> Vec<Propagated> {
 
 /// A server writes a large hash's fields in the order of a hash table. That order decides when the
 /// hash is swept if another deadline is near the earliest.
-fn is_booked_by_chance(entry: EntryView) -> bool {
+fn is_booked_by_chance(entry: EntryView, encodings: Encodings) -> bool {
     let mut deadlines = entry.field_deadlines().map(|(deadline, _)| deadline);
     let Some(earliest) = deadlines.next() else { return false };
-    matches!(entry.value, Value::Hash(hash) if hash.outgrown)
+    matches!(entry.value, Value::Hash(hash) if !encodings.is_small_hash(hash))
         && deadlines
             .find(|&next| next > earliest)
             .is_some_and(|next| next - earliest < LEAST_REBOOKING)

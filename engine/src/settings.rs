@@ -1,34 +1,13 @@
 //! The server settings that the engine models.
 
+use crate::encodings::Encodings;
 use crate::numbers::parse_int;
-use crate::{Behaviour, Hash, Node, Profile, SortedSet};
+use crate::{Behaviour, Profile};
 
 /// Something real that the engine does not model, in words that follow "does not model".
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct Unmodelled(pub String);
-
-/// A kind of value whose encoding some replies depend on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Collection {
-    Hash,
-    SortedSet,
-}
-
-/// How a server stores a collection: as a listpack, or as a hash table or skip list.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Encoding {
-    Compact,
-    Large,
-}
-
-impl Node {
-    /// Answers as if every such collection had this encoding, whatever its size. That shows whether
-    /// a run depends on the settings that decide encodings.
-    pub fn assume_encoding(&mut self, collection: Collection, encoding: Encoding) {
-        self.settings.encodings.0[collection as usize] = Some(encoding);
-    }
-}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Settings {
@@ -46,20 +25,6 @@ pub(crate) struct Settings {
     /// Off after `DEBUG SET-ACTIVE-EXPIRE 0`.
     pub active_expiry: bool,
     pub encodings: Encodings,
-}
-
-/// For each [`Collection`], the encoding that is assumed for it, if one is.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Encodings([Option<Encoding>; 2]);
-
-impl Encodings {
-    pub fn is_small_hash(self, hash: &Hash) -> bool {
-        self.0[Collection::Hash as usize].map_or(!hash.outgrown, |it| it == Encoding::Compact)
-    }
-
-    pub fn is_small_sorted_set(self, set: &SortedSet) -> bool {
-        self.0[Collection::SortedSet as usize].map_or(!set.outgrown, |it| it == Encoding::Compact)
-    }
 }
 
 enum Setting<'a> {

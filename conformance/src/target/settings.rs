@@ -6,7 +6,7 @@
 mod reliance;
 mod saved;
 
-use ttlsim_engine::{Collection, Db, Family, Node, Profile, Release, Reply};
+use ttlsim_engine::{Db, Family, Node, Profile, Release, Reply};
 use ttlsim_sim::judge::lacks::is_unknown_command;
 use ttlsim_sim::run::target::Limit;
 use ttlsim_sim::scenario::Scenario;
@@ -29,10 +29,10 @@ const UNMODELLED: &[(&str, &str, Reliance)] = &[
     ("timeout", "0", Reliance::IdleConnections),
     ("appendonly", "no", Reliance::RdbLoading),
     ("aof-use-rdb-preamble", "yes", Reliance::AofLoading),
-    ("hash-max-listpack-entries", "512", Reliance::Entries(Collection::Hash)),
-    ("hash-max-listpack-value", "64", Reliance::EntryLength(Collection::Hash)),
-    ("zset-max-listpack-entries", "128", Reliance::Entries(Collection::SortedSet)),
-    ("zset-max-listpack-value", "64", Reliance::EntryLength(Collection::SortedSet)),
+    ("hash-max-listpack-entries", "512", Reliance::Encoding),
+    ("hash-max-listpack-value", "64", Reliance::Encoding),
+    ("zset-max-listpack-entries", "128", Reliance::Encoding),
+    ("zset-max-listpack-value", "64", Reliance::Encoding),
     ("set-max-intset-entries", "512", Reliance::Commands("DEBUG MEMORY OBJECT SSCAN")),
     ("set-max-listpack-entries", "128", Reliance::Commands("DEBUG MEMORY OBJECT SSCAN")),
     ("set-max-listpack-value", "64", Reliance::Commands("DEBUG MEMORY OBJECT SSCAN")),

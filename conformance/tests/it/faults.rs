@@ -29,6 +29,8 @@ const NO_FAULT: [&str; 6] = ["DEL", "FLUSHALL", "FLUSHDB", "GETDEL", "SWAPDB", "
 /// The behaviours that no case can pin, and why.
 const UNPINNED: &[(&str, &str)] = &[
     ("sort-sees-stale-range-error", "the engine shows it only in following a real server"),
+    ("field-buckets-are-swept", "the engine shows it only in following a real server"),
+    ("random-field-gives-up", "the engine shows it only in following a real server"),
     ("ttl-rounding-overflows", "the engine shows it only in following a real server"),
 ];
 

@@ -20,11 +20,16 @@ pub const COMMANDS: &[Command] = &[
     .since(2, 6),
 ];
 
+/// The place of a bit in a string, if the number is one.
+pub fn bit_offset(number: Option<i64>) -> Fallible<usize> {
+    let offset = number.and_then(|offset| usize::try_from(offset).ok());
+    let offset = offset.filter(|offset| offset / 8 < LONGEST);
+    offset.ok_or_else(|| err("bit offset is not an integer or out of range"))
+}
+
 /// The byte that a bit is in, and its mask there.
 fn locate(word: &Bytes) -> Fallible<(usize, u8)> {
-    let offset = parse_int(word).and_then(|offset| usize::try_from(offset).ok());
-    let offset = offset.filter(|offset| offset / 8 < LONGEST);
-    let offset = offset.ok_or_else(|| err("bit offset is not an integer or out of range"))?;
+    let offset = bit_offset(parse_int(word))?;
     Ok((offset / 8, 0x80 >> (offset % 8)))
 }
 

@@ -24,7 +24,7 @@ pub const COMMANDS: &[Command] = &[
 
 fn dump(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let found = cx.find(&args[1], Access::Read);
-    Ok(found.map_or(Reply::Nil, |slot| payload(&cx.keys()[slot].value, cx.node.profile).into()))
+    Ok(found.map_or(Reply::Nil, |slot| payload(&cx.keys()[slot].value, cx.node).into()))
 }
 
 fn restore(cx: &mut Context, args: &[Bytes]) -> Fallible {

@@ -37,7 +37,7 @@ pub const COMMANDS: &[Command] = &[
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum End {
+pub enum End {
     Left,
     Right,
 }
@@ -47,11 +47,11 @@ impl End {
         word.choose([("LEFT", Self::Left), ("RIGHT", Self::Right)]).ok_or_else(errors::syntax)
     }
 
-    fn pick<T>(self, left: T, right: T) -> T {
+    pub fn pick<T>(self, left: T, right: T) -> T {
         if self == Self::Left { left } else { right }
     }
 
-    fn pop(self, list: &mut List) -> Option<Bytes> {
+    pub fn pop(self, list: &mut List) -> Option<Bytes> {
         if self == Self::Left { list.pop_front() } else { list.pop_back() }
     }
 }
@@ -88,13 +88,16 @@ fn push_if_there(cx: &mut Context, args: &[Bytes], end: End) -> Fallible {
     }
 }
 
+/// How many to pop, which may be none.
+pub fn positive(word: &Bytes) -> Fallible<usize> {
+    let count = parse_int(word).and_then(|count| usize::try_from(count).ok());
+    count.ok_or_else(|| err("value is out of range, must be positive"))
+}
+
 fn pop(cx: &mut Context, args: &[Bytes], end: End) -> Fallible {
     let count = match &args[2..] {
         [] => None,
-        [count] => {
-            let count = parse_int(count).and_then(|count| usize::try_from(count).ok());
-            Some(count.ok_or_else(|| err("value is out of range, must be positive"))?)
-        }
+        [count] => Some(positive(count)?),
         _ => return Err(errors::arity(cx.name())),
     };
     if count == Some(0) && cx.meets(Behaviour::CountedPopAnswersNil) {

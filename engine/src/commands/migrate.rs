@@ -96,7 +96,7 @@ fn migrate(cx: &mut Context, args: &[Bytes]) -> Fallible {
     for (key, slot) in found {
         // A timeout of 0 would mean none, so a key in its last millisecond gets one more.
         let left = cx.deadline(slot).map_or(0, |deadline| (deadline - cx.now).as_millis().max(1));
-        let value = payload(&cx.keys()[slot].value, cx.node.profile);
+        let value = payload(&cx.keys()[slot].value, cx.node);
         let mut restore = vec!["RESTORE".into(), key.clone(), left.into(), value];
         restore.extend(replace.then(|| "REPLACE".into()));
         match peer.send(&restore) {

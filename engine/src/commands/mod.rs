@@ -4,6 +4,8 @@
 //! argument is noticed before or after a lookup decides whether a dead key is reclaimed.
 
 mod aggregate;
+mod bit_fields;
+mod bit_ranges;
 mod bits;
 mod compare;
 mod counters;
@@ -19,8 +21,10 @@ mod hashes;
 mod increx;
 mod keys;
 mod lists;
+mod members;
 mod migrate;
 mod payload;
+mod pops;
 mod ranges;
 mod scan;
 mod server;
@@ -57,6 +61,8 @@ const TOPICS: &[&[Command]] = &[
     increx::COMMANDS,
     compare::COMMANDS,
     bits::COMMANDS,
+    bit_ranges::COMMANDS,
+    bit_fields::COMMANDS,
     keys::COMMANDS,
     dump::COMMANDS,
     migrate::COMMANDS,
@@ -66,6 +72,8 @@ const TOPICS: &[&[Command]] = &[
     sets::COMMANDS,
     sorted_sets::COMMANDS,
     ranges::COMMANDS,
+    pops::COMMANDS,
+    members::COMMANDS,
     aggregate::COMMANDS,
     sort::COMMANDS,
     hashes::COMMANDS,
@@ -88,6 +96,12 @@ pub enum Order {
     Pairs,
     /// A cursor, and then items in any order.
     Scan,
+    /// A cursor, and then pairs in any order, or items if an option leaves the values out.
+    PairScan,
+    /// Items in any order, or pairs if an option adds the values.
+    Sample,
+    /// Items in any order, which are also propagated in any order.
+    Pop,
 }
 
 /// When a command runs if the client is in a transaction.
@@ -173,6 +187,11 @@ impl Command {
 
     const fn unordered(self, order: Order) -> Self {
         Self { order, ..self }
+    }
+
+    /// For a command whose reply is left to chance.
+    const fn drawn(self, order: Order) -> Self {
+        self.unordered(order).with(Flags::RANDOM)
     }
 
     const fn extended_by(self, behaviour: Behaviour) -> Self {

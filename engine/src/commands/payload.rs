@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::errors::{Fallible, err};
 use crate::profile::releases::VALKEY;
 use crate::store::{Naming, ValueType};
-use crate::{Bytes, Field, Hash, List, Profile, Set, SortedSet, UnixMs, Value};
+use crate::{Bytes, Field, Hash, List, Node, Profile, Set, SortedSet, UnixMs, Value};
 
 static CHECKSUM: Crc<u64> = Crc::<u64>::new(&CRC_64_REDIS);
 
@@ -118,11 +118,12 @@ pub fn portable_payload(value: &Value) -> Bytes {
     Writer::default().value(value, HASH).seal(COMMON_VERSION)
 }
 
-/// What `DUMP` gives for a value in this release.
-pub fn payload(value: &Value, profile: Profile) -> Bytes {
+/// What `DUMP` gives for a value on this node.
+pub fn payload(value: &Value, node: &Node) -> Bytes {
+    let (profile, encodings) = (node.profile, node.settings.encodings);
     // A small hash keeps its room for timeouts once it has had one.
     let is_volatile = matches!(value, Value::Hash(hash)
-        if hash.earliest().is_some() || (hash.naming != Naming::None && !hash.outgrown));
+        if hash.earliest().is_some() || (hash.naming != Naming::None && encodings.is_small_hash(hash)));
     let hash_type = if is_volatile { volatile_hash_type(profile) } else { HASH };
     Writer::default().value(value, hash_type).seal(profile.rdb_version())
 }

@@ -8,7 +8,7 @@ use super::{Command, read, write};
 use crate::context::Context;
 use crate::errors::{self, Fallible, err};
 use crate::numbers::{int, is_oddly_spelt, parse_lax_double};
-use crate::store::{COMPACT_BYTES, SortedSet, ValueType};
+use crate::store::{SortedSet, ValueType};
 use crate::{Behaviour, Bytes, Reply};
 
 const LIMIT: Arg = Seq(&[Token("LIMIT"), Index, Count]);
@@ -145,14 +145,14 @@ fn list(cx: &mut Context, args: &[Bytes], mut query: Query) -> Fallible {
     if !query.with_scores {
         return Ok(members.map(|(member, _)| member).collect());
     }
-    let nested = cx.speaks_resp3();
     let pairs = members.map(|(member, score)| [Reply::Bulk(member), cx.score_reply(score)]);
-    Ok(if nested { pairs.map(Reply::from_iter).collect() } else { pairs.flatten().collect() })
+    let pairs = Vec::from_iter(pairs);
+    Ok(cx.pairs_reply(pairs.into_iter()))
 }
 
 fn zrangestore(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let members = run(cx, &args[2..], &mut Query::default(), true)?;
-    if members.first().is_some_and(|(member, _)| member.len() > COMPACT_BYTES) {
+    if members.first().is_some_and(|(member, _)| !cx.node.settings.encodings.packs_member(member)) {
         cx.survive(Behaviour::LongFirstMemberCrashes)?;
     }
     let (len, mut result) = (members.len(), SortedSet::default());

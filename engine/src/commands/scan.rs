@@ -96,36 +96,53 @@ fn randomkey(cx: &mut Context, _: &[Bytes]) -> Fallible {
     Ok(Reply::Nil)
 }
 
-struct Filter<'a> {
+pub struct Filter<'a> {
     count: usize,
+    /// Whether a hash's values or a sorted set's scores are left out.
+    pub names_only: bool,
     pattern: Option<&'a Bytes>,
     type_name: Option<&'a Bytes>,
 }
 
 impl<'a> Filter<'a> {
-    fn parse(cx: &mut Context, words: &'a [Bytes]) -> Fallible<Self> {
-        let mut filter = Self { count: 10, pattern: None, type_name: None };
-        for option in words.chunks(2) {
-            match option {
-                [word, count] if word.is("COUNT") => {
-                    let count = usize::try_from(int(count)?).ok().filter(|&count| count > 0);
-                    filter.count = count.ok_or_else(errors::syntax)?;
-                }
-                [word, pattern] if word.is("MATCH") => filter.pattern = Some(pattern),
-                [word, name] if word.is("TYPE") => {
-                    let known = ["string", "list", "set", "zset", "hash", "stream"]
-                        .iter()
-                        .any(|t| name.is(t));
-                    if !known && cx.meets(Behaviour::ScanChecksTypeFirst) {
-                        return Err(err_with("unknown type name '", name, "'"));
-                    }
-                    filter.type_name = Some(name);
-                }
-                [word, ..] if word.is("NOVALUES") => return Err(cx.unmodelled("SCAN NOVALUES")),
-                _ => return Err(errors::syntax()),
+    pub fn parse(cx: &mut Context, mut words: &'a [Bytes]) -> Fallible<Self> {
+        let mut filter = Self { count: 10, names_only: false, pattern: None, type_name: None };
+        while let [word, rest @ ..] = words {
+            let (only_in, is_known) = match word {
+                _ if word.is("NOVALUES") => ("HSCAN", cx.meets(Behaviour::HscanNovalues)),
+                _ if word.is("NOSCORES") => ("ZSCAN", cx.meets(Behaviour::ZscanNoscores)),
+                _ => ("", false),
+            };
+            if is_known && cx.name() != only_in {
+                let option = word.to_string().to_uppercase();
+                return Err(err(&format!("{option} option can only be used in {only_in}")));
+            } else if is_known {
+                (filter.names_only, words) = (true, rest);
+                continue;
             }
+            let [value, rest @ ..] = rest else { return Err(errors::syntax()) };
+            if word.is("COUNT") {
+                let count = usize::try_from(int(value)?).ok().filter(|&count| count > 0);
+                filter.count = count.ok_or_else(errors::syntax)?;
+            } else if word.is("MATCH") {
+                filter.pattern = Some(value);
+            } else if word.is("TYPE") && cx.name() == "SCAN" {
+                let types = ["string", "list", "set", "zset", "hash", "stream"];
+                if !types.iter().any(|it| value.is(it)) && cx.meets(Behaviour::ScanChecksTypeFirst)
+                {
+                    return Err(err_with("unknown type name '", value, "'"));
+                }
+                filter.type_name = Some(value);
+            } else {
+                return Err(errors::syntax());
+            }
+            words = rest;
         }
         Ok(filter)
+    }
+
+    pub fn matches(&self, name: &Bytes) -> bool {
+        self.pattern.is_none_or(|pattern| glob_matches(pattern, name))
     }
 
     fn has_type(&self, cx: &Context, slot: Slot) -> bool {
@@ -134,7 +151,7 @@ impl<'a> Filter<'a> {
 
     /// Whether the scan gets as far as asking if the key is dead.
     fn reaches(&self, cx: &Context, slot: Slot) -> bool {
-        self.pattern.is_none_or(|pattern| glob_matches(pattern, &cx.keys()[slot].key))
+        self.matches(&cx.keys()[slot].key)
             && (self.has_type(cx, slot) || !cx.has(Behaviour::ScanChecksTypeFirst))
     }
 
@@ -144,7 +161,7 @@ impl<'a> Filter<'a> {
 }
 
 /// A cursor as `strtoul` reads it.
-fn cursor(cx: &mut Context, word: &Bytes) -> Option<u64> {
+pub fn cursor(cx: &mut Context, word: &Bytes) -> Option<u64> {
     let text = str::from_utf8(errors::until_nul(word)).ok()?;
     let number: i128 = if text.is_empty() { 0 } else { text.trim_ascii_start().parse().ok()? };
     let (is_indented, is_lax) = (text.trim_ascii_start() != text, text.is_empty() || number < 0);

@@ -4,6 +4,7 @@ use super::Arg::{self, Count, Index, Key, KeyPattern, OneOf, Options, Seq, Token
 use super::strings::count_copy;
 use super::{Command, write};
 use crate::context::{Access, Context};
+use crate::encodings::Peak;
 use crate::errors::{self, Fallible, err, until_nul};
 use crate::numbers::{int, is_oddly_spelt, parse_double, parse_lax_double};
 use crate::store::{Hash, List, ValueType};
@@ -131,7 +132,7 @@ fn sort(cx: &mut Context, args: &[Bytes]) -> Fallible {
         Some(Value::List(list)) => list.iter().cloned().collect(),
         Some(Value::Set(set)) => set.iter().cloned().collect(),
         Some(Value::SortedSet(set)) => {
-            set.outgrown = true;
+            set.peak = Peak::CONVERTED;
             set.iter().map(|(member, _)| member.clone()).collect()
         }
         Some(_) => return Err(errors::wrong_type()),

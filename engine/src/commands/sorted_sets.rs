@@ -4,9 +4,10 @@ use super::Arg::{self, Key, Member, Optional, Options, Repeat, Score, Token};
 use super::timeouts::Condition;
 use super::{Command, Flags, read, write};
 use crate::context::Context;
+use crate::encodings::Peak;
 use crate::errors::{self, Fallible, err};
 use crate::numbers::{format_double, is_oddly_spelt, parse_double};
-use crate::store::{COMPACT_BYTES, SortedSet};
+use crate::store::SortedSet;
 use crate::{Behaviour, Bytes, Reply};
 
 const FLAGS: Arg = Options(&[Arg::OneOf(Condition::SYNTAX), Token("CH"), Token("INCR")]);
@@ -48,9 +49,11 @@ fn zadd(cx: &mut Context, args: &[Bytes], mut increments: bool) -> Fallible {
     let (mut added, mut updated, mut last) = (0, 0, None);
     if cx.write::<SortedSet>(key)?.is_some() || !only.xx {
         let slot = cx.find_or_create::<SortedSet>(key)?;
-        let any_long = pairs.iter().any(|[_, member]| member.len() > COMPACT_BYTES);
+        let (encodings, set) = (cx.node.settings.encodings, cx.at::<SortedSet>(slot)?);
+        let any_long = encodings.is_small_sorted_set(set)
+            && pairs.iter().any(|[_, member]| !encodings.packs_member(member));
         if any_long && cx.meets(Behaviour::ZaddGrowsBeforehand) {
-            cx.at::<SortedSet>(slot)?.outgrown = true;
+            cx.at::<SortedSet>(slot)?.peak = Peak::CONVERTED;
         }
         for ([_, member], given) in pairs.iter().zip(scores) {
             let old = cx.at::<SortedSet>(slot)?.score(member);
@@ -142,6 +145,15 @@ impl Context<'_> {
         let long =
             long.filter(|long| *long != shortest && self.meets(Behaviour::SeventeenDigitScores));
         Reply::Bulk(long.unwrap_or(shortest))
+    }
+
+    /// Members with their scores or values: each pair in an array of its own in RESP3, else flat.
+    pub(super) fn pairs_reply(&self, pairs: impl Iterator<Item = [Reply; 2]>) -> Reply {
+        if self.speaks_resp3() {
+            pairs.map(Reply::from_iter).collect()
+        } else {
+            pairs.flatten().collect()
+        }
     }
 
     /// The members as a server stores them when it knows them all beforehand.

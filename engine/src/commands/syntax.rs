@@ -22,6 +22,8 @@ pub enum Arg {
     /// A byte or a bit of a string, which grows to reach it.
     Offset,
     Bit,
+    /// The sign and size of an integer in a string: `u8`, `i16`.
+    Width,
     Float,
     Score,
     /// One end of a range of scores: `1.5`, `(1.5`, `-inf`.
@@ -180,6 +182,7 @@ pub(super) fn spell(
                 spell(inner, option, fill, words);
             }
             Arg::Token(token) => words.push(token.into()),
+            Arg::Width => words.push("u8".into()),
             other => words.push(fill(other)),
         }
     }

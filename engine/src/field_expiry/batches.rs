@@ -5,9 +5,9 @@
 //! on the order of hashes that are due together, so a real server is followed, up to the number of
 //! times that its quota can have run out.
 
-use std::collections::{BTreeMap, BTreeSet};
-
+use super::witnessed::Hashes;
 use crate::context::Context;
+use crate::store::Slot;
 use crate::{Behaviour, Bytes, Node};
 
 /// Redis shares these among the ticks of a second.
@@ -29,19 +29,12 @@ pub struct Batches {
     /// How many more times the shared quota can run out within a hash.
     splits_left: usize,
     /// What a real server did to each hash, if one is being followed.
-    witnessed: Option<BTreeMap<Bytes, Witnessed>>,
-}
-
-#[derive(Default)]
-struct Witnessed {
-    batches: usize,
-    /// Empty if the server's stream is not recorded.
-    fields: BTreeSet<Bytes>,
+    witnessed: Option<Hashes>,
 }
 
 impl Batches {
     /// For a sweep in which `due` fields are due, at least one.
-    pub fn new(cx: &mut Context, due: usize) -> Self {
+    pub fn new(cx: &mut Context, due: usize, witnessed: Option<Hashes>) -> Self {
         let is_shared = !cx.has(Behaviour::ExpiredFieldsPropagateTogether);
         let effort = cx.node.settings.active_expire_effort as usize;
         let size = match is_shared {
@@ -51,22 +44,6 @@ impl Batches {
         let meets_quota = is_shared && due >= size;
         cx.node.cycle.has_met_field_quota |= meets_quota;
         cx.effects.nondeterministic |= meets_quota;
-        let witnessed = cx.node.witness.as_ref().map(|witness| {
-            let mut hashes = BTreeMap::<_, Witnessed>::new();
-            for event in &witness.events {
-                if event.db == cx.db && event.name.is("hexpired") {
-                    hashes.entry(event.key.clone()).or_default().batches += 1;
-                }
-            }
-            for command in witness.propagated.iter().filter(|command| command.db == cx.db) {
-                if let [name, key, fields @ ..] = &command.args[..]
-                    && let Some(hash) = hashes.get_mut(key).filter(|_| name.is("HDEL"))
-                {
-                    hash.fields.extend(fields.iter().cloned());
-                }
-            }
-            hashes
-        });
         Self { size, is_shared, taken: 0, splits_left: (due - 1) / size, witnessed }
     }
 
@@ -84,9 +61,19 @@ impl Batches {
     }
 
     /// The batches of one hash's due fields.
-    pub fn split<'d>(&mut self, key: &Bytes, due: &'d [Bytes]) -> Vec<&'d [Bytes]> {
+    pub fn split(&mut self, cx: &mut Context, slot: Slot, due: &[Bytes]) -> Vec<Vec<Bytes>> {
+        let key = &cx.keys()[slot].key.clone();
+        // The end of one of Valkey's buckets can end a batch early.
+        if cx.has_wide_buckets(slot)
+            && let Some(real) = self.witnessed.as_ref().and_then(|hashes| hashes.get(key))
+            && real.lists.iter().map(Vec::len).sum::<usize>() == due.len()
+            && real.lists.iter().all(|list| list.len() <= self.size)
+            && due.iter().all(|name| real.fields.contains(name))
+        {
+            return real.lists.clone();
+        }
         if !self.is_shared || due.is_empty() {
-            return due.chunks(self.size).collect();
+            return due.chunks(self.size).map(<[_]>::to_vec).collect();
         }
         let least = due.len().div_ceil(self.size);
         let count = match &self.witnessed {
@@ -98,6 +85,6 @@ impl Batches {
         self.taken += due.len();
         // Redis propagates each field by itself, so only the number of its batches shows.
         let border = |batch: usize| due.len() * batch / count;
-        (0..count).map(|batch| &due[border(batch)..border(batch + 1)]).collect()
+        (0..count).map(|batch| due[border(batch)..border(batch + 1)].to_vec()).collect()
     }
 }

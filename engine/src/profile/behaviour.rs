@@ -103,6 +103,8 @@ behaviours! {
         "Lowering a hash's earliest deadline by under 4 s leaves its sweep at the old time";
     Choice KeyAndFieldSweepsRace "key-and-field-sweeps-race" in VALKEY,
         "If a hash and its field are both due, chance decides which the sweep takes first";
+    Choice FieldBucketsAreSwept "field-buckets-are-swept" in VALKEY,
+        "In a hash that has had over 127 volatile fields, a sweep may leave a dead one for up to 8.2 s";
     Defect HexpireRevivesField "hexpire-revives-field" in redis(7, 4, 0),
         "`HEXPIRE` on a dead field brings its value back";
     Defect KeepttlKeepsDeadDeadline "keepttl-keeps-dead-deadline" in redis(8, 0, 0),
@@ -135,6 +137,10 @@ behaviours! {
         "`HEXPIRE` or `HPERSIST` on a live and a dead field propagates both, so replicas and the AOF bring the dead one back";
     Choice HexpireRaisesBothEvents "hexpire-raises-both-events" in redis(8, 8, 0),
         "An `HEXPIRE` that deletes some fields and keeps others raises `hexpire` as well as `hdel`";
+    Defect RandomFieldMayBeDead "random-field-may-be-dead" in redis(7, 4, 0),
+        "On a replica, `HRANDFIELD` can answer with a dead field";
+    Defect RandomFieldGivesUp "random-field-gives-up" in VALKEY,
+        "If most of a hash's fields are dead, `HRANDFIELD` can answer with too few of the live ones, or none";
     Choice HgetexLooksUpAsRead "hgetex-looks-up-as-read" in VALKEY,
         "`HGETEX` on a writable replica hides a dead key, where others reclaim it";
 
@@ -179,10 +185,22 @@ behaviours! {
         "`SCAN` refuses an unknown `TYPE`, and leaves dead keys of other types alone";
     Choice LaxCursors "lax-cursors" in before(7, 4, 0),
         "`SCAN` takes an empty or negative cursor";
+    Choice HscanNovalues "hscan-novalues" in since(7, 4, 0),
+        "`HSCAN` takes `NOVALUES`";
+    Choice ZscanNoscores "zscan-noscores" in VALKEY,
+        "`ZSCAN` takes `NOSCORES`";
+    Choice ZpopChecksCountFirst "zpop-checks-count-first" in before(7, 0, 0),
+        "`ZPOPMIN` and `ZPOPMAX` answer a count of 0 or less without looking the key up";
+    Choice BitRangesTakeUnits "bit-ranges-take-units" in since(7, 0, 0),
+        "`BITCOUNT` and `BITPOS` take `BYTE` and `BIT`";
+    Choice BitRangesLookUpFirst "bit-ranges-look-up-first" in before(7, 4, 0),
+        "`BITCOUNT` and `BITPOS` look the key up before they check their range";
+    Choice BitcountEndIsOptional "bitcount-end-is-optional" in VALKEY,
+        "`BITCOUNT` takes a start without an end";
     Choice CountedPopAnswersNil "counted-pop-answers-nil" in before(7, 0, 0),
         "`LPOP` with a count answers nil for a missing key, and a nil array for 0";
     Choice IdleSetbitIsAWrite "idle-setbit-is-a-write" in before(7, 0, 0),
-        "A `SETBIT` that changes nothing still counts as a write";
+        "A `SETBIT` or `BITFIELD` that changes nothing still counts as a write";
     Choice ScoresKeepMinusZero "scores-keep-minus-zero" in before(7, 0, 0),
         "A score of -0 keeps its sign";
     Choice DecimalScoresOnly "decimal-scores-only" in valkey(9, 1, 0),
@@ -247,6 +265,10 @@ behaviours! {
         "`HSETEX` is propagated without its conditions";
     Choice EmptyFlushdbIsNotPropagated "empty-flushdb-is-not-propagated" in before(7, 0, 4),
         "`FLUSHDB` of an empty database is not propagated";
+    Choice PopPropagatesEachMember "pop-propagates-each-member" in before(7, 2, 0),
+        "`SPOP` with a count is propagated as one `SREM` for each member";
+    Choice PopOfAllPropagatesDel "pop-of-all-propagates-del" in before(7, 2, 0),
+        "`SPOP` of a whole set is propagated as `DEL`, whatever `lazyfree-lazy-server-del` says";
     Choice ExpirePropagatesOptions "expire-propagates-options" in since(7, 0, 10),
         "`EXPIRE` is propagated with its conditions";
     Choice SetPxatPropagatesVerbatim "set-pxat-propagates-verbatim" in since(7, 2, 0),
@@ -268,7 +290,7 @@ behaviours! {
     Fatal HugeOffsetCrashes "huge-offset-crashes" in before(7, 0, 10),
         "`SETRANGE` at an offset just under 2^63 crashes the server";
     Fatal LongFirstMemberCrashes "long-first-member-crashes" in redis(6, 2, 6).but(redis(7, 0, 4)),
-        "`ZRANGESTORE` crashes the server if its first member is over 64 bytes long";
+        "`ZRANGESTORE` crashes the server if its first member does not fit a listpack";
     Fatal OwnExpiryCrashesReplica "own-expiry-crashes-replica" in redis(7, 0, 0).but(redis(7, 0, 10)),
         "A writable replica that keeps an AOF crashes when it reclaims a key of its own in the background";
     Fatal RandomkeySpinsInPause "randomkey-spins-in-pause" in redis(6, 2, 0).but(redis(7, 2, 8)).and(redis(7, 4, 0).but(redis(7, 4, 7))),
@@ -291,6 +313,8 @@ behaviours! {
         "The error for an unknown command puts words in backquotes";
     Choice SeventeenDigitScores "seventeen-digit-scores" in before(7, 2, 0),
         "Scores are printed with 17 digits, not with the fewest that read back";
+    Choice LargeZscanPrintsSeventeenDigits "large-zscan-prints-seventeen-digits" in since(7, 2, 0),
+        "`ZSCAN` of a large sorted set prints scores with 17 digits";
     Choice BareCommandNames "bare-command-names" in before(7, 0, 0),
         "Errors name a command bare, as in `invalid expire time in set`";
     Choice TerseUnknownArgument "terse-unknown-argument" in redis(8, 4, 0).but(redis(8, 8, 0)),

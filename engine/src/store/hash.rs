@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::COMPACT_BYTES;
+use crate::encodings::Peak;
 use crate::{Bytes, UnixMs};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,15 +20,13 @@ pub(crate) enum Naming {
     Stale,
 }
 
-/// The default `hash-max-listpack-entries`.
-const COMPACT_FIELDS: usize = 512;
-
 #[derive(Clone, Debug, Default)]
 pub struct Hash {
     fields: BTreeMap<Bytes, Field>,
     by_deadline: BTreeSet<(UnixMs, Bytes)>,
-    /// Whether a server would have converted it from a listpack to a hash table.
-    pub(crate) outgrown: bool,
+    pub(crate) peak: Peak,
+    /// The most volatile fields that it has had at once.
+    pub(crate) most_volatile: usize,
     pub(crate) naming: Naming,
 }
 
@@ -66,10 +64,9 @@ impl Hash {
         self.deadlines().next().map(|(deadline, _)| deadline)
     }
 
-    /// Converts to a hash table if one more field, or these names and values, exceed a listpack.
+    /// Notes that the hash needs room for one more field, and for these names and values.
     pub(crate) fn make_room<'a>(&mut self, words: impl IntoIterator<Item = &'a Bytes>) {
-        let any_long = words.into_iter().any(|word| word.len() > COMPACT_BYTES);
-        self.outgrown |= any_long || self.len() >= COMPACT_FIELDS;
+        self.peak.raise(self.len() + 1, words);
     }
 
     /// Sets a field's value and deadline, and returns what it was.
@@ -77,6 +74,7 @@ impl Hash {
         let old = self.remove(name);
         self.make_room([name, &field.value]);
         self.by_deadline.extend(field.deadline.map(|deadline| (deadline, name.clone())));
+        self.most_volatile = self.most_volatile.max(self.by_deadline.len());
         self.fields.insert(name.clone(), field);
         old
     }

@@ -19,9 +19,6 @@ pub use value::{List, Set, Value};
 
 use crate::Bytes;
 
-/// The longest item that a server packs into a listpack, by default.
-pub(crate) const COMPACT_BYTES: usize = 64;
-
 /// Where a key is in its [`Keyspace`]. It stays there until it is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Slot(u32);

@@ -5,16 +5,12 @@ use std::ops::Bound;
 
 use ordered_float::OrderedFloat;
 
-use super::COMPACT_BYTES;
 use crate::Bytes;
-
-/// The default `zset-max-listpack-entries`.
-const COMPACT_MEMBERS: usize = 128;
+use crate::encodings::Peak;
 
 #[derive(Clone, Debug, Default)]
 pub struct SortedSet {
-    /// Whether a server would keep it as a skip list, where a score of -0 always keeps its sign.
-    pub(crate) outgrown: bool,
+    pub(crate) peak: Peak,
     scores: BTreeMap<Bytes, f64>,
     /// A score is never NaN, and the two zeros are equal.
     ranked: BTreeSet<(OrderedFloat<f64>, Bytes)>,
@@ -28,10 +24,10 @@ impl PartialEq for SortedSet {
 
 impl SortedSet {
     /// An empty one, in the encoding that these members need.
-    pub(crate) fn sized_for<'a>(mut members: impl ExactSizeIterator<Item = &'a Bytes>) -> Self {
-        let outgrown =
-            members.len() > COMPACT_MEMBERS || members.any(|member| member.len() > COMPACT_BYTES);
-        Self { outgrown, ..Self::default() }
+    pub(crate) fn sized_for<'a>(members: impl ExactSizeIterator<Item = &'a Bytes>) -> Self {
+        let mut set = Self::default();
+        set.peak.raise(members.len(), members);
+        set
     }
 
     pub fn len(&self) -> usize {
@@ -75,7 +71,7 @@ impl SortedSet {
 
     pub(crate) fn insert(&mut self, member: &Bytes, score: f64) {
         self.remove(member);
-        self.outgrown |= self.len() >= COMPACT_MEMBERS || member.len() > COMPACT_BYTES;
+        self.peak.raise(self.len() + 1, [member]);
         self.scores.insert(member.clone(), score);
         self.ranked.insert((OrderedFloat(score), member.clone()));
     }

@@ -169,7 +169,9 @@ mod tests {
 
     /// The engine follows a server's sampling and its overflows, so these need no probe. Nor can
     /// one show the last.
-    const UNPROBED: [&str; 7] = [
+    const UNPROBED: &[&str] = &[
+        "random-field-gives-up",
+        "field-buckets-are-swept",
         "ttl-rounding-overflows",
         "key-and-field-sweeps-race",
         "cycle-walks-in-order",

@@ -204,7 +204,9 @@ impl<'w> Simulated<'w> {
         let witness = real.entries.get(self.step).map(|entry| {
             let own = entry.seen.events.iter().filter(|(node, _)| *node == id);
             let events = own.map(|(_, event)| event.clone()).collect();
-            Witness { reply: entry.seen.reply.clone(), events, propagated: Vec::new() }
+            let own = entry.seen.propagated.iter().filter(|(node, _)| *node == id);
+            let propagated = own.map(|(_, command)| command.clone()).collect();
+            Witness { reply: entry.seen.reply.clone(), events, propagated }
         });
         self.node_mut(id).witness(witness);
     }

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use ttlsim_engine::commands::{self, Order};
+use ttlsim_engine::commands::{self, Arg, Order};
 use ttlsim_engine::{Bytes, Db, Event, Node, Propagated, Reply};
 
 use super::target::Observation;
@@ -25,6 +25,10 @@ pub enum Layout {
     Pairs,
     /// The order of the items after the cursor, and of the keys reclaimed on the way.
     Scan,
+    /// The order of the pairs after the cursor.
+    PairScan,
+    /// The order of the reply's items, and of the members that are propagated as removed.
+    Pop,
     /// Its bytes.
     Payload,
     /// A transaction: the layout of each of its commands.
@@ -39,6 +43,11 @@ impl Layout {
             Some(Order::Items) => Self::Items,
             Some(Order::Pairs) => Self::Pairs,
             Some(Order::Scan) => Self::Scan,
+            Some(Order::PairScan) if leaves_values_out(args) => Self::Scan,
+            Some(Order::PairScan) => Self::PairScan,
+            Some(Order::Sample) if args.len() > 3 => Self::Pairs,
+            Some(Order::Sample) => Self::Items,
+            Some(Order::Pop) => Self::Pop,
             _ if args[0].is("DUMP") => Self::Payload,
             _ => Self::Fixed,
         }
@@ -47,8 +56,11 @@ impl Layout {
     /// If the reply's items are in no fixed order, how many of them in a row belong together.
     pub fn open_group(&self, reply: &Reply) -> Option<usize> {
         match (self, reply) {
+            (Self::Pairs, Reply::Array(items)) if matches!(items[..], [Reply::Array(_), ..]) => {
+                Some(1)
+            }
             (_, Reply::Map(_)) | (Self::Pairs, _) => Some(2),
-            (_, Reply::Set(_)) | (Self::Items, _) => Some(1),
+            (_, Reply::Set(_)) | (Self::Items | Self::Pop, _) => Some(1),
             _ => None,
         }
     }
@@ -56,13 +68,15 @@ impl Layout {
     pub fn of_item(&self, position: usize) -> &Layout {
         match self {
             Self::Scan if position == 1 => &Self::Items,
+            Self::PairScan if position == 1 => &Self::Pairs,
             Self::Each(layouts) => layouts.get(position).unwrap_or(&Self::Fixed),
             _ => &Self::Fixed,
         }
     }
 
-    fn scans(&self) -> bool {
-        *self == Self::Scan || matches!(self, Self::Each(all) if all.contains(&Self::Scan))
+    /// Whether it is this layout, or that of a transaction with such a command.
+    fn has(&self, wanted: &Self) -> bool {
+        self == wanted || matches!(self, Self::Each(all) if all.contains(wanted))
     }
 
     pub(crate) fn reply(&self, reply: &mut Reply) {
@@ -85,7 +99,7 @@ impl Layout {
         let key = |(node, event): &(NodeId, Event)| (*node, event.key.clone(), event.db);
         if *self == Self::Sweep {
             events.sort_by_key(key);
-        } else if self.scans() {
+        } else if self.has(&Self::Scan) {
             let expired = |(_, event): &(NodeId, Event)| event.name.is("expired");
             events
                 .chunk_by_mut(|a, b| expired(a) && expired(b))
@@ -107,10 +121,13 @@ impl Layout {
                 args[2..].sort();
             }
         }
+        if self.has(&Self::Pop) {
+            sort_popped(stream);
+        }
         if *self == Self::Sweep {
             sort_across_batches(stream);
         }
-        if *self == Self::Sweep || self.scans() {
+        if *self == Self::Sweep || self.has(&Self::Scan) {
             let runs = stream.chunk_by_mut(|a, b| removes(&a.1) && removes(&b.1));
             runs.for_each(|run| run.sort_by_key(removal_order));
         }
@@ -118,6 +135,29 @@ impl Layout {
             sort_transactions(stream);
         }
     }
+}
+
+fn leaves_values_out(args: &[Bytes]) -> bool {
+    let roles = commands::find(&args[0]).map(|command| command.roles(args)).unwrap_or_default();
+    roles.iter().any(|role| matches!(role, Some(Arg::Token("NOVALUES" | "NOSCORES"))))
+}
+
+/// Deals the members of each run of `SREM`s out again in sorted order.
+fn sort_popped(stream: &mut [(NodeId, Propagated)]) {
+    let is_same =
+        |a: &Propagated, b: &Propagated| a.db == b.db && a.args.get(..2) == b.args.get(..2);
+    for run in stream.chunk_by_mut(|a, b| is_same(&a.1, &b.1)) {
+        if run[0].1.args[0].is("SREM") {
+            deal_sorted(run.iter_mut().filter_map(|(_, it)| it.args.get_mut(2..)).collect());
+        }
+    }
+}
+
+/// Sorts the words of all the batches together, and keeps the size of each batch.
+fn deal_sorted(batches: Vec<&mut [Bytes]>) {
+    let mut words = batches.concat();
+    words.sort();
+    batches.into_iter().flatten().zip(words).for_each(|(place, word)| *place = word);
 }
 
 fn removes(command: &Propagated) -> bool {
@@ -140,9 +180,7 @@ fn sort_across_batches(stream: &mut [(NodeId, Propagated)]) {
     }
     for batches in hashes.into_values() {
         if batches.iter().any(|batch| batch.len() >= Node::FIELD_BATCH) {
-            let mut fields = batches.concat();
-            fields.sort();
-            batches.into_iter().flatten().zip(fields).for_each(|(place, field)| *place = field);
+            deal_sorted(batches);
         }
     }
 }
@@ -207,7 +245,7 @@ impl Normaliser {
         let own = action.call().map_or(Layout::Fixed, |call| Layout::of_command(&call.args));
         let layout = match (self.transactions.step(action, own.clone()), &seen.reply) {
             (Sent::Exec(queued), Some(Reply::Array(_))) => Layout::Each(queued),
-            (_, Some(Reply::Array(_) | Reply::Bulk(_))) => own,
+            (_, Some(Reply::Array(_) | Reply::Set(_) | Reply::Bulk(_))) => own,
             // Some servers send a payload as a simple string.
             (Sent::Direct(Layout::Payload), Some(reply @ Reply::Status(_)))
                 if *reply != Reply::ok() =>

@@ -86,7 +86,7 @@ impl Tally {
                 // Another server may read as a huge number what Redis takes for none.
                 let offset = str::from_utf8(word).ok().and_then(|text| text.parse::<i64>().ok());
                 let offset = offset.map_or(u64::MAX, i64::unsigned_abs);
-                if name == "SETBIT" { offset / 8 } else { offset }
+                if name == "SETRANGE" { offset } else { offset / 8 + 8 }
             }
             Arg::Float if word.iter().any(|byte| b"eEpP".contains(byte)) => LONGEST_FLOAT,
             Arg::Float => word.len() as u64,

@@ -4,13 +4,10 @@
 //! target shows of the two runs differs. Otherwise the scenario's text decides, erring towards yes.
 
 use ttlsim_engine::commands::{self, Arg, Flags};
-use ttlsim_engine::{Bytes, Collection, Db, Encoding, Profile, Span, glob_matches};
+use ttlsim_engine::{Bytes, Db, Profile, Span, glob_matches};
 use ttlsim_sim::judge::compare::Leniency;
 use ttlsim_sim::model;
-use ttlsim_sim::model::simulated::Simulated;
-use ttlsim_sim::run::runner;
 use ttlsim_sim::run::target::BlindSpots;
-use ttlsim_sim::run::transcript::Transcript;
 use ttlsim_sim::scenario::action::{Action, Change};
 use ttlsim_sim::scenario::{ActiveExpiry, Persistence, Scenario};
 
@@ -47,10 +44,8 @@ pub enum Reliance {
     RdbLoading,
     /// Restart from an AOF.
     AofLoading,
-    /// Show the encoding of a collection that has about this many entries.
-    Entries(Collection),
-    /// Show the encoding of a collection that has an entry of about this length.
-    EntryLength(Collection),
+    /// Show the encoding of a hash or a sorted set.
+    Encoding,
     /// Trim a stream approximately, or read its layout.
     StreamNodes,
     /// Run `SCAN` or `RANDOMKEY` in a transaction or a script.
@@ -74,7 +69,7 @@ pub struct View<'a> {
 
 impl Reliance {
     pub fn affects_loading(self) -> bool {
-        matches!(self, Self::Memory | Self::RdbLoading | Self::Entries(_) | Self::EntryLength(_))
+        matches!(self, Self::Memory | Self::RdbLoading | Self::Encoding)
     }
 }
 
@@ -102,12 +97,13 @@ impl Override {
         let starts = |action: &Action| matches!(action, Action::Change(Change::Start, _));
         let restarts = scenario.steps.iter().any(|step| starts(&step.action));
         let samples = !view.real_time && setup.active_expiry == ActiveExpiry::Sampled;
-        let encoding = if value < default { Encoding::Large } else { Encoding::Compact };
+        let with_value =
+            || engine.differs(|it| it.setup.config.push((self.name.clone(), self.value.clone())));
         match self.reliance {
             Reliance::Always => true,
-            Reliance::Modelled => engine
-                .differs(|it| it.setup.config.push((self.name.clone(), self.value.clone())))
-                .unwrap_or_else(|| checks().any(|checks| checks.propagates.is_some())),
+            Reliance::Modelled => {
+                with_value().unwrap_or_else(|| checks().any(|checks| checks.propagates.is_some()))
+            }
             Reliance::Commands(names) => runs(scenario, names),
             Reliance::Memory => footprint() > (value - EMPTY_SERVER_BYTES) / 4,
             // A percentage is of `maxmemory`, which has its own test.
@@ -140,14 +136,11 @@ impl Override {
                     || calls(scenario).any(|args| classify(args) == CommandClass::ReplaysAof);
                 loads && setup.persistence == Persistence::Aof
             }
-            Reliance::Entries(collection) => {
-                words().count() as i64 > low && engine.shows_encoding(collection, encoding)
-            }
-            Reliance::EntryLength(collection) => {
-                // A sum can be longer than any word, but no longer than the default.
-                let crosses = |word: &Bytes| (low + 1..=high).contains(&(word.len() as i64));
-                (value < default || words().any(crosses))
-                    && engine.shows_encoding(collection, encoding)
+            Reliance::Encoding => {
+                with_value().unwrap_or_else(|| {
+                    runs(scenario, "DEBUG MEMORY OBJECT")
+                        || words().any(|word| word.starts_with(b"-0"))
+                }) || runs(scenario, "HSCAN ZSCAN")
             }
             Reliance::StreamNodes => runs(scenario, "XINFO") || words().any(|word| word.is("~")),
             Reliance::NestedScans => {
@@ -199,7 +192,7 @@ fn numbers(scenario: &Scenario, role: Arg) -> impl Iterator<Item = i64> {
 /// The offsets into strings, in bytes.
 fn offsets(scenario: &Scenario) -> impl Iterator<Item = i64> {
     calls(scenario).flat_map(|args| {
-        let per_byte = if is_any(args, "GETBIT SETBIT") { 8 } else { 1 };
+        let per_byte = if is_any(args, "BITFIELD BITFIELD_RO GETBIT SETBIT") { 8 } else { 1 };
         numbers_in(args, Arg::Offset).map(move |offset| offset.max(0) / per_byte)
     })
 }
@@ -249,33 +242,10 @@ impl Comparison<'_> {
     fn differs(&self, change: impl FnOnce(&mut Scenario)) -> Option<bool> {
         let mut changed = self.scenario.clone();
         change(&mut changed);
-        self.differs_from(model::predict(&changed, &self.profile.into()).transcript)
-    }
-
-    fn differs_from(&self, other: Transcript) -> Option<bool> {
+        let other = model::predict(&changed, &self.profile.into()).transcript;
         let own = model::predict(self.scenario, &self.profile.into()).transcript;
         let differs = own.entries.len() != other.entries.len()
             || Leniency::from(self.view.blind.clone()).spots(&own, &other).next().is_some();
         (differs || own.halt.is_none()).then_some(differs)
-    }
-
-    fn shows_encoding(&self, collection: Collection, encoding: Encoding) -> bool {
-        let mut engine = Simulated::new(self.profile).hooked(|engine, action| {
-            // A restart resets the encoding, so it is set before every step.
-            for id in engine.topology().ids().collect::<Vec<_>>() {
-                engine.node_mut(id).assume_encoding(collection, encoding);
-            }
-            engine.act(action)
-        });
-        self.differs_from(runner::run(self.scenario, &mut engine)).unwrap_or_else(|| {
-            runs(self.scenario, "DEBUG MEMORY OBJECT")
-                || match collection {
-                    Collection::Hash => runs(self.scenario, "HSCAN"),
-                    Collection::SortedSet => {
-                        runs(self.scenario, "ZSCAN")
-                            || calls(self.scenario).flatten().any(|word| word.starts_with(b"-0"))
-                    }
-                }
-        })
     }
 }

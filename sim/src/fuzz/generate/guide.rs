@@ -4,7 +4,7 @@ use ttlsim_engine::commands::{self, Arg, Flags};
 use ttlsim_engine::{Bytes, Db, EntryView, Pause, Profile, Reply, Span, UnixMs, Value};
 
 use crate::model::simulated::Simulated;
-use crate::run::target::{Target, TargetError};
+use crate::run::target::{Observation, Target, TargetError};
 use crate::scenario::action::{Action, Call, Client, NodeId};
 use crate::scenario::topology::Topology;
 use crate::scenario::{ActiveExpiry, Scenario, Step};
@@ -64,7 +64,12 @@ impl Guide {
         Ok(self.answer(step)?.0)
     }
 
-    /// The same, with the step's reply.
+    /// Does the step without asking what it meets, which takes a look at every key.
+    pub fn pass(&mut self, step: &Step) -> Result<Observation, TargetError> {
+        self.deployment.act(&step.action)
+    }
+
+    /// Like [`step`](Self::step), with the step's reply.
     pub fn answer(&mut self, step: &Step) -> Result<(Met, Option<Reply>), TargetError> {
         let node = step.action.node().unwrap_or_default();
         self.topology().find(node).map_err(TargetError::unsupported)?;
@@ -74,6 +79,10 @@ impl Guide {
 
     pub fn topology(&self) -> &Topology {
         self.deployment.topology()
+    }
+
+    pub fn node(&self, id: NodeId) -> &ttlsim_engine::Node {
+        self.deployment.node(id)
     }
 
     pub fn now(&self, node: NodeId) -> UnixMs {
@@ -103,6 +112,11 @@ impl Guide {
         self.entries(node).flat_map(|entry| {
             entry.deadline.into_iter().chain(entry.field_deadlines().map(|(deadline, _)| deadline))
         })
+    }
+
+    /// Whether the node's background cycle could find work now.
+    pub fn has_due(&self, node: NodeId) -> bool {
+        self.deployment.node(node).next_deadline().is_some_and(|due| due <= self.now(node))
     }
 
     /// Whether any node holds a dead key or field.

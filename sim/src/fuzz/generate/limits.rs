@@ -1,7 +1,7 @@
 //! The commands that are generated only within limits.
 
 use ttlsim_engine::Bytes;
-use ttlsim_engine::commands::{self, Arg};
+use ttlsim_engine::commands::{self, Arg, Flags};
 
 /// The furthest that a string is made to grow, in bytes or bits.
 const MAX_OFFSET: i64 = 1 << 12;
@@ -10,16 +10,20 @@ pub fn number(word: &[u8]) -> Option<i64> {
     str::from_utf8(word).ok()?.parse().ok()
 }
 
-/// Whether the command stays clear of offsets that are large and yet under the server's limit.
+/// Whether the command stays clear of offsets that are large and yet under the server's limit, and
+/// of drawing a great many members.
 pub fn is_affordable(args: &[Bytes]) -> bool {
     let Some(command) = commands::find(&args[0]) else { return true };
-    let Some(place) = command.syntax.iter().position(|arg| *arg == Arg::Offset) else {
+    if command.is(Flags::RANDOM) {
+        return args.get(2).and_then(|word| number(word)).is_none_or(|count| count > -MAX_OFFSET);
+    } else if !command.is(Flags::GROWS_STRING) {
         return true;
-    };
+    }
     // A string may have 512 MB.
-    let refused_from = if command.syntax.contains(&Arg::Bit) { 1 << 32 } else { 1 << 29 };
-    let offset = args.get(place + 1).and_then(|word| number(word));
-    !(command.writes && offset.is_some_and(|at| (MAX_OFFSET..refused_from).contains(&at)))
+    let refused_from = if command.name == "SETRANGE" { 1 << 29 } else { 1 << 32 };
+    let words = command.roles(args).into_iter().zip(args);
+    let mut offsets = words.filter(|it| it.0 == Some(Arg::Offset)).filter_map(|it| number(it.1));
+    !offsets.any(|at| (MAX_OFFSET..refused_from).contains(&at))
 }
 
 /// Whether the command names a key or a field twice, which some releases do not survive.
@@ -36,7 +40,7 @@ pub fn repeats_a_name(args: &[Bytes]) -> bool {
 /// Whether the command changes the server rather than its data. Such a command is written only as
 /// its grammar has it, since most other forms are real and not modelled.
 pub fn is_administrative(name: &[u8]) -> bool {
-    commands::is(name, commands::Flags::ADMIN)
+    commands::is(name, Flags::ADMIN)
 }
 
 #[cfg(test)]

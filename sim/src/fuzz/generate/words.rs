@@ -145,6 +145,7 @@ impl Words<'_> {
             Arg::Count => &["1", "1", "2", "10", "100", "0"],
             Arg::Offset => &["0", "1", "7", "20"],
             Arg::Bit => &["0", "1"],
+            Arg::Width => &["u8", "i8", "u1", "i5", "i64", "u63"],
             Arg::Float if self.plan.x87_floats => &["1", "0.5", "-2.25", "0", "0.1", "1e3"],
             Arg::Float => &["1", "0.5", "-2.25", "0", "1e3"],
             Arg::Score => &["1", "2", "0", "-1", "1.5", "0.1"],
@@ -176,6 +177,7 @@ impl Words<'_> {
             ],
             Arg::Field => &["", "1", "FIELDS", LONG],
             Arg::Float | Arg::Score | Arg::ScoreBound => EXTREME_FLOATS,
+            Arg::Width => &["u64", "i0", "8", ""],
             Arg::Db => &["15", "16", "-1", "x", "2147483648"],
             Arg::Cursor => &["x", "18446744073709551616"],
             Arg::Pattern => &["", "[", "\\a", "[a-", "[b-a]", "**"],
@@ -217,7 +219,7 @@ impl Words<'_> {
             Some(value) if profile.is_fitted() || peer.is_some() || real_time.is_some() => {
                 portable_payload(value)
             }
-            Some(value) => payload(value, profile),
+            Some(value) => payload(value, self.guide.node(self.node)),
         }
     }
 

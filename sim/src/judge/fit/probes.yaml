@@ -367,3 +367,34 @@ steps: [MULTI, SAVE, DISCARD]
 ---
 name: msetex-names-its-errors
 steps: [MSETEX 0 a 1]
+---
+name: random-field-may-be-dead
+replicas: 1
+steps: [HSET a f v g v, HPEXPIRE a 10 FIELDS 1 f, advance: 40ms, {cmd: HRANDFIELD a 5, node: replica}]
+---
+name: hscan-novalues
+steps: [HSET a f v, HSCAN a 0 COUNT 100 NOVALUES]
+---
+name: zscan-noscores
+steps: [ZADD a 1 m, ZSCAN a 0 COUNT 100 NOSCORES]
+---
+name: large-zscan-prints-seventeen-digits
+steps: [ZADD a 0.1 a-member-that-is-longer-than-the-sixty-four-bytes-which-fit-in-a-listpack, ZSCAN a 0 COUNT 100]
+---
+name: zpop-checks-count-first
+steps: [SET a v, ZPOPMIN a 0]
+---
+name: bit-ranges-take-units
+steps: [SET a v, BITCOUNT a 0 3 BIT]
+---
+name: bit-ranges-look-up-first
+steps: [BITCOUNT a x y]
+---
+name: bitcount-end-is-optional
+steps: [SET a v, BITCOUNT a 0]
+---
+name: pop-propagates-each-member
+steps: [SADD a m n o, SPOP a 2]
+---
+name: pop-of-all-propagates-del
+steps: [CONFIG SET lazyfree-lazy-server-del yes, SADD a m, SPOP a 2]

@@ -302,7 +302,10 @@ impl Running {
     /// Changes a setting until the next scenario.
     pub fn configure(&mut self, name: &str, value: &str) -> Result<()> {
         self.remember_setting(&name.into())?;
-        self.server.require(&["CONFIG", "SET", name, value]).map(drop)
+        match self.server.call(["CONFIG", "SET", name, value])? {
+            Reply::Error(_) => Err(Limit::Lacks(format!("the setting {name} {value}")).into()),
+            _ => Ok(()),
+        }
     }
 
     /// Notes the value of a setting that is about to change.
