@@ -25,7 +25,7 @@ pub struct Excluded {
 
 impl Excluded {
     /// Prints the notes, and how many cases were left out.
-    pub fn print(&self) {
+    fn print(&self) {
         let counted = format!("--exclude left out {}", count(self.by.len(), "scenario"));
         self.notes
             .iter()
@@ -35,20 +35,30 @@ impl Excluded {
 }
 
 impl Selection {
-    /// Keeps the cases that are selected and `wanted`.
-    pub fn apply(&self, cases: &mut Vec<Case>, wanted: impl Fn(&Case) -> bool) -> Excluded {
+    /// The cases that are selected. It prints what `--exclude` did.
+    pub fn apply(&self, cases: Vec<Case>) -> Vec<Case> {
+        let (selected, _, excluded) = self.split(cases, |_| true);
+        excluded.print();
+        selected
+    }
+
+    /// The cases that are selected and `wanted`, the others, and what `--exclude` did.
+    pub fn split(
+        &self,
+        cases: Vec<Case>,
+        wanted: impl Fn(&Case) -> bool,
+    ) -> (Vec<Case>, Vec<Case>, Excluded) {
         let unused =
             self.exclude.iter().filter(|text| !cases.iter().any(|case| case.matches(text)));
         let notes = unused.map(|text| format!("--exclude `{text}` matches no scenario")).collect();
         let mut by = Vec::new();
-        cases.retain(|case| {
-            self.filter.as_ref().is_none_or(|text| case.matches(text)) && wanted(case)
+        let (selected, others) = cases.into_iter().partition(|case| {
+            self.filter.as_ref().is_none_or(|text| case.matches(text)) && wanted(case) && {
+                let text = self.exclude.iter().find(|text| case.matches(text));
+                by.extend(text.cloned());
+                text.is_none()
+            }
         });
-        cases.retain(|case| {
-            let text = self.exclude.iter().find(|text| case.matches(text));
-            by.extend(text.cloned());
-            text.is_none()
-        });
-        Excluded { by, notes }
+        (selected, others, Excluded { by, notes })
     }
 }

@@ -31,7 +31,9 @@ use self::lacks::Lacks;
 pub use self::verdict::{Excerpt, Failure, Skip, Standard, Verdict};
 use crate::model::{self, Modelled, Profiles};
 use crate::run::runner;
-use crate::run::target::{Aspect, BlindSpots, Limit, OLDEST_CURRENT, Target, profile_for};
+use crate::run::target::{
+    Aspect, BlindSpots, Limit, OLDEST_CURRENT, Target, TargetError, profile_for,
+};
 use crate::run::transcript::Transcript;
 use crate::scenario::Scenario;
 use crate::scenario::action::NodeId;
@@ -232,6 +234,10 @@ impl Judge {
         if let Some(why) = &predicted.transcript.halt
             && !(scenario.has_checks() || stored.is_some() || self.update)
         {
+            if let (TargetError::Unmodelled(what), true) = (why, case.built_in) {
+                // A generated case can meet a fatal defect of one release.
+                return Verdict::skip(Skip::ServerOnly(what.clone()), profile);
+            }
             let failures = vec![Failure::ServerOnlyWithoutChecks(why.to_string())];
             return Verdict { failures, profile, ..Verdict::default() };
         }

@@ -2,6 +2,7 @@
 
 pub mod action;
 pub mod checks;
+pub mod crowd;
 pub mod expect;
 pub mod instant;
 pub mod part;
@@ -137,6 +138,17 @@ impl Default for Setup {
             config: Vec::new(),
         }
     }
+}
+
+/// The settings under which a collection leaves its compact encoding when it has more entries than this.
+pub fn lowered_thresholds(entries: u8) -> Vec<(String, String)> {
+    // Every release knows these names. A list's setting counts the entries of one node.
+    let names = ["hash-max-ziplist-entries", "zset-max-ziplist-entries", "set-max-intset-entries"];
+    let all = names
+        .map(|name| (name, entries))
+        .into_iter()
+        .chain([("list-max-ziplist-size", entries.max(1))]);
+    all.map(|(name, value)| (name.to_owned(), value.to_string())).collect()
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

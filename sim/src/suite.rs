@@ -2,9 +2,11 @@
 
 mod files;
 pub mod known;
+pub mod large;
 mod orphans;
 pub mod shard;
 pub mod snapshot;
+pub mod variants;
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
@@ -29,6 +31,8 @@ pub struct Case {
     pub stem: String,
     pub snapshots: Vec<Stored>,
     pub built_in: bool,
+    /// For a [variant](variants), the id of the case that it varies.
+    pub varies: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -163,7 +167,7 @@ fn load_file(files: &Files, path: &Path, names: &SnapshotNames) -> Result<Vec<Ca
             scenario.name.clone_from(&stem);
         }
         let built_in = matches!(files, Files::BuiltIn(_));
-        let mut case = Case { scenario, path: path.into(), stem, snapshots: Vec::new(), built_in };
+        let mut case = Case { scenario, path: path.into(), stem, built_in, ..Case::default() };
         for label in names.get(&case.stem).into_iter().flatten() {
             let path = case.snapshot_path(label.as_deref());
             let snapshot = Snapshot::parse(&files.read(&path, usize::MAX)?)

@@ -72,9 +72,9 @@ fn load(path: &Path) -> Result<Vec<Case>, Error> {
 
 fn choose(path: &Path, selection: &Selection) -> Result<Case, Error> {
     let filter = selection.filter.as_deref();
-    let mut cases = load(path)?;
+    let cases = load(path)?;
     let all = cases.len();
-    selection.apply(&mut cases, |_| true).print();
+    let mut cases = selection.apply(cases);
     if let Some(exact) = cases.iter().position(|case| Some(&*case.scenario.name) == filter) {
         return Ok(cases.swap_remove(exact));
     }

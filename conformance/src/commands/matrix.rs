@@ -63,8 +63,7 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     let targets = args.targets.expand()?;
     let inputs = targets.iter().flat_map(|target| target.files()).chain(args.cases.clone());
     files::claim(&[("--json", &args.json), ("--html", &args.html)], inputs)?;
-    let mut cases = load_cases(&args.cases)?;
-    args.selection.apply(&mut cases, |_| true).print();
+    let cases = args.selection.apply(load_cases(&args.cases)?);
     let jobs = args.jobs.unwrap_or_else(parallel::default_jobs);
     let classes = args.fail_on.classes();
     let table = Table::run(&targets, &cases, classes, jobs, args.outside.get())?;

@@ -2,6 +2,7 @@
 
 mod failure;
 mod pins;
+mod plan;
 mod report;
 mod result;
 mod summary;
@@ -22,10 +23,10 @@ use ttlsim_sim::suite::Case;
 use ttlsim_sim::suite::shard::Shard;
 
 use self::pins::{Findings, Scope};
+use self::plan::Plan;
 use self::report::Report;
 use self::result::CaseResult;
 use self::summary::Summary;
-use super::load_cases;
 use crate::backend::{Backend, chosen_profile};
 use crate::causes::Tally;
 use crate::exit::{Error, Exit};
@@ -85,17 +86,9 @@ pub struct Args {
 
 pub fn main(args: Args) -> Result<Exit, Error> {
     report::claim(&args)?;
-    let (began, mut cases) = (Instant::now(), load_cases(&args.paths)?);
-    let known = args.known.read(&args.target)?;
-    let mut left_out = HashSet::<String>::from_iter(cases.iter().map(Case::id));
-    let unused = known.note_on_unused_entries(&cases);
-    let in_shard = |case: &Case| args.shard.is_none_or(|shard| shard.owns(stable_hash(&case.id())));
-    let excluded = args.selection.apply(&mut cases, in_shard);
-    for case in &cases {
-        left_out.remove(&case.id());
-    }
-    let real_time =
-        matches!(args.target.kind, TargetKind::Url(_)) || args.live.clock == Some(ClockKind::Real);
+    let (began, known) = (Instant::now(), args.known.read(&args.target)?);
+    let Plan { mut cases, variants, excluded, left_out, unused } = Plan::new(&args, &known)?;
+    let real_time = args.is_on_real_time();
     if real_time && (args.update || !args.node.is_empty()) {
         let option = if args.update { "--update" } else { "--node" };
         return Err(Error::usage(format!(
@@ -108,25 +101,16 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     }
     let jobs = args.jobs.unwrap_or(if real_time { live::JOBS } else { parallel::default_jobs() });
     let named = chosen_profile(&args.target, args.profile.as_ref())?;
-    let Args { update, error_codes, .. } = args;
-    // The suite meets every behaviour, and a part of it is judged as the whole would be.
-    let probes = || match args.paths.is_empty() {
-        true => fit::probes().iter().collect(),
-        false => fit::probes_for(cases.iter().map(|case| &case.scenario)),
-    };
     let targets = args.node.iter().map(|(_, target)| target).chain([&args.target]);
     let lacks = Arc::new(Lacks::declared(&Vec::from_iter(targets.flat_map(Spec::lacks).cloned())));
-    // A pinned profile holds the server to its old choices. Only the whole of a fit is pinned.
     let is_server = !matches!(args.target.kind, TargetKind::Engine(_));
     let pinned = known.known.profile.filter(|_| is_server && named.is_none());
-    let all_probes = || fit::probes().iter().collect();
-    let fitted = match (&named, pinned, &known.destination) {
-        (Some(_), ..) => None,
-        (None, Some(_), None) => pinned,
-        (None, None, None) => backend.fit(&lacks, probes)?,
-        (None, _, Some(_)) => backend.fit(&lacks, all_probes)?.or(pinned),
+    let fitted = match named {
+        Some(_) => None,
+        None => fit_or_pin(&args, &backend, &lacks, &cases, pinned, &known)?,
     };
     let server_profile = fitted.or(args.target.profile().map(|named| named.1));
+    let Args { update, error_codes, .. } = args;
     let judge = Judge { profile: args.profile.clone(), server_profile, update, error_codes, lacks };
 
     let work = |lease: &mut Lease, case| {
@@ -150,34 +134,47 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     summary.notes_on_known.extend(unused.into_iter().chain(known.note_on_version()));
     summary.exclude(excluded);
     let (mut results, mut stopped, mut claimed) = (Vec::new(), Ok(()), None);
-    let scope =
-        Scope { is_held: !real_time, paths: &args.paths, left_out: Vec::from_iter(left_out) };
+    let scope = Scope { is_held: !real_time, paths: &args.paths, left_out };
     let (keeps_results, mut findings) = (args.reports.any(), Findings::new(&known.known, scope));
-    let bar = terminal::progress(cases.len() as u64);
-    parallel::in_order(jobs, cases.iter(), work, |judged| {
-        // Cases that ended before the server was lost may still be among the results to come.
-        if judged.is_err() && backend.is_lost() {
-            return ControlFlow::Continue(());
+    let (bar, mut passed) = (terminal::progress(cases.len() as u64), HashSet::new());
+    let is_over =
+        |summary: &Summary| summary.is_aborted() || (args.fail_fast && summary.failed > 0);
+    for is_of_variants in [false, true] {
+        let mut round = Vec::from_iter(if is_of_variants { &variants } else { &cases });
+        if is_of_variants {
+            // A fault or a lack in a case would only show again in each of its variants.
+            let goes_on = stopped.is_ok() && summary.not_run() == 0 && !is_over(&summary);
+            round.retain(|it| goes_on && it.varies.as_ref().is_some_and(|id| passed.contains(id)));
+            summary.selected += round.len();
+            bar.inc_length(round.len() as u64);
         }
-        stopped = judged.and_then(|(result, release, text)| {
-            if !text.is_empty() {
-                bar.suspend(|| terminal::print!("{text}"));
+        parallel::in_order(jobs, round.into_iter(), work, |judged| {
+            // Cases that ended before the server was lost may still be among the results to come.
+            if judged.is_err() && backend.is_lost() {
+                return ControlFlow::Continue(());
             }
-            bar.inc(1);
-            if let Some((path, snapshot)) = &result.verdict.snapshot {
-                write_file(path, snapshot.file())?;
+            stopped = judged.and_then(|(result, release, text)| {
+                if !text.is_empty() {
+                    bar.suspend(|| terminal::print!("{text}"));
+                }
+                bar.inc(1);
+                if let Some((path, snapshot)) = &result.verdict.snapshot {
+                    write_file(path, snapshot.file())?;
+                }
+                claimed = claimed.or(release);
+                passed.extend(result.verdict.passed().then(|| result.case.id()));
+                summary.add(&result, &known);
+                findings.add(&result);
+                results.extend(keeps_results.then_some(result));
+                Ok(())
+            });
+            if stopped.is_err() || is_over(&summary) {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
             }
-            claimed = claimed.or(release);
-            summary.add(&result, &known);
-            findings.add(&result);
-            results.extend(keeps_results.then_some(result));
-            Ok(())
         });
-        if stopped.is_err() || summary.is_aborted() || (args.fail_fast && summary.failed > 0) {
-            return ControlFlow::Break(());
-        }
-        ControlFlow::Continue(())
-    });
+    }
     bar.finish_and_clear();
     stopped?;
     if !summary.is_aborted() {
@@ -201,18 +198,8 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     }
     let has_new_cause = summary.causes.sorted().iter().any(|tally| tally.excuse.is_none());
     if has_new_cause && known.known.pins_skips() && known.destination.is_none() {
-        // The server may be right as some other release is, which only a new fit can tell.
-        let refit = pinned.filter(|_| !summary.is_aborted());
-        let refit = refit.and_then(|_| backend.fit(&judge.lacks, all_probes).ok()?);
-        let changed = pinned.zip(refit).and_then(|(old, new)| known::departures(old, new));
-        let what = match changed {
-            Some(changed) => format!("pins a profile, and the server now acts as one {changed}"),
-            None => "does not list the causes that fail this run".to_owned(),
-        };
-        let path = known.path.display();
-        summary
-            .notes_on_known
-            .push(format!("{path} {what}; if that is meant, pass --update-known"));
+        let pinned = pinned.filter(|_| !summary.is_aborted());
+        summary.notes_on_known.push(note_on_new_cause(&backend, &judge, pinned, &known));
     }
     if summary.passes_only_by_acceptance() {
         summary.untried = backend.untried(&judge)?;
@@ -243,8 +230,47 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     written.map(|()| summary.exit())
 }
 
-/// FNV-1a, spelled out so that no release of a library or of Rust can move a case to another shard.
-fn stable_hash(id: &str) -> u64 {
-    let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    id.bytes().fold(0xcbf2_9ce4_8422_2325, mix)
+impl Args {
+    fn is_on_real_time(&self) -> bool {
+        matches!(self.target.kind, TargetKind::Url(_)) || self.live.clock == Some(ClockKind::Real)
+    }
+}
+
+fn all_probes() -> Vec<&'static fit::Probe> {
+    fit::probes().iter().collect()
+}
+
+/// The profile of a server that is no measured release. A pinned one holds the server to its old
+/// choices, unless the known file is being written.
+fn fit_or_pin(
+    args: &Args,
+    backend: &Backend,
+    lacks: &Lacks,
+    cases: &[Case],
+    pinned: Option<Profile>,
+    known: &known::File,
+) -> Result<Option<Profile>, Error> {
+    Ok(match (pinned, &known.destination) {
+        (Some(_), None) => pinned,
+        (None, None) if !args.paths.is_empty() => {
+            backend.fit(lacks, || fit::probes_for(cases.iter().map(|case| &case.scenario)))?
+        }
+        // A part of the suite is judged as the whole would be, and only the whole of a fit is pinned.
+        _ => backend.fit(lacks, all_probes)?.or(pinned),
+    })
+}
+
+/// The server may be right as some other release is, which only a new fit can tell.
+fn note_on_new_cause(
+    backend: &Backend,
+    judge: &Judge,
+    pinned: Option<Profile>,
+    known: &known::File,
+) -> String {
+    let refit = |old| known::departures(old, backend.fit(&judge.lacks, all_probes).ok()??);
+    let what = match pinned.and_then(refit) {
+        Some(changed) => format!("pins a profile, and the server now acts as one {changed}"),
+        None => "does not list the causes that fail this run".to_owned(),
+    };
+    format!("{} {what}; if that is meant, pass --update-known", known.path.display())
 }

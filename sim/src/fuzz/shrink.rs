@@ -96,7 +96,7 @@ impl Shrinker {
                     && calls.all(|call| plan.allows(&call.args))
             })
             && Guide::new(self.profile, edited)
-                .is_ok_and(|mut guide| edited.steps.iter().all(|step| guide.step(step).is_ok()))
+                .is_ok_and(|mut guide| edited.steps.iter().all(|step| guide.pass(step).is_ok()))
     }
 }
 

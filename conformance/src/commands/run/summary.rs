@@ -41,7 +41,7 @@ pub struct Summary {
     pub notes_on_known: Vec<String>,
     /// What fails the run and none of its scenarios.
     pub error: Option<String>,
-    selected: usize,
+    pub selected: usize,
     allow_skips: bool,
     written: usize,
     aborted: bool,

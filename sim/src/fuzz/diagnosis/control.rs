@@ -28,13 +28,21 @@ pub fn without_timeouts(scenario: &Scenario, profile: Profile, subject: &str) ->
     let fields = distinct_words(scenario, Arg::Field);
     let (last, earlier) = scenario.steps.split_last()?;
     for step in earlier {
-        timed.step(step).ok()?;
+        let events = timed.pass(step).ok()?.events;
         if let Some(step) = stripped(step) {
-            plain.step(&step).ok()?;
+            plain.pass(&step).ok()?;
             control.steps.push(step);
         }
+        // Looking for what has died takes a pass over every key.
+        let removes = |name: &Bytes| name.ends_with(b"del") || name.ends_with(b"expired");
+        if step.action.call().is_some()
+            && !timed.has_due(NodeId::PRIMARY)
+            && !events.iter().any(|(_, event)| removes(&event.name))
+        {
+            continue;
+        }
         for step in deletions(&timed, &plain, &fields) {
-            plain.step(&step).ok()?;
+            plain.pass(&step).ok()?;
             control.steps.push(step);
         }
     }
@@ -116,7 +124,7 @@ pub fn meets_dead(scenario: &Scenario) -> bool {
     let setup = Setup { active_expiry: ActiveExpiry::Off, ..scenario.setup.clone() };
     let idle = Scenario { setup, ..Scenario::default() };
     let Ok(mut guide) = Guide::new(Profile::default().fitted(), &idle) else { return false };
-    earlier.iter().all(|step| guide.step(step).is_ok())
+    earlier.iter().all(|step| guide.pass(step).is_ok())
         && (last.action.call().is_none() || guide.has_dead())
 }
 

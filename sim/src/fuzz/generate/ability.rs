@@ -1,11 +1,13 @@
 //! What generated scenarios ask of a server besides its commands.
 
-use crate::scenario::{Scenario, read};
+use crate::scenario::{Scenario, lowered_thresholds, read};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ability {
     Resp3,
     JumpBack,
+    /// The sizes at which collections change their encoding can be set.
+    Thresholds,
     Settings,
     Replicas,
     Promotion,
@@ -20,7 +22,7 @@ pub enum Ability {
 
 impl Ability {
     /// Those that any scenario may need.
-    pub const COMMON: [Self; 2] = [Self::Resp3, Self::JumpBack];
+    pub const COMMON: [Self; 3] = [Self::Resp3, Self::JumpBack, Self::Thresholds];
 
     /// Those that only a scenario with replicas, restarts or settings needs.
     pub const OF_DEPLOYMENTS: [Self; 10] = [
@@ -41,6 +43,11 @@ impl Ability {
         let yaml = match self {
             Self::Resp3 => "protocol: 3\nsteps: [GET a]",
             Self::JumpBack => "steps: [SET a v, jump: -1s, GET a]",
+            Self::Thresholds => {
+                let mut probe = Self::JumpBack.probe().up_to(1).into_owned();
+                probe.setup.config = lowered_thresholds(0);
+                return probe;
+            }
             Self::Settings => {
                 "replicas: 1\nsteps: [{cmd: CONFIG SET replica-read-only no, node: replica}]"
             }

@@ -11,14 +11,12 @@ use super::repertoire::{HASH, Known, Repertoire, STRING, TYPES, Type, is_time};
 use super::{Ability, Clusters, Plan};
 use crate::fuzz::generate::Law;
 use crate::judge::lacks::SECOND_DATABASE;
-use crate::scenario::{ActiveExpiry, Persistence, Setup};
+use crate::scenario::crowd::{FIELDS, KEYS};
+use crate::scenario::{ActiveExpiry, Persistence, Setup, lowered_thresholds};
 
 /// One scenario in this many has replicas or restarts. Each costs a real server as much as dozens
 /// of others.
 const CLUSTER_ODDS: u32 = 400;
-
-pub const KEYS: [&str; 6] = ["a", "b", "c", "d", "e", ""];
-pub const FIELDS: [&str; 3] = ["f", "g", "h"];
 
 /// Moments just before a count of seconds outgrows 31 and 32 bits.
 const AWKWARD_CLOCKS: [UnixMs; 2] =
@@ -149,6 +147,9 @@ fn setup(plan: &Plan, deployment: bool, seed: u64, dice: &mut Dice) -> Setup {
     }
     if dice.one_in(8) && plan.can(Ability::Resp3) {
         setup.protocol = Protocol::Resp3;
+    }
+    if dice.one_in(6) && plan.can(Ability::Thresholds) {
+        setup.config.extend(lowered_thresholds(dice.pick(&[0, 0, 0, 2])));
     }
     match plan.law {
         Some(Law::Replica) => setup.replicas = 1,

@@ -1,5 +1,6 @@
 //! Writing one scenario, step by step.
 
+mod crowds;
 pub mod deployment;
 mod ending;
 mod instant;
@@ -72,9 +73,11 @@ impl<'a> Script<'a> {
         if self.plan.law == Some(Law::Instant) {
             self.write_instant();
         } else {
+            let mut crowd = self.gather_crowd();
             // A turn may add no step, so the loop counts turns to be sure that it ends.
             for turn in 0..self.mix.length {
                 self.turn();
+                crowd.iter_mut().for_each(|crowd| self.stir_crowd(crowd));
                 self.serve_law(turn);
             }
             self.end();
@@ -255,7 +258,7 @@ fn guide_after(plan: &Plan, scenario: &Scenario) -> Guide {
     let mut guide =
         Guide::new(plan.profile, scenario).expect("the engine models every generated setup");
     for step in &scenario.steps {
-        guide.step(step).expect("the engine did this step before");
+        guide.pass(step).expect("the engine did this step before");
     }
     guide
 }

@@ -7,8 +7,8 @@ use ttlsim_engine::{Bytes, Span};
 
 use super::simplify::{simpler_calls, simpler_spans};
 use crate::fuzz::generate::limits::number;
-use crate::fuzz::generate::mix::{FIELDS, KEYS};
 use crate::scenario::action::{Action, Call, Change, NodeId};
+use crate::scenario::crowd::{FIELDS, KEYS};
 use crate::scenario::{Scenario, Setup, Step};
 
 pub type Pass = fn(&Scenario) -> Vec<Edit>;

@@ -1,0 +1,176 @@
+//! The cases that are too large to keep as files. A server is held to the engine's transcript of each.
+
+use std::path::PathBuf;
+
+use ttlsim_engine::{Bytes, Span};
+
+use super::Case;
+use crate::scenario::action::{Action, Call};
+use crate::scenario::crowd::{Crowd, Members, Spacing};
+use crate::scenario::requires::Requires;
+use crate::scenario::topology::TICK;
+use crate::scenario::{ActiveExpiry, Scenario, Step, read};
+
+/// For each kind of crowd: its sizes, and what it is called.
+const CROWDS: [(Members, &[usize], &str); 3] = [
+    (Members::Keys, &[60, 2000], "keys"),
+    (Members::Fields, &[20, 60, 200, 500, 2000], "fields"),
+    (Members::Hashes, &[20, 60, 200, 500], "hashes"),
+];
+
+const SPACINGS: [(Spacing, &str); 3] =
+    [(Spacing::Tied, "tied"), (Spacing::Bunched, "bunched"), (Spacing::Spread, "spread")];
+
+/// A crowd above this size has only one spacing, so that the suite stays quick.
+const LARGEST_WITH_EVERY_SPACING: usize = 200;
+
+/// The lengths on each side of which servers store a word in another way: inside its object, in a
+/// listpack, or behind a length of one, two or four bytes.
+const LENGTHS: [usize; 14] = [12, 13, 31, 32, 44, 45, 64, 65, 127, 128, 255, 256, 65_535, 65_536];
+
+/// For each type of collection: how to add an entry to the key `a`, how to remove the first, and the
+/// most entries in its compact encodings.
+const COLLECTIONS: [(&str, &str, &str, usize); 5] = [
+    ("hash", "HSET a f$i v", "HDEL a f0", 512),
+    (
+        "list",
+        "RPUSH a an-entry-that-is-long-enough-to-fill-a-node-of-a-list-soon-$i",
+        "LPOP a",
+        130,
+    ),
+    ("set", "SADD a m$i", "SREM a m0", 128),
+    ("set-of-integers", "SADD a $i", "SREM a 0", 512),
+    ("sorted-set", "ZADD a $i m$i", "ZREM a m0", 128),
+];
+
+pub fn cases() -> Vec<Case> {
+    let mut all = Vec::new();
+    for (members, sizes, noun) in CROWDS {
+        for (place, &size) in sizes.iter().enumerate() {
+            let is_wanted = |turn| size <= LARGEST_WITH_EVERY_SPACING || turn == (place + 1) % 3;
+            for (turn, (spacing, adjective)) in SPACINGS.into_iter().enumerate() {
+                let name = format!("{size} {noun} with {adjective} deadlines each die on time");
+                let stem = format!("{size}-{noun}-{adjective}");
+                let steps = || crowd(members, spacing, size, all.len() as u64);
+                let case = is_wanted(turn).then(|| case(stem, name, steps()));
+                all.extend(case);
+            }
+        }
+    }
+    all.push(all_dead_at_once());
+    all.extend([long_words(false), long_words(true)]);
+    all.extend(COLLECTIONS.map(growing));
+    all.push(growing_with_volatile_fields());
+    all
+}
+
+fn case(stem: String, name: String, steps: Vec<Step>) -> Case {
+    let mut scenario = Scenario { name, steps, errors_allowed: true, ..Scenario::default() };
+    if scenario.calls().any(|call| call.args[0].starts_with(b"HPEXPIRE")) {
+        let releases = ["redis >= 7.4", "valkey"].map(|it| it.parse().expect("it is valid"));
+        scenario.requires = Requires(releases.into());
+    }
+    let path = PathBuf::from(format!("large/{stem}"));
+    Case { scenario, path, stem, built_in: true, ..Case::default() }
+}
+
+fn call(args: Vec<Bytes>) -> Step {
+    Action::Call(Call { node: Default::default(), client: Default::default(), args, takes: None })
+        .into()
+}
+
+fn line(text: &str) -> Step {
+    call(read::words(text).expect("the line is valid"))
+}
+
+fn advance(millis: i64) -> Step {
+    Action::Advance(Span::millis(millis)).into()
+}
+
+/// The members are stirred between advances, each of which ends the lives of some of them.
+fn crowd(members: Members, spacing: Spacing, size: usize, seed: u64) -> Vec<Step> {
+    let mut now = Scenario::default().setup.clock;
+    let mut crowd = Crowd::new(members, spacing, size, now, seed);
+    let mut steps = Vec::from_iter(crowd.gather().into_iter().map(call));
+    for (round, percent) in [0, 10, 30, 30, 60, 100].into_iter().enumerate() {
+        let stirs = (0..(size / 4).clamp(15, 100)).flat_map(|_| crowd.stir(now));
+        steps.extend(stirs.map(call));
+        if round == 2 {
+            steps.extend(crowd.census().into_iter().map(call));
+        }
+        // In turn: to the very millisecond of a deadline, just past one, and on to the next tick.
+        let past = [Span::ZERO, Span::millis(1), TICK + Span::millis(1)][round % 3];
+        let span = crowd.quantile(now, percent).map_or(TICK, |due| due - now + past);
+        steps.push(Action::Advance(span).into());
+        now += span;
+    }
+    steps.extend(crowd.census().into_iter().map(call));
+    steps
+}
+
+/// The cycle goes on for as long as it finds many keys dead.
+fn all_dead_at_once() -> Case {
+    let sets = (0..300).map(|i| line(&format!("SET k{i} v PX 10")));
+    let steps = sets.chain([advance(350), line("DBSIZE")]).collect();
+    let name = "When every key is dead, the sampling cycle does not stop at its first sample";
+    let mut case = case("all-dead-at-once".into(), name.into(), steps);
+    case.scenario.setup.active_expiry = ActiveExpiry::Sampled;
+    case
+}
+
+/// A key or a field, and then its value, of each length keeps its deadline through changes in place.
+fn long_words(on_fields: bool) -> Case {
+    let mut steps = Vec::new();
+    for length in LENGTHS {
+        let long = "x".repeat(length);
+        for (name, value) in [(&*long, "1"), ("k", &*long)] {
+            let script = match on_fields {
+                false => format!(
+                    "SET {name} {value}|PEXPIRE {name} 30|APPEND {name} 1|PTTL {name}|\
+                     SET {name} {value} KEEPTTL|RENAME {name} b|COPY b {name}|PERSIST b|GETDEL b|+30|\
+                     PTTL {name}|GET {name}|+1|EXISTS {name}"
+                ),
+                true => format!(
+                    "HSET a g 1 {name} {value}|HPEXPIRE a 30 FIELDS 1 {name}|COPY a b|RENAME b a|+30|\
+                     HGET a {name}|HPERSIST a FIELDS 1 g|+1|HEXISTS a {name}|DEL a"
+                ),
+            };
+            let step = |text: &str| text.parse().map_or_else(|_| line(text), advance);
+            steps.extend(script.split('|').map(step));
+        }
+    }
+    let (stem, noun) = if on_fields { ("long-fields", "Fields") } else { ("long-keys", "Keys") };
+    case(stem.into(), format!("{noun} and values of up to 64 KiB keep their deadlines"), steps)
+}
+
+fn fill(add: &str, entries: std::ops::Range<usize>) -> impl Iterator<Item = Step> {
+    entries.map(move |i| line(&add.replace("$i", &i.to_string())))
+}
+
+fn growing((noun, add, remove, most): (&str, &str, &str, usize)) -> Case {
+    let mut steps = Vec::from_iter(fill(add, 0..1));
+    steps.extend([line("PEXPIRE a 30"), advance(10)]);
+    steps.extend(fill(add, 1..most - 1));
+    steps.extend(fill(add, most - 1..most + 2).flat_map(|step| [step, line("PTTL a")]));
+    steps.extend([remove, "PTTL a", "COPY a b", "PTTL b"].map(line));
+    steps.extend([advance(21), line("EXISTS a"), advance(100), line("EXISTS b")]);
+    let name =
+        format!("A {} keeps its deadline as it outgrows its encoding", noun.replace('-', " "));
+    case(format!("growing-{noun}"), name, steps)
+}
+
+fn growing_with_volatile_fields() -> Case {
+    let mut steps = Vec::new();
+    // One hash is converted by its count of fields, and one by a long value.
+    for last in ["HSET a f512 v".to_owned(), format!("HSET a f3 {}", "x".repeat(65))] {
+        steps.extend(fill("HSET a f$i v", 0..if last.contains("f512") { 512 } else { 4 }));
+        let timeouts = ["HPEXPIRE a 9000 FIELDS 1 f0", "HPEXPIRE a 120 FIELDS 2 f1 f2"];
+        steps.extend(timeouts.into_iter().chain([&*last]).map(line));
+        for span in [10, 200, 9000] {
+            steps.extend([advance(span), line("HPTTL a FIELDS 4 f0 f1 f2 f3")]);
+        }
+        steps.push(line("DEL a"));
+    }
+    let name = "Fields keep their deadlines as their hash outgrows its encoding";
+    case("growing-hash-with-volatile-fields".into(), name.into(), steps)
+}
