@@ -12,6 +12,7 @@ mod file;
 pub mod held;
 mod launcher;
 pub mod live;
+mod lua;
 pub mod outside;
 pub mod process;
 pub mod range;

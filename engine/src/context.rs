@@ -47,6 +47,8 @@ pub(crate) struct Context<'a> {
     pub echo: Echo,
     /// Its place in the transaction that `EXEC` is running.
     pub place_in_exec: Option<usize>,
+    /// The script that calls it.
+    pub script: Option<crate::script::Caller>,
     /// How many keys of this call were reclaimed where a witness may have reclaimed them later.
     pub perhaps_early: usize,
     /// How many bytes of values the running command has copied.
@@ -78,6 +80,7 @@ impl<'a> Context<'a> {
             command: None,
             echo: Echo::Nothing,
             place_in_exec: None,
+            script: None,
             perhaps_early: 0,
             copied: 0,
             first_event,
@@ -283,6 +286,9 @@ impl<'a> Context<'a> {
 
     /// What a real server answered to the running command.
     pub fn witnessed_reply(&self) -> Option<&Reply> {
+        if let Some(script) = &self.script {
+            return script.witnessed.as_ref();
+        }
         match (self.node.witness.as_ref()?.reply.as_ref()?, self.place_in_exec) {
             (Reply::Array(replies), Some(place)) => replies.get(place),
             (reply, None) => Some(reply),
@@ -298,7 +304,7 @@ impl<'a> Context<'a> {
 
     #[inline]
     pub fn protocol(&self) -> Protocol {
-        self.node.clients[self.client].protocol
+        self.script.as_ref().map_or(self.node.clients[self.client].protocol, |it| it.protocol)
     }
 
     pub fn speaks_resp3(&self) -> bool {

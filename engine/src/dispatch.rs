@@ -44,10 +44,13 @@ impl Context<'_> {
             }
             return Err(errors::arity(command.name));
         }
+        if command.is(Flags::SCRIPT) {
+            self.admit_scripting(command, args)?;
+        }
         if command.timing != Timing::Queued && self.node.in_transaction(self.client) {
             self.admit_to_transaction(command)?;
         }
-        if command.writes && self.is_read_only() {
+        if self.is_read_only() && self.is_write(command, args) {
             return Err(errors::read_only());
         }
         if self.node.pause.is_some_and(|pause| pause.may_block(command)) {

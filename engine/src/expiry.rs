@@ -61,6 +61,9 @@ impl Context<'_> {
             if writes && self.meets(Behaviour::ReplicaWriteSeesDeadKey) {
                 return Some(slot);
             }
+            if self.script.is_some() && self.meets(Behaviour::ReplicaScriptSeesDeadKey) {
+                return Some(slot);
+            }
             if access == Access::Read || self.node.settings.replica_read_only {
                 return None;
             }

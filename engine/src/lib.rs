@@ -47,6 +47,7 @@ mod profile;
 mod reclaimable;
 mod release;
 mod reply;
+pub mod script;
 pub mod server;
 mod settings;
 mod size;

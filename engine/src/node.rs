@@ -63,6 +63,7 @@ pub struct Node {
     pub(crate) quota: Quota,
     /// The keys that clients of this writable replica gave a timeout, which it reclaims itself.
     pub(crate) own_volatile: BTreeSet<(Db, Bytes)>,
+    pub(crate) scripts: crate::script::Scripts,
     pub(crate) saved: Option<Image>,
     pub(crate) aof_request: Option<AofRequest>,
     pub(crate) pause: Option<Pause>,
@@ -84,6 +85,7 @@ impl Node {
             clients: Clients::new(),
             quota: Quota::of(usize::MAX),
             own_volatile: BTreeSet::new(),
+            scripts: Default::default(),
             saved: None,
             aof_request: None,
             pause: None,

@@ -13,7 +13,7 @@ use crate::{
 
 /// The content of an RDB file: every key with its deadline, dead ones included.
 #[derive(Clone, Debug, Default)]
-pub struct Image(Arc<Vec<Keyspace>>);
+pub struct Image(Arc<Vec<Keyspace>>, crate::script::Scripts);
 
 /// The content of an AOF.
 #[derive(Clone, Debug, Default)]
@@ -71,7 +71,8 @@ impl Context<'_> {
 
 impl Node {
     pub fn save(&self) -> Image {
-        Image(Arc::new(self.dbs.clone()))
+        let with_cache = self.profile.has(Behaviour::ScriptCacheIsReplicated);
+        Image(Arc::new(self.dbs.clone()), self.scripts.saved(with_cache))
     }
 
     /// What `SAVE` or `FLUSHALL` wrote to the RDB file, if either ran since the last call.
@@ -85,6 +86,7 @@ impl Node {
         let effects = &mut Effects::default();
         let mut cx = Context::background(self, now, effects);
         cx.flush_all();
+        cx.node.scripts.load(&image.1);
         cx.node.clients[ClientId::STREAM].transaction = None;
         let drops_dead = source == Source::Rdb && cx.node.role == Role::Primary;
         for (db, keys) in Db::all().zip(image.0.iter()) {
@@ -123,7 +125,7 @@ impl Node {
             let what = "an AOF without a preamble for a large hash with deadlines under 4 s apart";
             Context::background(self, now, effects).unmodelled(what);
         }
-        Aof { preamble: Image::default(), commands }
+        Aof { preamble: Image(Arc::default(), self.scripts.saved(false)), commands }
     }
 
     /// Replaces all data with that of an AOF.

@@ -10,6 +10,7 @@ pub mod read;
 pub mod requires;
 pub mod topology;
 pub mod transaction;
+pub mod wrapper;
 pub mod write;
 
 use std::borrow::Cow;

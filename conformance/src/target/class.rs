@@ -1,16 +1,18 @@
 //! The commands that do more than read and write keys, and the handling that each needs.
 
 use ttlsim_engine::commands::{self, Flags};
+use ttlsim_engine::script::Wrapped;
 use ttlsim_engine::{Bytes, Reply};
 use ttlsim_sim::scenario::Scenario;
 
+use super::lua;
 use crate::resp;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CommandClass {
     /// It gets one reply, and `FLUSHALL` undoes it.
     Plain,
-    /// It gives hash fields a timeout. A server that has expired very many is not used again.
+    /// It may give hash fields a timeout. A server that has expired very many is not used again.
     ExpiresFields,
     /// It may wait for another client or for the clock.
     MayBlock,
@@ -118,6 +120,17 @@ fn waits(script: &[u8]) -> bool {
     script.contains("os.clock") || (has_loop && script.contains("'time'"))
 }
 
+/// Whether flushing keys, scripts and functions leaves no trace of a script. The state of `math.random`
+/// and the settings of `cjson` stay, and a loop may give any number of fields a timeout.
+fn is_undone_by_flushing(script: &[u8]) -> bool {
+    let is_plain = |name: &[u8]| {
+        matches!(classify(&[name.into()]), CommandClass::Plain | CommandClass::ExpiresFields)
+    };
+    let mut words = script.split(|byte| !byte.is_ascii_alphabetic());
+    lua::calls_only(script, is_plain)
+        && words.all(|word| listed("random randomseed cjson for while repeat", word).is_none())
+}
+
 /// Whether a setting makes loading or saving take time.
 pub fn delays(name: &[u8]) -> bool {
     listed("key-load-delay rdb-key-save-delay", name).is_some()
@@ -125,6 +138,20 @@ pub fn delays(name: &[u8]) -> bool {
 
 pub fn classify(args: &[Bytes]) -> CommandClass {
     use CommandClass::*;
+    if let Some(wrapped) = Wrapped::parse(args) {
+        // What a script may not call does nothing there, and nothing blocks.
+        let is_idle = commands::is(c_string(&wrapped.command[0]), Flags::NO_SCRIPT);
+        return match classify(wrapped.command) {
+            MayBlock => Plain,
+            class => {
+                if is_idle {
+                    Plain
+                } else {
+                    class
+                }
+            }
+        };
+    }
     let Some(command) = commands::find_real(c_string(&args[0])) else { return Plain };
     let sub = |names| is_any(&args[1..], names);
     match command.name {
@@ -145,7 +172,9 @@ pub fn classify(args: &[Bytes]) -> CommandClass {
         "CLIENT" if sub("KILL REPLY") => {
             Refused("it would cut off the connections that drive and record the server")
         }
-        _ if command.is(Flags::EXPIRES_FIELDS) => ExpiresFields,
+        "SCRIPT" if sub("DEBUG") => Lingers,
+        _ if !scripts_in(args).iter().all(|script| is_undone_by_flushing(script)) => Lingers,
+        _ if command.is(Flags::EXPIRES_FIELDS | Flags::SCRIPT) => ExpiresFields,
         _ if command.is(Flags::BLOCKS) => MayBlock,
         _ if command.is(Flags::FORKS) => SavesInBackground,
         _ if command.is(Flags::LINGERS) => Lingers,

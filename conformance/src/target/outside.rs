@@ -3,14 +3,14 @@
 //! A scenario may come from anyone, and a server runs with the user's rights. So nothing is sent that
 //! would have the server open a file by name, load code or connect to an address.
 
-mod lua;
-
 use ttlsim_engine::Bytes;
 use ttlsim_engine::commands::{self, Flags};
+use ttlsim_engine::script::Wrapped;
 use ttlsim_sim::run::target::Limit;
 use ttlsim_sim::scenario::Setup;
 
 use super::class::{c_string, is_any, listed, refusal, scripts_in, setting_refusal};
+use super::lua;
 
 /// Commands of Sentinel, Kvrocks and Dragonfly that reach outside in every form.
 const FOREIGN_COMMANDS: &str = "SENTINEL ADDREPLICAOF CLUSTERX DFLY NAMESPACE RDB SST";
@@ -108,7 +108,10 @@ fn escape(args: &[Bytes]) -> Option<String> {
         return args[2..].chunks(2).find_map(|pair| setting_escape(&pair[0], pair.last()?));
     }
     let is_inside = |name: &[u8]| always_outside(name).is_none() && subcommands(name).is_none();
-    let escapes = scripts_in(args).iter().any(|script| !lua::calls_only(script, is_inside));
+    let escapes = match Wrapped::parse(args) {
+        Some(wrapped) => !is_inside(&wrapped.command[0]),
+        None => scripts_in(args).iter().any(|script| !lua::calls_only(script, is_inside)),
+    };
     escapes.then(|| "a script that does not plainly name harmless commands in `redis.call`".into())
 }
 

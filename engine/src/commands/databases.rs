@@ -7,7 +7,7 @@ use crate::context::Context;
 use crate::errors::{self, Fallible, err};
 use crate::numbers::{int, parse_int};
 use crate::store::Keyspace;
-use crate::{Behaviour, Bytes, Db, Image, Reply, glob_matches};
+use crate::{Behaviour, Bytes, Db, Reply, glob_matches};
 
 const MODE: &[Arg] = &[Optional(&[OneOf(&[Token("SYNC"), Token("ASYNC")])])];
 
@@ -81,7 +81,7 @@ fn flushdb(cx: &mut Context, args: &[Bytes]) -> Fallible {
 fn flushall(cx: &mut Context, args: &[Bytes]) -> Fallible {
     check_mode(args)?;
     cx.flush_all();
-    cx.node.saved = Some(Image::default());
+    cx.node.saved = Some(cx.node.save());
     cx.changed();
     Ok(Reply::ok())
 }

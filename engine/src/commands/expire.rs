@@ -109,7 +109,7 @@ fn ttl(cx: &mut Context, args: &[Bytes]) -> Fallible {
 fn nearest_second(cx: &mut Context, millis: i64) -> i64 {
     if let (sum, true) = millis.overflowing_add(500) {
         cx.effects.nondeterministic |= cx.has(Behaviour::TtlRoundingOverflows);
-        let has_wrapped = cx.witnessed_reply() == Some(&Reply::Int(sum / 1000));
+        let has_wrapped = matches!(cx.witnessed_reply(), Some(Reply::Int(..-2)));
         if has_wrapped && cx.meets(Behaviour::TtlRoundingOverflows) {
             return sum / 1000;
         }

@@ -21,6 +21,8 @@ bitflags::bitflags! {
         const ADMIN = 1 << 7;
         /// It runs or loads Lua.
         const SCRIPT = 1 << 8;
+        /// A script may not call it.
+        const NO_SCRIPT = 1 << 31;
         /// Chance decides its reply.
         const RANDOM = 1 << 9;
         /// Its reply depends on a time that is not a deadline, such as how long an entry has been idle.

@@ -17,6 +17,7 @@ mod field_args;
 mod field_timeouts;
 mod files;
 mod flags;
+mod functions;
 mod hashes;
 mod increx;
 mod keys;
@@ -27,6 +28,7 @@ mod payload;
 mod pops;
 mod ranges;
 mod scan;
+mod scripts;
 mod server;
 mod set;
 mod sets;
@@ -81,6 +83,8 @@ const TOPICS: &[&[Command]] = &[
     field_access::COMMANDS,
     transactions::COMMANDS,
     files::COMMANDS,
+    scripts::COMMANDS,
+    functions::COMMANDS,
     server::COMMANDS,
 ];
 
@@ -224,8 +228,12 @@ impl Command {
 
     /// Whether it reaches only the keys that it names, so that a key prefix keeps it from other data.
     pub fn is_safe_on_live_server(&self) -> bool {
-        let unsafe_flags =
-            Flags::UNMODELLED | Flags::KEYSPACE | Flags::DATABASES | Flags::ADMIN | Flags::RANDOM;
+        let unsafe_flags = Flags::UNMODELLED
+            | Flags::SCRIPT
+            | Flags::KEYSPACE
+            | Flags::DATABASES
+            | Flags::ADMIN
+            | Flags::RANDOM;
         self.is(Flags::TRANSACTION) || !self.is(unsafe_flags)
     }
 
@@ -290,6 +298,9 @@ pub fn real() -> &'static [Command] {
             }
         });
         let mut rows: Vec<_> = modelled.chain(unmodelled::rows()).collect();
+        for row in rows.iter_mut().filter(|row| scripts::is_barred(row)) {
+            *row = row.with(Flags::NO_SCRIPT);
+        }
         for topic in crate::server::TOPICS {
             for served in topic.chunk_by(|one, next| one.base_name() == next.base_name()) {
                 let row = rows.iter_mut().find(|row| row.name == served[0].base_name());

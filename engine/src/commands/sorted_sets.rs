@@ -136,7 +136,7 @@ impl Context<'_> {
         }
     }
 
-    pub(super) fn score_reply(&mut self, score: f64) -> Reply {
+    pub(crate) fn score_reply(&mut self, score: f64) -> Reply {
         if self.speaks_resp3() {
             return Reply::double(score);
         }

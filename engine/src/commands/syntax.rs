@@ -42,6 +42,14 @@ pub enum Arg {
     Payload,
     /// What `DIGEST` gave.
     Digest,
+    /// A Lua script.
+    Source,
+    /// The SHA-1 of a script.
+    Sha,
+    /// The code of a library of functions.
+    Library,
+    /// The name of a function, or of its library.
+    Function,
     Token(&'static str),
     /// All of these, in order.
     Seq(&'static [Arg]),

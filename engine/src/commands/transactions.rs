@@ -50,7 +50,9 @@ fn exec(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let is_tripped = cx.node.has_tripped_watch(cx.client);
     let disturbed = is_tripped || watches_a_dead_key(cx);
     cx.end_transaction();
-    if cx.is_read_only() && transaction.queued.iter().any(|(command, _)| command.writes) {
+    if cx.is_read_only()
+        && transaction.queued.iter().any(|(command, args)| cx.is_write(command, args))
+    {
         if is_tripped || transaction.spoiled {
             // Releases differ on which commands of a doomed transaction they still keep.
             return Err(cx.unmodelled("a doomed transaction on a node that has become read-only"));
@@ -73,7 +75,7 @@ fn exec(cx: &mut Context, args: &[Bytes]) -> Fallible {
             replies.push(cx.run(command, args));
             cx.conclude(args, &mut replies[place], first);
             size += replies[place].size();
-        } else if command.writes || command.is(Flags::SERVED) {
+        } else if command.writes || command.is(Flags::SERVED | Flags::SCRIPT) {
             // The reply will be refused, but a transaction is never half done.
             cx.run(command, args);
         }

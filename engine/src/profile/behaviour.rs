@@ -238,11 +238,33 @@ behaviours! {
     Choice IdleLtrimSparesWatchers "idle-ltrim-spares-watchers" in VALKEY,
         "An `LTRIM` that removes nothing does not count as a change for `WATCH`";
 
+    // Scripts.
+    Choice ScriptsTakeFlags "scripts-take-flags" in since(7, 0, 0),
+        "A script can start with a line such as `#!lua flags=no-writes`";
+    Choice ScriptFlagsAreCheckedLate "script-flags-are-checked-late" in redis(7, 0, 0).but(redis(7, 0, 4)),
+        "A read-only replica queues a script that declares writes, and refuses it only when it runs";
+    Choice ScriptsReseedRandom "scripts-reseed-random" in before(7, 0, 0),
+        "`math.random` gives every script the same numbers";
+    Choice ScriptCacheIsReplicated "script-cache-is-replicated" in before(7, 0, 0),
+        "`SCRIPT LOAD` and `SCRIPT FLUSH` are propagated, and a replica's first copy has the cached scripts";
+    Choice ScriptsSeeServer "scripts-see-server" in VALKEY,
+        "A script can call the `redis` table `server`";
+    Defect ReplicaScriptSeesDeadKey "replica-script-sees-dead-key" in before(7, 0, 0),
+        "A script on a replica reads a dead key as if it were alive";
+    Defect ScriptSendsExponents "script-sends-exponents" in redis(7, 2, 0).but(redis(7, 2, 5)),
+        "A script passes 100000000 to a command as `1e+8`, which no command takes for a timeout";
+    Choice ScriptErrorsAreStrings "script-errors-are-strings" in before(7, 0, 0),
+        "A script's errors are Lua strings, so one that ends it loses its code behind `ERR Error running script`";
+    Choice ScriptErrorsOmitRedis "script-errors-omit-redis" in VALKEY,
+        "The errors of scripts do not say `Redis`, and `NOSCRIPT` does not suggest `EVAL`";
+    Choice ScriptErrorsOmitName "script-errors-omit-name" in valkey(9, 1, 0),
+        "An error that ends a script does not give its SHA-1, or the function's name";
+
     // What replicas and the AOF are sent.
     Choice RelativeTimeoutsPropagate "relative-timeouts-propagate" in before(7, 0, 0),
         "Timeouts reach replicas as durations, so lag lengthens them";
     Choice OnlyExecIsWrapped "only-exec-is-wrapped" in before(7, 0, 0),
-        "`MULTI` and `EXEC` surround what a transaction propagates, even one command, and nothing else";
+        "`MULTI` and `EXEC` surround what a transaction or a script that writes propagates, even one command, and nothing else";
     Choice ScanIsWrapped "scan-is-wrapped" in redis(7, 0, 0).but(redis(7, 0, 10)),
         "Keys that one `SCAN` or `RANDOMKEY` reclaims are propagated as a transaction";
     Choice RestartedPrimaryResumes "restarted-primary-resumes" in since(7, 0, 0),

@@ -26,11 +26,6 @@ pub const COMMANDS: &[Command] = &[
     served("CLIENT|NO-EVICT", 3, ok),
     served("CLIENT|NO-TOUCH", 3, ok),
     served("CLIENT", -2, other_subcommand),
-    // There are never any functions or scripts to flush.
-    served("FUNCTION|FLUSH", -2, ok),
-    served("FUNCTION", -2, other_subcommand),
-    served("SCRIPT|FLUSH", -2, ok),
-    served("SCRIPT", -2, other_subcommand),
     served("DEBUG|SLEEP", 3, sleep),
 ];
 

@@ -59,7 +59,7 @@ fn class(event: &[u8], profile: Profile) -> char {
 impl Context<'_> {
     /// Counts and publishes the events that have been raised so far.
     #[inline]
-    pub(super) fn publish_events(&mut self) {
+    pub(crate) fn publish_events(&mut self) {
         let expired = self.effects.events.iter().filter(|event| *event.name == *b"expired").count();
         self.serving().stats.expired_keys += expired;
         if self.any_subscriber() {

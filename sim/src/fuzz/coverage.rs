@@ -9,6 +9,7 @@ use ttlsim_engine::commands;
 use super::generate::{Life, Met};
 use crate::scenario::Step;
 use crate::scenario::action::{Action, Call};
+use crate::scenario::wrapper::unwrapped;
 
 /// How often a command ran, and how often it named a key or a field in each state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -66,12 +67,11 @@ impl Coverage {
     }
 }
 
-/// A command's name in upper case, or a step's key.
+/// A command's name in upper case, or a step's key. A wrapper goes by the command in it.
 pub fn name_of(action: &Action) -> &'static str {
     match action {
-        Action::Call(call) => {
-            commands::find_real(&call.args[0]).map_or("a command", |command| command.name)
-        }
+        Action::Call(call) => commands::find_real(&unwrapped(&call.args)[0])
+            .map_or("a command", |command| command.name),
         Action::Advance(_) => "advance",
         Action::Jump { .. } => "jump",
         Action::Change(change, _) => change.key(),

@@ -64,6 +64,7 @@ pub enum Law {
     Replica,
     Restart,
     Instant,
+    Script,
 }
 
 impl Choice for Law {
@@ -72,6 +73,7 @@ impl Choice for Law {
         ("replica", Self::Replica),
         ("restart", Self::Restart),
         ("instant", Self::Instant),
+        ("script", Self::Script),
     ];
 }
 
@@ -126,7 +128,9 @@ impl Plan {
             Some((name, option)) => args[0].is(name) && args[1..].iter().any(|arg| arg.is(option)),
             None => args[0].is(feature),
         };
-        limits::is_affordable(args)
+        let inner = crate::scenario::wrapper::unwrapped(args);
+        (inner.len() == args.len() || self.allows(inner))
+            && limits::is_affordable(args)
             && !self.excluded.iter().any(is_used)
             && self.real_time.is_none_or(|permits| permits(args) && !limits::repeats_a_name(args))
     }

@@ -8,6 +8,7 @@
 //! engine only says where a known benign difference may arise.
 
 pub mod instant;
+pub mod script;
 
 use ttlsim_engine::commands::{self, Flags};
 use ttlsim_engine::{Profile, Span};
@@ -51,6 +52,7 @@ impl Law {
             Self::Restart => {
                 "a restarted node has the live values and deadlines that it had before"
             }
+            Self::Script => "a command does the same inside a script as outside",
             Self::Instant => {
                 "a command inside which the clock moves acts wholly before the move, or wholly after"
             }
@@ -59,12 +61,15 @@ impl Law {
 
     /// Whether a second server runs the [`control`](Self::control).
     pub fn has_control(self) -> bool {
-        matches!(self, Self::Sweep | Self::Restart)
+        matches!(self, Self::Sweep | Self::Restart | Self::Script)
     }
 
-    /// The scenario without the lazy reclaiming or the restart that the law tests. Its steps keep
+    /// The scenario without the lazy reclaiming, the restart or the scripts that the law tests. Its steps keep
     /// their positions.
     pub fn control(self, scenario: &Scenario) -> Scenario {
+        if self == Self::Script {
+            return script::control(scenario);
+        }
         let mut control = scenario.clone();
         if self == Self::Sweep {
             control.setup.active_expiry = ActiveExpiry::Complete;
@@ -131,7 +136,7 @@ impl Law {
                 (Self::Restart, _) => {
                     ticks_at_deadline && !tried.topology().node(NodeId::PRIMARY).running
                 }
-                (Self::Replica | Self::Instant, _) => false,
+                (Self::Replica | Self::Instant | Self::Script, _) => false,
             };
             if lapsed {
                 break;
@@ -152,7 +157,7 @@ impl Law {
             let met_any = |is: fn(&Met) -> bool| has_dead || is(&own) || is(&met);
             claims.push(Claim {
                 is_equal: match self {
-                    Self::Sweep | Self::Instant => true,
+                    Self::Sweep | Self::Instant | Self::Script => true,
                     Self::Replica => reads_live_data && state.is_replica() && !state.held,
                     Self::Restart => reads_live_data && restarted,
                 },

@@ -182,6 +182,10 @@ impl Harness {
 
     fn against_law(&mut self, scenario: &Scenario, law: Law) -> Result<Comparison, TargetError> {
         let control = law.control(scenario);
+        if law == Law::Script && control == *scenario {
+            let lack = Limit::Lacks("EVAL".to_owned());
+            return Ok(Comparison { cut_short: Some(lack.into()), ..Comparison::default() });
+        }
         let claims = match self.target.own_cycle() {
             None => law.claims(self.profile, scenario, &control)?,
             Some(_) if law == Law::Sweep => {
@@ -200,6 +204,9 @@ impl Harness {
                 runner::run(&lawful, &mut *self.target),
             ),
         };
+        if law == Law::Script {
+            law::script::convert(scenario, &mut expected, &actual);
+        }
         // A law is about replies alone.
         for Entry { seen, .. } in expected.entries.iter_mut().chain(&mut actual.entries) {
             (seen.events, seen.propagated, seen.pushes) = Default::default();

@@ -119,7 +119,7 @@ impl Runs<'_> {
 
 /// Whether a different answer to this command leaves the data and the connection as they were.
 pub fn only_reads(name: &str) -> bool {
-    let changes_state = Flags::TRANSACTION | Flags::DATABASES | Flags::ADMIN;
+    let changes_state = Flags::TRANSACTION | Flags::DATABASES | Flags::ADMIN | Flags::SCRIPT;
     commands::find(name.as_bytes())
         .is_some_and(|command| !command.writes && !command.is(changes_state))
 }

@@ -242,7 +242,8 @@ pub fn last_write(scenario: &Scenario, step: usize) -> Option<&'static str> {
     let mut earlier = scenario.steps[..step].iter().rev().map(|step| &step.action);
     let writer = earlier.find(|action| {
         action.call().is_some_and(|call| {
-            commands::find(&call.args[0]).is_some_and(|command| command.writes)
+            commands::find(&crate::scenario::wrapper::unwrapped(&call.args)[0])
+                .is_some_and(|command| command.writes)
                 && key.is_none_or(|key| call.args[1..].contains(key))
         })
     });

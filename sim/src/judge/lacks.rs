@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, OnceLock};
 
 use ttlsim_engine::commands::{self, Arg, Command, Flags, string_payload};
+use ttlsim_engine::script::sha1_hex;
 use ttlsim_engine::{Behaviour, Bytes, Profile, Reply};
 
 use crate::model;
@@ -17,6 +18,7 @@ use crate::run::target::{Limit, Target, TargetError};
 use crate::run::transcript::Transcript;
 use crate::scenario::action::{Action, Call};
 use crate::scenario::transaction::{self, Sent};
+use crate::scenario::wrapper::unwrapped;
 use crate::scenario::{Persistence, Scenario, Setup, Step, read};
 
 /// How servers say that they have no such command. The last is the served engine's wording.
@@ -33,7 +35,16 @@ const NONSENSE: &str = "NOSUCHCOMMAND";
 pub const SECOND_DATABASE: &str = "a second database";
 
 /// The ways to store something under the key `a`, for a command that needs it there.
-const SET_UPS: [&str; 6] = ["SET a 1", "HSET a f 1", "RPUSH a 1", "SADD a 1", "ZADD a 1 1", "PING"];
+const SET_UPS: [&str; 8] = [
+    "SET a 1",
+    "HSET a f 1",
+    "RPUSH a 1",
+    "SADD a 1",
+    "ZADD a 1 1",
+    "PING",
+    r#"SCRIPT LOAD "return 1""#,
+    r##"FUNCTION LOAD REPLACE "#!lua name=f\nredis.register_function{function_name='f', callback=function() return 1 end, flags={'no-writes'}}""##,
+];
 
 /// Runs a scenario on the server.
 pub type Run<'r> = &'r mut dyn FnMut(&Scenario) -> Transcript;
@@ -91,7 +102,7 @@ impl Lacks {
             Vec::from_iter(all_features().chain([Feature::SecondDatabase]).filter(is_wanted));
         // Starting a run is dear, so one run clears all the features that get the engine's own reply.
         let (mut all, mut replies) = (scenario_of([]), Vec::new());
-        let leaves_state = Flags::TRANSACTION | Flags::DATABASES;
+        let leaves_state = Flags::TRANSACTION | Flags::DATABASES | Flags::SCRIPT;
         for feature in
             features.iter().filter(|one| one.command().is_some_and(|it| !it.is(leaves_state)))
         {
@@ -260,12 +271,18 @@ enum Feature {
 }
 
 fn may_name_a_database(call: &Call) -> bool {
-    commands::is(&call.args[0], Flags::DATABASES) || call.args[0].is("COPY")
+    let name = &unwrapped(&call.args)[0];
+    commands::is(name, Flags::DATABASES) || name.is("COPY")
 }
 
 /// What a call needs of a server, the most basic first.
 fn features(call: &Call) -> Vec<Feature> {
     let Some(command) = commands::find_real(&call.args[0]) else { return Vec::new() };
+    let inner = unwrapped(&call.args);
+    if inner.len() < call.args.len() {
+        let inner = features(&Call { args: inner.to_vec(), ..call.clone() });
+        return [Feature::Command(command)].into_iter().chain(inner).collect();
+    }
     let roles = command.roles(&call.args);
     let options = roles.iter().filter_map(|role| match role {
         Some(Arg::Token(token)) => Some(Feature::Option(command, token)),
@@ -397,6 +414,10 @@ impl Feature {
             Arg::Db if command.name == "SELECT" => 0.into(),
             Arg::Payload => string_payload(b"1", 9),
             Arg::Digest => "0123456789abcdef".into(),
+            Arg::Source => "return 1".into(),
+            Arg::Sha => sha1_hex(b"return 1")[..].into(),
+            Arg::Library => "#!lua name=g\nredis.register_function('g', function() end)".into(),
+            Arg::Function => "f".into(),
             _ => 1.into(),
         });
         // No one release has every option.

@@ -139,6 +139,7 @@ pub fn judge(judge: &Judge, case: &Case, stage: &mut impl Stage) -> Verdict {
         judge.on_run(case, own.into(), conditions.release, conditions.blind.clone(), run)
     };
     let mut predicted = model::predict(scenario, &profile.into());
+    unmodelled::stop_at_script(scenario, &mut predicted.transcript);
     let asserts_nothing = !scenario.has_checks() && snapshot.is_none();
     if predicted.transcript.is_too_large()
         || (predicted.transcript.halt.is_some() && asserts_nothing)

@@ -18,6 +18,7 @@ use crate::run::target::{Observation, Target};
 use crate::run::transcript::Transcript;
 use crate::scenario::action::{Action, Change, NodeId};
 use crate::scenario::transaction::{self, Sent};
+use crate::scenario::wrapper::unwrapped;
 use crate::scenario::{ActiveExpiry, Persistence, Scenario, Step};
 
 /// Without events, no more states than this are kept.
@@ -200,14 +201,15 @@ fn is_between(step: &Step, sent: &Sent<&Step>, [least, most]: [&Reply; 2], reply
 }
 
 fn is_count(step: &Step) -> bool {
-    step.action.call().is_some_and(|call| call.args[0].is("DBSIZE") || call.args[0].is("HLEN"))
+    let name = step.action.call().map(|call| &unwrapped(&call.args)[0]);
+    name.is_some_and(|name| name.is("DBSIZE") || name.is("HLEN"))
 }
 
 /// Whether a reply may depend on the moments of reclaiming, going by the text alone.
 pub fn may_depend(scenario: &Scenario) -> bool {
     let actions = scenario.steps.iter().map(|step| &step.action);
     actions.skip_while(|action| action.call().is_some()).any(|action| match action {
-        Action::Call(call) => commands::is(&call.args[0], Flags::SEES_DEAD),
+        Action::Call(call) => commands::is(&unwrapped(&call.args)[0], Flags::SEES_DEAD),
         Action::Jump { by, .. } => *by < Span::ZERO,
         _ => false,
     })

@@ -10,6 +10,7 @@ use ttlsim_engine::{Bytes, Db, Event, Node, Propagated, Reply};
 use super::target::Observation;
 use crate::scenario::action::{Action, NodeId};
 use crate::scenario::transaction::{Sent, Transactions};
+use crate::scenario::wrapper::unwrapped;
 
 /// What stands for a serialised value, whose bytes differ by release.
 pub(super) const PAYLOAD: &str = "(payload)";
@@ -242,7 +243,8 @@ pub struct Normaliser {
 impl Normaliser {
     /// Normalises what the next action brought about, and gives its layout.
     pub fn apply(&mut self, action: &Action, seen: &mut Observation) -> Layout {
-        let own = action.call().map_or(Layout::Fixed, |call| Layout::of_command(&call.args));
+        let own =
+            action.call().map_or(Layout::Fixed, |call| Layout::of_command(unwrapped(&call.args)));
         let layout = match (self.transactions.step(action, own.clone()), &seen.reply) {
             (Sent::Exec(queued), Some(Reply::Array(_))) => Layout::Each(queued),
             (_, Some(Reply::Array(_) | Reply::Set(_) | Reply::Bulk(_))) => own,

@@ -9,17 +9,22 @@ use ttlsim_engine::{Bytes, Db, EntryView, Profile, Value};
 use crate::fuzz::generate::guide::Guide;
 use crate::fuzz::shrink::distinct_words;
 use crate::scenario::action::{Action, Call, Client, NodeId};
+use crate::scenario::wrapper::unwrapped;
 use crate::scenario::{ActiveExpiry, Scenario, Setup, Step};
 
 const OPTIONS_WITH_TIME: [&str; 4] = ["EX", "PX", "EXAT", "PXAT"];
 const OPTIONS_ON_TIMEOUTS: [&str; 4] = ["KEEPTTL", "PERSIST", "ABSTTL", "ENX"];
 
 /// The scenario with no timeouts. There is none if `subject`, the command that differs in its last
-/// step, is nothing without them.
+/// step, is nothing without them, or if a script may set them.
 pub fn without_timeouts(scenario: &Scenario, profile: Profile, subject: &str) -> Option<Scenario> {
     let subject = commands::find(subject.as_bytes());
     let is_probe = subject.is_some_and(|command| command.name.ends_with("PTTL"));
     if subject.is_some_and(is_about_timeouts) && !is_probe {
+        return None;
+    }
+    let mut calls = scenario.steps.iter().filter_map(|step| step.action.call());
+    if calls.any(|call| commands::is(&unwrapped(&call.args)[0], Flags::SCRIPT)) {
         return None;
     }
     let mut control = Scenario { steps: Vec::new(), ..scenario.clone() };
@@ -62,7 +67,14 @@ fn is_about_timeouts(command: &Command) -> bool {
 fn stripped(step: &Step) -> Option<Step> {
     let mut step = step.clone();
     let Action::Call(Call { args, .. }) = &mut step.action else { return Some(step) };
-    let Some(command) = commands::find(&args[0]) else { return Some(step) };
+    let head = Vec::from_iter(args.drain(..args.len() - unwrapped(args).len()));
+    strip(args)?;
+    args.splice(..0, head);
+    Some(step)
+}
+
+fn strip(args: &mut Vec<Bytes>) -> Option<()> {
+    let Some(command) = commands::find(&args[0]) else { return Some(()) };
     match command.name {
         _ if is_about_timeouts(command) => return None,
         "SETEX" | "PSETEX" if args.len() > 2 => {
@@ -78,7 +90,7 @@ fn stripped(step: &Step) -> Option<Step> {
     }
     let mut place = 0..;
     args.retain(|word| place.next() < Some(2) || !is_in(word, &OPTIONS_ON_TIMEOUTS));
-    Some(step)
+    Some(())
 }
 
 /// The steps that remove from `plain` what is dead or gone in `timed`.

@@ -7,6 +7,7 @@ use crate::model::simulated::Simulated;
 use crate::run::target::{Observation, Target, TargetError};
 use crate::scenario::action::{Action, Call, Client, NodeId};
 use crate::scenario::topology::Topology;
+use crate::scenario::wrapper::unwrapped;
 use crate::scenario::{ActiveExpiry, Scenario, Step};
 
 /// Where a key or a field stands with its deadline.
@@ -149,7 +150,8 @@ impl Guide {
 
     fn named_by(&self, call: &Call) -> Met {
         let mut met = Met::default();
-        let Some(command) = commands::find(&call.args[0]) else { return met };
+        let args = unwrapped(&call.args);
+        let Some(command) = commands::find(&args[0]) else { return met };
         let (now, db) = (self.now(call.node), self.selected(call.node, &call.client));
         let now = now + call.takes.map_or(Span::ZERO, |takes| takes.span);
         let volatile = |entry: &EntryView| {
@@ -160,10 +162,9 @@ impl Guide {
         if entries.peek().is_none() {
             return met;
         }
-        let roles = command.roles(&call.args);
-        let names = |role, word: &Bytes| {
-            call.args.iter().zip(&roles).any(|named| named == (word, &Some(role)))
-        };
+        let roles = command.roles(args);
+        let names =
+            |role, word: &Bytes| args.iter().zip(&roles).any(|named| named == (word, &Some(role)));
         let all_keys = command.is(Flags::KEYSPACE);
         let all_fields = command.is(Flags::FIELDS) && !roles.contains(&Some(Arg::Field));
         for entry in entries.filter(|entry| all_keys || names(Arg::Key, entry.key)) {

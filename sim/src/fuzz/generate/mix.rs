@@ -88,7 +88,7 @@ impl<'r> Mix<'r> {
             mix.types.push(STRING);
         }
         let share = dice.pick(&[10, 25, 60]);
-        for known in &repertoire.known {
+        for known in repertoire.known.iter().filter(|it| !it.command.is(Flags::SCRIPT)) {
             if dice.percent(share) && mix.suits(known, plan, dice) {
                 let weight = mix.weight(known, dice);
                 mix.commands.extend(std::iter::repeat_n(known, weight));
@@ -145,7 +145,7 @@ fn setup(plan: &Plan, deployment: bool, seed: u64, dice: &mut Dice) -> Setup {
         1 | 2 => setup.clock.0 += dice.between(1, 999),
         _ => {}
     }
-    if dice.one_in(8) && plan.can(Ability::Resp3) {
+    if dice.one_in(8) && plan.can(Ability::Resp3) && plan.law != Some(Law::Script) {
         setup.protocol = Protocol::Resp3;
     }
     if dice.one_in(6) && plan.can(Ability::Thresholds) {

@@ -5,6 +5,7 @@ pub mod deployment;
 mod ending;
 mod instant;
 mod laws;
+mod lua;
 
 use ttlsim_engine::Bytes;
 use ttlsim_engine::commands::Arg;
@@ -28,6 +29,7 @@ pub struct Script<'a> {
     lessons: Option<&'a dyn Avoidance>,
     mix: Mix<'a>,
     dice: Dice,
+    lua: lua::LuaMix,
     guide: Guide,
     scenario: Scenario,
     met: Vec<Met>,
@@ -59,6 +61,7 @@ impl<'a> Script<'a> {
             lessons,
             mix,
             dice,
+            lua: lua::LuaMix::draw(plan, repertoire, seed),
             guide,
             scenario,
             met,
@@ -150,7 +153,7 @@ impl<'a> Script<'a> {
             timed.extend(["FIELDS".into(), "1".into(), made[2].clone()]);
         }
         self.call(made);
-        self.call(timed);
+        self.call_or_wrap(timed);
     }
 
     fn any_command(&mut self) {
@@ -160,6 +163,9 @@ impl<'a> Script<'a> {
         {
             let args = self.words(&[]).command(foreign);
             return self.call(args);
+        }
+        if self.lua.wants_script() {
+            return self.any_script();
         }
         let known = self.dice.pick(&self.mix.commands);
         self.command(known);
@@ -183,7 +189,7 @@ impl<'a> Script<'a> {
         if self.mix.malformed_share > 0 && self.dice.percent(self.mix.malformed_share) {
             malform(&mut args, &mut self.dice);
         }
-        self.call(args);
+        self.call_or_wrap(args);
     }
 
     fn words<'w>(&'w mut self, types: &'w [&'static str]) -> Words<'w> {

@@ -9,6 +9,7 @@ use super::simplify::{simpler_calls, simpler_spans};
 use crate::fuzz::generate::limits::number;
 use crate::scenario::action::{Action, Call, Change, NodeId};
 use crate::scenario::crowd::{FIELDS, KEYS};
+use crate::scenario::wrapper::unwrapped;
 use crate::scenario::{Scenario, Setup, Step};
 
 pub type Pass = fn(&Scenario) -> Vec<Edit>;
@@ -28,6 +29,7 @@ pub const PASSES: &[Pass] = &[
     runs::<4>,
     runs::<2>,
     runs::<1>,
+    wrappers,
     setups,
     pairs,
     clock_steps,
@@ -103,8 +105,24 @@ impl Edit {
 }
 
 pub fn roles(call: &Call) -> Vec<Option<Arg>> {
-    commands::find(&call.args[0])
-        .map_or(vec![None; call.args.len()], |found| found.roles(&call.args))
+    let of = |args: &[Bytes]| {
+        commands::find(&args[0]).map_or(vec![None; args.len()], |found| found.roles(args))
+    };
+    let (mut roles, inner) = (of(&call.args), unwrapped(&call.args));
+    if inner.len() < roles.len() {
+        roles.splice(roles.len() - inner.len().., of(inner));
+    }
+    roles
+}
+
+/// Edits that take a command out of its script.
+fn wrappers(scenario: &Scenario) -> Vec<Edit> {
+    // A saved reply is filled in by its place among the words.
+    let steps = scenario.steps.iter().enumerate().filter(|(_, step)| step.saved.is_empty());
+    let calls = steps.filter_map(|(place, step)| Some((place, step.action.call()?)));
+    let wrapped = calls.filter(|(_, call)| unwrapped(&call.args).len() < call.args.len());
+    let bare = |call: &Call| Call { args: unwrapped(&call.args).to_vec(), ..call.clone() };
+    wrapped.map(|(place, call)| Edit::Replace(place, Action::Call(bare(call)))).collect()
 }
 
 pub fn words_in(step: &Step, role: Arg) -> Vec<&Bytes> {
@@ -162,7 +180,7 @@ fn whole_keys(scenario: &Scenario) -> Vec<Edit> {
         Edit::Remove(but_last().filter(|(_, step)| doomed(step)).map(|(place, _)| place).collect())
     };
     let reads = |step: &Step| {
-        let command = step.action.call().and_then(|call| commands::find(&call.args[0]));
+        let command = step.action.call().and_then(|call| commands::find(&unwrapped(&call.args)[0]));
         command.is_some_and(|command| !command.writes) && !words_in(step, Arg::Key).is_empty()
     };
     let keys = distinct_words(scenario, Arg::Key).into_iter();

@@ -350,6 +350,41 @@ steps: [MSETEX 1 a v EXAT 1700000100]
 name: backquoted-unknown-command
 steps: [{cmd: NOSUCHCOMMAND a, error: ERR}]
 ---
+name: scripts-take-flags
+steps: [{cmd: [EVAL, "#!lua\nreturn 1", 0]}]
+---
+name: script-flags-are-checked-late
+replicas: 1
+steps: [{cmd: [EVAL, "#!lua\nreturn 1", 0], node: replica}]
+---
+name: scripts-reseed-random
+steps: [EVAL "return math.random(1000)" 0, EVAL "return math.random(1000)" 0]
+---
+name: script-cache-is-replicated
+steps: [SCRIPT LOAD "return 1"]
+---
+name: scripts-see-server
+steps: [EVAL "return server.call('PING')" 0]
+---
+name: replica-script-sees-dead-key
+replicas: 1
+steps:
+  - SET a v PX 10
+  - advance: 40ms
+  - {cmd: [EVAL, "return redis.call('GET', KEYS[1])", 1, a], node: replica}
+---
+name: script-sends-exponents
+steps: [{cmd: [EVAL, "return redis.call('ECHO', 100000000)", 0]}]
+---
+name: script-errors-are-strings
+steps: ['EVAL "return redis.error_reply(''oops'')" 0']
+---
+name: script-errors-omit-redis
+steps: [EVALSHA a 0]
+---
+name: script-errors-omit-name
+steps: [EVAL "error('oops')" 0]
+---
 name: seventeen-digit-scores
 steps: [ZADD a 0.1 m, ZSCORE a m]
 ---

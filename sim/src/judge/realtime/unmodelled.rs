@@ -16,7 +16,8 @@ use super::windows::{self, Window};
 use super::{Attempt, Reach};
 use crate::judge::check;
 use crate::judge::compare::Leniency;
-use crate::run::target::{Aspect, Limit};
+use crate::run::target::{Aspect, Limit, TargetError};
+use crate::run::transcript::Transcript;
 use crate::scenario::expect::{Expect, items, scalar_text};
 use crate::scenario::transaction::{self, Sent};
 use crate::scenario::{Scenario, Step};
@@ -30,9 +31,22 @@ fn is(step: &Step, flags: Flags) -> bool {
     step.action.call().is_some_and(|call| commands::is(&call.args[0], flags))
 }
 
+/// Ends the engine's run at the first script. No grammar shows which timeouts a script sets or reads,
+/// so the extremes of the windows do not bound what timing could change.
+pub fn stop_at_script(scenario: &Scenario, predicted: &mut Transcript) {
+    let done = &scenario.steps[..predicted.entries.len()];
+    if let Some(first) = done.iter().position(|step| is(step, Flags::SCRIPT)) {
+        predicted.entries.truncate(first);
+        predicted.halt = Some(TargetError::Unmodelled("scripts on real time".to_owned()));
+    }
+}
+
 /// The numbers in a command that the engine's grammar does not cover.
 fn loose_numbers(step: &Step) -> impl Iterator<Item = i64> {
-    let call = step.action.call().filter(|call| commands::find(&call.args[0]).is_none());
+    let call = step
+        .action
+        .call()
+        .filter(|call| is(step, Flags::SCRIPT) || commands::find(&call.args[0]).is_none());
     let words = call.into_iter().flat_map(|call| &call.args);
     let digits = words.flat_map(|word| word.split(|byte| !byte.is_ascii_digit()));
     digits.filter_map(|digits| integer(&Bytes::from(digits)))

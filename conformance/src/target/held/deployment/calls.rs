@@ -93,7 +93,8 @@ impl Group {
             client.send_together(running, run, seen)?;
         }
         let only_reads = !first.args[0].is("EXEC")
-            && commands::find(&first.args[0]).is_some_and(|it| !it.writes);
+            && commands::find(&first.args[0])
+                .is_some_and(|it| !it.writes && !it.is(commands::Flags::SCRIPT));
         let has_written = !(is_stuck || only_reads || client.transaction.is_open());
         if is_stuck || class != CommandClass::ClosesConnection {
             running.clients.insert(first.client.clone(), client);

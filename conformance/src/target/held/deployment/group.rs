@@ -117,9 +117,10 @@ impl Group {
                 self.apply(&Action::Change(Change::Release, id))?;
                 self.change(Change::Release, id)?;
             }
-            let Some(running) = &mut self.node(id).running else { continue };
+            let Some(running) = &mut self.nodes[id.index()].running else { continue };
             running.clients.clear();
             if !running.tainted {
+                running.flush_lua(&self.needs.lua_stores)?;
                 running.restore_settings()?;
             }
             if state.is_replica() { running.server.wake() } else { running.empty() }?;

@@ -249,6 +249,17 @@ impl Running {
         self.recorder.collect(seen).map_err(|error| self.server.failure(&error))
     }
 
+    /// Removes the scripts and functions that a scenario has loaded. A read-only replica loses its
+    /// functions with its primary.
+    pub fn flush_lua(&mut self, stores: &[&str]) -> Result<()> {
+        for store in stores {
+            let reply = self.server.call([store, "FLUSH"])?;
+            let is_replica = matches!(&reply, Reply::Error(why) if why.starts_with(b"READONLY"));
+            self.tainted |= reply != Reply::ok() && !is_replica;
+        }
+        Ok(())
+    }
+
     /// Removes every key, here and on the replicas.
     pub fn empty(&mut self) -> Result<()> {
         if self.recorder.is_blind() {

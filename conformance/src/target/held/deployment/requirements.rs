@@ -22,6 +22,8 @@ pub struct Requirements {
     /// Whether it has a `follow`, at which a replica may resume.
     pub resumes: bool,
     restarts: bool,
+    /// The commands whose `FLUSH` removes what the scenario may load: `SCRIPT` and `FUNCTION`.
+    pub lua_stores: Vec<&'static str>,
     /// An upper bound on the hash fields that it gives a timeout.
     volatile_fields: usize,
 }
@@ -52,6 +54,11 @@ impl Requirements {
             volatile_fields: of(ExpiresFields).map(<[_]>::len).sum(),
             has_own_commands: !scenario.own_commands.is_empty(),
             resumes,
+            lua_stores: [("SCRIPT", "EVAL EVAL_RO SCRIPT"), ("FUNCTION", "FUNCTION")]
+                .into_iter()
+                .filter(|(_, loaders)| commands.iter().any(|it| class::is_any(it.1, loaders)))
+                .map(|(store, _)| store)
+                .collect(),
             restarts,
             setup,
         }

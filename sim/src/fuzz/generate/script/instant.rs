@@ -40,7 +40,7 @@ impl<'a> Script<'a> {
     /// Every command that reaches a key is as likely as any other.
     fn any_on_data(&mut self) -> &'a Known {
         let reaches_keys = |known: &&Known| {
-            !known.command.is(Flags::TRANSACTION | Flags::ADMIN)
+            !known.command.is(Flags::TRANSACTION | Flags::ADMIN | Flags::SCRIPT)
                 && (known.takes(|arg| arg == Arg::Key) || known.command.is(Flags::KEYSPACE))
         };
         self.dice.pick(&Vec::from_iter(self.repertoire.known.iter().filter(reaches_keys)))

@@ -15,11 +15,13 @@ const BYTECODE: u8 = 0x1b;
 
 /// Whether the script is sure to call only commands whose names pass `is_allowed`.
 pub fn calls_only(script: &[u8], is_allowed: impl Fn(&[u8]) -> bool) -> bool {
-    let mut rest = script;
+    let (mut rest, mut previous) = (script, &b""[..]);
     while let Some(start) = rest.iter().position(is_in_name) {
+        let is_local = previous == b"local" && rest[..start].iter().all(|&byte| byte == b' ');
         let name;
         (name, rest) = split_name(&rest[start..]);
-        if REFLECTION.contains(&name) {
+        previous = name;
+        if REFLECTION.contains(&name) || (!is_local && may_replace_unpack(name, rest)) {
             return false;
         }
         if TABLES.contains(&name) {
@@ -34,6 +36,17 @@ pub fn calls_only(script: &[u8], is_allowed: impl Fn(&[u8]) -> bool) -> bool {
         }
     }
     !script.contains(&BYTECODE)
+}
+
+/// Redis 6.2 lets a script replace the global `unpack`, and so choose the command of a later wrapper.
+/// A `-` may start a comment that hides the next token.
+fn may_replace_unpack(name: &[u8], rest: &[u8]) -> bool {
+    let next = rest.trim_ascii_start();
+    match name {
+        b"unpack" => matches!(next, [b'=' | b',' | b'-', ..]),
+        b"function" => next.starts_with(b"-") || split_name(next).0 == b"unpack",
+        _ => false,
+    }
 }
 
 fn is_in_name(byte: &u8) -> bool {
@@ -65,6 +78,7 @@ mod tests {
     fn plain_calls_pass() {
         assert!(calls_only_get("return redis.call('GET', KEYS[1]) .. server.pcall ( \"GET\" )"));
         assert!(calls_only_get("local my_redis = redis.status_reply('x') return my_redis"));
+        assert!(calls_only_get("local unpack = unpack return redis.call('GET', unpack(KEYS))"));
     }
 
     #[test]
@@ -81,6 +95,8 @@ mod tests {
             "pcall(redis.call, 'DEL')",
             "_G['re'..'dis'].call('DEL')",
             "loadstring(ARGV[1])()",
+            "unpack = function() return 'DEL' end",
+            "function unpack() return 'DEL' end",
             "\x1bLuaQ",
         ] {
             assert!(!calls_only_get(script), "{script}");
