@@ -10,6 +10,7 @@ mod cause;
 pub mod control;
 #[cfg(test)]
 mod tests;
+mod timed;
 
 use std::collections::HashSet;
 
@@ -99,25 +100,6 @@ impl Diagnosis<'_> {
             writer = last_write(scenario, mismatch.step);
         }
         Some(Cause::of_symptom(self.class_of(&found), writer, found))
-    }
-
-    /// The cause of a difference in or after a command that takes time. That command is to blame, unless
-    /// the difference also shows when the time passes between steps.
-    fn of_timed(&mut self, found: Shown) -> Option<Cause> {
-        let symptom = &found.mismatch.symptom;
-        for mut plain in found.scenario.untimed()? {
-            let timed = found.scenario.timed_step()?;
-            let at = timed + usize::from(plain.steps[timed].action.call().is_some());
-            let Action::Jump { by, .. } = plain.steps[at].action else { continue };
-            // A server that keeps deadlines by its monotonic clock takes no `jump`.
-            for action in [plain.steps[at].action.clone(), Action::Advance(by)] {
-                plain.steps[at].action = action;
-                if let Some(Shown { scenario, mismatch }) = self.recurs(&plain, symptom) {
-                    return self.of_mismatch(&scenario, &mismatch);
-                }
-            }
-        }
-        Cause::of_time_inside(self.recurs(&found.scenario, symptom)?)
     }
 
     /// A smaller example of a cause that was named without shrinking. A hang is left as it is, since

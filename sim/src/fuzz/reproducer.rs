@@ -13,6 +13,8 @@ use crate::scenario::Scenario;
 /// counts for many.
 const ATTEMPTS: usize = 2000;
 const ATTEMPTS_ON_REAL_TIME: usize = 250;
+/// Such a scenario starts short, and each attempt runs it once for every reading of the clock.
+const ATTEMPTS_IF_TIMED: usize = 100;
 const COST_OF_A_HANG: usize = 80;
 
 #[derive(Clone)]
@@ -56,7 +58,11 @@ impl Reproducer {
         comparer: &mut dyn Comparer,
         must_hurry: &dyn Fn() -> bool,
     ) -> Result<Self, TargetError> {
-        let attempts = if plan.real_time.is_some() { ATTEMPTS_ON_REAL_TIME } else { ATTEMPTS };
+        let attempts = match plan.real_time {
+            Some(_) => ATTEMPTS_ON_REAL_TIME,
+            None if self.scenario.timed_step().is_some() => ATTEMPTS_IF_TIMED,
+            None => ATTEMPTS,
+        };
         let (mut best, mut spent) = (Ok(self.clone()), 0);
         Shrinker::new(plan, self.scenario.clone()).minimise(|candidate| {
             let recurred = self.recurs_in(candidate, comparer).transpose();

@@ -6,6 +6,7 @@ use ttlsim_engine::commands::{Arg, Flags};
 use ttlsim_engine::{Bytes, Span};
 
 use super::{Script, guide_after};
+use crate::fuzz::generate::mix::KEYS;
 use crate::fuzz::generate::repertoire::{HASH, Known, TYPES, Type, field_ttl};
 use crate::scenario::Step;
 use crate::scenario::action::{Action, Call};
@@ -18,7 +19,7 @@ const TIMEOUTS: &[i64] = &[100, 100, 100, 1000, 100_000];
 
 impl<'a> Script<'a> {
     pub(super) fn write_instant(&mut self) {
-        self.mix.keys.truncate(3);
+        self.mix.keys = KEYS[..self.dice.pick(&[2, 2, 3])].iter().map(|&key| key.into()).collect();
         let first = self.any_on_data();
         self.mix.types = TYPES.into_iter().filter(|of| first.types.contains(&of.name)).collect();
         for key in self.mix.keys.clone() {
@@ -37,13 +38,14 @@ impl<'a> Script<'a> {
         }
     }
 
-    /// Every command that reaches a key is as likely as any other.
+    /// Any command that reaches a key. Only a write can damage data, so those are twice as likely.
     fn any_on_data(&mut self) -> &'a Known {
         let reaches_keys = |known: &&Known| {
             !known.command.is(Flags::TRANSACTION | Flags::ADMIN | Flags::SCRIPT)
                 && (known.takes(|arg| arg == Arg::Key) || known.command.is(Flags::KEYSPACE))
         };
-        self.dice.pick(&Vec::from_iter(self.repertoire.known.iter().filter(reaches_keys)))
+        let all = self.repertoire.known.iter().filter(reaches_keys);
+        self.dice.pick(&Vec::from_iter(all.clone().chain(all.filter(|known| known.command.writes))))
     }
 
     /// Most likely, a command that works on a type that is stored.
