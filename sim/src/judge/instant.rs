@@ -69,16 +69,13 @@ pub fn play(
             if run != before && run != after {
                 // A server that is also wrong when no time passes still has this fault reported.
                 let faults = faults_of(&run);
-                is_torn = faults.fails[0] != [false; 2] && faults >= worst.0;
-                if is_torn || faults > worst.0 {
+                let is_first = !is_torn && faults.fails[0] != [false; 2] && faults >= worst.0;
+                is_torn |= is_first;
+                if is_first || faults > worst.0 {
                     worst = (faults, run);
                 }
             }
-            if is_torn || worst.0.crashes {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
+            if worst.0.crashes { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         if let Err(limit) = tried {
             worst.1.halt.get_or_insert(limit.into());

@@ -2,6 +2,8 @@
 //!
 //! The scenario is run once for each of the server's readings of its clock, so it is short.
 
+use std::iter::repeat_n;
+
 use ttlsim_engine::commands::{Arg, Flags};
 use ttlsim_engine::{Bytes, Span};
 
@@ -38,14 +40,22 @@ impl<'a> Script<'a> {
         }
     }
 
-    /// Any command that reaches a key. Only a write can damage data, so those are twice as likely.
+    /// Any command that reaches a key. Only a write can damage data, so those are twice as likely, and
+    /// twice again if they look up a second key.
     fn any_on_data(&mut self) -> &'a Known {
         let reaches_keys = |known: &&Known| {
             !known.command.is(Flags::TRANSACTION | Flags::ADMIN | Flags::SCRIPT)
                 && (known.takes(|arg| arg == Arg::Key) || known.command.is(Flags::KEYSPACE))
         };
         let all = self.repertoire.known.iter().filter(reaches_keys);
-        self.dice.pick(&Vec::from_iter(all.clone().chain(all.filter(|known| known.command.writes))))
+        let weight =
+            |known: &Known| match known.command.syntax.iter().filter(|&&it| it == Arg::Key).count()
+            {
+                _ if !known.command.writes => 1,
+                2.. => 4,
+                _ => 2,
+            };
+        self.dice.pick(&Vec::from_iter(all.flat_map(|known| repeat_n(known, weight(known)))))
     }
 
     /// Most likely, a command that works on a type that is stored.
