@@ -8,10 +8,10 @@ use ttlsim_engine::commands::{Arg, Flags};
 use ttlsim_engine::{Bytes, Span};
 
 use super::{Script, guide_after};
-use crate::fuzz::generate::mix::KEYS;
 use crate::fuzz::generate::repertoire::{HASH, Known, TYPES, Type, field_ttl};
 use crate::scenario::Step;
 use crate::scenario::action::{Action, Call};
+use crate::scenario::crowd::KEYS;
 
 /// A command that the plan or the engine rules out is followed by another try.
 const MOST_TRIES: usize = 8;
@@ -98,8 +98,8 @@ impl<'a> Script<'a> {
         }
     }
 
-    /// Writes the command that takes time, or a transaction that starts with it.
-    fn timed(&mut self, known: &Known) {
+    /// Writes the command that takes time, or a transaction or a script with it and others.
+    fn timed(&mut self, known: &'a Known) {
         let start = self.scenario.steps.len();
         if self.dice.one_in(6) {
             if self.dice.one_in(3) {
@@ -112,6 +112,9 @@ impl<'a> Script<'a> {
                 self.command(next);
             }
             self.say(&["EXEC"]);
+        } else if self.dice.one_in(6) && self.repertoire.find("EVAL").is_some() {
+            self.mix.commands = vec![known, self.fitting(), self.fitting()];
+            self.any_script();
         } else {
             self.command(known);
         }
