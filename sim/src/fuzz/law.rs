@@ -14,8 +14,9 @@ use ttlsim_engine::commands::{self, Flags};
 use ttlsim_engine::{Profile, Span};
 
 use super::generate::{Guide, Law, Life, Met};
-use crate::model::undriven::Dependence;
-use crate::run::target::TargetError;
+use crate::model::Profiles;
+use crate::model::undriven::{Cycle, Dependence};
+use crate::run::target::{Target, TargetError};
 use crate::scenario::action::{Action, Call, Change, Client, NodeId};
 use crate::scenario::{ActiveExpiry, Persistence, Scenario, Step};
 
@@ -97,13 +98,14 @@ impl Law {
         self,
         profile: Profile,
         scenario: &Scenario,
+        target: &dyn Target,
     ) -> Result<Vec<Claim>, TargetError> {
         let mut lazy = scenario.clone();
         lazy.setup.active_expiry = ActiveExpiry::Off;
         let mut claims = self.claims(profile, &lazy, &self.control(&lazy))?;
         // Two servers reclaim at different moments, so their data may part ways from such a step on.
         if self.has_control()
-            && let Some(open) = Dependence::of(&lazy, &profile.into()).first_other
+            && let Some(open) = Dependence::of(&lazy, &own_cycle(profile, target)).first_other
         {
             claims.truncate(open);
         }
@@ -168,6 +170,12 @@ impl Law {
         }
         Ok(claims)
     }
+}
+
+/// What the target's own cycle may do. That of a measured release may take a key at exactly its deadline.
+fn own_cycle(profile: Profile, target: &dyn Target) -> Profiles {
+    let cycle = Cycle::Own { has_events: false, is_measured: target.is_measured() };
+    Profiles { cycle, ..profile.into() }
 }
 
 /// The same command from a new client, which has no database selected or transaction open. There

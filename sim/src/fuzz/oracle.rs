@@ -192,7 +192,7 @@ impl Harness {
                 let lack = Limit::Lacks("a way to switch its background expiry off".to_owned());
                 return Ok(Comparison { cut_short: Some(lack.into()), ..Comparison::default() });
             }
-            Some(_) => law.claims_undriven(self.profile, scenario)?,
+            Some(_) => law.claims_undriven(self.profile, scenario, &*self.target)?,
         };
         self.target.allow_for_cycle();
         self.second.iter_mut().for_each(|second| second.allow_for_cycle());

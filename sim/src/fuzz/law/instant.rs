@@ -6,9 +6,11 @@ use std::ops::ControlFlow;
 
 use ttlsim_engine::Profile;
 
+use super::own_cycle;
 use crate::fuzz::oracle::{Comparison, Mismatch};
 use crate::fuzz::runs::Runs;
 use crate::judge::compare::Leniency;
+use crate::model::Profiles;
 use crate::model::undriven::Dependence;
 use crate::run::instant::{at_each_reading, extremes};
 use crate::run::runner;
@@ -26,7 +28,7 @@ pub fn compare(
 ) -> Result<Comparison, TargetError> {
     let Some(timed) = scenario.timed_step() else { return Ok(Comparison::default()) };
     let (end, counts) = match target.own_cycle() {
-        Some(_) => left_to_the_cycle(scenario, timed, profile),
+        Some(_) => left_to_the_cycle(scenario, timed, &own_cycle(profile, target)),
         None => (scenario.steps.len(), Vec::new()),
     };
     if end <= timed {
@@ -99,11 +101,15 @@ fn breaches(sides: [Vec<Mismatch>; 2], timed: usize) -> impl Iterator<Item = Mis
 
 /// For a server with its own cycle: the first step whose reply may depend on the moments of reclaiming
 /// by more than a count, and the steps that are such counts.
-fn left_to_the_cycle(scenario: &Scenario, timed: usize, profile: Profile) -> (usize, Vec<usize>) {
+fn left_to_the_cycle(
+    scenario: &Scenario,
+    timed: usize,
+    profiles: &Profiles,
+) -> (usize, Vec<usize>) {
     let (mut end, mut counts) = (scenario.steps.len(), Vec::new());
     for mut whole in scenario.untimed().into_iter().flatten() {
         whole.setup.active_expiry = ActiveExpiry::Off;
-        let dependence = Dependence::of(&whole, &profile.into());
+        let dependence = Dependence::of(&whole, profiles);
         // The move is a step of its own there.
         let place = |step: usize| step - usize::from(step > timed);
         end = dependence.first_other.map_or(end, |open| end.min(place(open)));
