@@ -10,6 +10,7 @@ mod coverage;
 pub mod diagnosis;
 mod finding;
 pub mod generate;
+mod instant;
 mod law;
 mod lessons;
 mod oracle;

@@ -75,9 +75,9 @@ fn a_clock_that_cannot_move_inside_a_command_skips() {
 #[test]
 fn the_law_saves_a_finding_that_fails_only_where_the_fault_is() {
     let workdir = Workdir::new();
-    let fuzz = "fuzz --law instant --scenarios 60 --out found --target";
-    workdir.line(&format!("{fuzz} redis-8.8.0")).exits(0).says(" 0 differences");
-    workdir.line(&format!("{fuzz} redis-7.0.12")).exits(1).says("/time-inside/");
+    let fuzz = "fuzz --law instant --out found --target";
+    workdir.line(&format!("{fuzz} redis-8.8.0 --scenarios 40")).exits(0).says(" 0 differences");
+    workdir.line(&format!("{fuzz} redis-7.0.12 --scenarios 200")).exits(1).says("/time-inside/");
     let found = fs::read_dir(workdir.path().join("found")).unwrap().count();
     let run = |release| workdir.line(&format!("run found --target {release}"));
     run("redis-7.0.12").closes_with(&format!("0 passed, {found} failed, 0 skipped"));

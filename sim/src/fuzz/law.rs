@@ -3,11 +3,10 @@
 //! The sweep and restart laws name a *control*: the same history without lazy reclaiming, or
 //! without the restart. The server runs both, and some of the replies must be equal. For the
 //! replica law one run is enough, in which each read of the replica is *mirrored* on the primary.
-//! The [`instant`] law compares many runs, in which the clock moves at different moments.
+//! The [instant](super::instant) law compares many runs, in which the clock moves at different moments.
 //! No expected value comes from the engine, so a law finds the defects that a profile copies. The
 //! engine only says where a known benign difference may arise.
 
-pub mod instant;
 pub mod script;
 
 use ttlsim_engine::commands::{self, Flags};
@@ -173,7 +172,7 @@ impl Law {
 }
 
 /// What the target's own cycle may do. That of a measured release may take a key at exactly its deadline.
-fn own_cycle(profile: Profile, target: &dyn Target) -> Profiles {
+pub fn own_cycle(profile: Profile, target: &dyn Target) -> Profiles {
     let cycle = Cycle::Own { has_events: false, is_measured: target.is_measured() };
     Profiles { cycle, ..profile.into() }
 }

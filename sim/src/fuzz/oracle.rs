@@ -8,7 +8,7 @@ use super::coverage::name_of;
 use super::runs::Runs;
 use super::side::Side;
 use super::symptom::{Sign, Symptom};
-use super::{Law, law};
+use super::{Law, instant, law};
 use crate::judge::compare::{Leniency, Spot, Value};
 use crate::judge::lacks::Lacks;
 use crate::model::simulated::Simulated;
@@ -223,7 +223,7 @@ impl Comparer for Harness {
             Oracle::Peer(peer) => self.against_peer(scenario, peer),
             Oracle::Law(Law::Instant) => {
                 let leniency = self.leniency(BlindSpots::default());
-                law::instant::compare(scenario, self.profile, &leniency, &mut *self.target)
+                instant::compare(scenario, self.profile, &leniency, &mut *self.target)
             }
             Oracle::Law(law) => self.against_law(scenario, law),
         }

@@ -6,7 +6,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use ttlsim_engine::{Behaviour, commands};
+use ttlsim_engine::{Behaviour, Reply, commands};
 
 use super::behaviours::{self, is_reproduced};
 use super::diagnosis::{Cause, Class, Diagnosis, Shown};
@@ -147,9 +147,7 @@ impl<'o> Triage<'o> {
             let symptom = &suspect.mismatch.symptom;
             let looks = looks.entry(symptom.clone()).or_default();
             *looks += 1;
-            // Wrong data outlasts a wrong reply to the command that left it.
-            let is_reply = suspect.scenario.timed_step() == Some(suspect.mismatch.step);
-            (is_reply, *looks > 1, suspect.likely_class(), *looks)
+            (suspect.mildness(), *looks > 1, suspect.likely_class(), *looks)
         });
         let mut waiting = HashSet::new();
         for (sighting, suspect) in queue {
@@ -324,6 +322,14 @@ impl Suspect {
         }
         let met = self.situations.get(step).map(|one| one.met).unwrap_or_default();
         (symptom.clone(), met, last_write(&self.scenario, step).filter(|_| is_witness(symptom)))
+    }
+
+    /// Orders what a command that takes time does wrong: data that a later step cannot read, other wrong
+    /// data, and then a wrong reply, which leaves nothing behind.
+    fn mildness(&self) -> Option<(bool, bool)> {
+        let reply = self.mismatch.actual.as_ref().and_then(|entry| entry.seen.reply.as_ref());
+        let is_reply = self.scenario.timed_step()? == self.mismatch.step;
+        Some((is_reply, !matches!(reply, Some(Reply::Error(_)))))
     }
 
     /// A guess from before the control experiment, which only orders the work.

@@ -6,9 +6,9 @@ use std::ops::ControlFlow;
 
 use ttlsim_engine::Profile;
 
-use super::own_cycle;
-use crate::fuzz::oracle::{Comparison, Mismatch};
-use crate::fuzz::runs::Runs;
+use super::law::own_cycle;
+use super::oracle::{Comparison, Mismatch};
+use super::runs::Runs;
 use crate::judge::compare::Leniency;
 use crate::model::Profiles;
 use crate::model::undriven::Dependence;
