@@ -2,10 +2,12 @@
 
 use ttlsim_engine::{Bytes, Event, Propagated, Reply};
 
+use crate::run::normalise::Layout;
 use crate::run::target::{Aspect, BlindSpots, Observation};
-use crate::run::transcript::{self, Transcript};
+use crate::run::transcript::{self, Entry, Transcript};
 use crate::scenario::Scenario;
 use crate::scenario::action::NodeId;
+use crate::scenario::expect::items;
 
 /// What a comparison leaves out. By default, nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -139,10 +141,17 @@ impl Leniency {
         let steps = if actual.halt.is_some() { done } else { done.max(expected.len()) };
         let mut found = Vec::new();
         for step in 0..steps {
+            let entry = actual.entries.get(step);
             let blocks = [*expected.get(step).unwrap_or(&""), &actual.block(scenario, step)];
             for aspect in self.aspects().filter(|_| blocks[0] != blocks[1]) {
                 let [expected, actual] = blocks.map(|block| lines(block, |of| of == aspect));
-                if self.without_wording(&expected) != self.without_wording(&actual) {
+                let is_reordered = || {
+                    aspect == Aspect::Reply
+                        && entry.is_some_and(|it| differ_in_order(it, [&expected, &actual]))
+                };
+                if self.without_wording(&expected) != self.without_wording(&actual)
+                    && !is_reordered()
+                {
                     let (expected, actual) = (Value::Lines(expected), Value::Lines(actual));
                     found.push(Difference { spot: Spot { step, aspect }, expected, actual });
                 }
@@ -167,6 +176,32 @@ impl Leniency {
             _ => line,
         }
     }
+}
+
+/// Whether two lines differ only in an order that the step leaves open. A snapshot can be older than
+/// the sorting of a command's reply.
+fn differ_in_order(entry: &Entry, lines: [&str; 2]) -> bool {
+    fn groups(layout: &Layout, reply: &Reply) -> Vec<String> {
+        let items = items(reply).unwrap_or_default();
+        let text =
+            |group: &[&Reply]| Vec::from_iter(group.iter().map(|it| it.to_string())).join(", ");
+        match layout.open_group(reply) {
+            Some(size) => items.chunks(size).map(text).collect(),
+            None => {
+                items.iter().zip(0..).flat_map(|(it, at)| groups(layout.of_item(at), it)).collect()
+            }
+        }
+    }
+    let groups = entry.seen.reply.as_ref().map(|it| groups(&entry.layout, it)).unwrap_or_default();
+    let rest = |line: &str| {
+        groups.iter().try_fold(line.to_owned(), |mut rest, group| {
+            let start = rest.rfind(group)?;
+            rest.replace_range(start..start + group.len(), "");
+            Some(rest)
+        })
+    };
+    lines[0].len() == lines[1].len()
+        && rest(lines[0]).is_some_and(|own| Some(own) == rest(lines[1]))
 }
 
 fn lines(block: &str, wanted: impl Fn(Aspect) -> bool) -> String {

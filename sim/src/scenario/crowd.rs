@@ -31,6 +31,7 @@ pub enum Members {
 /// How the deadlines lie.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spacing {
+    Equal,
     /// Each is one of three instants.
     Tied,
     /// Each is within a few milliseconds of one of four instants.
@@ -41,12 +42,19 @@ pub enum Spacing {
 
 type Words = Vec<Bytes>;
 
+/// What a member was last made.
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Gone,
+    Permanent,
+    Volatile(UnixMs),
+}
+
 pub struct Crowd {
     members: Members,
     spacing: Spacing,
     start: UnixMs,
-    /// The deadline that each member was last given, if it still has one.
-    deadlines: Vec<Option<UnixMs>>,
+    states: Vec<State>,
     rng: ChaCha8Rng,
 }
 
@@ -58,7 +66,7 @@ impl Crowd {
     pub fn new(members: Members, spacing: Spacing, size: usize, start: UnixMs, seed: u64) -> Self {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         rng.set_stream(STREAM);
-        Self { members, spacing, start, deadlines: vec![None; size], rng }
+        Self { members, spacing, start, states: vec![State::Gone; size], rng }
     }
 
     fn key(&self, member: usize) -> Bytes {
@@ -81,17 +89,27 @@ impl Crowd {
     }
 
     fn store(&mut self, member: usize) -> Words {
-        self.deadlines[member] = None;
+        self.states[member] = State::Permanent;
         match self.members {
             Members::Keys => words(["SET".into(), self.key(member), "1".into()]),
             _ => words(["HSET".into(), self.key(member), self.field(member), "1".into()]),
         }
     }
 
+    /// A change of timeout does nothing to a member that is missing or dead.
+    fn retime(&mut self, member: usize, now: UnixMs, new: State) {
+        self.states[member] = match self.states[member] {
+            State::Volatile(at) if at > now => new,
+            State::Permanent => new,
+            _ => State::Gone,
+        };
+    }
+
     fn expire(&mut self, member: usize, now: UnixMs) -> Words {
-        // The whole seconds and a half are where background ticks fall exactly on a deadline.
+        // A background tick falls exactly on a deadline that ends in 50 ms.
         let seconds = (now - self.start).as_millis() / 1000;
         let millis = match self.spacing {
+            Spacing::Equal => 6000,
             Spacing::Tied => [1050, 6000, 12_000][self.rng.random_range(0..3)],
             Spacing::Bunched => {
                 1050 + 5000 * self.rng.random_range(0..4) + self.rng.random_range(-3..=3)
@@ -102,13 +120,28 @@ impl Crowd {
             }
         };
         let deadline = self.start + Span::secs(seconds.max(0)) + Span::millis(millis);
-        self.deadlines[member] = Some(deadline);
+        self.retime(member, now, State::Volatile(deadline));
         self.on_timeout("PEXPIREAT", member, Some(deadline))
+    }
+
+    fn remove(&mut self, member: usize) -> Words {
+        self.states[member] = State::Gone;
+        match self.members {
+            Members::Keys => words(["DEL".into(), self.key(member)]),
+            _ => words(["HDEL".into(), self.key(member), self.field(member)]),
+        }
+    }
+
+    /// Removes volatile members, in no order, until this many are left.
+    pub fn thin(&mut self, left: usize) -> Vec<Words> {
+        let mut all = self.living(UnixMs(0));
+        all.shuffle(&mut self.rng);
+        all.into_iter().skip(left).map(|(_, member)| self.remove(member)).collect()
     }
 
     /// Stores every member, and then gives each a timeout, in no order.
     pub fn gather(&mut self) -> Vec<Words> {
-        let mut all = Vec::from_iter(0..self.deadlines.len());
+        let mut all = Vec::from_iter(0..self.states.len());
         let mut commands = Vec::new();
         for batch in all.chunks(BATCH) {
             let stores = Vec::from_iter(batch.iter().map(|&member| self.store(member)));
@@ -140,22 +173,25 @@ impl Crowd {
             true => self.living(now).into_iter().next().map(|(_, member)| member),
             false => None,
         };
-        let member = member.unwrap_or_else(|| self.rng.random_range(0..self.deadlines.len()));
-        let (key, is_alive) = (self.key(member), self.deadlines[member].is_some_and(|at| at > now));
+        let member = member.unwrap_or_else(|| self.rng.random_range(0..self.states.len()));
+        let (key, is_alive) =
+            (self.key(member), matches!(self.states[member], State::Volatile(at) if at > now));
         let away = || Bytes::from("away");
         match self.rng.random_range(0..20) {
             0..7 => vec![self.expire(member, now)],
             7..10 => vec![self.store(member), self.expire(member, now)],
             10 => vec![self.store(member)],
             11 | 12 => {
-                self.deadlines[member] = None;
+                self.retime(member, now, State::Permanent);
                 vec![self.on_timeout("PERSIST", member, None)]
             }
-            13..16 => {
-                self.deadlines[member] = None;
+            13..15 => vec![self.remove(member)],
+            // A value that grows may be moved, and whatever points to it must follow.
+            15 if is_alive => {
+                let step = Bytes::from(self.rng.random_range(0..1_i64 << 50));
                 vec![match self.members {
-                    Members::Keys => words(["DEL".into(), key]),
-                    _ => words(["HDEL".into(), key, self.field(member)]),
+                    Members::Keys => words(["INCRBY".into(), key, step]),
+                    _ => words(["HINCRBY".into(), key, self.field(member), step]),
                 }]
             }
             16 if is_alive && (self.members != Members::Fields || self.rng.random_ratio(1, 20)) => {
@@ -171,8 +207,11 @@ impl Crowd {
 
     /// The members whose deadlines are still to come, the earliest first.
     fn living(&self, now: UnixMs) -> Vec<(UnixMs, usize)> {
-        let all = self.deadlines.iter().zip(0..).filter_map(|(at, member)| Some(((*at)?, member)));
-        let mut living = Vec::from_iter(all.filter(|&(at, _)| at > now));
+        let living = |(state, member): (&State, usize)| match *state {
+            State::Volatile(at) if at > now => Some((at, member)),
+            _ => None,
+        };
+        let mut living = Vec::from_iter(self.states.iter().zip(0..).filter_map(living));
         living.sort_unstable();
         living
     }
@@ -183,9 +222,14 @@ impl Crowd {
         living.get(living.len().checked_sub(1)? * percent / 100).map(|&(at, _)| at)
     }
 
+    /// Reads the one hash whole, if the members are its fields.
+    pub fn read_whole(&self) -> Option<Words> {
+        (self.members == Members::Fields).then(|| words(["HGETALL".into(), self.key(0)]))
+    }
+
     /// Reads the timeout of every member.
     pub fn census(&self) -> Vec<Words> {
-        let all = Vec::from_iter(0..self.deadlines.len());
+        let all = Vec::from_iter(0..self.states.len());
         let of_fields = |batch: &[usize]| {
             let head = ["HPTTL".into(), self.key(0), "FIELDS".into(), (batch.len() as i64).into()];
             head.into_iter().chain(batch.iter().map(|&member| self.field(member))).collect()

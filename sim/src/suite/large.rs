@@ -4,25 +4,44 @@ use std::path::PathBuf;
 
 use ttlsim_engine::{Bytes, Span};
 
+use self::Plot::{Restarted, Stirred, Thinned};
 use super::Case;
-use crate::scenario::action::{Action, Call};
+use crate::scenario::action::{Action, Call, Change, NodeId};
+use crate::scenario::crowd::Members::{Fields, Hashes, Keys};
+use crate::scenario::crowd::Spacing::{Bunched, Equal, Spread, Tied};
 use crate::scenario::crowd::{Crowd, Members, Spacing};
 use crate::scenario::requires::Requires;
 use crate::scenario::topology::TICK;
-use crate::scenario::{ActiveExpiry, Scenario, Step, read};
+use crate::scenario::{ActiveExpiry, Persistence, Scenario, Step, read};
 
-/// For each kind of crowd: its sizes, and what it is called.
-const CROWDS: [(Members, &[usize], &str); 3] = [
-    (Members::Keys, &[60, 2000], "keys"),
-    (Members::Fields, &[20, 60, 200, 500, 2000], "fields"),
-    (Members::Hashes, &[20, 60, 200, 500], "hashes"),
+/// What happens to a crowd once it has its timeouts.
+#[derive(Clone, Copy, PartialEq)]
+enum Plot {
+    /// Its members are changed while they die.
+    Stirred,
+    /// Nearly all are removed, and then it is stirred.
+    Thinned,
+    /// It is written to this kind of file, and stirred after a restart.
+    Restarted(Persistence),
+}
+
+/// Redis changes its structure at 16 deadlines, and reclaims 1,000 fields a tick. Valkey changes its
+/// structure at 127. A hash stops being a listpack at 512 fields.
+const CROWDS: &[(Members, &[usize], &[Spacing], Plot)] = &[
+    (Keys, &[60], &[Tied, Bunched, Spread], Stirred),
+    (Keys, &[2000], &[Spread], Stirred),
+    (Keys, &[200], &[Bunched], Restarted(Persistence::Rdb)),
+    (Fields, &[20, 60, 200], &[Tied, Bunched, Spread], Stirred),
+    (Fields, &[600], &[Tied, Bunched, Spread], Stirred),
+    (Fields, &[2500], &[Equal], Stirred),
+    (Fields, &[50, 140], &[Equal], Thinned),
+    (Fields, &[150], &[Tied, Bunched, Spread], Thinned),
+    (Fields, &[450], &[Tied], Restarted(Persistence::Rdb)),
+    (Fields, &[450], &[Tied], Restarted(Persistence::Aof)),
+    (Hashes, &[20, 60, 200], &[Tied, Bunched, Spread], Stirred),
+    (Hashes, &[1200], &[Equal], Stirred),
+    (Hashes, &[60], &[Equal, Tied, Bunched, Spread], Thinned),
 ];
-
-const SPACINGS: [(Spacing, &str); 3] =
-    [(Spacing::Tied, "tied"), (Spacing::Bunched, "bunched"), (Spacing::Spread, "spread")];
-
-/// A crowd above this size has only one spacing, so that the suite stays quick.
-const LARGEST_WITH_EVERY_SPACING: usize = 200;
 
 /// The lengths on each side of which servers store a word in another way: inside its object, in a
 /// listpack, or behind a length of one, two or four bytes.
@@ -45,19 +64,14 @@ const COLLECTIONS: [(&str, &str, &str, usize); 5] = [
 
 pub fn cases() -> Vec<Case> {
     let mut all = Vec::new();
-    for (members, sizes, noun) in CROWDS {
-        for (place, &size) in sizes.iter().enumerate() {
-            let is_wanted = |turn| size <= LARGEST_WITH_EVERY_SPACING || turn == (place + 1) % 3;
-            for (turn, (spacing, adjective)) in SPACINGS.into_iter().enumerate() {
-                let name = format!("{size} {noun} with {adjective} deadlines each die on time");
-                let stem = format!("{size}-{noun}-{adjective}");
-                let steps = || crowd(members, spacing, size, all.len() as u64);
-                let case = is_wanted(turn).then(|| case(stem, name, steps()));
-                all.extend(case);
+    for &(members, sizes, spacings, plot) in CROWDS {
+        for &size in sizes {
+            for &spacing in spacings {
+                all.push(crowd(members, spacing, size, plot, all.len() as u64));
             }
         }
     }
-    all.push(all_dead_at_once());
+    all.extend([hashes_past_the_quota(), all_dead_at_once()]);
     all.extend([long_words(false), long_words(true)]);
     all.extend(COLLECTIONS.map(growing));
     all.push(growing_with_volatile_fields());
@@ -88,12 +102,32 @@ fn advance(millis: i64) -> Step {
 }
 
 /// The members are stirred between advances, each of which ends the lives of some of them.
-fn crowd(members: Members, spacing: Spacing, size: usize, seed: u64) -> Vec<Step> {
+fn crowd(members: Members, spacing: Spacing, size: usize, plot: Plot, seed: u64) -> Case {
     let mut now = Scenario::default().setup.clock;
     let mut crowd = Crowd::new(members, spacing, size, now, seed);
-    let mut steps = Vec::from_iter(crowd.gather().into_iter().map(call));
+    // A long field takes a hash of any size out of its listpack, so every other crowd has one.
+    let is_large = members == Fields && (size > 60 || seed.is_multiple_of(2));
+    let mut steps = Vec::from_iter(is_large.then(|| line(&format!("HSET a {} 1", "x".repeat(65)))));
+    steps.extend(crowd.gather().into_iter().map(call));
+    let (suffix, event) = match plot {
+        Stirred => ("", ""),
+        Thinned => {
+            steps.extend(crowd.thin(1 + seed as usize % 3).into_iter().map(call));
+            ("-thinned", ", when most have been removed")
+        }
+        Restarted(persistence) => {
+            steps.extend((persistence == Persistence::Aof).then(|| line("BGREWRITEAOF")));
+            let restart =
+                [Change::Stop, Change::Start].map(|it| Action::Change(it, NodeId::PRIMARY));
+            steps.extend(restart.map(Step::from));
+            match persistence {
+                Persistence::Aof => ("-aof", ", after a restart from a rewritten AOF"),
+                _ => ("-rdb", ", after a restart from an RDB file"),
+            }
+        }
+    };
     for (round, percent) in [0, 10, 30, 30, 60, 100].into_iter().enumerate() {
-        let stirs = (0..(size / 4).clamp(15, 100)).flat_map(|_| crowd.stir(now));
+        let stirs = (0..(size / 4).clamp(15, 60)).flat_map(|_| crowd.stir(now));
         steps.extend(stirs.map(call));
         if round == 2 {
             steps.extend(crowd.census().into_iter().map(call));
@@ -103,9 +137,35 @@ fn crowd(members: Members, spacing: Spacing, size: usize, seed: u64) -> Vec<Step
         let span = crowd.quantile(now, percent).map_or(TICK, |due| due - now + past);
         steps.push(Action::Advance(span).into());
         now += span;
+        steps.extend(crowd.read_whole().map(call));
     }
     steps.extend(crowd.census().into_iter().map(call));
-    steps
+    let [noun, adjective] =
+        [format!("{members:?}"), format!("{spacing:?}")].map(|it| it.to_lowercase());
+    let name = format!("{size} {noun} with {adjective} deadlines each die on time{event}");
+    let mut case = case(format!("{size}-{noun}-{adjective}{suffix}"), name, steps);
+    if plot == Restarted(Persistence::Aof) {
+        case.scenario.setup.persistence = Persistence::Aof;
+        case.scenario.setup.config.push(("aof-use-rdb-preamble".into(), "no".into()));
+    }
+    case
+}
+
+/// A tick's quota of fields runs out between two hashes, and inside one.
+fn hashes_past_the_quota() -> Case {
+    let names = Vec::from_iter((0..250).map(|i| format!("f{i}")));
+    let mut steps = Vec::new();
+    for (hash, fields) in [250, 250, 250, 250, 240, 240, 240, 240, 240].into_iter().enumerate() {
+        let names = &names[..fields];
+        steps.push(line(&format!("HSET h{hash} kept 1 {} 1", names.join(" 1 "))));
+        let timeout = 10 + hash;
+        steps
+            .push(line(&format!("HPEXPIRE h{hash} {timeout} FIELDS {fields} {}", names.join(" "))));
+    }
+    steps.push(advance(100));
+    steps.extend(fill("HLEN h$i", 0..9));
+    let name = "More fields are due than a tick reclaims, and later ticks reclaim the rest";
+    case("hashes-past-the-quota".into(), name.into(), steps)
 }
 
 /// The cycle goes on for as long as it finds many keys dead.
@@ -161,9 +221,12 @@ fn growing((noun, add, remove, most): (&str, &str, &str, usize)) -> Case {
 
 fn growing_with_volatile_fields() -> Case {
     let mut steps = Vec::new();
-    // One hash is converted by its count of fields, and one by a long value.
-    for last in ["HSET a f512 v".to_owned(), format!("HSET a f3 {}", "x".repeat(65))] {
-        steps.extend(fill("HSET a f$i v", 0..if last.contains("f512") { 512 } else { 4 }));
+    // A hash is converted by one field too many, by a long value, and by many fields at once.
+    let many = Vec::from_iter((4..520).map(|i| format!("f{i} v"))).join(" ");
+    let long = format!("f3 {}", "x".repeat(65));
+    for (before, pairs) in [(512, "f512 v"), (4, &long), (4, &many)] {
+        let last = format!("HSET a {pairs}");
+        steps.extend(fill("HSET a f$i v", 0..before));
         let timeouts = ["HPEXPIRE a 9000 FIELDS 1 f0", "HPEXPIRE a 120 FIELDS 2 f1 f2"];
         steps.extend(timeouts.into_iter().chain([&*last]).map(line));
         for span in [10, 200, 9000] {

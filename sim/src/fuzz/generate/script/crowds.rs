@@ -21,10 +21,17 @@ impl Script<'_> {
             }
             None => Members::Keys,
         };
-        let spacing = self.dice.pick(&[Spacing::Tied, Spacing::Bunched, Spacing::Spread]);
+        let spacing =
+            self.dice.pick(&[Spacing::Equal, Spacing::Tied, Spacing::Bunched, Spacing::Spread]);
         let (size, seed) = (self.dice.pick(&SIZES), self.dice.below(1 << 30) as u64);
         let mut crowd = Crowd::new(members, spacing, size, self.mix.setup.clock, seed);
         crowd.gather().into_iter().for_each(|args| self.call(args));
+        if self.dice.one_in(4) {
+            crowd
+                .thin(self.dice.pick(&[1, 3, size / 4]))
+                .into_iter()
+                .for_each(|args| self.call(args));
+        }
         Some(crowd)
     }
 
