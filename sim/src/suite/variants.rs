@@ -9,6 +9,7 @@ use ttlsim_engine::{Bytes, Span, UnixMs};
 
 use super::Case;
 use crate::scenario::action::{Action, Call};
+use crate::scenario::wrapper::{CallStyle, wrap};
 use crate::scenario::{Scenario, Step, lowered_thresholds};
 
 struct Variant {
@@ -22,6 +23,7 @@ struct Variant {
 
 const VARIANTS: &[Variant] = &[
     Variant { label: "multi", setting: "inside MULTI", apply: inside_transactions },
+    Variant { label: "script", setting: "inside a script", apply: inside_scripts },
     Variant { label: "long", setting: "with long names and values", apply: with_long_words },
     Variant { label: "thresholds", setting: "in the large encodings", apply: in_large_encodings },
     Variant { label: "db", setting: "in the last database", apply: in_last_database },
@@ -109,6 +111,20 @@ fn inside_transactions(scenario: &mut Scenario) -> bool {
             .extend(around("MULTI").into_iter().chain(run.to_vec()).chain(around("EXEC")));
     }
     true
+}
+
+fn inside_scripts(scenario: &mut Scenario) -> bool {
+    let was_plain = is_plain(scenario);
+    for step in &mut scenario.steps {
+        if let Action::Call(call) = &mut step.action
+            && let Some(wrapped) = wrap(&call.args, CallStyle::default())
+        {
+            // The command's own words come last.
+            step.saved.iter_mut().for_each(|(place, _)| *place += wrapped.len() - call.args.len());
+            call.args = wrapped;
+        }
+    }
+    was_plain
 }
 
 fn with_long_words(scenario: &mut Scenario) -> bool {
