@@ -1,6 +1,6 @@
 name: Without the word FIELDS, a field's timeout is neither read nor cleared
 tags: [httl, hpersist, hexpire]
-requires: [redis >= 7.4, valkey >= 9.0]
+requires: redis >= 7.4
 steps:
   - HSET h f 1
   - HPEXPIRE h 60000 FIELDS 1 f
