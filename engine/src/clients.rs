@@ -33,6 +33,8 @@ pub(crate) struct Client {
     watching: Vec<(Db, Bytes)>,
     /// Whether a watched key has changed.
     pub disturbed: bool,
+    /// Set by `CLIENT NO-TOUCH`, after which only `TOUCH` counts as an access.
+    pub keeps_idle_times: bool,
 }
 
 #[derive(Clone, Debug, Default)]

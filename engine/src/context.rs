@@ -2,6 +2,7 @@
 
 use crate::commands::{Command, Peer};
 use crate::errors::{self, Fallible};
+use crate::notifications::Classes;
 use crate::server::Serving;
 use crate::store::{Keyspace, Slot, ValueType};
 use crate::{Behaviour, Bytes, ClientId, Db, Effects, Event, Node, Protocol, Reply, UnixMs, Value};
@@ -14,11 +15,15 @@ pub(crate) enum Origin {
     Aof,
 }
 
-/// Why a key is looked up. The two differ on a writable replica, and before 2.1.3.
+/// Why a key is looked up. A write differs from the rest on a writable replica, and before 2.1.3.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Access {
     Read,
     Write,
+    /// A read that leaves the key's idle time alone.
+    Peek,
+    /// A peek that raises no `keymiss` either.
+    Internal,
 }
 
 /// What is to be propagated for the running command.
@@ -173,7 +178,7 @@ impl<'a> Context<'a> {
     /// The slot of a key that holds a `T`, which is made empty if it is missing.
     pub fn find_or_create<T: ValueType>(&mut self, key: &Bytes) -> Fallible<Slot> {
         let found = self.find_as::<T>(key, Access::Write)?;
-        Ok(found.unwrap_or_else(|| self.keys_mut().insert(key, T::default().into_value())))
+        Ok(found.unwrap_or_else(|| self.insert(key, T::default().into_value())))
     }
 
     pub fn write_or_create<T: ValueType>(&mut self, key: &Bytes) -> Fallible<&mut T> {
@@ -181,13 +186,27 @@ impl<'a> Context<'a> {
         self.at(slot)
     }
 
+    /// Adds a key that is not there.
+    #[inline]
+    pub fn insert(&mut self, key: &Bytes, value: Value) -> Slot {
+        let slot = self.keys_mut().insert(key, value);
+        self.date_new_value(slot);
+        if self.node.settings.events.has(Classes::NEW) {
+            self.notify("new", key);
+        }
+        slot
+    }
+
     /// Stores a value where [`find`](Self::find) found one or none. A deadline there stays.
     #[inline]
     pub fn put(&mut self, key: &Bytes, found: Option<Slot>, value: Value) -> Slot {
+        let Some(slot) = found else { return self.insert(key, value) };
         let keys = self.keys_mut();
-        let Some(slot) = found else { return keys.insert(key, value) };
         keys[slot].value = value;
         keys.field_visits.remove(slot);
+        if self.script.is_some() {
+            self.date_new_value(slot);
+        }
         slot
     }
 
@@ -265,16 +284,24 @@ impl<'a> Context<'a> {
         self.echo = Echo::Replaced;
     }
 
-    #[inline]
-    pub fn notify(&mut self, event: &'static str, key: &Bytes) {
-        if !self.has(Behaviour::NoEvents) {
-            self.effects.events.push(Event { name: event.into(), key: key.clone(), db: self.db });
-        }
-    }
-
-    /// Tells the clients that watch the key.
+    /// Tells the clients that watch or track a key which the running command has changed.
     #[inline]
     pub fn touch(&mut self, key: &Bytes) {
+        // A script runs its commands as a client of its own.
+        self.touch_as(key, self.script.is_none().then_some(self.client));
+    }
+
+    /// The same for an expiry or an eviction, which is no client's doing.
+    #[inline]
+    pub fn touch_unasked(&mut self, key: &Bytes) {
+        self.touch_as(key, None);
+    }
+
+    #[inline]
+    fn touch_as(&mut self, key: &Bytes, author: Option<ClientId>) {
+        if self.node.tracking.is_used() {
+            self.invalidate(key, author);
+        }
         if self.node.clients.any_watch() {
             let removed = self.keys().find(key).is_none();
             let forgiving = !self.has(Behaviour::WatchedDeadKeyAborts);

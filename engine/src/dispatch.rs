@@ -6,6 +6,15 @@ use crate::errors::{self, Fallible, until_nul};
 use crate::{Behaviour, Bytes, Reply, Role};
 
 impl Context<'_> {
+    /// Handles one request of a client.
+    #[inline]
+    pub fn serve(&mut self, args: &[Bytes]) -> Reply {
+        self.order_pushes_before_reply();
+        let reply = self.dispatch(args);
+        self.finish_tracking();
+        reply
+    }
+
     /// Refuses, queues or runs a command.
     pub fn dispatch(&mut self, args: &[Bytes]) -> Reply {
         let command = match self.admit(args) {
@@ -49,6 +58,9 @@ impl Context<'_> {
         }
         if command.timing != Timing::Queued && self.node.in_transaction(self.client) {
             self.admit_to_transaction(command)?;
+        }
+        if self.node.has_memory_limit() {
+            self.admit_under_limit(command)?;
         }
         if self.is_read_only() && self.is_write(command, args) {
             return Err(errors::read_only());
@@ -131,6 +143,9 @@ impl Context<'_> {
             return refusal;
         }
         let (Ok(reply) | Err(reply)) = (command.handler)(self, args);
+        if self.node.tracking.is_used() {
+            self.track_reads(command, args);
+        }
         if self.echo == Echo::Verbatim {
             self.effects.propagate(self.db, args.iter().cloned());
         }

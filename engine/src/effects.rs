@@ -74,7 +74,7 @@ impl fmt::Display for Db {
     }
 }
 
-/// A keyspace notification of the classes that `notify-keyspace-events A` turns on.
+/// A keyspace notification. Unless a node is configured otherwise, it raises those of `EA`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Event {
     pub name: Bytes,

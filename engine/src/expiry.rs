@@ -6,6 +6,8 @@
 
 use crate::clients::Presence;
 use crate::context::{Access, Context, Origin};
+use crate::idle::Accessed;
+use crate::notifications::Classes;
 use crate::store::Slot;
 use crate::{Behaviour, Bytes, Db, Effects, Node, Role, UnixMs};
 
@@ -38,6 +40,23 @@ impl Context<'_> {
     /// The slot of a key that is alive for this access. A dead one is reclaimed, or hidden.
     #[inline]
     pub fn find(&mut self, key: &[u8], access: Access) -> Option<Slot> {
+        let found = self.look_up(key, access);
+        match (found, access) {
+            (Some(slot), Access::Read | Access::Write)
+                if !self.node.clients[self.client].keeps_idle_times || self.name() == "TOUCH" =>
+            {
+                self.keys_mut()[slot].accessed = Accessed::at(self.now);
+            }
+            (None, Access::Read | Access::Peek) if self.node.settings.events.has(Classes::MISS) => {
+                self.notify_miss(key)
+            }
+            _ => {}
+        }
+        found
+    }
+
+    #[inline]
+    fn look_up(&mut self, key: &[u8], access: Access) -> Option<Slot> {
         let slot = self.keys().find(key)?;
         if self.is_dead(slot) {
             return self.meet_dead(slot, access);
@@ -64,7 +83,7 @@ impl Context<'_> {
             if self.script.is_some() && self.meets(Behaviour::ReplicaScriptSeesDeadKey) {
                 return Some(slot);
             }
-            if access == Access::Read || self.node.settings.replica_read_only {
+            if access != Access::Write || self.node.settings.replica_read_only {
                 return None;
             }
         }
@@ -75,7 +94,8 @@ impl Context<'_> {
     /// Removes a dead key, with its event and its `DEL`.
     pub fn reclaim(&mut self, slot: Slot) {
         let key = self.keys_mut().remove(slot).key;
-        self.touch(&key);
+        self.count_expired_key();
+        self.touch_unasked(&key);
         self.notify("expired", &key);
         let word = self.expiry_word();
         self.effects.propagate(self.db, [word, key]);
@@ -105,6 +125,9 @@ impl Context<'_> {
     pub fn expire_at_once_as(&mut self, word: Bytes, slot: Slot) {
         let key = self.keys_mut().remove(slot).key;
         let event = if self.meets(Behaviour::PastDeadlineExpires) { "expired" } else { "del" };
+        if event == "expired" {
+            self.count_expired_key();
+        }
         self.wrote(&key, event);
         self.propagate_as([word, key]);
     }
@@ -194,8 +217,11 @@ impl Node {
         }
         for db in Db::all().take(cx.node.dbs.len()) {
             cx.db = db;
+            let had_fields = cx.keys().field_visits.len() > 0;
             cx.sweep_fields();
             reclaim_keys(&mut cx);
+            cx.keys_mut().sample_timeouts(now, had_fields);
         }
+        cx.broadcast();
     }
 }

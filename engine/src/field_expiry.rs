@@ -58,6 +58,7 @@ impl Context<'_> {
             *expired += 1;
             if self.decides_expiry() {
                 self.hash_mut(slot).remove(name);
+                self.count_expired_fields(1);
                 self.propagate_hdel(slot, std::slice::from_ref(name));
             }
         }
@@ -88,7 +89,7 @@ impl Context<'_> {
                 self.notify("del", &key);
             }
         }
-        self.touch(&key);
+        self.touch_unasked(&key);
     }
 
     /// Tells replicas of fields that expired.
@@ -199,6 +200,7 @@ impl Context<'_> {
         let hash = self.hash_mut(slot);
         names.iter().for_each(|name| _ = hash.remove(name));
         let (emptied, first) = (hash.is_empty(), self.effects.propagated.len());
+        self.count_expired_fields(names.len());
         self.propagate_hdel(slot, names);
         if emptied && self.meets(Behaviour::ExpiredFieldsPropagateTogether) {
             let words = [self.expiry_word(), self.keys()[slot].key.clone()];

@@ -61,6 +61,10 @@ pub struct Node {
     pub(crate) dbs: Vec<Keyspace>,
     pub(crate) clients: Clients,
     pub(crate) quota: Quota,
+    pub(crate) counters: crate::Counters,
+    pub(crate) misses_ticks: bool,
+    pub(crate) tracking: crate::tracking::Tracking,
+    pub(crate) usage: crate::eviction::Usage,
     /// The keys that clients of this writable replica gave a timeout, which it reclaims itself.
     pub(crate) own_volatile: BTreeSet<(Db, Bytes)>,
     pub(crate) scripts: crate::script::Scripts,
@@ -84,6 +88,10 @@ impl Node {
             dbs: vec![Keyspace::default()],
             clients: Clients::new(),
             quota: Quota::of(usize::MAX),
+            counters: Default::default(),
+            misses_ticks: false,
+            tracking: Default::default(),
+            usage: Default::default(),
             own_volatile: BTreeSet::new(),
             scripts: Default::default(),
             saved: None,
@@ -154,7 +162,16 @@ impl Node {
         args: &[Bytes],
         effects: &mut Effects,
     ) -> Reply {
-        Context::new(self, now, client, Origin::Client, effects).dispatch(args)
+        if self.has_memory_limit() {
+            return self.execute_limited(now, client, args, effects);
+        }
+        let mut cx = Context::new(self, now, client, Origin::Client, effects);
+        let reply = cx.serve(args);
+        if cx.node.has_memory_limit() {
+            cx.measure_usage();
+            cx.evict(&cx.witnessed_evictions());
+        }
+        reply
     }
 
     /// Runs a command from the primary's stream. What it propagates is for this node's own AOF.

@@ -93,6 +93,7 @@ impl Node {
             cx.node.open(db);
             cx.db = db;
             *cx.keys_mut() = keys.clone();
+            cx.forget_use();
             while let Some((deadline, slot)) = cx.keys().deadlines.earliest()
                 && drops_dead
                 && deadline < now

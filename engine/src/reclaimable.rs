@@ -36,6 +36,7 @@ impl Node {
         } else if event.name.is("expired") && cx.deadline(slot).is_some_and(|it| cx.is_due(it)) {
             cx.reclaim(slot);
         }
+        cx.broadcast();
     }
 
     /// A replica reclaims only the keys that its own clients made volatile.

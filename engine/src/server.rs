@@ -96,7 +96,8 @@ pub(crate) struct Serving {
 }
 
 impl Server {
-    pub fn new(node: Node, host: Host, now: UnixMs) -> Self {
+    pub fn new(mut node: Node, host: Host, now: UnixMs) -> Self {
+        node.settings.events = crate::notifications::Classes::NONE;
         let (sessions, subscriptions, config, events, out, answered, ran) = Default::default();
         let stats = info::Stats { started: now, ..Default::default() };
         let serving =
@@ -131,13 +132,14 @@ impl Server {
         if let Some(refusal) = cx.refusal_to_subscriber(args) {
             cx.send(&refusal);
         } else {
-            let mut reply = cx.dispatch(args);
+            let mut reply = cx.serve(args);
             if matches!(reply, Reply::Error(_)) {
                 // The error replaces any part of an `EXEC` reply that is already written.
                 cx.serving().out.truncate(start);
                 cx.serving().answered = false;
             }
             cx.conclude(args, &mut reply, 0);
+            cx.mail_invalidations();
             cx.trace_request(was_queueing, reply);
         }
         self.effects.clear();
@@ -147,7 +149,9 @@ impl Server {
     /// Runs [`Node::sweep`] and publishes its events. Returns how far chance decided the result.
     pub fn sweep(&mut self, now: UnixMs) -> Chance {
         self.node.sweep(now, &mut self.effects);
-        self.context(ClientId::STREAM, now).publish_events();
+        let mut cx = self.context(ClientId::STREAM, now);
+        cx.publish_events();
+        cx.mail_invalidations();
         let chance = if self.effects.nondeterministic { Chance::State } else { Chance::None };
         self.effects.clear();
         chance

@@ -1,6 +1,8 @@
 //! The server settings that the engine models.
 
 use crate::encodings::Encodings;
+use crate::eviction::MemorySettings;
+use crate::notifications::{Classes, EVENTS};
 use crate::numbers::parse_int;
 use crate::{Behaviour, Profile};
 
@@ -20,10 +22,12 @@ pub(crate) struct Settings {
     pub lazy_server_del: bool,
     /// Whether a rewritten AOF starts with an RDB file, or with commands.
     pub aof_preamble: bool,
-    /// The other `lazyfree` switches, which change nothing that is modelled.
+    /// The other `lazyfree` switches: for `DEL`, for flushes and for eviction.
     other_lazy: [bool; 3],
     /// Off after `DEBUG SET-ACTIVE-EXPIRE 0`.
     pub active_expiry: bool,
+    pub events: Classes,
+    pub memory: MemorySettings,
     pub encodings: Encodings,
 }
 
@@ -58,6 +62,8 @@ impl Settings {
             aof_preamble: true,
             other_lazy: [lazy; 3],
             active_expiry: true,
+            events: Classes::RECORDED,
+            memory: MemorySettings::DEFAULT,
             encodings: Encodings::default(),
         }
     }
@@ -77,7 +83,19 @@ impl Settings {
         settings.nth(Self::NAMES.iter().position(|known| *known == name)?)
     }
 
+    pub fn is_flush_lazy(&self) -> bool {
+        self.other_lazy[1]
+    }
+
+    pub fn is_eviction_lazy(&self) -> bool {
+        self.other_lazy[2]
+    }
+
     pub fn get(&self, name: &str) -> Option<String> {
+        let events = || name.eq_ignore_ascii_case(EVENTS).then(|| self.events.to_string());
+        if let Some(value) = self.memory.get(name).or_else(events) {
+            return Some(value);
+        }
         Some(match self.clone().named(name)? {
             Setting::Switch(on) => if *on { "yes" } else { "no" }.to_owned(),
             Setting::Number(number, _) => number.to_string(),
@@ -86,6 +104,15 @@ impl Settings {
 
     /// A value that a server would refuse or clamp is left to the server too.
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), Unmodelled> {
+        if name.eq_ignore_ascii_case(EVENTS)
+            && let Ok(classes) = value.parse()
+        {
+            self.events = classes;
+            return Ok(());
+        } else if self.get(name).is_some() && self.named(name).is_none() {
+            let bad = || Unmodelled(format!("the setting `{name} {value}`"));
+            return self.memory.set(name, value).ok_or_else(bad);
+        }
         let setting =
             self.named(name).ok_or_else(|| Unmodelled(format!("the setting `{name}`")))?;
         match (setting, parse_int(value.as_bytes())) {

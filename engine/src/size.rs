@@ -92,6 +92,10 @@ impl Node {
     pub fn limit_data(&mut self, limit: usize) {
         self.quota = Quota::of(limit);
     }
+
+    pub(crate) fn data_size(&self) -> usize {
+        self.entries().map(|entry| ITEM_SIZE + entry.key.len() + entry.value.size()).sum()
+    }
 }
 
 impl Context<'_> {
@@ -123,8 +127,7 @@ impl Context<'_> {
             return Ok(());
         }
         let limit = self.node.quota.limit;
-        let sizes = self.node.entries().map(|e| ITEM_SIZE + e.key.len() + e.value.size());
-        let Some(room) = limit.checked_sub(sizes.sum::<usize>() + wanted) else {
+        let Some(room) = limit.checked_sub(self.node.data_size() + wanted) else {
             return Err(self.exceed(Excess::Data(limit)));
         };
         // A nearly full node gets a little credit, or every write would measure all the data.

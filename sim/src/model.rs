@@ -26,6 +26,8 @@ pub struct Profiles {
     pub nodes: Vec<(NodeId, Profile)>,
     /// How a real run is [followed](follow). A prediction always has the scenario's ticks.
     pub cycle: Cycle,
+    /// On real time, what depends on the moments of a server's ticks is left to a scenario's checks.
+    pub on_real_time: bool,
 }
 
 impl From<Profile> for Profiles {
@@ -59,7 +61,7 @@ impl Profiles {
 
     fn map(&self, change: impl Fn(Profile) -> Profile) -> Self {
         let nodes = self.nodes.iter().map(|&(id, profile)| (id, change(profile)));
-        Self { default: change(self.default), nodes: nodes.collect(), cycle: self.cycle }
+        Self { default: change(self.default), nodes: nodes.collect(), ..*self }
     }
 }
 

@@ -43,6 +43,18 @@ pub struct Scenario {
 }
 
 impl Scenario {
+    /// Whether `config` or a `CONFIG SET` gives the setting a value.
+    pub fn sets(&self, name: &str) -> bool {
+        let sets = |args: &[Bytes]| match args {
+            [config, set, pairs @ ..] if config.is("CONFIG") && set.is("SET") => {
+                pairs.iter().step_by(2).any(|word| word.is(name))
+            }
+            _ => false,
+        };
+        self.setup.config.iter().any(|(given, _)| given.eq_ignore_ascii_case(name))
+            || self.calls().any(|call| sets(&call.args))
+    }
+
     /// The sum of its `advance` steps, and of the time that a command takes.
     pub fn total_wait(&self) -> Span {
         self.steps.iter().fold(Span::ZERO, |sum, step| match step.action {

@@ -44,7 +44,7 @@ pub enum CommandClass {
 
 /// Settings that recording, or reaching the server at all, depends on.
 const OUR_SETTINGS: &str = "appendonly bind client-output-buffer-limit cluster-enabled daemonize \
-    dbfilename dir enable-debug-command include logfile maxclients notify-keyspace-events pidfile \
+    dbfilename dir enable-debug-command include logfile maxclients pidfile \
     port repl-diskless-sync repl-diskless-sync-delay repl-timeout replicaof requirepass save \
     shutdown-timeout slaveof timeout unixsocket";
 

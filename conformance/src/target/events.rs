@@ -15,6 +15,8 @@ use crate::resp::{self, Connection};
 /// The channel of the markers that a [`Subscription`] reads.
 pub const MARKER_CHANNEL: &str = "__ttlsim__";
 
+pub const EVENT_CLASSES: &str = "notify-keyspace-events";
+
 /// A connection that receives events and markers.
 pub struct Subscription(Connection<Socket>);
 
@@ -29,6 +31,20 @@ impl Subscription {
             }
         }
         Ok(Self(connection))
+    }
+
+    /// Starts or stops listening to the `__keyspace@` channels too, and drops what is unread.
+    pub fn hear_keyspace(&mut self, hears: bool) -> io::Result<()> {
+        let verb = if hears { "psubscribe" } else { "punsubscribe" };
+        self.0.queue([verb, "__keyspace@*__:*"]);
+        loop {
+            let reply = self.0.receive()?;
+            if let Reply::Error(_) = reply {
+                return Err(unexpected(&reply));
+            } else if resp::items(&reply).first().and_then(resp::text) == Some(verb.as_bytes()) {
+                return Ok(());
+            }
+        }
     }
 
     /// Sends a request that changes nothing. Some servers otherwise write to a subscriber only when
@@ -54,6 +70,9 @@ impl Subscription {
             match &mut words(reply)?[..] {
                 [_, _, from] if **from == *name.as_bytes() => return Ok(()),
                 [kind, _] if kind.is("pong") => return Ok(()),
+                message if message.get(2).is_some_and(|it| it.starts_with(b"__keyspace@")) => {
+                    parse(message).into_iter().for_each(|event| each(event.on_keyspace_channel()));
+                }
                 message => parse(message).into_iter().for_each(&mut each),
             }
         }

@@ -31,6 +31,7 @@ const UNPINNED: &[(&str, &str)] = &[
     ("sort-sees-stale-range-error", "the engine shows it only in following a real server"),
     ("field-buckets-are-swept", "the engine shows it only in following a real server"),
     ("random-field-gives-up", "the engine shows it only in following a real server"),
+    ("eviction-gives-up", "the engine shows it only in following a real server"),
     ("ttl-rounding-overflows", "the engine shows it only in following a real server"),
 ];
 

@@ -6,7 +6,6 @@ use crate::clients::{Clients, Presence};
 use crate::context::Context;
 use crate::errors::{self, Fallible, err};
 use crate::numbers::{int, parse_int};
-use crate::store::Keyspace;
 use crate::{Behaviour, Bytes, Db, Reply, glob_matches};
 
 const MODE: &[Arg] = &[Optional(&[OneOf(&[Token("SYNC"), Token("ASYNC")])])];
@@ -69,18 +68,34 @@ fn check_mode(args: &[Bytes]) -> Fallible<()> {
     }
 }
 
+/// Where another thread does the work, the client has its invalidation before it has the reply.
+fn await_flush(cx: &mut Context, args: &[Bytes]) {
+    let waits = args.get(1).map_or(!cx.node.settings.is_flush_lazy(), |mode| mode.is("SYNC"));
+    if waits
+        && cx.node.tracking.is_on(cx.client)
+        && cx.place_in_exec.is_none()
+        && cx.script.is_none()
+        && cx.meets(Behaviour::FlushInvalidatesFirst)
+    {
+        cx.order_pushes_before_reply();
+    }
+}
+
 fn flushdb(cx: &mut Context, args: &[Bytes]) -> Fallible {
     check_mode(args)?;
     if cx.keys().len() > 0 || !cx.meets(Behaviour::EmptyFlushdbIsNotPropagated) {
         cx.changed();
     }
     cx.flush(cx.db);
+    cx.invalidate_all();
+    await_flush(cx, args);
     Ok(Reply::ok())
 }
 
 fn flushall(cx: &mut Context, args: &[Bytes]) -> Fallible {
     check_mode(args)?;
     cx.flush_all();
+    await_flush(cx, args);
     cx.node.saved = Some(cx.node.save());
     cx.changed();
     Ok(Reply::ok())
@@ -90,11 +105,16 @@ impl Context<'_> {
     pub(crate) fn flush_all(&mut self) {
         Db::all().take(self.node.dbs.len()).for_each(|db| self.flush(db));
         self.node.own_volatile.clear();
+        self.invalidate_all();
     }
 
     fn flush(&mut self, db: Db) {
         self.touch_all(db, None);
-        self.node.dbs[db.index()] = Keyspace::default();
+        let old = std::mem::take(&mut self.node.dbs[db.index()]);
+        if old.len() == 0 {
+            // Valkey passes over a database that is empty already.
+            self.node.dbs[db.index()].average_ttl = old.average_ttl.or_zero();
+        }
     }
 
     /// Tells the watchers of a database that it is about to be emptied, or to get another's keys.

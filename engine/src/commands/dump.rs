@@ -29,7 +29,7 @@ fn dump(cx: &mut Context, args: &[Bytes]) -> Fallible {
 
 fn restore(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let (key, mut words) = (&args[1], args[4..].iter());
-    let (mut replace, mut absolute, mut idle, mut frequency) = (false, false, false, false);
+    let (mut replace, mut absolute, mut idle, mut frequency) = (false, false, None, false);
     while let Some(word) = words.next() {
         let mut number = || int(words.next().ok_or_else(errors::syntax)?);
         if word.is("REPLACE") {
@@ -37,11 +37,10 @@ fn restore(cx: &mut Context, args: &[Bytes]) -> Fallible {
         } else if word.is("ABSTTL") {
             absolute = true;
         } else if word.is("IDLETIME") && !frequency {
-            idle = true;
-            if number()? < 0 {
+            if *idle.insert(number()?) < 0 {
                 return Err(err("Invalid IDLETIME value, must be >= 0"));
             }
-        } else if word.is("FREQ") && !idle {
+        } else if word.is("FREQ") && idle.is_none() {
             frequency = true;
             u8::try_from(number()?)
                 .map_err(|_| err("Invalid FREQ value, must be >= 0 and <= 255"))?;
@@ -49,8 +48,7 @@ fn restore(cx: &mut Context, args: &[Bytes]) -> Fallible {
             return Err(errors::syntax());
         }
     }
-    let is_dead = cx.keys().find(key).is_some_and(|slot| cx.is_dead(slot));
-    if replace && is_dead && cx.meets(Behaviour::RestoreReclaimsFirst) {
+    if replace && cx.keys().find(key).is_some() && cx.meets(Behaviour::RestoreReclaimsFirst) {
         cx.find(key, Access::Write);
     }
     if !replace && cx.find(key, Access::Write).is_some() {
@@ -73,6 +71,7 @@ fn restore(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let wrapped =
         deadline.is_some_and(|deadline| deadline.0 < 0) && cx.meets(Behaviour::RestoreWrapsAround);
     if deadline.is_some_and(|deadline| cx.is_past(deadline)) && !wrapped {
+        cx.count_skipped_write(None);
         if let Some(slot) = replaced {
             cx.delete(slot);
             let word = cx.deletion_word();
@@ -80,9 +79,10 @@ fn restore(cx: &mut Context, args: &[Bytes]) -> Fallible {
         }
         return Ok(Reply::ok());
     }
-    let slot = cx.put(key, replaced, value);
+    replaced.into_iter().for_each(|slot| drop(cx.keys_mut().remove(slot)));
+    let slot = cx.insert(key, value);
+    idle.into_iter().for_each(|idle| cx.set_idle_seconds(slot, idle));
     cx.rebuild(key, false);
-    cx.keys_mut().deadlines.remove(slot);
     cx.wrote(key, "restore");
     if let Some(deadline) = deadline {
         cx.carry_deadline(slot, deadline);

@@ -92,7 +92,7 @@ fn wrapped_deadline(cx: &mut Context, count: i64, unit: Unit) -> Option<UnixMs> 
 
 fn ttl(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let unit = cx.unit();
-    let Some(slot) = cx.find(&args[1], Access::Read) else {
+    let Some(slot) = cx.find(&args[1], Access::Peek) else {
         return Ok(Reply::Int(if cx.meets(Behaviour::MissingKeyTtlIsMinusOne) { -1 } else { -2 }));
     };
     let Some(deadline) = known_deadline(cx, slot) else { return Ok(Reply::Int(-1)) };

@@ -38,7 +38,10 @@ fn report(cx: &mut Context, key: &Bytes, slot: Slot, reclaimed: usize, goes_on: 
     match reclaimed {
         0 => {}
         _ if goes_on => cx.notify("hexpired", key),
-        _ => cx.report_reclaimed(slot, true, true),
+        _ => {
+            cx.report_reclaimed(slot, true, true);
+            cx.touch(key);
+        }
     }
 }
 
@@ -149,6 +152,7 @@ fn hsetex(cx: &mut Context, args: &[Bytes]) -> Fallible {
             retiming.apply(cx, name, old);
         }
     }
+    cx.count_expired_fields(expired.len());
     report(cx, key, slot, expired.len(), true);
     if parsed.timeout == Timeout::Keep {
         cx.propagate_hdel(slot, &expired);
@@ -166,6 +170,7 @@ fn expire_at_once(cx: &mut Context, key: &Bytes, slot: Slot, pairs: &[[Bytes; 2]
     let names = pairs.iter().map(|[name, _]| name);
     let removed: Vec<Bytes> =
         names.filter(|name| cx.hash_mut(slot).remove(name).is_some()).cloned().collect();
+    cx.count_expired_fields(pairs.len());
     cx.propagate_hdel(slot, &removed);
     cx.echo = Echo::Replaced;
     cx.notify("hset", key);

@@ -10,6 +10,7 @@ use super::set::Guard;
 use super::timeouts::{Condition, Timeout, Unit};
 use crate::context::{Access, Context};
 use crate::errors::{self, Fallible, err, err_with};
+use crate::notifications::Classes;
 use crate::numbers::{int, parse_int};
 use crate::store::{Hash, Slot};
 use crate::{Behaviour, Bytes, Reply, Role, UnixMs};
@@ -52,9 +53,9 @@ pub fn parse<'a>(cx: &mut Context, args: &'a [Bytes], form: Form) -> Fallible<Fi
     if let Form::Expire(unit) = form {
         parsed.timeout = Timeout::Given(unit, &args[2]);
     }
-    let on_replica = cx.node.role == Role::Replica;
+    let shows = cx.node.role == Role::Replica || cx.node.settings.events.has(Classes::MISS);
     let reads = form == Form::Ttl
-        || (form == Form::GetEx && on_replica && cx.meets(Behaviour::HgetexLooksUpAsRead));
+        || (form == Form::GetEx && shows && cx.meets(Behaviour::HgetexLooksUpAsRead));
     let access = if reads { Access::Read } else { Access::Write };
     let look_up = |cx: &mut Context| cx.find_as::<Hash>(&args[1], access);
 

@@ -79,6 +79,7 @@ impl Retiming {
             return DONE;
         }
         cx.hash_mut(self.slot).remove(name);
+        cx.count_expired_fields(1);
         self.deleted.push(name.clone());
         if !cx.has(Behaviour::ExpiredFieldsPropagateTogether) {
             cx.propagate_hdel(self.slot, std::slice::from_ref(name));

@@ -87,6 +87,7 @@ fn hset(cx: &mut Context, args: &[Bytes]) -> Fallible<usize> {
         let old = cx.hash_mut(slot).insert(name, Field { value: value.clone(), deadline: None });
         created += usize::from(old.is_none() || expired);
         any_expired |= expired;
+        cx.count_expired_fields(expired.into());
     }
     if any_expired {
         cx.notify("hexpired", key);
@@ -123,6 +124,7 @@ fn update(
     let deadline = old.or(hidden).and_then(|field| field.deadline);
     cx.hash_mut(slot).insert(name, Field { value, deadline });
     if expired {
+        cx.count_expired_fields(1);
         cx.notify("hexpired", key);
     }
     cx.wrote(key, event);

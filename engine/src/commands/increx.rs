@@ -193,6 +193,7 @@ fn increment<N: Number>(cx: &mut Context, key: &Bytes, request: &Request, step: 
     let is_volatile = found.and_then(|slot| cx.deadline(slot)).is_some();
     let deadline = deadline.filter(|_| !(request.only_first_timeout && is_volatile));
     if deadline.is_some_and(|deadline| cx.is_past(deadline)) {
+        cx.count_skipped_write(found);
         found.into_iter().for_each(|slot| cx.expire_at_once(slot));
         return Ok(reply);
     }

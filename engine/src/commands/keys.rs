@@ -13,8 +13,8 @@ const KEYS: &[Arg] = &[Repeat(&[Key])];
 pub const COMMANDS: &[Command] = &[
     write("DEL", -2, KEYS, del).with(Flags::FREES.union(Flags::INDEPENDENT_KEYS)),
     write("UNLINK", -2, KEYS, del).with(Flags::FREES.union(Flags::INDEPENDENT_KEYS)).since(4, 0),
-    read("EXISTS", -2, KEYS, exists),
-    read("TOUCH", -2, KEYS, exists).since(3, 2),
+    read("EXISTS", -2, KEYS, |cx, args| exists(cx, args, Access::Peek)),
+    read("TOUCH", -2, KEYS, |cx, args| exists(cx, args, Access::Read)).since(3, 2),
     read("TYPE", 2, &[Key], type_of),
     write("RENAME", 3, &[Key, Key], |cx, args| rename(cx, args, true).map(|_| Reply::ok())),
     write("RENAMENX", 3, &[Key, Key], |cx, args| rename(cx, args, false).map(Reply::from)),
@@ -32,7 +32,7 @@ pub fn del(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let mut deleted = 0;
     for key in &args[1..] {
         // On a replica this hides a dead key and does not reclaim it, and it is deleted all the same.
-        cx.find(key, Access::Read);
+        cx.find(key, Access::Internal);
         if let Some(slot) = cx.keys().find(key) {
             cx.delete(slot);
             deleted += 1;
@@ -41,12 +41,12 @@ pub fn del(cx: &mut Context, args: &[Bytes]) -> Fallible {
     Ok(Reply::Int(deleted))
 }
 
-fn exists(cx: &mut Context, args: &[Bytes]) -> Fallible {
-    Ok(args[1..].iter().filter(|key| cx.find(key, Access::Read).is_some()).count().into())
+fn exists(cx: &mut Context, args: &[Bytes], access: Access) -> Fallible {
+    Ok(args[1..].iter().filter(|key| cx.find(key, access).is_some()).count().into())
 }
 
 fn type_of(cx: &mut Context, args: &[Bytes]) -> Fallible {
-    let found = cx.find(&args[1], Access::Read);
+    let found = cx.find(&args[1], Access::Peek);
     Ok(Reply::Status(found.map_or("none", |slot| cx.keys()[slot].value.type_name()).into()))
 }
 
@@ -87,7 +87,7 @@ impl Moved {
         if let Some(slot) = replaced {
             cx.keys_mut().remove(slot);
         }
-        let slot = cx.keys_mut().insert(key, self.value);
+        let slot = cx.insert(key, self.value);
         if let Some(deadline) = self.deadline {
             cx.carry_deadline(slot, deadline);
         }
@@ -151,10 +151,8 @@ fn move_key(cx: &mut Context, args: &[Bytes]) -> Fallible {
         return Ok(Reply::Int(0));
     }
     let cargo = Moved::take(cx, source);
+    cx.in_db(db, |cx| cargo.store(cx, key, None));
     cx.wrote(key, "move_from");
-    cx.in_db(db, |cx| {
-        cargo.store(cx, key, None);
-        cx.wrote(key, "move_to");
-    });
+    cx.in_db(db, |cx| cx.wrote(key, "move_to"));
     Ok(Reply::Int(1))
 }

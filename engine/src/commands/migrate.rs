@@ -52,8 +52,11 @@ impl Node {
         effects: &'a mut Effects,
     ) -> Reply {
         let mut cx = Context::new(self, now, client, Origin::Client, effects);
+        if cx.node.has_memory_limit() || peer.node.has_memory_limit() {
+            return cx.unmodelled("MIGRATE under `maxmemory`");
+        }
         cx.peer = Some(Box::new(peer));
-        cx.dispatch(args)
+        cx.serve(args)
     }
 }
 

@@ -20,6 +20,7 @@ mod flags;
 mod functions;
 mod hashes;
 mod increx;
+mod inspection;
 mod keys;
 mod lists;
 mod members;
@@ -86,6 +87,7 @@ const TOPICS: &[&[Command]] = &[
     scripts::COMMANDS,
     functions::COMMANDS,
     server::COMMANDS,
+    inspection::COMMANDS,
 ];
 
 pub(crate) type Handler = fn(&mut Context, &[Bytes]) -> Fallible;

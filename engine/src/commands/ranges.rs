@@ -5,7 +5,7 @@ use std::ops::{Bound, RangeBounds};
 use super::Arg::{self, Count, Index, Key, OneOf, Optional, Options, ScoreBound, Seq, Token};
 use super::lists::index_range;
 use super::{Command, read, write};
-use crate::context::Context;
+use crate::context::{Access, Context};
 use crate::errors::{self, Fallible, err};
 use crate::numbers::{int, is_oddly_spelt, parse_lax_double};
 use crate::store::{SortedSet, ValueType};
@@ -128,9 +128,10 @@ fn run(
     let extent = Extent::parse(cx, &words[from], &words[to], by_score)?;
     let encodings = cx.node.settings.encodings;
     if let Some((offset @ ..0, count)) = query.limit
-        && let Some(set) = cx
-            .read::<SortedSet>(&words[0])?
-            .filter(|set| by_score && !encodings.is_small_sorted_set(set))
+        && let Ok(Some(slot)) = cx.find_as::<SortedSet>(&words[0], Access::Internal)
+        && let set = &*cx.at::<SortedSet>(slot)?
+        && by_score
+        && !encodings.is_small_sorted_set(set)
     {
         let from_end = offset + extent.select(Some(set), &Query::default()).len() as i64;
         if from_end >= 0 && cx.meets(Behaviour::NegativeOffsetCountsFromEnd) {

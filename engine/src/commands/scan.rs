@@ -45,7 +45,7 @@ fn reclaim_as_witnessed(cx: &mut Context, eligible: impl Fn(&Context, Slot) -> b
     let doomed =
         slots.filter(|&slot| cx.is_dead(slot) && cx.decides_expiry() && eligible(cx, slot));
     let keys: Vec<Bytes> = doomed.take(ahead).map(|slot| cx.keys()[slot].key.clone()).collect();
-    keys.iter().for_each(|key| _ = cx.find(key, Access::Read));
+    keys.iter().for_each(|key| _ = cx.find(key, Access::Internal));
     cx.perhaps_early += keys.len();
 }
 

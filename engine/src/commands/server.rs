@@ -4,16 +4,19 @@ use super::Arg::{self, Bit, Count, OneOf, Optional, Seq, Token, Value};
 use super::{Command, Flags, Order, files, read};
 use crate::context::Context;
 use crate::errors::{self, Fallible};
-use crate::{Bytes, Reply};
+use crate::notifications::EVENTS;
+use crate::{Behaviour, Bytes, Reply, tracking};
 
 const SWITCH: Arg = OneOf(&[Token("replica-read-only"), Token("lazyfree-lazy-expire")]);
 const CONFIG: Arg = OneOf(&[
     Seq(&[Token("SET"), SWITCH, OneOf(&[Token("yes"), Token("no")])]),
     Seq(&[Token("GET"), SWITCH]),
+    Token("RESETSTAT"),
 ]);
 const CLIENT: Arg = OneOf(&[
     Token("UNPAUSE"),
     Seq(&[Token("PAUSE"), Count, Optional(&[OneOf(&[Token("WRITE"), Token("ALL")])])]),
+    tracking::SYNTAX,
 ]);
 const DEBUG: Arg =
     OneOf(&[Seq(&[Token("SET-ACTIVE-EXPIRE"), Bit]), Token("RELOAD"), Token("LOADAOF")]);
@@ -45,6 +48,27 @@ fn time(cx: &mut Context, _: &[Bytes]) -> Fallible {
 fn config(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let text = |word| String::from_utf8_lossy(word);
     match &args[1..] {
+        [verb] if verb.is("RESETSTAT") => {
+            cx.node.counters = Default::default();
+            Ok(Reply::ok())
+        }
+        [verb, name, value]
+            if verb.is("SET")
+                && name.is(EVENTS)
+                && value.contains(&b'n')
+                && !cx.meets(Behaviour::NewKeyEvent) =>
+        {
+            let (name, value) = (text(name), text(value));
+            Err(errors::err(&format!("Invalid argument '{value}' for CONFIG SET '{name}'")))
+        }
+        [verb, name, _]
+            if verb.is("SET")
+                && name.is("maxmemory")
+                && (cx.place_in_exec.is_some() || cx.node.tracking.is_on(cx.client)) =>
+        {
+            // Redis 6.2 evicts inside this command, and later releases after it.
+            Err(cx.unmodelled("a change of `maxmemory` in a transaction or by a tracking client"))
+        }
         [verb, name, value] if verb.is("SET") => {
             cx.node.configure(&text(name), &text(value)).map_err(|what| cx.unmodelled(what))?;
             Ok(Reply::ok())
@@ -63,6 +87,8 @@ fn client(cx: &mut Context, args: &[Bytes]) -> Fallible {
     match &args[1..] {
         [verb, ..] if verb.is("PAUSE") => cx.begin_pause(args),
         [verb] if verb.is("UNPAUSE") => cx.end_pause(),
+        [verb, _, ..] if verb.is("TRACKING") => tracking::client_tracking(cx, args),
+        [verb, _] if verb.is("CACHING") => tracking::client_caching(cx, args),
         words => Err(cx.unmodelled(format!("CLIENT {}", words[0]))),
     }
 }

@@ -11,7 +11,7 @@ use crate::errors::{self, Fallible, err};
 use crate::numbers::parse_int;
 use crate::profile::releases::{redis, valkey};
 use crate::store::{Slot, ValueType};
-use crate::{Behaviour, Bytes, Reply, UnixMs};
+use crate::{Behaviour, Bytes, Event, Reply, UnixMs};
 
 const GUARD: Arg = OneOf(&[Token("NX"), Token("XX"), COMPARISON]);
 
@@ -114,7 +114,12 @@ fn setex(cx: &mut Context, args: &[Bytes], unit: Unit) -> Fallible {
 fn set_with(cx: &mut Context, args: &[Bytes], value: &Bytes, options: &SetOptions) -> Fallible {
     let key = &args[1];
     let deadline = options.timeout.deadline(cx)?;
-    let old = if options.get { Some(Reply::from(cx.read::<Bytes>(key)?)) } else { None };
+    let skips_get = options.get
+        && options.guard.is_some()
+        && cx.has(Behaviour::SetChecksBeforeGet)
+        && cx.find(key, Access::Write).is_none();
+    let reads = options.get && !skips_get;
+    let old = if reads { Some(Reply::from(cx.read::<Bytes>(key)?)) } else { None };
     let found = cx.find(key, Access::Write);
     let allowed = options.guard.is_none_or(|guard| guard.allows(found.is_some()))
         && match (options.comparison, found) {
@@ -135,6 +140,7 @@ fn set_with(cx: &mut Context, args: &[Bytes], value: &Bytes, options: &SetOption
 
     if deadline.is_some_and(|deadline| cx.is_past(deadline)) && cx.meets(Behaviour::SetSkipsDeadKey)
     {
+        cx.count_skipped_write(found);
         if let Some(slot) = found {
             let word = if cx.has(Behaviour::SetDeletesAsServer) {
                 cx.deletion_word()
@@ -235,7 +241,8 @@ fn msetex(cx: &mut Context, args: &[Bytes]) -> Fallible {
         let first = cx.effects.events.len();
         store(cx, key, found, value, timeout, deadline);
         if deadline.is_some() && cx.meets(Behaviour::MsetexExpiresFirst) {
-            cx.effects.events[first..].reverse();
+            let is_set = |event: &Event| event.keyspace_name().unwrap_or(&event.name) == b"set";
+            cx.effects.events[first..].sort_by_key(is_set);
         }
     }
     if let (Timeout::Given(unit, _), Some(deadline)) = (timeout, deadline)

@@ -27,9 +27,8 @@ const GROUPS: &[(Releases, Flags, &str)] = &[
     (ALL, Flags::OTHER_CLOCK.union(Flags::LINGERS), "LASTSAVE"),
     (ALL, Flags::OTHER_CLOCK, "XAUTOCLAIM XCLAIM XINFO XPENDING"),
     (ALL, Flags::REACHES_OUTSIDE.union(Flags::REPLICATION), "FAILOVER REPLICAOF SLAVEOF"),
-    (ALL, Flags::SEES_DEAD, "INFO MEMORY"),
+    (ALL, Flags::SEES_DEAD, "MEMORY"),
     (ALL, Flags::SEES_DEAD.union(Flags::LINGERS), "SLOWLOG"),
-    (ALL, Flags::SEES_DEAD.union(Flags::OTHER_CLOCK), "OBJECT"),
     (
         redis(8, 8, 0),
         NONE,

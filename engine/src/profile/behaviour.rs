@@ -142,7 +142,7 @@ behaviours! {
     Defect RandomFieldGivesUp "random-field-gives-up" in VALKEY,
         "If most of a hash's fields are dead, `HRANDFIELD` can answer with too few of the live ones, or none";
     Choice HgetexLooksUpAsRead "hgetex-looks-up-as-read" in VALKEY,
-        "`HGETEX` on a writable replica hides a dead key, where others reclaim it";
+        "`HGETEX` raises `keymiss`, and on a writable replica hides a dead key, where others reclaim it";
 
     // The sampled cycle. These change how many dead keys linger, and no single outcome.
     Choice CyclePicksAtRandom "cycle-picks-at-random" in before(6, 0, 0),
@@ -303,6 +303,38 @@ behaviours! {
         "`MSETEX` that names a key twice with a past deadline propagates a `DEL` first, so with `XX` replicas skip it all";
     Choice MsetexPropagatesExat "msetex-propagates-exat" in redis(8, 4, 0),
         "`MSETEX` propagates `EXAT` as it is, not as `PXAT`";
+
+    // Counters, notifications, idle times and eviction.
+    Choice InfoSaysFields "info-says-fields" in VALKEY,
+        "`INFO` has `expired_fields` and `keys_with_volatile_items`, not `expired_subkeys` and `subexpiry`";
+    Choice InfoTakesSections "info-takes-sections" in since(7, 0, 0),
+        "`INFO` takes more than one section";
+    Choice ActiveExpiryIsCounted "active-expiry-is-counted" in redis(8, 6, 0),
+        "`INFO` has `expired_keys_active` and `expired_subkeys_active`";
+    Choice SkippedWriteIsCounted "skipped-write-is-counted" in redis(8, 8, 0),
+        "`SET`, `INCREX` or `RESTORE` with a deadline in the past counts in `expired_keys`, even if there was no key";
+    Choice NewKeyEvent "new-key-event" in since(7, 0, 0),
+        "`notify-keyspace-events` takes `n`, for the event `new`";
+    Choice HexpiredIsAnExpiryEvent "hexpired-is-an-expiry-event" in VALKEY,
+        "The `hexpired` of a sweep is in the class `x`, not `h`";
+    Choice IdleTimeWrapsShort "idle-time-wraps-short" in since(2, 2, 0).but(valkey(9, 1, 0)),
+        "An idle time that spans a turn of the 24-bit LRU clock is a second short";
+    Choice FullServerQueuesNothing "full-server-queues-nothing" in before(7, 4, 0),
+        "A server that is out of memory refuses every command in a transaction, reads included";
+    Choice FullServerRefusesHexpire "full-server-refuses-hexpire" in redis(7, 4, 0).but(redis(8, 6, 0)),
+        "A server that is out of memory refuses `HEXPIRE`, though it runs `EXPIRE`";
+    Defect EvictionGivesUp "eviction-gives-up" in redis(8, 6, 0),
+        "Eviction stops if a sample happens to find no key, so a full server can refuse a write while it has keys to evict";
+    Choice NoloopHidesOwnExpiry "noloop-hides-own-expiry" in since(7, 0, 10),
+        "With `NOLOOP`, a client is not told of a key that it has read and that its own command reclaims";
+    Choice SourcesRaiseNoMiss "sources-raise-no-miss" in before(7, 0, 0),
+        "`COPY` and the `*STORE` commands raise no `keymiss` for their sources";
+    Choice FlushInvalidatesFirst "flush-invalidates-first" in redis(7, 4, 0),
+        "A tracking client that waits for its own flush is sent the invalidation before the reply";
+    Fatal InvalidationSplitsReply "invalidation-splits-reply" in before(7, 0, 0),
+        "A tracking client is sent the invalidations of its own command at once, even in the middle of the reply";
+    Fatal FlushInvalidationSplitsReply "flush-invalidation-splits-reply" in before(7, 0, 10),
+        "A tracking client that flushes is sent its invalidation at once, even in the middle of the reply to `EXEC`";
 
     // Crashes.
     Fatal RepeatedFieldCrashes "repeated-field-crashes" in redis(8, 6, 0).but(redis(8, 8, 0)),

@@ -38,6 +38,8 @@ impl Keys {
                 Arg::Key => (place, 1),
                 Arg::Repeat(group @ [Arg::Key, ..]) => (-1, group.len() as i64),
                 Arg::Counted([Arg::Key, ..]) => return Self { movable: true, ..keys },
+                // The keys of a subcommand are not the command's.
+                Arg::Token(_) if place == 1 => break,
                 _ => continue,
             };
             if keys.first == 0 {

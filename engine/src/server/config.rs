@@ -3,28 +3,27 @@
 
 use std::collections::BTreeMap;
 
-use super::notify::Classes;
 use super::{other_subcommand, served};
 use crate::commands::Command;
 use crate::context::Context;
 use crate::errors::{self, Fallible};
+use crate::eviction::MemorySettings;
+use crate::notifications::{BadClass, EVENTS};
 use crate::{Bytes, Node, Reply, glob_matches};
 
 pub const COMMANDS: &[Command] = &[
     served("CONFIG|GET", -3, get),
     served("CONFIG|SET", -4, set),
     served("CONFIG|RESETSTAT", 2, |cx, _| {
-        let stats = &mut cx.serving().stats;
-        (stats.commands, stats.expired_keys) = (0, 0);
+        cx.serving().stats.commands = 0;
+        cx.node.counters = Default::default();
         Ok(Reply::ok())
     }),
     served("CONFIG", -2, other_subcommand),
 ];
 
-const EVENTS: &str = "notify-keyspace-events";
-
 /// Settings that may be given any value, with their defaults.
-const WITHOUT_EFFECT: [(&str, &str); 19] = [
+const WITHOUT_EFFECT: [(&str, &str); 18] = [
     ("appendfsync", "everysec"),
     ("dynamic-hz", "yes"),
     ("hash-max-listpack-entries", "512"),
@@ -35,7 +34,6 @@ const WITHOUT_EFFECT: [(&str, &str); 19] = [
     ("list-max-listpack-size", "-2"),
     ("list-max-ziplist-size", "-2"),
     ("loglevel", "notice"),
-    ("maxmemory-policy", "noeviction"),
     ("save", ""),
     ("set-max-intset-entries", "512"),
     ("set-max-listpack-entries", "128"),
@@ -57,7 +55,6 @@ const FIXED: [(&str, &str); 6] = [
 
 #[derive(Clone, Default)]
 pub struct Config {
-    pub classes: Classes,
     /// The settings of [`WITHOUT_EFFECT`] that have been set.
     changed: BTreeMap<&'static str, String>,
 }
@@ -66,10 +63,8 @@ fn get(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let defaults = WITHOUT_EFFECT.into_iter().chain(FIXED);
     let mut all: BTreeMap<_, _> = defaults.map(|(name, value)| (name, value.to_owned())).collect();
     all.extend(cx.serving().config.changed.clone());
-    all.extend(
-        Node::setting_names().iter().filter_map(|&name| Some((name, cx.node.setting(name)?))),
-    );
-    all.insert(EVENTS, cx.serving().config.classes.to_string());
+    let modelled = Node::setting_names().iter().chain(&MemorySettings::NAMES).chain(&[EVENTS]);
+    all.extend(modelled.filter_map(|&name| Some((name, cx.node.setting(name)?))));
     all.insert("port", cx.serving().host.address.port().to_string());
     let patterns: Vec<_> = args[2..].iter().map(|pattern| pattern.to_ascii_lowercase()).collect();
     all.retain(|name, _| patterns.iter().any(|pattern| glob_matches(pattern, name.as_bytes())));
@@ -87,7 +82,15 @@ fn set(cx: &mut Context, args: &[Bytes]) -> Fallible {
         let [name, value] = pair.each_ref().map(|word: &Bytes| String::from_utf8_lossy(word));
         let name = name.to_ascii_lowercase();
         if name == EVENTS {
-            config.classes = Classes::parse(cx, &value)?;
+            settings.events = value.parse().map_err(|bad| match bad {
+                BadClass::Unmodelled(it) => cx.unmodelled(format!("events of the class `{it}`")),
+                BadClass::Invalid => errors::err(
+                    "CONFIG SET failed (possibly related to argument 'notify-keyspace-events') - \
+                     Invalid event class character. Use 'Ag$lshzxeKEtmdn'.",
+                ),
+            })?;
+        } else if name == "maxmemory" && value != "0" {
+            return Err(cx.unmodelled("the bytes that a server uses, which `maxmemory` limits"));
         } else if let Some((name, _)) = WITHOUT_EFFECT.iter().find(|(one, _)| *one == name) {
             config.changed.insert(name, value.into_owned());
         } else if !FIXED.contains(&(&name, &value)) {

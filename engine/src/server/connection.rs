@@ -8,7 +8,7 @@ use super::{HostEvent, Trace, other_subcommand, served};
 use crate::commands::{Command, Flags, Timing};
 use crate::context::Context;
 use crate::errors::{self, Fallible, err};
-use crate::{Bytes, ClientId, Reply};
+use crate::{Bytes, ClientId, Reply, tracking};
 
 pub const COMMANDS: &[Command] = &[
     served("HELLO", -1, hello),
@@ -22,9 +22,14 @@ pub const COMMANDS: &[Command] = &[
     served("CLIENT|SETINFO", 4, set_info),
     served("CLIENT|INFO", 2, |cx, _| Ok(describe(cx, Some(cx.client)))),
     served("CLIENT|LIST", -2, list),
-    // Nothing is evicted, so these have nothing to change.
+    served("CLIENT|TRACKING", -3, tracking::client_tracking),
+    served("CLIENT|CACHING", 3, tracking::client_caching),
+    // Nothing is evicted, so this has nothing to change.
     served("CLIENT|NO-EVICT", 3, ok),
-    served("CLIENT|NO-TOUCH", 3, ok),
+    served("CLIENT|NO-TOUCH", 3, |cx, args| {
+        cx.node.clients[cx.client].keeps_idle_times = args[2].is("ON");
+        Ok(Reply::ok())
+    }),
     served("CLIENT", -2, other_subcommand),
     served("DEBUG|SLEEP", 3, sleep),
 ];
@@ -53,6 +58,7 @@ impl Context<'_> {
         let trace = Trace::Reset(self.client.connection(), self.db);
         self.serving().trace(trace);
         self.node.clients.reset(self.client);
+        self.node.tracking.forget(self.client);
         self.unsubscribe_from_all();
         self.session().name = Bytes::default();
     }

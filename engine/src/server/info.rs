@@ -5,7 +5,7 @@ use super::{Serving, served};
 use crate::commands::Command;
 use crate::context::Context;
 use crate::errors::Fallible;
-use crate::{Bytes, Db, Family, Release, Reply, UnixMs};
+use crate::{Bytes, ExpiryInfo, Family, Release, Reply, UnixMs, counters};
 
 pub const COMMANDS: &[Command] = &[
     served("INFO", -1, info),
@@ -22,42 +22,45 @@ pub struct Stats {
     pub started: UnixMs,
     pub connections: i64,
     pub commands: u64,
-    pub expired_keys: usize,
 }
 
 /// A section's fields, separated by spaces.
-type Section = fn(&Context, &Serving) -> String;
+type Section = fn(&Context, &Serving, &ExpiryInfo) -> String;
 
 const SECTIONS: [(&str, Section); 9] = [
     ("Server", server),
-    ("Clients", |_, serving| {
+    ("Clients", |_, serving, _| {
         format!("connected_clients:{} blocked_clients:0", serving.sessions.len())
     }),
-    ("Memory", |_, _| "maxmemory:0".into()),
-    ("Persistence", |_, _| {
+    ("Memory", |_, _, _| "maxmemory:0".into()),
+    ("Persistence", |_, _, _| {
         "loading:0 rdb_bgsave_in_progress:0 aof_enabled:0 aof_rewrite_in_progress:0".into()
     }),
     ("Stats", stats),
-    ("Replication", |_, _| "role:master connected_slaves:0".into()),
-    ("Modules", |_, _| String::new()),
-    ("Cluster", |_, _| "cluster_enabled:0".into()),
-    ("Keyspace", keyspace),
+    ("Replication", |_, _, _| "role:master connected_slaves:0".into()),
+    ("Modules", |_, _, _| String::new()),
+    ("Cluster", |_, _, _| "cluster_enabled:0".into()),
+    ("Keyspace", |_, _, expiry| counters::lines(expiry.keyspace.as_deref().unwrap_or_default())),
 ];
 
 fn info(cx: &mut Context, args: &[Bytes]) -> Fallible {
+    let was_chance = cx.effects.nondeterministic;
+    let expiry = cx.expiry_info(true, true);
+    // No other server's reply is compared with this one.
+    cx.effects.nondeterministic = was_chance;
     let serving = cx.serving.as_deref().expect("only a served node runs this");
     let asked = |name: &str| args[1..].iter().any(|word| word.is(name));
-    let everything = args.len() == 1 || ["default", "all", "everything"].into_iter().any(asked);
+    let everything = args.len() == 1 || args[1..].iter().any(counters::means_all);
     let text = |(title, fields): &(&str, Section)| {
         let lines: String =
-            fields(cx, serving).split_whitespace().flat_map(|it| [it, "\r\n"]).collect();
+            fields(cx, serving, &expiry).split_whitespace().flat_map(|it| [it, "\r\n"]).collect();
         format!("# {title}\r\n{lines}")
     };
     let wanted = SECTIONS.iter().filter(|(title, _)| everything || asked(title));
     Ok(Reply::bulk(wanted.map(text).collect::<Vec<_>>().join("\r\n")))
 }
 
-fn server(cx: &Context, serving: &Serving) -> String {
+fn server(cx: &Context, serving: &Serving, _: &ExpiryInfo) -> String {
     let release = cx.node.profile.release();
     let identity = match release.family {
         Family::Redis => format!("redis_version:{} redis_mode:standalone", version(release)),
@@ -80,21 +83,12 @@ fn server(cx: &Context, serving: &Serving) -> String {
     )
 }
 
-fn stats(_: &Context, serving: &Serving) -> String {
-    let Stats { connections, commands, expired_keys, .. } = serving.stats;
+fn stats(_: &Context, serving: &Serving, expiry: &ExpiryInfo) -> String {
+    let Stats { connections, commands, .. } = serving.stats;
     let [channels, patterns] = serving.subscriptions.topics.each_ref().map(|it| it.len());
     format!(
-        "total_connections_received:{connections} total_commands_processed:{commands} \
-         expired_keys:{expired_keys} evicted_keys:0 pubsub_channels:{channels} \
-         pubsub_patterns:{patterns}"
+        "total_connections_received:{connections} total_commands_processed:{commands} {} \
+         pubsub_channels:{channels} pubsub_patterns:{patterns}",
+        counters::lines(expiry.stats.as_deref().unwrap_or_default())
     )
-}
-
-/// A server's `avg_ttl` is 0 until it has an estimate.
-fn keyspace(cx: &Context, _: &Serving) -> String {
-    let line = |db| {
-        let (keys, volatile) = cx.node.key_counts(Db(db));
-        (keys > 0).then(|| format!("db{db}:keys={keys},expires={volatile},avg_ttl=0 "))
-    };
-    (0..Db::COUNT).filter_map(line).collect()
 }

@@ -71,7 +71,9 @@ impl Context<'_> {
         let (connection, protocol) = (self.client.connection(), self.protocol());
         // Another server's walk over its keys may have met other dead ones.
         let any_dead = || self.node.next_deadline().is_some_and(|deadline| deadline < self.now);
-        let is_opaque = || ran.iter().any(|(args, _)| commands::is(&args[0], Flags::OPAQUE));
+        let is_opaque = || {
+            ran.iter().any(|(args, _)| commands::is(&args[0], Flags::OPAQUE | Flags::OTHER_CLOCK))
+        };
         let chance = match self.effects.nondeterministic {
             true if !self.effects.propagated.is_empty() || any_dead() => Chance::State,
             false if matches!(reply, Reply::Nil | Reply::NilArray) && was_queueing => Chance::None,

@@ -18,6 +18,8 @@ pub(crate) use value::ValueType;
 pub use value::{List, Set, Value};
 
 use crate::Bytes;
+use crate::counters::AverageTtl;
+use crate::idle::Accessed;
 
 /// Where a key is in its [`Keyspace`]. It stays there until it is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,6 +36,7 @@ impl Slot {
 pub(crate) struct Entry {
     pub key: Bytes,
     pub value: Value,
+    pub accessed: Accessed,
 }
 
 /// Entries sit in a slab, and the index and the heaps hold only slots, so a key is stored once.
@@ -45,6 +48,7 @@ pub(crate) struct Keyspace {
     pub deadlines: Deadlines,
     /// For each hash with volatile fields, when the background cycle will next look at it.
     pub field_visits: Deadlines,
+    pub average_ttl: AverageTtl,
 }
 
 #[inline]
@@ -79,7 +83,8 @@ impl Keyspace {
             self.slab.push(None);
             Slot(u32::try_from(self.slab.len() - 1).expect("a database has under 2^32 keys"))
         });
-        self.slab[slot.index()] = Some(Entry { key: key.clone(), value });
+        self.slab[slot.index()] =
+            Some(Entry { key: key.clone(), value, accessed: Accessed::default() });
         self.index.insert_unique(hash_of(key), slot, |&s| hash_of(&occupant(&self.slab, s).key));
         slot
     }

@@ -2,6 +2,7 @@
 
 mod chance;
 mod docs;
+mod eviction;
 mod historic;
 mod properties;
 mod table;

@@ -172,6 +172,7 @@ mod tests {
     const UNPROBED: &[&str] = &[
         "random-field-gives-up",
         "field-buckets-are-swept",
+        "eviction-gives-up",
         "ttl-rounding-overflows",
         "key-and-field-sweeps-race",
         "cycle-walks-in-order",

@@ -5,6 +5,8 @@
 //! of the step's options. If one of those is refused too, the server lacks it, and the scenario stops
 //! there. A refusal of anything more particular is a difference like any other.
 
+mod inspection;
+
 use std::collections::BTreeMap;
 use std::sync::{Mutex, OnceLock};
 
@@ -139,7 +141,9 @@ impl Lacks {
         let Some((steps, limit)) = self.first_declared(scenario) else {
             return runner::run(scenario, server);
         };
-        let Transcript { entries, halt } = runner::run(&scenario.up_to(steps), server);
+        let Transcript { mut entries, halt } = runner::run(&scenario.up_to(steps), server);
+        // The last step also has the pushes that the rest of the scenario would have received.
+        entries.pop_if(|last| halt.is_none() && !last.seen.pushes.is_empty());
         Transcript { entries, halt: halt.or(Some(limit.into())) }
     }
 
@@ -158,8 +162,16 @@ impl Lacks {
         }
         let steps = transaction::answered(&scenario.steps).zip(&real.entries).enumerate();
         for (at, (sent, entry)) in steps {
-            let Some(reply) = &entry.seen.reply else { continue };
             let own = expected.entries.get(at).and_then(|entry| entry.seen.reply.as_ref());
+            let replies = [entry.seen.reply.as_ref(), own];
+            if profile.is_fitted()
+                && let Some(name) = self.of_inspection(scenario, at, replies, run)
+            {
+                real.entries.truncate(at);
+                real.halt = Some(Limit::Lacks(name).into());
+                return;
+            }
+            let Some(reply) = &entry.seen.reply else { continue };
             let own_command =
                 scenario.steps[at].action.call().and_then(|it| scenario.own_command(it));
             let is_suspect = matches!(reply, Reply::Error(_)) || *reply == Reply::ok();
@@ -219,7 +231,8 @@ impl Lacks {
             let real = run(&probe);
             let last = real.entries.get(probe.steps.len() - 1)?.seen.reply.clone()?;
             Some(match feature {
-                Feature::SecondDatabase => last != own,
+                Feature::SecondDatabase | Feature::Eviction => last != own,
+                Feature::KeyCounts => !inspection::counts_one_key(&last),
                 _ => {
                     is_refusal(&last)
                         || (last == Reply::ok() && last != own && self.says_ok_to_anything(run))
@@ -268,6 +281,8 @@ enum Feature {
     Count(&'static Command),
     /// A setting that `CONFIG SET` changes, and a value for it.
     Setting([Bytes; 2]),
+    KeyCounts,
+    Eviction,
 }
 
 fn may_name_a_database(call: &Call) -> bool {
@@ -296,7 +311,11 @@ fn features(call: &Call) -> Vec<Feature> {
     {
         return vec![Feature::Command(command), Feature::Setting([name.clone(), value.clone()])];
     }
-    database.into_iter().chain([Feature::Command(command)]).chain(options).collect()
+    // A server may have any one subcommand of these without the others.
+    let whole =
+        !(["CLIENT", "OBJECT"].contains(&command.name) && matches!(roles.get(1), Some(Some(_))));
+    let whole = whole.then_some(Feature::Command(command));
+    database.into_iter().chain(whole).chain(options).collect()
 }
 
 /// Every modelled command, each followed by its options.
@@ -361,7 +380,7 @@ impl Feature {
     fn command(&self) -> Option<&'static Command> {
         match *self {
             Self::Command(command) | Self::Option(command, _) => Some(command),
-            Self::SecondDatabase | Self::Setting(_) | Self::Count(_) => None,
+            _ => None,
         }
     }
 
@@ -370,6 +389,8 @@ impl Feature {
             Self::Command(command) => command.name.to_owned(),
             Self::Option(command, option) => format!("{} {option}", command.name),
             Self::SecondDatabase => SECOND_DATABASE.to_owned(),
+            Self::KeyCounts => "an INFO keyspace that is up to date".to_owned(),
+            Self::Eviction => "eviction".to_owned(),
             Self::Count(command) => format!("{} with a count", command.name),
             Self::Setting([name, _]) => format!("the setting {}", name.to_string().to_lowercase()),
         }
@@ -384,6 +405,19 @@ impl Feature {
                     scenario_of(["SET a 1", "SELECT 1", "EXISTS a"].map(words)),
                     Reply::Int(0),
                 ));
+            }
+            Self::KeyCounts => {
+                let steps = ["SET a 1", "INFO keyspace"].map(words);
+                return with_valid_reply(scenario_of(steps), Profile::default());
+            }
+            Self::Eviction => {
+                let steps = [
+                    "SET a 1",
+                    "CONFIG SET maxmemory-policy allkeys-random",
+                    "CONFIG SET maxmemory 1",
+                    "EXISTS a",
+                ];
+                return with_valid_reply(scenario_of(steps.map(words)), Profile::default());
             }
             Self::Count(command) => {
                 let steps = [words("RPUSH a 1"), words(&format!("{} a 1", command.name))];

@@ -21,7 +21,7 @@ pub(crate) mod tests;
 mod unmodelled;
 mod windows;
 
-use ttlsim_engine::{Release, Span, UnixMs};
+use ttlsim_engine::{Profile, Release, Span, UnixMs};
 
 use self::assess::{Assessment, Assessor, ON_THE_BACKGROUND};
 pub use self::readings::{Anchor, told_time};
@@ -134,11 +134,12 @@ pub fn judge(judge: &Judge, case: &Case, stage: &mut impl Stage) -> Verdict {
     {
         return Verdict::skip(skip, profile);
     }
+    let on_real_time = |of: Profile| model::Profiles { on_real_time: true, ..of.into() };
     let replay = |entries: &[Entry], halt| {
         let run = |_: &Transcript| Transcript { entries: entries.to_vec(), halt };
-        judge.on_run(case, own.into(), conditions.release, conditions.blind.clone(), run)
+        judge.on_run(case, on_real_time(own), conditions.release, conditions.blind.clone(), run)
     };
-    let mut predicted = model::predict(scenario, &profile.into());
+    let mut predicted = model::predict(scenario, &on_real_time(profile));
     unmodelled::stop_at_script(scenario, &mut predicted.transcript);
     let asserts_nothing = !scenario.has_checks() && snapshot.is_none();
     if predicted.transcript.is_too_large()

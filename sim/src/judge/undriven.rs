@@ -38,6 +38,8 @@ fn loses_events(scenario: &Scenario, profiles: &Profiles) -> Option<&'static str
         || (scenario.setup.replicas > 0 && !scenario.setup.config.is_empty())
     {
         Some("a replica may reclaim its own keys while it catches up")
+    } else if has(|action| action.call().is_none()) && scenario.sets("notify-keyspace-events") {
+        Some("the server reclaims keys at moments of its own, and the scenario may hide them")
     } else if has(|action| action.call().is_none())
         && model::predict(scenario, profiles).transcript.halt.is_some()
     {

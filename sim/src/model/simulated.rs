@@ -1,5 +1,6 @@
 //! A deployment of engine nodes, with the replication links and files between them.
 
+mod eviction;
 mod machine;
 mod reclaiming;
 mod replication;
@@ -9,8 +10,8 @@ use std::collections::BTreeSet;
 
 use ttlsim_engine::commands::Peer;
 use ttlsim_engine::{
-    Behaviour, ClientId, Effects, Excess, Node, Profile, Protocol, Release, Role, Span, UnixMs,
-    Witness,
+    Behaviour, Bytes, ClientId, Effects, Excess, Node, Profile, Protocol, Release, Role, Span,
+    UnixMs, Witness,
 };
 
 use self::machine::Machine;
@@ -18,9 +19,9 @@ use super::Profiles;
 use crate::run::size::{TranscriptSize, data_limit};
 use crate::run::target::{Observation, Target, TargetError};
 use crate::run::transcript::Transcript;
-use crate::scenario::action::{Action, Call, Client, NodeId};
+use crate::scenario::action::{Action, Call, Change, Client, NodeId};
 use crate::scenario::topology::Topology;
-use crate::scenario::{Persistence, Scenario, Setup};
+use crate::scenario::{ActiveExpiry, Persistence, Scenario, Setup};
 
 /// The two extremes of a background cycle that runs on the server's own schedule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +54,10 @@ pub struct Simulated<'w> {
     excess: Option<Excess>,
     size: TranscriptSize,
     step: usize,
+    /// How many steps the scenario has.
+    steps: usize,
+    /// Whether the scenario sends `INFO`.
+    reads_counters: bool,
     notes: Notes,
 }
 
@@ -83,6 +88,8 @@ impl<'w> Simulated<'w> {
             excess: None,
             size: TranscriptSize::default(),
             step: 0,
+            steps: 0,
+            reads_counters: false,
             notes: Notes::default(),
         }
     }
@@ -158,9 +165,16 @@ impl<'w> Simulated<'w> {
                 }
             }
         }
+        if let Action::Change(Change::Stop | Change::Crash, id) = action {
+            seen.pushes = self.machines[id.index()].close_clients();
+        }
         match (action, before) {
             (Action::Call(call), _) => self.call(call, &mut seen),
-            (Action::Advance(span), Some(before)) => self.advance(&before, *span, &mut seen),
+            (Action::Advance(span), Some(before)) => {
+                self.follow_evictions(true, &mut seen);
+                self.advance(&before, *span, &mut seen);
+                self.follow_evictions(false, &mut seen);
+            }
             (Action::Change(change, id), _) => seen.reply = self.change(*change, *id)?,
             _ => {}
         }
@@ -168,6 +182,13 @@ impl<'w> Simulated<'w> {
             for (id, machine) in self.topology.ids().zip(&mut self.machines) {
                 machine.node.check_pause(self.topology.node(id).clock);
             }
+        }
+        if self.step + 1 == self.steps {
+            seen.pushes.extend(self.machines.iter_mut().flat_map(Machine::close_clients));
+        }
+        if self.may_evict_unseen(action) {
+            let what = "evictions that fall between steps";
+            self.unmodelled.get_or_insert_with(|| what.to_owned());
         }
         self.excess.take().map_or_else(|| self.size.add(&seen), Err)?;
         if let Some(what) = self.unmodelled.take() {
@@ -183,6 +204,9 @@ impl<'w> Simulated<'w> {
         for (name, value) in &self.setup.config {
             node.configure(name, value)
                 .map_err(|what| TargetError::Unmodelled(what.to_string()))?;
+        }
+        if self.background.is_some() || self.setup.active_expiry == ActiveExpiry::Sampled {
+            node.miss_ticks();
         }
         if self.setup.persistence == Persistence::Aof {
             node.keep_aof();
@@ -216,6 +240,10 @@ impl<'w> Simulated<'w> {
             self.unmodelled = Some(format!("{name}, which no release has"));
             return;
         }
+        if self.profiles.on_real_time && depends_on_ticks(&call.args) {
+            self.unmodelled = Some(format!("{} on real time", call.args[0]));
+            return;
+        }
         self.show_witness(call.node);
         let now = self.now(call.node);
         let Machine { node, clients, .. } = &mut self.machines[call.node.index()];
@@ -225,6 +253,7 @@ impl<'w> Simulated<'w> {
             return self.migrate(call, client, peer, seen);
         }
         seen.reply = Some(node.execute(now, client, &call.args, &mut self.effects));
+        seen.pushes = node.take_pushes_before_reply(client);
         self.spread(call.node, Span::ZERO, seen);
     }
 
@@ -240,6 +269,7 @@ impl<'w> Simulated<'w> {
         };
         seen.reply =
             Some(source.node.execute_with(peer, now, client, &call.args, &mut self.effects));
+        seen.pushes = source.node.take_pushes_before_reply(client);
         self.spread(call.node, Span::ZERO, seen);
         self.effects = received;
         self.spread(to, Span::ZERO, seen);
@@ -249,6 +279,10 @@ impl<'w> Simulated<'w> {
 
     /// Takes what a node did `ago` to its AOF, to its replicas and into the observation.
     fn spread(&mut self, id: NodeId, ago: Span, seen: &mut Observation) {
+        if self.effects.nondeterministic && !self.node(id).raises_usual_events() {
+            let what = "chance under another `notify-keyspace-events` than `EA`";
+            self.effects.unmodelled.get_or_insert_with(|| what.to_owned());
+        }
         seen.events.extend(self.effects.events.drain(..).map(|event| (id, event)));
         let mut stream = std::mem::take(&mut self.effects.propagated);
         let now = self.topology.node(id).clock - ago;
@@ -276,6 +310,15 @@ impl<'w> Simulated<'w> {
     }
 }
 
+/// Whether the command reads counters or idle times, or has invalidations sent.
+fn depends_on_ticks(args: &[Bytes]) -> bool {
+    args[0].is("INFO")
+        || args.get(1).is_some_and(|verb| {
+            (args[0].is("OBJECT") && verb.is("IDLETIME"))
+                || (args[0].is("CLIENT") && verb.is("TRACKING"))
+        })
+}
+
 impl Target for Simulated<'_> {
     fn release(&self, node: NodeId) -> Release {
         self.profiles.of(node).release()
@@ -290,6 +333,8 @@ impl Target for Simulated<'_> {
         self.own_commands.clone_from(&scenario.own_commands);
         self.topology = Topology::new(&self.setup);
         (self.step, self.notes, self.unmodelled, self.excess, self.size) = Default::default();
+        self.steps = scenario.steps.len();
+        self.reads_counters = scenario.calls().any(|call| call.args[0].is("INFO"));
         self.effects.clear();
         let nodes = self.topology.ids().map(|id| self.boot(id).map(Machine::new));
         self.machines = nodes.collect::<Result<_, _>>()?;

@@ -54,6 +54,9 @@ pub struct Dependence {
     pub counts: Vec<usize>,
     /// The first step that depends on them in any other way.
     pub first_other: Option<usize>,
+    /// Whether any client is sent invalidations, and whether reclaiming decides which steps show them.
+    has_pushes: bool,
+    moves_pushes: bool,
     /// The `expired` event of each key that is dead and untouched on a primary after the last step.
     pub left_dead: Vec<(NodeId, Event)>,
 }
@@ -106,7 +109,12 @@ impl Dependence {
             }
         }
         let first_other = first_other.into_iter().chain(first_on_replica).min();
-        Self { modelled, counts, first_other, left_dead }
+        let pushes = || {
+            idle.entries.iter().zip(&eager.entries).map(|(a, b)| [&a.seen.pushes, &b.seen.pushes])
+        };
+        let has_pushes = pushes().any(|[idle, _]| !idle.is_empty());
+        let moves_pushes = pushes().any(|[idle, eager]| idle != eager);
+        Self { modelled, counts, first_other, has_pushes, moves_pushes, left_dead }
     }
 
     /// How many steps can be judged, if not all.
@@ -116,7 +124,9 @@ impl Dependence {
         let too_open = self.first_other.filter(|_| profiles.cycle.is_silent());
         let too_open =
             too_open.and_then(|first| Some(first.max(first_overflow(scenario, profiles)?)));
-        past_model.into_iter().chain(too_open).min()
+        // Invalidations are not followed. A run that is cut short would show them on its last step.
+        let horizon = past_model.into_iter().chain(too_open).min();
+        if self.moves_pushes || (self.has_pushes && horizon.is_some()) { Some(0) } else { horizon }
     }
 }
 

@@ -1,11 +1,12 @@
-//! Removing from an observation what Redis leaves unspecified: some orders, and `DUMP` payloads.
+//! Removing from an observation what Redis leaves unspecified: some orders, `DUMP` payloads, and most
+//! of `INFO`.
 //!
 //! Only order that comes from a hash table is touched. Everything else stays as it happened.
 
 use std::collections::BTreeMap;
 
 use ttlsim_engine::commands::{self, Arg, Order};
-use ttlsim_engine::{Bytes, Db, Event, Node, Propagated, Reply};
+use ttlsim_engine::{Bytes, Db, Event, ExpiryInfo, Node, Propagated, Reply};
 
 use super::target::Observation;
 use crate::scenario::action::{Action, NodeId};
@@ -32,6 +33,8 @@ pub enum Layout {
     Pop,
     /// Its bytes.
     Payload,
+    /// All but the fields of `INFO` that are about expiry.
+    Info,
     /// A transaction: the layout of each of its commands.
     Each(Vec<Layout>),
     /// An `advance`: the order in which keys were reclaimed.
@@ -50,6 +53,7 @@ impl Layout {
             Some(Order::Sample) => Self::Items,
             Some(Order::Pop) => Self::Pop,
             _ if args[0].is("DUMP") => Self::Payload,
+            _ if args[0].is("INFO") && ExpiryInfo::covers(args) => Self::Info,
             _ => Self::Fixed,
         }
     }
@@ -85,6 +89,9 @@ impl Layout {
         match reply {
             Reply::Bulk(_) if *self == Self::Payload => *reply = Reply::bulk(PAYLOAD),
             Reply::Status(text) if *self == Self::Payload => *text = PAYLOAD.into(),
+            Reply::Bulk(text) if *self == Self::Info => {
+                *text = ExpiryInfo::parse(text).text().into()
+            }
             Reply::Map(pairs) => pairs.sort(),
             Reply::Array(items) | Reply::Set(items) => match group {
                 Some(1) => items.sort(),

@@ -149,6 +149,9 @@ impl Config {
             return Ok(());
         }
         let mut abilities = Ability::COMMON.to_vec();
+        if self.plan.law.is_none() && self.plan.peer.is_none() {
+            abilities.extend(Ability::OF_INSPECTION);
+        }
         if self.plan.law.is_some() {
             harness.oracle = Oracle::Engine(self.plan.profile);
         } else if self.plan.clusters != Clusters::Never {

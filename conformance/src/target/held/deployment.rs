@@ -8,6 +8,7 @@
 mod calls;
 mod following;
 mod group;
+mod inspection;
 mod migration;
 mod node;
 mod pause;
@@ -126,9 +127,9 @@ impl Deployment {
             let limit = match self.outside.admit(&call.args) {
                 Err(limit) => limit,
                 Ok(()) if class::lets_time_pass(&call.args) => Limit::TimeInsideCommand,
-                // Such a server's cron cannot update the clock of idle times without reclaiming.
+                // Only here can a tick update the clock of idle times on demand, without reclaiming.
                 Ok(())
-                    if self.probed(call.node).reclaiming == Reclaiming::AtEveryTick
+                    if self.probed(call.node).reclaiming != Reclaiming::Switched
                         && is_any(&call.args, "OBJECT")
                         && is_any(&call.args[1..], "IDLETIME") =>
                 {

@@ -11,10 +11,16 @@ use super::Live;
 use super::dial::Link;
 use crate::resp;
 use crate::target::class::{self, CommandClass, calls};
+use crate::target::events::EVENT_CLASSES;
 use crate::target::settings::SavedSettings;
 
 /// Why the scenario cannot run even with the server to itself, if it cannot.
 pub fn refusal(scenario: &Scenario) -> Option<String> {
+    if scenario.sets(EVENT_CLASSES) {
+        return Some(format!(
+            "`{EVENT_CLASSES}` cannot be set on real time: recording depends on it"
+        ));
+    }
     calls(scenario).find_map(|args| match args {
         [name, verb, ..] if name.is("ACL") && !verb.is("CAT") => {
             Some("what ACL changes cannot be undone on real time".to_owned())

@@ -30,6 +30,8 @@ pub enum Reliance {
     Commands(&'static str),
     /// Use a quarter of the bytes that this leaves an empty server.
     Memory,
+    /// Set a limit on memory, or read idle times.
+    Eviction,
     /// Use a quarter of this many bytes.
     Buffers,
     /// Make a string whose length one of the two values allows and the other does not.
@@ -106,6 +108,7 @@ impl Override {
             }
             Reliance::Commands(names) => runs(scenario, names),
             Reliance::Memory => footprint() > (value - EMPTY_SERVER_BYTES) / 4,
+            Reliance::Eviction => scenario.sets("maxmemory") || runs(scenario, "OBJECT"),
             // A percentage is of `maxmemory`, which has its own test.
             Reliance::Buffers => !self.value.ends_with('%') && footprint() > value / 4,
             Reliance::StringLength => {

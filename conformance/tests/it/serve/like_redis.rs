@@ -67,10 +67,29 @@ fn conversations_go_as_on_redis_in_both_protocols() {
 
 #[cfg(target_os = "linux")]
 #[test]
+fn an_expiry_is_counted_and_invalidated_as_on_redis() {
+    let [ours, real] = ["engine", REDIS].map(|target| {
+        let served = Served::on(target);
+        let (mut client, mut cache) = (served.client(), served.client());
+        client.say("CONFIG RESETSTAT;SET k v PX 100;HSET h f 1 g 2;HPEXPIRE h 1500 FIELDS 1 f");
+        cache.say("HELLO 3;CLIENT TRACKING ON;GET k;HGET h g");
+        served.control().ask("ADVANCE 1s");
+        served.control().ask("ADVANCE 1s");
+        let info = ttlsim::internal::info(&client.0.call(["INFO"]).unwrap());
+        let counts = ["expired_keys", "expired_subkeys"].map(|name| info.get::<i64>(name));
+        (counts, converse(&mut cache, "PING"))
+    });
+    assert_eq!(ours, real);
+    assert_eq!(ours.0, [Some(1); 2]);
+    assert!(ours.1[..2].iter().all(|push| push.contains("invalidate")), "{ours:?}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
 fn each_class_has_the_events_that_it_has_on_the_release() {
     for release in [REDIS, "valkey-9.1.0"] {
         let servers = [&format!("engine:{release}"), release].map(Served::on);
-        for classes in ["Kg", "E$", "Kl", "Es", "Kh", "Ez", "KEx", "AKE"] {
+        for classes in ["Kg", "E$", "Kl", "Es", "Kh", "Ez", "KEx", "AKE", "En"] {
             let [ours, real] = servers.each_ref().map(|served| {
                 let (mut client, mut listener) = (served.client(), served.client());
                 client.ask(&format!("CONFIG SET notify-keyspace-events {classes}"));
@@ -138,7 +157,7 @@ fn what_is_not_modelled_points_to_a_real_server_and_changes_nothing() {
         "CLIENT PAUSE 10",
         "DEBUG RELOAD",
         "CONFIG SET hz 20 maxmemory 1mb",
-        "CONFIG SET notify-keyspace-events KEm",
+        "CONFIG SET notify-keyspace-events KEo",
     ] {
         client.is_refused(line, "`ttlsim serve --target redis-8.8.0`");
     }

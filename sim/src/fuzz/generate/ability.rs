@@ -18,6 +18,11 @@ pub enum Ability {
     Pause,
     Reload,
     Rewrite,
+    Counters,
+    IdleTimes,
+    Tracking,
+    EventClasses,
+    Eviction,
 }
 
 impl Ability {
@@ -37,6 +42,10 @@ impl Ability {
         Self::Reload,
         Self::Rewrite,
     ];
+
+    /// Those that a server needs in order to be compared with the engine on more than its data.
+    pub const OF_INSPECTION: [Self; 5] =
+        [Self::Counters, Self::IdleTimes, Self::Tracking, Self::EventClasses, Self::Eviction];
 
     /// A short scenario that a server without the ability cannot run.
     pub fn probe(self) -> Scenario {
@@ -62,6 +71,17 @@ impl Ability {
             Self::Pause => "steps: [CLIENT PAUSE 10 WRITE, CLIENT UNPAUSE]",
             Self::Reload => "steps: [DEBUG RELOAD]",
             Self::Rewrite => "persistence: aof\nsteps: [BGREWRITEAOF, DEBUG LOADAOF]",
+            Self::Counters => {
+                "steps: [SET a v PX 1, SET b v, advance: 1s, INFO stats, INFO keyspace]"
+            }
+            Self::IdleTimes => "steps: [SET a v, OBJECT IDLETIME a]",
+            Self::Tracking => {
+                "protocol: 3\nsteps: [CLIENT TRACKING ON, SET a v PX 1, GET a, advance: 1s, PING]"
+            }
+            Self::EventClasses => {
+                "steps: [CONFIG SET notify-keyspace-events KEA, SET a v, advance: 1s]"
+            }
+            Self::Eviction => "steps: [CONFIG SET maxmemory 1]",
         };
         read::scenarios(yaml.as_bytes()).expect("the probe is valid").remove(0)
     }

@@ -102,7 +102,7 @@ impl<'r> Mix<'r> {
         match known.command.name {
             name if commands::is(name.as_bytes(), Flags::TRANSACTION) => self.transactions,
             // These need a state that suits them, so they are not drawn at random.
-            "BGREWRITEAOF" | "BGSAVE" | "CLIENT" | "MIGRATE" => false,
+            "BGREWRITEAOF" | "BGSAVE" | "CLIENT" | "INFO" | "MIGRATE" | "OBJECT" => false,
             name if is_administrative(name.as_bytes()) => {
                 self.deployment && plan.can(Ability::Settings)
             }

@@ -3,6 +3,7 @@
 mod crowds;
 pub mod deployment;
 mod ending;
+mod inspection;
 mod instant;
 mod laws;
 mod lua;
@@ -18,7 +19,7 @@ use super::limits::is_administrative;
 use super::mix::Mix;
 use super::repertoire::{HASH, Known, Repertoire, STRING};
 use super::words::{Words, malform};
-use super::{Generated, Law, Plan};
+use super::{Ability, Generated, Law, Plan};
 use crate::run::target::TargetError;
 use crate::scenario::action::{Action, Call, Client, NodeId};
 use crate::scenario::{Scenario, Step};
@@ -28,6 +29,8 @@ pub struct Script<'a> {
     repertoire: &'a Repertoire,
     lessons: Option<&'a dyn Avoidance>,
     mix: Mix<'a>,
+    /// What the scenario [looks at](inspection) besides data and counters.
+    subject: Option<Ability>,
     dice: Dice,
     lua: lua::LuaMix,
     guide: Guide,
@@ -50,6 +53,7 @@ impl<'a> Script<'a> {
     ) -> Self {
         let mut dice = Dice::new(seed);
         let mut mix = Mix::draw(plan, repertoire, seed, &mut dice);
+        let subject = inspection::draw(plan, &mut mix, seed);
         mix.length = mix.length.min(lessons.map_or(usize::MAX, Avoidance::most_turns));
         let scenario =
             Scenario { errors_allowed: true, setup: mix.setup.clone(), ..Scenario::default() };
@@ -60,6 +64,7 @@ impl<'a> Script<'a> {
             repertoire,
             lessons,
             mix,
+            subject,
             dice,
             lua: lua::LuaMix::draw(plan, repertoire, seed),
             guide,
@@ -79,6 +84,7 @@ impl<'a> Script<'a> {
             let mut crowd = self.gather_crowd();
             // A turn may add no step, so the loop counts turns to be sure that it ends.
             for turn in 0..self.mix.length {
+                self.inspect(turn);
                 self.turn();
                 crowd.iter_mut().for_each(|crowd| self.stir_crowd(crowd));
                 self.serve_law(turn);

@@ -433,3 +433,44 @@ steps: [SADD a m n o, SPOP a 2]
 ---
 name: pop-of-all-propagates-del
 steps: [CONFIG SET lazyfree-lazy-server-del yes, SADD a m, SPOP a 2]
+---
+name: info-says-fields
+steps: [HSET a f v g v, HPEXPIRE a 10 FIELDS 1 f, advance: 1s, INFO stats]
+---
+name: info-says-fields
+steps: [HSET a f v, HPEXPIRE a 100000 FIELDS 1 f, INFO keyspace]
+---
+name: info-takes-sections
+steps: [INFO stats keyspace]
+---
+name: active-expiry-is-counted
+steps: [SET a v PX 10, advance: 1s, INFO stats]
+---
+name: new-key-event
+steps: [CONFIG SET notify-keyspace-events En]
+---
+name: hexpired-is-an-expiry-event
+steps: [CONFIG SET notify-keyspace-events Ex, HSET a f v g v, HPEXPIRE a 10 FIELDS 1 f, advance: 1s]
+---
+name: idle-time-wraps-short
+steps: [SET a v, jump: -10s, OBJECT IDLETIME a]
+---
+name: full-server-queues-nothing
+steps: [SET a v, CONFIG SET maxmemory 1, MULTI, GET a, DISCARD]
+---
+name: full-server-refuses-hexpire
+steps: [HSET a f v, CONFIG SET maxmemory 1, HEXPIRE a 100 FIELDS 1 f]
+---
+name: flush-invalidates-first
+protocol: 3
+steps: [CLIENT TRACKING ON, FLUSHALL SYNC, PING]
+---
+name: noloop-hides-own-expiry
+protocol: 3
+steps: [CLIENT TRACKING ON NOLOOP, SET a v PX 10, GET a, advance: 40ms, GET a, PING]
+---
+name: sources-raise-no-miss
+steps: [CONFIG SET notify-keyspace-events Em, COPY a b]
+---
+name: skipped-write-is-counted
+steps: [SET a v PXAT 1, INFO stats]

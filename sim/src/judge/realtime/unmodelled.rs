@@ -147,15 +147,23 @@ pub fn reach(scenario: &Scenario, first: usize) -> Option<Reach> {
         !step.recalled().is_empty()
             && (is(step, Flags::SCRIPT) || units.iter().any(|&unit| shapes[at].counts(unit)))
     };
+    let reads_an_average = |step: &Step| {
+        let expected = step.checks.as_ref().and_then(|checks| checks.reply.as_ref());
+        matches!(expected, Some(Expect::Field(name, _)) if name.ends_with(b".avg_ttl"))
+    };
+    let checks_pushes = |step: &Step| step.checks.as_ref().is_some_and(|it| it.pushes.is_some());
     let doubt = |at: usize, step: &Step| {
         if at == safe {
             Some(ON_AN_EDGE)
         } else if at >= first_past
-            && (has_volatile_fields || is(step, Flags::FIELDS | Flags::SEES_DEAD))
+            && (has_volatile_fields
+                || checks_pushes(step)
+                || is(step, Flags::FIELDS | Flags::SEES_DEAD))
         {
             Some(ON_THE_BACKGROUND)
         } else {
             (is(step, Flags::OTHER_CLOCK)
+                || reads_an_average(step)
                 || rounds_up_a_deadline(step)
                 || may_block(step)
                 || recalls_a_time(at, step)

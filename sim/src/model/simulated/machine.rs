@@ -1,8 +1,10 @@
 //! One simulated node, with its files and its replication backlog.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use ttlsim_engine::{Aof, AofRequest, ClientId, Effects, Image, Node, Propagated, Source, UnixMs};
+use ttlsim_engine::{
+    Aof, AofRequest, ClientId, Effects, Image, Node, Propagated, Reply, Source, UnixMs,
+};
 
 use crate::scenario::Persistence;
 use crate::scenario::action::Client;
@@ -34,6 +36,12 @@ impl Machine {
     /// The stream from an offset on.
     pub fn stream_from(&self, offset: usize) -> &[Propagated] {
         &self.backlog[offset - self.backlog_start..]
+    }
+
+    /// Gives the pushes that no reply has followed, in the order of the clients' names.
+    pub fn close_clients(&mut self) -> Vec<Reply> {
+        let clients = BTreeMap::from_iter(&self.clients).into_values();
+        clients.flat_map(|&client| self.node.take_pushes(client)).collect()
     }
 
     /// Brings the files up to date with what the node has just done and propagated.

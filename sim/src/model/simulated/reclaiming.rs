@@ -36,7 +36,8 @@ impl<'w> Simulated<'w> {
             let mut doomed: Vec<_> = machine.clients.values().copied().collect();
             doomed.retain(|&client| machine.node.has_tripped_watch(client));
             doomed.sort();
-            (entries, doomed, self.undelivered(id).to_vec())
+            let counters = self.reads_counters.then(|| machine.node.counters());
+            (entries, doomed, self.undelivered(id).to_vec(), counters)
         };
         self.topology.ids().map(of_node).collect::<Vec<_>>()
     }

@@ -69,7 +69,8 @@ impl Group {
     }
 
     pub fn begin(&mut self, mut needs: Requirements, pace: Pace) -> Result<()> {
-        self.pace = if needs.changes_rights || needs.tracks_keys { Pace::Stepwise } else { pace };
+        let is_delicate = needs.changes_rights || needs.tracks_keys || needs.limits_memory;
+        self.pace = if is_delicate { Pace::Stepwise } else { pace };
         if self.is_undriven() {
             // There are no ticks to stop the clock at.
             needs.setup.active_expiry = ActiveExpiry::Off;
@@ -94,6 +95,9 @@ impl Group {
         }
 
         self.node(NodeId::PRIMARY).tap()?;
+        if self.needs.reads_counters && self.node(NodeId::PRIMARY).up().fill_databases()? {
+            self.is_empty = false;
+        }
         if !mem::take(&mut self.is_empty) {
             self.node(NodeId::PRIMARY).up().empty()?;
         }
@@ -117,6 +121,8 @@ impl Group {
                 self.apply(&Action::Change(Change::Release, id))?;
                 self.change(Change::Release, id)?;
             }
+            let has_evicted =
+                self.needs.limits_memory && !state.is_replica() && !self.is_undriven();
             let Some(running) = &mut self.nodes[id.index()].running else { continue };
             running.clients.clear();
             if !running.tainted {
@@ -124,6 +130,9 @@ impl Group {
                 running.restore_settings()?;
             }
             if state.is_replica() { running.server.wake() } else { running.empty() }?;
+            if has_evicted && !running.tainted && running.server.is_measured {
+                running.drain_eviction_pool()?;
+            }
         }
         self.is_empty = !self.topology.node(NodeId::PRIMARY).is_replica();
         self.lagging = true;

@@ -14,6 +14,7 @@ use super::recorder::Recorder;
 use super::relay::Relay;
 use super::requirements::Requirements;
 use crate::resp;
+use crate::target::events::EVENT_CLASSES;
 use crate::target::held::{Reclaiming, Server};
 use crate::target::process::{Scratch, unavailable};
 use crate::target::settings::{SavedSettings, value_of};
@@ -51,6 +52,8 @@ pub struct Running {
     /// Whether ticks are to reclaim, which the scenario can switch off with `DEBUG`.
     pub reclaims: bool,
     pub pause: Option<Pause>,
+    /// Whether a tick may have left an `avg_ttl` in a database.
+    pub has_sampled: bool,
     /// Whether the server may hold state that cannot be undone, and so must not be reused.
     pub tainted: bool,
     /// Whether its program always starts from an AOF, which then has to stand in for the RDB file.
@@ -98,7 +101,17 @@ impl Node {
             outcome => outcome?,
         }
         self.up().tainted |= needs.spoils_server();
+        self.choose_events(needs, is_new)?;
         Ok(is_new)
+    }
+
+    /// Records the events that the scenario chooses. A new server has been set to raise all of them.
+    fn choose_events(&mut self, needs: &Requirements, is_new: bool) -> Result<()> {
+        let running = self.up();
+        running.recorder.hear_keyspace(&mut running.server, needs.chooses_events)?;
+        let given = needs.setup.config.iter().filter(|_| is_new);
+        let mut classes = given.filter(|(name, _)| name.eq_ignore_ascii_case(EVENT_CLASSES));
+        classes.try_for_each(|(name, value)| running.configure(name, value))
     }
 
     /// Starts a server on the node's files, if it has any, and subscribes to its events.
@@ -186,6 +199,7 @@ impl Node {
         })?;
         self.relay = dead_end;
         let may_reuse_ids = self.probed.may_reuse_ids();
+        self.choose_events(needs, true)?;
         let running = self.up();
         running.tainted = may_reuse_ids || !needs.setup.config.is_empty() || needs.spoils_server();
         if appends {
@@ -231,6 +245,7 @@ impl Running {
             received: TranscriptSize::default(),
             reclaims: true,
             pause: None,
+            has_sampled: true,
             tainted: false,
             starts_from_aof: probed.at_start.appends(),
         }
@@ -287,7 +302,8 @@ impl Running {
                 self.server.await_saves()?;
             }
         }
-        self.server.call(["CONFIG", "RESETSTAT"]).map(drop)
+        self.server.call(["CONFIG", "RESETSTAT"])?;
+        if needs.reads_counters { self.check_counters() } else { Ok(()) }
     }
 
     /// A server that has a save point, as one has by default, also saves at `FLUSHALL`. This one is

@@ -140,6 +140,10 @@ impl ProbedProgram {
             return Some("the server does not speak RESP3".to_owned());
         }
 
+        if let Some(why) = self.blind.events.as_ref().filter(|_| scenario.sets("maxmemory")) {
+            return Some(format!("evictions cannot be followed without events: {why}"));
+        }
+
         let restarts = restarts(scenario);
         if self.is_undriven() {
             let needs_folder = restarts && setup.persistence != Persistence::None;

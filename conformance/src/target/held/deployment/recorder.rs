@@ -12,7 +12,9 @@ use ttlsim_sim::scenario::action::NodeId;
 use super::following::MARKER_KEY;
 use crate::resp::{self, Connection};
 use crate::target::Result;
-use crate::target::events::{MARKER_CHANNEL, Subscription, parse_db, refusal, unexpected, words};
+use crate::target::events::{
+    EVENT_CLASSES, MARKER_CHANNEL, Subscription, parse_db, refusal, unexpected, words,
+};
 use crate::target::held::Server;
 use crate::target::process::Socket;
 
@@ -22,6 +24,7 @@ const TRIAL_MESSAGE: [&str; 3] = ["PUBLISH", "__ttlsim_trial__", ""];
 #[derive(Default)]
 pub struct Recorder {
     events: Option<Subscription>,
+    hears_keyspace: bool,
     stream: Option<Connection<Socket>>,
     /// The database that the stream has selected.
     db: Db,
@@ -42,10 +45,17 @@ impl Recorder {
     }
 
     pub fn subscribe(&mut self, server: &mut Server) -> Result<()> {
-        server.require(&["CONFIG", "SET", "notify-keyspace-events", "EA"])?;
+        server.require(&["CONFIG", "SET", EVENT_CLASSES, "EA"])?;
         server.require(&TRIAL_MESSAGE)?;
         self.events = Some(Subscription::open(&mut server.process, "__keyevent@*__:*")?);
         Ok(())
+    }
+
+    /// Sets whether the `__keyspace@` channels are recorded too. No marker may be waiting to be read.
+    pub fn hear_keyspace(&mut self, server: &mut Server, hears: bool) -> Result<()> {
+        let is_change = mem::replace(&mut self.hears_keyspace, hears) != hears;
+        let Some(events) = self.events.as_mut().filter(|_| is_change) else { return Ok(()) };
+        events.hear_keyspace(hears).map_err(|error| server.failure(&error))
     }
 
     /// Whether a write raises an event. A server may accept the setting and do nothing about it.

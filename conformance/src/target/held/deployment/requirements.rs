@@ -4,6 +4,7 @@ use ttlsim_sim::scenario::action::{Action, Change};
 use ttlsim_sim::scenario::{ActiveExpiry, Persistence, Scenario, Setup};
 
 use crate::target::class::{self, CommandClass};
+use crate::target::events::EVENT_CLASSES;
 
 const FIELDS_PER_TICK: usize = 1000;
 
@@ -15,6 +16,9 @@ pub struct Requirements {
     pub looks_past_keys: bool,
     pub changes_rights: bool,
     pub tracks_keys: bool,
+    pub reads_counters: bool,
+    pub chooses_events: bool,
+    pub limits_memory: bool,
     /// Whether it could see how long keys have been idle, by asking or through eviction.
     pub sees_idle_time: bool,
     /// Whether it has a command of the server's own, which may leave anything behind.
@@ -48,6 +52,9 @@ impl Requirements {
                 || has(&[Lingers, Inspects, SavesInBackground, ReplaysAof]),
             changes_rights: has(&[ChangesRights]),
             tracks_keys: has(&[Tracks]),
+            reads_counters: of(Inspects).any(|args| args[0].is("INFO")),
+            chooses_events: scenario.sets(EVENT_CLASSES),
+            limits_memory: scenario.sets("maxmemory"),
             sees_idle_time: has(&[Lingers, SeesIdleTime])
                 || setup.config.iter().any(|(name, _)| evicts(name.as_bytes()))
                 || of(Configures).flat_map(class::settings_in).any(|name| evicts(name)),

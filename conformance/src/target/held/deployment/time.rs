@@ -78,6 +78,7 @@ impl Group {
             if server.reclaiming == Reclaiming::Undriven || !running.reclaims {
                 continue;
             }
+            running.has_sampled = true;
             if !completely {
                 server.set_active_expiry(true)?;
                 server.tick()?;

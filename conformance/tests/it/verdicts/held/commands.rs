@@ -76,7 +76,7 @@ fn a_push_is_on_the_next_reply_to_its_client() {
         let push = lines_from(&ran.exits(0).stdout, "PING")[1];
         assert_eq!(push, format!(r#"{PUSH_LINE}["invalidate", ["k"]]"#));
     }
-    assert!(!run(&fault("dropped-push"), &deaf, &["--transcript"]).stdout.contains(PUSH_LINE));
+    run(&fault("dropped-push"), &deaf, &[]).exits(1).says("invalidate");
 }
 
 #[test]

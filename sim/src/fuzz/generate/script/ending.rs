@@ -53,11 +53,13 @@ impl Script<'_> {
         if self.guide.in_transaction(id, &self.client) {
             self.say(&["EXEC"]);
         }
+        self.read_counters("keyspace");
         for db in 0..self.mix.databases {
             for key in [&self.retired[..], &self.mix.keys].concat() {
                 self.read_key(Db(db), key);
             }
         }
+        self.read_counters("stats");
     }
 
     /// A hash is read last, since reading it can reclaim its fields and then the key.
