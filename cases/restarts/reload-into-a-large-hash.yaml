@@ -8,5 +8,7 @@ steps:
   - CONFIG SET hash-max-listpack-entries 2
   - DEBUG RELOAD
   - {cmd: HPTTL h FIELDS 3 a b c, expect: [20002, 10001, -1]}
+  - DEBUG RELOAD
+  - {cmd: HPTTL h FIELDS 3 a b c, expect: [20002, 10001, -1]}
   - advance: 11s
   - {cmd: HLEN h, expect: 2}

@@ -18,7 +18,9 @@ pub struct Image(Arc<Vec<Keyspace>>, crate::script::Scripts);
 /// The content of an AOF.
 #[derive(Clone, Debug, Default)]
 pub struct Aof {
-    pub preamble: Image,
+    /// Without a preamble in the file, this holds only the libraries of functions.
+    preamble: Image,
+    has_preamble: bool,
     pub commands: Vec<Propagated>,
 }
 
@@ -114,10 +116,15 @@ impl Node {
         self.aof_request.take()
     }
 
+    /// Tells the node what its AOF holds, for the next command.
+    pub fn show_aof(&mut self, aof: &Aof) {
+        self.aof_is_empty = !aof.has_preamble && aof.commands.is_empty();
+    }
+
     /// The AOF that stands for the present data.
     pub fn rewrite_aof(&mut self, now: UnixMs, effects: &mut Effects) -> Aof {
         if self.settings.aof_preamble {
-            return Aof { preamble: self.save(), commands: Vec::new() };
+            return Aof { preamble: self.save(), has_preamble: true, commands: Vec::new() };
         }
         let commands = self.entries().flat_map(commands_for).collect();
         if self.profile.has(Behaviour::FieldSweepIsLate)
@@ -126,7 +133,8 @@ impl Node {
             let what = "an AOF without a preamble for a large hash with deadlines under 4 s apart";
             Context::background(self, now, effects).unmodelled(what);
         }
-        Aof { preamble: Image(Arc::default(), self.scripts.saved(false)), commands }
+        let preamble = Image(Arc::default(), self.scripts.saved(false));
+        Aof { preamble, has_preamble: false, commands }
     }
 
     /// Replaces all data with that of an AOF.

@@ -4,7 +4,7 @@ use super::Arg::{Optional, Token};
 use super::{Command, Flags, Timing, read};
 use crate::context::Context;
 use crate::errors::Fallible;
-use crate::{AofRequest, Bytes, Reply, Source};
+use crate::{AofRequest, Behaviour, Bytes, Reply, Source};
 
 const FILES: Flags = Flags::KEYSPACE.union(Flags::ADMIN);
 
@@ -63,5 +63,8 @@ pub fn load_aof(cx: &mut Context) -> Fallible {
         return Err(cx.unmodelled("DEBUG LOADAOF without `persistence: aof`, or during a pause"));
     }
     cx.node.aof_request = Some(AofRequest::Load);
+    if cx.node.aof_is_empty && cx.meets(Behaviour::EmptyAofFailsToLoad) {
+        return Err(Reply::error("ERR"));
+    }
     Ok(Reply::ok())
 }

@@ -269,6 +269,8 @@ behaviours! {
         "Keys that one `SCAN` or `RANDOMKEY` reclaims are propagated as a transaction";
     Choice RestartedPrimaryResumes "restarted-primary-resumes" in since(7, 0, 0),
         "A primary that starts from its RDB file lets a replica resume, and sends it a deletion for each dead key that it left out";
+    Defect EmptyAofFailsToLoad "empty-aof-fails-to-load" in redis(6, 2, 0).but(redis(7, 0, 0)),
+        "`DEBUG LOADAOF` answers with an error if the file is empty";
     Choice SetDeletesAsServer "set-deletes-as-server" in redis(8, 8, 0),
         "Whether `SET` with a past deadline propagates `UNLINK` is up to `lazyfree-lazy-server-del`, not `lazyfree-lazy-expire`";
     Choice LazyFreeByDefault "lazy-free-by-default" in VALKEY,

@@ -246,7 +246,8 @@ impl<'w> Simulated<'w> {
         }
         self.show_witness(call.node);
         let now = self.now(call.node);
-        let Machine { node, clients, .. } = &mut self.machines[call.node.index()];
+        let Machine { node, clients, aof, .. } = &mut self.machines[call.node.index()];
+        node.show_aof(aof);
         let client = clients.entry(call.client.clone());
         let client = *client.or_insert_with(|| node.connect(self.setup.protocol));
         if let Some(Ok(peer)) = call.peer() {

@@ -295,6 +295,10 @@ name: restarted-primary-resumes
 replicas: 1
 steps: [disconnect: replica, stop: primary, start: primary, {follow: primary, node: replica}]
 ---
+name: empty-aof-fails-to-load
+persistence: aof
+steps: [CONFIG SET aof-use-rdb-preamble no, BGREWRITEAOF, DEBUG LOADAOF]
+---
 name: set-deletes-as-server
 config: {lazyfree-lazy-expire: yes, lazyfree-lazy-server-del: no}
 steps: [SET a v, SET a v PXAT 1]

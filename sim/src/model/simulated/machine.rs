@@ -23,8 +23,9 @@ pub struct Machine {
 }
 
 impl Machine {
-    pub fn new(node: Node) -> Self {
-        let (clients, rdb, aof, backlog) = Default::default();
+    pub fn new(mut node: Node) -> Self {
+        let aof = node.rewrite_aof(UnixMs(0), &mut Effects::default());
+        let (clients, rdb, backlog) = Default::default();
         Self { node, clients, rdb, aof, backlog, backlog_start: 0 }
     }
 
