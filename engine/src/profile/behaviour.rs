@@ -138,7 +138,7 @@ behaviours! {
     Choice HexpireRaisesBothEvents "hexpire-raises-both-events" in redis(8, 8, 0),
         "An `HEXPIRE` that deletes some fields and keeps others raises `hexpire` as well as `hdel`";
     Defect RandomFieldMayBeDead "random-field-may-be-dead" in redis(7, 4, 0),
-        "On a replica, `HRANDFIELD` can answer with a dead field";
+        "On a replica or during a pause, `HRANDFIELD` can answer with a dead field";
     Defect RandomFieldGivesUp "random-field-gives-up" in VALKEY,
         "If most of a hash's fields are dead, `HRANDFIELD` can answer with too few of the live ones, or none";
     Choice HgetexLooksUpAsRead "hgetex-looks-up-as-read" in VALKEY,
