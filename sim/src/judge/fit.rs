@@ -226,8 +226,9 @@ mod tests {
                     let is_lacking = calls.any(|call| {
                         commands::find(&call.args[0]).is_some_and(|one| !one.exists_in(server))
                     });
+                    // A probe can meet a fatal defect, which only the claim speaks for.
                     assert!(
-                        is_lacking || real == own,
+                        is_lacking || real.halt.is_some() || real == own,
                         "{server} as {claimed}: {behaviour} in {fitted:?}"
                     );
                 }
