@@ -124,7 +124,9 @@ impl Node {
     /// The AOF that stands for the present data.
     pub fn rewrite_aof(&mut self, now: UnixMs, effects: &mut Effects) -> Aof {
         if self.settings.aof_preamble {
-            return Aof { preamble: self.save(), has_preamble: true, commands: Vec::new() };
+            // Unlike an RDB file, a preamble never has the cache of scripts.
+            let preamble = Image(Arc::new(self.dbs.clone()), self.scripts.saved(false));
+            return Aof { preamble, has_preamble: true, commands: Vec::new() };
         }
         let commands = self.entries().flat_map(commands_for).collect();
         if self.profile.has(Behaviour::FieldSweepIsLate)

@@ -57,6 +57,11 @@ pub(crate) struct Tracking {
 }
 
 impl Tracking {
+    /// Whether some client has tracking switched on.
+    pub fn has_tracker(&self) -> bool {
+        self.trackers.values().any(|tracker| tracker.mode != Mode::Off)
+    }
+
     #[inline]
     pub fn is_used(&self) -> bool {
         !self.trackers.is_empty()

@@ -32,6 +32,14 @@ fn require_files(cx: &mut Context, what: &str) -> Fallible<()> {
     }
 }
 
+/// Which invalidations a load sends, and when, depends on how the server reads its connections.
+fn require_quiet_load(cx: &mut Context, what: &str) -> Fallible<()> {
+    if cx.node.tracking.has_tracker() {
+        return Err(cx.unmodelled(format!("{what} while a client tracks keys")));
+    }
+    require_files(cx, what)
+}
+
 fn bgsave(cx: &mut Context, args: &[Bytes]) -> Fallible {
     require_files(cx, "BGSAVE")?;
     if args.len() > 2 || args.get(1).is_some_and(|word| !word.is("SCHEDULE")) {
@@ -49,7 +57,7 @@ fn bgrewriteaof(cx: &mut Context, _: &[Bytes]) -> Fallible {
 
 /// `DEBUG RELOAD`. Replicas and the AOF are not told of the dead keys that it drops.
 pub fn reload(cx: &mut Context) -> Fallible {
-    require_files(cx, "DEBUG RELOAD")?;
+    require_quiet_load(cx, "DEBUG RELOAD")?;
     let image = cx.node.save();
     cx.node.load(cx.now, &image, Source::Rdb);
     cx.node.saved = Some(image);
@@ -58,7 +66,7 @@ pub fn reload(cx: &mut Context) -> Fallible {
 
 /// `DEBUG LOADAOF`.
 pub fn load_aof(cx: &mut Context) -> Fallible {
-    require_files(cx, "DEBUG LOADAOF")?;
+    require_quiet_load(cx, "DEBUG LOADAOF")?;
     if !cx.node.keeps_aof || cx.node.pause.is_some() {
         return Err(cx.unmodelled("DEBUG LOADAOF without `persistence: aof`, or during a pause"));
     }
