@@ -1,7 +1,5 @@
-name: A timeout with jitter from a seeded `math.random` is the same on every server
+name: A seeded `math.random`, which gives timeouts their jitter, is the same on every server
 tags: [eval]
 steps:
-  - SET k v
-  - cmd: [EVAL, "math.randomseed(5) return redis.call('EXPIRE', KEYS[1], math.random(1000))", 1, k]
-  - {cmd: PTTL k, expect: 525000}
-  - cmd: [EVAL, "return redis.call('EXPIRE', KEYS[1], math.random(1000))", 1, k]
+  - {cmd: [EVAL, "math.randomseed(5) return math.random(1000)", 0], expect: 525}
+  - EVAL "return math.random(1000)" 0

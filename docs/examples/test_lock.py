@@ -1,14 +1,9 @@
-import os
-
 from redis.exceptions import LockNotOwnedError
 
 from served import ServedTestCase
 
 
 class LockTest(ServedTestCase):
-    # redis-py's Lock runs Lua scripts, so it needs a real server.
-    target = os.environ.get("TTLSIM_TARGET", "redis-8.8.0")
-
     def lock(self):
         return self.redis.lock("report", timeout=30, blocking=False)
 

@@ -29,6 +29,7 @@ fn main() {
         ("fuzz", command_line::fuzz),
         ("third-party fuzzing", command_line::fuzz_third_party),
         ("serve", command_line::serve),
+        ("scripts", command_line::scripts),
         ("study", command_line::study),
     ];
     for (name, measure) in sections.iter().filter(|(name, _)| name.contains(&wanted)) {

@@ -33,7 +33,7 @@ pub struct Args {
     /// Expect what this other target does, instead of what the engine does
     #[arg(long, value_name = "TARGET", conflicts_with_all = ["law", "profile"])]
     against: Option<Spec>,
-    /// Hold the target to itself: with and without reclaiming, on a replica, after a restart, or as time passes inside a command
+    /// Hold the target to itself: with and without reclaiming, on a replica, after a restart, inside a script, or as time passes inside a command
     #[arg(long, value_parser = choice::<Law>())]
     law: Option<Law>,
     /// The behaviour to expect, such as `redis-7.2` [default: what the server says it is]

@@ -220,9 +220,9 @@ fn a_target_that_cannot_run_never_agrees() {
     assert_eq!(ran.exits(3).changes(), [("engine:redis-7.2", "engine")]);
     ran.says("or at ./missing, not compared").says("not compared: ./missing: ");
     bisect(&workdir, DEAD_ON_ARRIVAL, &["engine", "./missing"]).exits(3).says("no answer");
-    bisect(&workdir, "steps: [EVAL 'return 1' 0]", &["engine:redis-7.2", "engine"])
+    bisect(&workdir, "steps: [PFADD h a]", &["engine:redis-7.2", "engine"])
         .exits(4)
-        .says("the engine does not model EVAL")
+        .says("the engine does not model PFADD")
         .says("no answer");
 }
 

@@ -103,8 +103,9 @@ fn past_the_model_each_difference_has_its_own_class() {
     let script = |call| format!("EVAL \"return redis.call({call})\" 1 k");
     let steps =
         ["SET k v EXAT 1".into(), script("'DBSIZE'")].map(|it| format!("\n  - {it}")).concat();
-    let yaml =
-        format!("steps:\n  - SET other v EX 9\n  - EVAL 'return redis.REDIS_VERSION' 0{steps}");
+    let yaml = format!(
+        "steps:\n  - SET other v EX 9\n  - PFCOUNT h\n  - EVAL 'return redis.REDIS_VERSION' 0{steps}"
+    );
     let (_, report) = matrix(
         &Workdir::with("a.yaml", yaml),
         &["redis-8.6.0", "redis-8.8.0", "--cases", "a.yaml"],
@@ -180,10 +181,10 @@ fn over_the_suite_every_cause_is_held_by_profiles_that_have_it() {
 fn a_target_that_cannot_run_never_agrees() {
     let workdir = suite();
     workdir.line("matrix engine ./missing --cases suite").exits(3).says("./missing");
-    workdir.write("suite/script.yaml", "steps: [EVAL 'return 1' 0]");
+    workdir.write("suite/unmodelled.yaml", "steps: [PFADD h a]");
     let (ran, report) = matrix(&workdir, &["engine", "engine", "--cases", "suite"]);
     ran.exits(0).closes_with("5 scenarios: 0 differ, 4 agree, 1 not compared");
-    assert_eq!(report["not_compared"][0]["reason"], "the engine does not model EVAL");
+    assert_eq!(report["not_compared"][0]["reason"], "the engine does not model PFADD");
 }
 
 #[test]

@@ -15,9 +15,14 @@ pub fn real_server(release: &str) -> PathBuf {
 
 /// A Python that has redis-py and fakeredis.
 pub fn python() -> PathBuf {
-    let packages = PYTHON_PACKAGES.join(" ");
+    python_with("python", &[])
+}
+
+/// The same with more packages, in an environment of this name.
+pub fn python_with(name: &str, more: &[&str]) -> PathBuf {
+    let packages = [&PYTHON_PACKAGES, more].concat().join(" ");
     let recipe = format!(r#"python3 -m venv "$1" && "$1/bin/python3" -m pip install {packages}"#);
-    environment("python", "Python 3 with its venv module", &recipe).join("bin/python3")
+    environment(name, "Python 3 with its venv module", &recipe).join("bin/python3")
 }
 
 /// The server in `fixtures/server.go`, built with Go from conda-forge.

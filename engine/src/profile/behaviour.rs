@@ -357,6 +357,8 @@ behaviours! {
         "`HPERSIST` on a key of another type puts its error in an array, which it finishes only for one field";
     Fatal RenameDanglesHashName "rename-dangles-hash-name" in redis(7, 4, 0).but(redis(7, 4, 7)),
         "A hash that is renamed, moved or copied after an `HEXPIRE`, with no sweep booked, keeps a freed name; a later field expiry can crash the server";
+    Fatal BadArgumentCrashesFlush "bad-argument-crashes-flush" in redis(7, 4, 0).but(redis(8, 6, 0)),
+        "After a function has passed `redis.call` a value that is no string or number, `FUNCTION FLUSH` or a reload crashes the server";
     Fatal HsetexDropsKey "hsetex-drops-key" in VALKEY,
         "`HSETEX` on a key named like a condition, such as `FNX`, takes the next word for the key in its events and its stream";
 

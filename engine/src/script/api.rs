@@ -66,7 +66,8 @@ pub fn redis(lua: &Lua, run: &Rc<Run>) -> Result<Table> {
         let row = word(args.run, args.get(1)).and_then(|name| commands::find_real(&name));
         let profile = args.run.profile.get();
         let row = row.filter(|row| row.exists_in(profile) && row.takes(profile, args.count()));
-        row.map(|_| true).ok_or_else(|| args.misused())
+        let is_offered = !args.run.meets(Behaviour::ScriptErrorsAreStrings);
+        row.filter(|_| is_offered).map(|_| true).ok_or_else(|| args.misused())
     })?;
     redis.add("register_function", library::register)?;
     Ok(redis.table)

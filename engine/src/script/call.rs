@@ -149,7 +149,7 @@ fn call_entry(
                 match calls.borrow_mut().call(lua, run, values)? {
                     Reply::Error(text) if !is_protected => Err(Raised::Reply(text).into()),
                     Reply::Error(text) => error_table(lua, run, &text).map(Value::Table),
-                    reply => to_lua(lua, run, &reply),
+                    reply => interpreter::with_limit(lua, 0, || to_lua(lua, run, &reply)),
                 }
             })
         });
@@ -161,6 +161,10 @@ impl Calls<'_, '_> {
     fn call(&mut self, lua: &Lua, run: &Run, values: MultiValue) -> Result<Reply> {
         let args: Option<Vec<Bytes>> = values.iter().map(|value| word(run, value)).collect();
         drop(values);
+        // This ends a scenario's model. The function goes on, since the crash comes later.
+        if args.is_none() && run.mode.get() == Mode::Function && self.cx.serving.is_none() {
+            _ = self.cx.survive(Behaviour::BadArgumentCrashesFlush);
+        }
         let admitted =
             args.ok_or(Refusal::BadArgument).and_then(|args| Ok((self.admit(&args)?, args)));
         let (command, args) = match admitted {

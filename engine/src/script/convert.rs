@@ -9,9 +9,6 @@ use crate::context::Context;
 use crate::numbers::format_double;
 use crate::{Behaviour, Bytes, Protocol, Reply};
 
-/// How deeply the tables that a script returns may nest.
-const MAX_DEPTH: usize = 200;
-
 /// The word that a string or a number stands for in a command.
 #[inline]
 pub fn word(run: &Run, value: &Value) -> Option<Bytes> {
@@ -99,15 +96,13 @@ pub fn to_reply(cx: &mut Context, run: &Run, value: &Value, depth: usize) -> Res
             Protocol::Resp2 if !truth => Reply::Nil,
             _ => (*truth).into(),
         },
-        Value::Table(_) if depth == MAX_DEPTH => {
-            return Err(run.unmodelled(format!("a reply of over {MAX_DEPTH} nested tables")));
-        }
         Value::Table(table) => table_to_reply(cx, run, table, depth + 1)?,
         other => as_number(other).map(truncate).into(),
     })
 }
 
 fn table_to_reply(cx: &mut Context, run: &Run, table: &Table, depth: usize) -> Result<Reply> {
+    run.check_depth(depth)?;
     if let Value::String(text) = table.raw_get("err")? {
         return Ok(Reply::Error(one_line(&text.as_bytes())));
     }

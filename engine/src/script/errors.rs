@@ -168,7 +168,7 @@ pub fn caught(lua: &Lua, run: &Run, error: Value) -> Result<Value> {
         // Lua gives a script no other sign that an allocation was refused.
         Value::String(text) if text == "not enough memory" => Err(run.out_of_memory()),
         Value::String(text) if text.as_bytes().starts_with(b"sandbox:") => {
-            Err(run.unmodelled(MISUSE))
+            Err(run.unmodelled(format!("{MISUSE} ({})", text.display())))
         }
         _ => Ok(error),
     }

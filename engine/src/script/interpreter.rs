@@ -37,8 +37,9 @@ pub struct Interpreter {
     environment: Table,
     /// The function of `sandbox.lua` that runs the code of each [`Mode`].
     entries: [Function; 3],
-    /// By SHA-1, and by whether the source was compiled as the body of a function.
-    compiled: RefCell<BTreeMap<(Sha, bool), RegistryKey>>,
+    /// By SHA-1 and by how the profile reads the source: the length that is left after a shebang, and
+    /// whether it is the body of a function.
+    compiled: RefCell<BTreeMap<(Sha, usize, bool), RegistryKey>>,
     /// The functions of each loaded library, with the [`Library::state`] that their variables are in.
     instances: RefCell<Vec<(Weak<()>, Vec<RegistryKey>)>>,
 }
@@ -96,12 +97,21 @@ fn syntax_checked<T>(result: Result<T>) -> Result<std::result::Result<T, String>
     }
 }
 
+/// Does some work under a limit on memory, where 0 is none. A limit makes each value that Rust
+/// creates several times dearer, so it is lifted for values whose size is known to be bounded.
+#[inline]
+pub fn with_limit<T>(lua: &Lua, limit: usize, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let before = lua.set_memory_limit(limit)?;
+    let result = work();
+    lua.set_memory_limit(before)?;
+    result
+}
+
 type Registered = Vec<(FunctionInfo, RegistryKey)>;
 
 impl Interpreter {
     fn new() -> Result<Self> {
         let lua = Lua::new_with(StdLib::TABLE | StdLib::STRING | StdLib::MATH, LuaOptions::new())?;
-        lua.set_memory_limit(MAX_MEMORY)?;
         let run = Rc::new(Run::default());
         let modules =
             (api::host(&lua, &run)?, api::redis(&lua, &run)?, libraries::all(&lua, &run)?);
@@ -121,7 +131,7 @@ impl Interpreter {
     pub fn script(&self, sha: &Sha, body: &[u8]) -> Result<Function> {
         let is_enclosed = self.run.profile.get().has(Behaviour::ScriptErrorsAreStrings);
         let mut compiled = self.compiled.borrow_mut();
-        if let Some(key) = compiled.get(&(*sha, is_enclosed)) {
+        if let Some(key) = compiled.get(&(*sha, body.len(), is_enclosed)) {
             return self.lua.registry_value(key);
         }
         if is_enclosed {
@@ -133,7 +143,8 @@ impl Interpreter {
             compiled.clear();
             self.lua.expire_registry_values();
         }
-        compiled.insert((*sha, is_enclosed), self.lua.create_registry_value(&function)?);
+        compiled
+            .insert((*sha, body.len(), is_enclosed), self.lua.create_registry_value(&function)?);
         Ok(function)
     }
 
@@ -177,8 +188,9 @@ impl Interpreter {
         self.lua.set_global_hook(triggers, move |_, _| {
             run.spend(CHECK_INTERVAL as usize).map(|()| VmState::Continue)
         })?;
+        let entry = &self.entries[self.run.mode.get() as usize];
         let (is_ok, value) =
-            self.entries[self.run.mode.get() as usize].call::<(bool, Value)>(args)?;
+            with_limit(&self.lua, MAX_MEMORY, || entry.call::<(bool, Value)>(args))?;
         if is_ok {
             return Ok(Ok(value));
         }

@@ -15,6 +15,9 @@ pub const MAX_INSTRUCTIONS: usize = 100_000_000;
 /// How much memory the interpreter may use, in bytes.
 pub const MAX_MEMORY: usize = 256 << 20;
 
+/// How deeply the tables that are encoded, decoded or returned may nest. Each level takes stack.
+const MAX_DEPTH: usize = 128;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mode {
     #[default]
@@ -102,6 +105,13 @@ impl Run {
     #[inline]
     pub fn spend_bytes(&self, len: usize) -> Result<()> {
         self.spend(8 + len / 4)
+    }
+
+    pub fn check_depth(&self, depth: usize) -> Result<()> {
+        if depth > MAX_DEPTH {
+            return Err(self.unmodelled(format!("over {MAX_DEPTH} nested tables")));
+        }
+        Ok(())
     }
 
     /// Notes that a key is met in a table of several. Lua leaves their order open, and servers differ

@@ -30,7 +30,7 @@ end
 
 local globals = {
   _VERSION = _VERSION, assert = assert, error = error, getmetatable = getmetatable, ipairs = ipairs,
-  rawequal = rawequal, select = select, tonumber = tonumber, type = type, unpack = unpack,
+  rawequal = rawequal, select = select, tonumber = tonumber, type = type,
 }
 
 -- Raw access.
@@ -102,6 +102,34 @@ function globals.tostring(...)
   end
   return text
 end
+
+-- Lua 5.1 overflows its count of results if the range is near 2^31.
+
+local function is_huge(index)
+  return index ~= nil and not (math.abs(tonumber(index) or 0) < 2 ^ 29)
+end
+
+function globals.unpack(t, first, last)
+  expect_table('unpack', t)
+  if is_huge(first) or is_huge(last) then unmodelled('`unpack` with an index past 2^29') end
+  if (tonumber(last) or #t) - (tonumber(first) or 1) >= 8000 then
+    host.fail('too many results to unpack')
+  end
+  return unpack(t, first, last)
+end
+
+-- Lua's matcher recurses on the C stack for each item of a pattern.
+
+for _, name in ipairs({ 'find', 'match', 'gmatch', 'gsub' }) do
+  local matcher = string[name]
+  string[name] = function(text, pattern, ...)
+    if type(pattern) == 'string' and #pattern > 2000 and not (name == 'find' and (select(2, ...))) then
+      unmodelled('a Lua pattern of over 2000 bytes')
+    end
+    return matcher(text, pattern, ...)
+  end
+end
+string.gfind = string.gmatch
 
 -- Catching errors.
 

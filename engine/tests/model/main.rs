@@ -5,6 +5,7 @@ mod docs;
 mod eviction;
 mod historic;
 mod properties;
+mod scripts;
 mod table;
 
 use ttlsim_engine::{Bytes, ClientId, Effects, Node, Profile, Protocol, Reply, UnixMs};

@@ -145,6 +145,10 @@ impl Diagnosis<'_> {
     fn class_of(&mut self, shown: &Shown) -> Class {
         match shown.mismatch.spot().aspect {
             Aspect::Reply if self.survives_control(shown) == Some(true) => Class::Unrelated,
+            // Loading a script runs no command, whatever its text mentions.
+            Aspect::Reply if matches!(shown.mismatch.symptom.subject, "SCRIPT" | "FUNCTION") => {
+                Class::Unrelated
+            }
             // Past the model there is no control, and only the words tell whether time is involved.
             Aspect::Reply if !control::mentions_time(&shown.scenario) => Class::Unrelated,
             Aspect::Reply => Class::Expiry,

@@ -255,6 +255,7 @@ pub fn shape(subject: &str, reply: &Reply) -> String {
         Reply::Error(text) => {
             // What an error quotes, and all after it, is the command's own words.
             let text = String::from_utf8_lossy(text);
+            let text = without_script_place(&text);
             let fixed = text.split(['\'', '`', '"']).next().unwrap_or_default().split_whitespace();
             let mut words: Vec<_> = fixed
                 .filter(|word| !word.eq_ignore_ascii_case(subject) || subject == "EXPIRE")
@@ -267,6 +268,14 @@ pub fn shape(subject: &str, reply: &Reply) -> String {
         Reply::Status(text) if text.is("OK") || text.is("QUEUED") => text.to_string(),
         Reply::NilArray => type_of(&Reply::Nil),
         _ => type_of(reply),
+    }
+}
+
+/// An error without the words that say which script it arose in, since those differ for each script.
+fn without_script_place(error: &str) -> &str {
+    match error.split_once("): @").filter(|(start, _)| start.contains("(call to f_")) {
+        Some((_, rest)) => rest.split_once(": ").map_or(rest, |(_, message)| message),
+        None => error.rsplit_once(" script: ").map_or(error, |(message, _)| message),
     }
 }
 

@@ -36,8 +36,9 @@ const WORDINGS: [&str; 6] = [
 const NONSENSE: &str = "NOSUCHCOMMAND";
 pub const SECOND_DATABASE: &str = "a second database";
 
-/// The ways to store something under the key `a`, for a command that needs it there.
-const SET_UPS: [&str; 8] = [
+/// The ways to store something under the key `a`, for a command that needs it there, and to load the
+/// script or function that a command calls.
+const SET_UPS: [&str; 9] = [
     "SET a 1",
     "HSET a f 1",
     "RPUSH a 1",
@@ -45,6 +46,7 @@ const SET_UPS: [&str; 8] = [
     "ZADD a 1 1",
     "PING",
     r#"SCRIPT LOAD "return 1""#,
+    r##"FUNCTION LOAD REPLACE "#!lua name=f\nredis.register_function('f', function() return 1 end)""##,
     r##"FUNCTION LOAD REPLACE "#!lua name=f\nredis.register_function{function_name='f', callback=function() return 1 end, flags={'no-writes'}}""##,
 ];
 

@@ -31,6 +31,10 @@ pub fn unwrapped(args: &[Bytes]) -> &[Bytes] {
     Wrapped::parse(args).map_or(args, |wrapped| wrapped.command)
 }
 
+pub fn is_wrapper(args: &[Bytes]) -> bool {
+    Wrapped::parse(args).is_some()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

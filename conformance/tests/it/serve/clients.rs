@@ -41,10 +41,8 @@ fn the_page_shows_the_example_that_is_run() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn the_lock_example_passes_on_redis_and_is_sent_there_by_the_engine() {
-    run_example("test_lock", "engine")
-        .exits(1)
-        .says("does not model EVALSHA: `ttlsim serve --target redis-8.8.0`");
+fn the_lock_example_passes_on_the_engine_and_on_redis() {
+    run_example("test_lock", "engine").exits(0).says("Ran 2 tests");
     run_example("test_lock", REDIS).exits(0).says("Ran 2 tests");
 }
 

@@ -153,6 +153,7 @@ fn what_is_not_modelled_points_to_a_real_server_and_changes_nothing() {
     let mut client = served.client();
     for line in [
         "XADD s * a 1",
+        "EVAL \"return redis.call('PFADD', 'h')\" 0",
         "CLIENT PAUSE 10",
         "DEBUG RELOAD",
         "CONFIG SET hz 20 maxmemory 1mb",

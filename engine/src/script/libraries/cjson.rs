@@ -7,9 +7,6 @@ use mlua::{Error, Result, Table, Value};
 use super::Keys;
 use crate::script::args::{Args, Module, as_number, type_name};
 
-/// How deeply arrays and objects may nest.
-const MAX_DEPTH: usize = 1000;
-
 /// An array of more than this many items may not be mostly holes.
 const SPARSE_FROM: usize = 10;
 
@@ -77,9 +74,7 @@ impl Encoder<'_> {
     }
 
     fn table(&mut self, table: &Table, depth: usize) -> Result<()> {
-        if depth > MAX_DEPTH {
-            return Err(self.args.fail(format!("Cannot serialise, excessive nesting ({depth})")));
-        }
+        self.args.run.check_depth(depth)?;
         let Keys { count, last_index } = Keys::of(self.args.run, table)?;
         let close = match last_index {
             Some(last) if last > SPARSE_FROM.max(2 * count) => {

@@ -8,7 +8,6 @@ use crate::script::args::{Args, Module, as_number};
 
 /// Tables that are nested more deeply are packed as nil.
 const MAX_PACKED_DEPTH: usize = 16;
-const MAX_UNPACKED_DEPTH: usize = 500;
 
 /// Lua has room for about 8,000 results.
 const MAX_RESULTS: usize = 7000;
@@ -110,11 +109,7 @@ impl Reader<'_> {
 
     fn value(&mut self, depth: usize) -> Result<Value> {
         let (lua, run) = (self.args.lua, self.args.run);
-        if depth > MAX_UNPACKED_DEPTH {
-            return Err(
-                run.unmodelled(format!("MessagePack nested over {MAX_UNPACKED_DEPTH} deep"))
-            );
-        }
+        run.check_depth(depth)?;
         let marker = Marker::from_u8(self.take(1)?[0]);
         // What follows the marker: a number, or a length.
         let number = match marker {

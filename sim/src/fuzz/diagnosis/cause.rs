@@ -12,6 +12,7 @@ use crate::judge::played::verb;
 use crate::run::target::Aspect;
 use crate::run::transcript::Transcript;
 use crate::scenario::Choice;
+use crate::scenario::wrapper::is_wrapper;
 use crate::suite::Case;
 
 /// What a difference means to a client, the gravest first.
@@ -166,7 +167,11 @@ impl Cause {
         let node = shown.scenario.steps[shown.mismatch.step].action.node().unwrap_or_default();
         let place = if node.index() > 0 { "on-replica" } else { "" };
         summary += if place.is_empty() { "" } else { ", on a replica" };
-        let parts = [subject, &aspect, &slug(&contrast), &after.unwrap_or_default(), place];
+        // Shrinking has taken the command out of its script, unless the difference needs the script.
+        let call = shown.scenario.steps[shown.mismatch.step].action.call();
+        let script = if call.is_some_and(|it| is_wrapper(&it.args)) { "in-script" } else { "" };
+        summary += if script.is_empty() { "" } else { ", in a script" };
+        let parts = [subject, &aspect, &slug(&contrast), &after.unwrap_or_default(), place, script];
         Self::new(class, &parts, summary, Some(shown))
     }
 

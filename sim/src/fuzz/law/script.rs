@@ -3,18 +3,27 @@
 //! The control has each wrapper's command in the wrapper's place. Its replies are then changed as a trip
 //! through Lua changes them, and no further.
 
-use ttlsim_engine::Reply;
+use ttlsim_engine::{Bytes, Profile, Reply, commands};
 
 use crate::run::transcript::Transcript;
 use crate::scenario::Scenario;
 use crate::scenario::action::Action;
 use crate::scenario::transaction::{self, Sent};
-use crate::scenario::wrapper::unwrapped;
+use crate::scenario::wrapper::{is_wrapper, unwrapped};
+
+/// Whether the law speaks of the call. A script refuses a wrong number of words in words of its own.
+fn is_compared(args: &[Bytes]) -> bool {
+    let inner = unwrapped(args);
+    is_wrapper(args)
+        && commands::find(&inner[0]).is_some_and(|it| it.takes(Profile::default(), inner.len()))
+}
 
 pub fn control(scenario: &Scenario) -> Scenario {
     let mut control = scenario.clone();
     for step in &mut control.steps {
-        if let Action::Call(call) = &mut step.action {
+        if let Action::Call(call) = &mut step.action
+            && is_compared(&call.args)
+        {
             call.args = unwrapped(&call.args).to_vec();
         }
     }
@@ -23,17 +32,25 @@ pub fn control(scenario: &Scenario) -> Scenario {
 
 /// Turns the replies of the control into those that the wrappers of the scenario should give.
 pub fn convert(scenario: &Scenario, control: &mut Transcript, actual: &Transcript) {
-    let is_wrapper =
-        |action: &Action| action.call().is_some_and(|it| unwrapped(&it.args).len() < it.args.len());
+    let is_wrapped = |action: &Action| action.call().is_some_and(|call| is_compared(&call.args));
+    // A server may refuse a bad command as it is queued, and cannot see one inside a script.
+    let mut steps =
+        transaction::answered(&scenario.steps).zip(&scenario.steps).zip(&control.entries);
+    let refused = steps.position(|((sent, step), bare)| {
+        matches!((sent, &bare.seen.reply), (Sent::Queued, Some(Reply::Error(_))))
+            && is_wrapped(&step.action)
+    });
+    drop(steps);
+    control.entries.truncate(refused.unwrap_or(usize::MAX));
     let entries = control.entries.iter_mut().zip(&actual.entries);
     for (sent, (bare, actual)) in transaction::answered(&scenario.steps).zip(entries) {
         match (sent, &mut bare.seen.reply, &actual.seen.reply) {
-            (Sent::Direct(step), Some(bare), Some(actual)) if is_wrapper(&step.action) => {
+            (Sent::Direct(step), Some(bare), Some(actual)) if is_wrapped(&step.action) => {
                 through_lua(bare, actual)
             }
             (Sent::Exec(queued), Some(Reply::Array(bare)), Some(Reply::Array(actual))) => {
                 let replies = queued.iter().zip(bare.iter_mut().zip(actual));
-                let wrapped = replies.filter(|(step, _)| is_wrapper(&step.action));
+                let wrapped = replies.filter(|(step, _)| is_wrapped(&step.action));
                 wrapped.for_each(|(_, (bare, actual))| through_lua(bare, actual));
             }
             _ => {}

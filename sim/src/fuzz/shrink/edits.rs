@@ -9,7 +9,7 @@ use super::simplify::{simpler_calls, simpler_spans};
 use crate::fuzz::generate::limits::number;
 use crate::scenario::action::{Action, Call, Change, NodeId};
 use crate::scenario::crowd::{FIELDS, KEYS};
-use crate::scenario::wrapper::unwrapped;
+use crate::scenario::wrapper::{is_wrapper, unwrapped};
 use crate::scenario::{Scenario, Setup, Step};
 
 pub type Pass = fn(&Scenario) -> Vec<Edit>;
@@ -120,7 +120,7 @@ fn wrappers(scenario: &Scenario) -> Vec<Edit> {
     // A saved reply is filled in by its place among the words.
     let steps = scenario.steps.iter().enumerate().filter(|(_, step)| step.saved.is_empty());
     let calls = steps.filter_map(|(place, step)| Some((place, step.action.call()?)));
-    let wrapped = calls.filter(|(_, call)| unwrapped(&call.args).len() < call.args.len());
+    let wrapped = calls.filter(|(_, call)| is_wrapper(&call.args));
     let bare = |call: &Call| Call { args: unwrapped(&call.args).to_vec(), ..call.clone() };
     wrapped.map(|(place, call)| Edit::Replace(place, Action::Call(bare(call)))).collect()
 }

@@ -3,6 +3,7 @@
 use std::mem;
 
 use ttlsim_engine::Span;
+use ttlsim_engine::{Behaviour, Profile};
 use ttlsim_sim::run::target::{Limit, Observation, TargetError};
 use ttlsim_sim::scenario::ActiveExpiry;
 use ttlsim_sim::scenario::action::{Action, Change, NodeId};
@@ -123,7 +124,11 @@ impl Group {
             }
             let has_evicted =
                 self.needs.limits_memory && !state.is_replica() && !self.is_undriven();
-            let Some(running) = &mut self.nodes[id.index()].running else { continue };
+            let node = &mut self.nodes[id.index()];
+            let may_crash = self.needs.lua_stores.contains(&"FUNCTION")
+                && Profile::nearest(node.probed.release).has(Behaviour::BadArgumentCrashesFlush);
+            let Some(running) = &mut node.running else { continue };
+            running.tainted |= may_crash;
             running.clients.clear();
             if !running.tainted {
                 running.flush_lua(&self.needs.lua_stores)?;

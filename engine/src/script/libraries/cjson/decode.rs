@@ -2,7 +2,6 @@
 
 use mlua::{Error, Result, Value};
 
-use super::MAX_DEPTH;
 use crate::numbers::parse_double;
 use crate::script::args::Args;
 
@@ -76,12 +75,7 @@ impl Decoder<'_> {
             Token::Mark(b'{') => (b'}', "comma or object end"),
             other => return Err(self.expected("value", &other)),
         };
-        if depth == MAX_DEPTH {
-            let (depth, at) = (depth + 1, self.at);
-            return Err(self.args.fail(format!(
-                "Found too many nested data structures ({depth}) at character {at}"
-            )));
-        }
+        self.args.run.check_depth(depth + 1)?;
         let (table, mut token) = (self.args.lua.create_table()?, self.token()?);
         if matches!(token, Token::Mark(mark) if mark == close) {
             return Ok(Value::Table(table));
