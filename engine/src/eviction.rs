@@ -290,7 +290,11 @@ impl Context<'_> {
     pub fn admit_under_limit(&mut self, command: &'static Command) -> Fallible<()> {
         if self.origin != Origin::Client || !self.node.is_limited() {
             return Ok(());
-        } else if command.is(Flags::SCRIPT) {
+        }
+        let open =
+            self.node.clients[self.client].transaction.iter().filter(|_| command.name == "EXEC");
+        let mut runs = open.flat_map(|it| &it.queued).map(|queued| queued.0).chain([command]);
+        if runs.any(|row| row.is(Flags::SCRIPT)) {
             return Err(self.unmodelled("scripts under `maxmemory`"));
         }
         let is_seen = matches!(self.witnessed_reply(), Some(Reply::Error(text))
