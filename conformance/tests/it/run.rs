@@ -20,7 +20,15 @@ fn passes_exactly(target: &str, options: &[&str], is_expected: impl Fn(&Case) ->
     ran.exits(0);
     let passed =
         report["scenarios"].as_array().unwrap().iter().filter(|one| one["status"] == "passed");
-    let passed: BTreeSet<_> = passed.map(|one| one["id"].as_str().unwrap().to_owned()).collect();
+    let passed = passed.map(|one| one["id"].as_str().unwrap().to_owned());
+    let (passed, generated): (BTreeSet<_>, _) =
+        passed.partition(|id| id.starts_with("cases/") && !id.contains('+'));
+    // Only a fatal defect of the release keeps it from a generated case that is meant for it.
+    for one in report["scenarios"].as_array().unwrap() {
+        let reason = one["reason"].as_str().filter(|_| target != "engine").unwrap_or("requires");
+        assert!(reason.starts_with("requires") || reason.contains("the fatal defect"), "{one}");
+    }
+    assert_eq!(generated.len() > 3 * passed.len(), target != "engine");
     let cases = suite::load_built_in(ttlsim_cases::FILES).unwrap();
     let expected = cases.iter().filter(|case| is_expected(case)).map(Case::id).collect();
     assert_eq!(&passed ^ &expected, BTreeSet::new(), "on {target} {options:?}");

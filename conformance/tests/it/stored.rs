@@ -87,3 +87,16 @@ fn a_known_file_of_format_2_still_accepts_the_server_that_it_was_written_for() {
         copy_of("format-2").ttlsim(&["run", "scenarios", "--known", "known.yaml", "-t", &target]);
     ran.exits(0).closes_with("1 passed, 0 failed, 5 skipped");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_snapshot_that_has_a_scan_in_the_servers_order_still_binds() {
+    let workdir = Workdir::with("a.yaml", "steps: [HSET h g 2 f 1, HSCAN h 0]");
+    workdir.line("run a.yaml --update").exits(0);
+    let sorted = workdir.read("snapshots/a.snap");
+    for (stored, code) in [(r#""g", "2", "f", "1""#, 0), (r#""g", "1", "f", "2""#, 1)] {
+        workdir.write("snapshots/a.snap", sorted.replace(r#""f", "1", "g", "2""#, stored));
+        workdir.line("run a.yaml").exits(code);
+        workdir.line("run a.yaml -t redis-8.8.0").exits(code);
+    }
+}

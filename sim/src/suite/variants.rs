@@ -26,7 +26,7 @@ const VARIANTS: &[Variant] = &[
     Variant { label: "script", setting: "inside a script", apply: inside_scripts },
     Variant { label: "long", setting: "with long names and values", apply: with_long_words },
     Variant { label: "thresholds", setting: "in the large encodings", apply: in_large_encodings },
-    Variant { label: "db", setting: "in the last database", apply: in_last_database },
+    Variant { label: "db", setting: "in another database", apply: in_another_database },
     Variant { label: "2038", setting: "after 2038", apply: after_2038 },
 ];
 
@@ -149,14 +149,14 @@ fn in_large_encodings(scenario: &mut Scenario) -> bool {
     is_worth && !has_own
 }
 
-fn in_last_database(scenario: &mut Scenario) -> bool {
+fn in_another_database(scenario: &mut Scenario) -> bool {
     if !is_plain(scenario) || scenario.calls().any(|call| roles(call).contains(&Some(Arg::Db))) {
         return false;
     }
     let mut clients = HashSet::new();
     for step in std::mem::take(&mut scenario.steps) {
         let is_first = step.action.call().is_some_and(|call| clients.insert(call.client.clone()));
-        scenario.steps.extend(beside(&step, &["SELECT", "15"]).filter(|_| is_first));
+        scenario.steps.extend(beside(&step, &["SELECT", "1"]).filter(|_| is_first));
         scenario.steps.push(step);
     }
     true
