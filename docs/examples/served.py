@@ -18,6 +18,7 @@ class ServedTestCase(unittest.TestCase):
         self.addCleanup(server.terminate)
         # Once it is ready it prints two lines, each ending in a URL.
         urls = [server.stdout.readline().split()[-1] for _ in range(2)]
+        self.url = urls[0]
         self.redis, self.clock = (self.enterContext(redis.from_url(url)) for url in urls)
 
     def advance(self, duration):

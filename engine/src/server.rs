@@ -70,6 +70,8 @@ pub enum HostEvent {
     /// Answer nobody for this much real time.
     Sleep(Duration),
     Trace(Trace),
+    /// A client was refused something real, in words that follow "does not model".
+    Refused(String),
 }
 
 /// A [`Node`] with connections.
@@ -211,6 +213,7 @@ impl Context<'_> {
         if is_error && let Some(what) = self.effects.unmodelled.take() {
             let hint = &host.unmodelled_hint;
             *reply = Reply::error(format!("ERR the engine does not model {what}: {hint}"));
+            serving.events.push_back(HostEvent::Refused(what));
             let name = args[0].clone();
             let changed_state = self.effects.propagated.len() > first;
             serving.trace(Trace::Unmodelled { name, changed_state });

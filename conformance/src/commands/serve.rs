@@ -12,6 +12,7 @@ mod model;
 mod proxy;
 mod reactor;
 mod record;
+mod refusals;
 mod request;
 mod waiter;
 
@@ -26,6 +27,7 @@ use self::model::Model;
 use self::proxy::Proxy;
 use self::reactor::{Ports, Reactor, Service};
 use self::record::Recorder;
+use self::refusals::Refusals;
 use crate::backend::chosen_profile;
 use crate::exit::{Error, Exit};
 use crate::output::terminal::{self, NOTE};
@@ -36,7 +38,8 @@ const AFTER_HELP: &str = "\
 On the control port, with any Redis client:
   ADVANCE 1500ms  time passes
   JUMP -2h        the wall clock is set forward or back
-  NOW             the time in Unix milliseconds, which the other two also reply with";
+  JUMP TO TIME    or to a time, written as for --start; ADVANCE TO TIME too
+  NOW             the time in Unix milliseconds, which the others also reply with";
 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
@@ -60,11 +63,14 @@ pub struct Args {
     #[arg(long, value_enum, default_value = "held")]
     clock: ClockKind,
     /// Where the held clock starts: Unix milliseconds or 2030-01-01T00:00:00Z [default: now]
-    #[arg(long, value_name = "TIME", value_parser = clock::start)]
+    #[arg(long, value_name = "TIME", value_parser = clock::time)]
     start: Option<UnixMs>,
     /// Write what the engine is sent to a new file, as a scenario
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    /// Exit with 5 if the engine has refused a command that it does not model
+    #[arg(long)]
+    strict: bool,
 }
 
 pub fn main(args: Args) -> Result<Exit, Error> {
@@ -82,7 +88,8 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     if let Some(profile) = profile {
         let clock = start();
         let recorder = args.record.as_deref().map(|to| Recorder::create(to, profile, clock.now()));
-        let model = Model::new(profile, addresses[0], clock.now(), recorder.transpose()?);
+        let (recorder, refusals) = (recorder.transpose()?, Refusals::new(args.strict));
+        let model = Model::new(profile, addresses[0], clock.now(), recorder, refusals);
         return serve(Reactor::new(ports, clock, model)?, format!("engine:{profile}"), addresses);
     }
     let program = args.target.program()?.ok_or_else(|| {

@@ -5,7 +5,8 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const PYTHON_PACKAGES: [&str; 3] = ["redis==8.2.1", "fakeredis==2.42.1", "sortedcontainers==2.4.0"];
+const PYTHON_PACKAGES: [&str; 4] =
+    ["redis==8.2.1", "fakeredis==2.42.1", "limits==5.8.0", "sortedcontainers==2.4.0"];
 
 /// The binary of a release such as `redis-8.8.0`.
 #[track_caller]
@@ -13,7 +14,7 @@ pub fn real_server(release: &str) -> PathBuf {
     ttlsim::internal::install(release.parse().unwrap()).unwrap_or_else(|error| panic!("{error}"))
 }
 
-/// A Python that has redis-py and fakeredis.
+/// A Python that has redis-py, fakeredis and limits.
 pub fn python() -> PathBuf {
     python_with("python", &[])
 }

@@ -76,8 +76,8 @@ fn unix_ms(time: SystemTime) -> UnixMs {
     UnixMs(time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_millis() as i64)
 }
 
-/// Reads the value of `--start`.
-pub fn start(text: &str) -> Result<UnixMs, &'static str> {
+/// Reads a time, as `--start` and `JUMP TO` take it.
+pub fn time(text: &str) -> Result<UnixMs, &'static str> {
     let date = || humantime::parse_rfc3339_weak(text).map(unix_ms).ok();
     let time = text.parse().map(UnixMs).ok().or_else(date);
     time.filter(|time| CLOCK_RANGE.contains(time)).ok_or(

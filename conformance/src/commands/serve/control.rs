@@ -5,7 +5,7 @@ use ttlsim_engine::{Bytes, Protocol, Release, Reply};
 use ttlsim_sim::scenario::action::Action;
 use ttlsim_sim::scenario::read::duration;
 
-use super::clock::{Clock, present};
+use super::clock::{Clock, present, time};
 use crate::target::live::ClockKind;
 
 pub enum Directive {
@@ -27,7 +27,13 @@ pub fn interpret(
         }
         (name @ (b"ADVANCE" | b"JUMP"), words @ [_, ..]) => {
             let words: Vec<_> = words.iter().map(|word| String::from_utf8_lossy(word)).collect();
-            match duration(&words.join(" ")) {
+            let span = match words[0].eq_ignore_ascii_case("TO") {
+                true => {
+                    time(&words[1..].join(" ")).map(|to| to - clock.now()).map_err(str::to_owned)
+                }
+                false => duration(&words.join(" ")),
+            };
+            match span {
                 Ok(by) if name == b"JUMP" => {
                     return Directive::Move(Action::Jump { node: None, by });
                 }
@@ -48,6 +54,8 @@ pub fn interpret(
         (b"PING" | b"ECHO", [text]) => text.into(),
         (b"CLIENT", [verb, ..]) if verb.is("SETINFO") || verb.is("SETNAME") => Reply::ok(),
         (b"SELECT", [_]) => Reply::ok(),
+        // Some clients wait for `loading:0` before they send anything.
+        (b"INFO", _) => Reply::bulk("# Persistence\r\nloading:0\r\n"),
         (b"COMMAND", _) => Reply::Array(Vec::new()),
         (b"QUIT", _) => return Directive::Quit,
         _ => refuse("this is the control port, which takes `ADVANCE 1500ms`, `JUMP -2h` and `NOW`"),

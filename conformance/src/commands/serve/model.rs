@@ -13,6 +13,7 @@ use super::control;
 use super::link::{BACKLOG, LinkId};
 use super::reactor::{Fault, Service, World};
 use super::record::Recorder;
+use super::refusals::Refusals;
 use crate::exit::{Error, Exit};
 use crate::target::live::ClockKind;
 
@@ -23,6 +24,7 @@ pub struct Model {
     server: Server,
     now: UnixMs,
     recorder: Option<Recorder>,
+    refusals: Refusals,
     /// Kept between requests for its memory.
     request: Vec<Bytes>,
 }
@@ -33,6 +35,7 @@ impl Model {
         address: SocketAddr,
         now: UnixMs,
         recorder: Option<Recorder>,
+        refusals: Refusals,
     ) -> Self {
         let mut node = Node::new(profile, 0);
         node.limit_data(MAX_DATA);
@@ -47,7 +50,7 @@ impl Model {
             redirect: control::redirect,
             traces: recorder.is_some(),
         };
-        Self { server: Server::new(node, host, now), now, recorder, request: Vec::new() }
+        Self { server: Server::new(node, host, now), now, recorder, refusals, request: Vec::new() }
     }
 
     /// Delivers the server's messages, and acts on its events.
@@ -69,6 +72,7 @@ impl Model {
                 (HostEvent::Sleep(time), _) => std::thread::sleep(time),
                 (HostEvent::Trace(trace), Some(recorder)) => recorder.record(trace),
                 (HostEvent::Trace(_), None) => {}
+                (HostEvent::Refused(what), _) => self.refusals.report(what),
             }
         }
     }
@@ -136,6 +140,6 @@ impl Service for Model {
     }
 
     fn finish(self) -> Exit {
-        self.recorder.map_or(Exit::Ok, Recorder::finish)
+        self.recorder.map_or(Exit::Ok, Recorder::finish).or(self.refusals.exit())
     }
 }

@@ -39,11 +39,12 @@ fn the_page_shows_the_example_that_is_run() {
     assert!(read("../serving.md").contains(&read("test_rate_limiter.py")));
 }
 
-#[cfg(target_os = "linux")]
 #[test]
-fn the_lock_example_passes_on_the_engine_and_on_redis() {
-    run_example("test_lock", "engine").exits(0).says("Ran 2 tests");
-    run_example("test_lock", REDIS).exits(0).says("Ran 2 tests");
+fn the_examples_of_libraries_with_scripts_pass_on_both() {
+    for target in TARGETS {
+        run_example("test_lock", target).exits(0).says("Ran 2 tests");
+        run_example("test_limits", target).exits(0).says("Ran 1 test");
+    }
 }
 
 #[test]

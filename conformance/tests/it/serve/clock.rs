@@ -151,3 +151,18 @@ fn a_real_clock_runs_and_reclaims_by_itself() {
         served.control().is_refused("ADVANCE 1s", "runs by itself");
     }
 }
+
+#[test]
+fn the_clock_is_set_to_a_given_time() {
+    for target in TARGETS {
+        let served = Served::start(&["--target", target, "--start", "2030-01-01T00:00:00Z"]);
+        let (mut client, mut clock) = (served.client(), served.control());
+        client.ask("SET k v EX 60");
+        assert_eq!(clock.ask("JUMP TO 2029-12-31T23:59:00Z"), "1893455940000");
+        assert_eq!(client.ask("TTL k"), "120");
+        clock.is_refused("ADVANCE TO 5000", "time cannot pass backward");
+        clock.is_refused("JUMP TO noon", "give Unix milliseconds or a UTC time");
+        assert_eq!(clock.ask("ADVANCE TO 1893456061000"), "1893456061000");
+        assert_eq!(client.ask("DBSIZE"), "0");
+    }
+}

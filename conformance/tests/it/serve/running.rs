@@ -67,3 +67,18 @@ fn no_server_outlives_a_signal() {
         }
     }
 }
+
+#[test]
+fn each_refusal_is_said_once_and_strict_makes_it_the_exit_code() {
+    for (options, code) in [(&[][..], 0), (&["--strict"], 5)] {
+        let mut served = Served::start(options);
+        let swallowed = r#"EVAL "redis.pcall('GEOPOS', 'k', 'm') return 1" 0"#;
+        served.client().say(&format!("PFADD k a;PFADD k b;{swallowed};GET k;INCR"));
+        let ran = served.shut_down();
+        let refused = ran.exits(code).stderr.lines().filter_map(|it| it.split("not model ").nth(1));
+        assert_eq!(Vec::from_iter(refused), ["PFADD", "GEOPOS"]);
+    }
+    let mut served = Served::start(&["--strict"]);
+    served.client().say("SET k v;INCR k");
+    served.shut_down().exits(0);
+}
