@@ -19,8 +19,8 @@ use crate::scenario::{ActiveExpiry, Persistence, Scenario, Step, read};
 enum Plot {
     /// Its members are changed while they die.
     Stirred,
-    /// Nearly all are removed, and then it is stirred.
-    Thinned,
+    /// All but this many are removed, and then it is stirred.
+    Thinned(usize),
     /// It is written to this kind of file, and stirred after a restart.
     Restarted(Persistence),
 }
@@ -34,13 +34,15 @@ const CROWDS: &[(Members, &[usize], &[Spacing], Plot)] = &[
     (Fields, &[20, 60, 200], &[Tied, Bunched, Spread], Stirred),
     (Fields, &[600], &[Tied, Bunched, Spread], Stirred),
     (Fields, &[2500], &[Equal], Stirred),
-    (Fields, &[50, 140], &[Equal], Thinned),
-    (Fields, &[150], &[Tied, Bunched, Spread], Thinned),
+    (Fields, &[50, 140], &[Equal], Thinned(1)),
+    (Fields, &[40, 130], &[Equal, Spread], Thinned(0)),
+    (Fields, &[150], &[Tied, Bunched, Spread], Thinned(3)),
     (Fields, &[450], &[Tied], Restarted(Persistence::Rdb)),
     (Fields, &[450], &[Tied], Restarted(Persistence::Aof)),
     (Hashes, &[20, 60, 200], &[Tied, Bunched, Spread], Stirred),
     (Hashes, &[1200], &[Equal], Stirred),
-    (Hashes, &[60], &[Equal, Tied, Bunched, Spread], Thinned),
+    (Hashes, &[60], &[Equal, Tied, Bunched, Spread], Thinned(2)),
+    (Hashes, &[40], &[Equal, Spread], Thinned(0)),
 ];
 
 /// The lengths on each side of which servers store a word in another way: inside its object, in a
@@ -71,7 +73,7 @@ pub fn cases() -> Vec<Case> {
             }
         }
     }
-    all.extend([hashes_past_the_quota(), all_dead_at_once()]);
+    all.extend([fields_just_past_the_quota(), hashes_past_the_quota(), all_dead_at_once()]);
     all.extend([long_words(false), long_words(true)]);
     all.extend(COLLECTIONS.map(growing));
     all.push(growing_with_volatile_fields());
@@ -111,9 +113,12 @@ fn crowd(members: Members, spacing: Spacing, size: usize, plot: Plot, seed: u64)
     steps.extend(crowd.gather().into_iter().map(call));
     let (suffix, event) = match plot {
         Stirred => ("", ""),
-        Thinned => {
-            steps.extend(crowd.thin(1 + seed as usize % 3).into_iter().map(call));
-            ("-thinned", ", when most have been removed")
+        Thinned(left) => {
+            steps.extend(crowd.thin(left).into_iter().map(call));
+            // The next sweep meets what the removals have left.
+            steps.push(advance(100));
+            now += Span::millis(100);
+            ("-thinned", ", after all or most have been removed")
         }
         Restarted(persistence) => {
             steps.extend((persistence == Persistence::Aof).then(|| line("BGREWRITEAOF")));
@@ -149,6 +154,18 @@ fn crowd(members: Members, spacing: Spacing, size: usize, plot: Plot, seed: u64)
         case.scenario.setup.config.push(("aof-use-rdb-preamble".into(), "no".into()));
     }
     case
+}
+
+/// A tick's quota of fields runs out a few short of the end of a hash.
+fn fields_just_past_the_quota() -> Case {
+    let names = Vec::from_iter((0..1005).map(|i| format!("f{i}")));
+    let steps = [
+        format!("HSET a kept 1 {} 1", names.join(" 1 ")),
+        format!("HPEXPIRE a 10 FIELDS {} {}", names.len(), names.join(" ")),
+    ];
+    let steps = steps.iter().map(|it| line(it)).chain([advance(100), line("HGETALL a")]).collect();
+    let name = "A few more fields are due than a tick reclaims, and the next tick reclaims the rest";
+    case("fields-just-past-the-quota".into(), name.into(), steps)
 }
 
 /// A tick's quota of fields runs out between two hashes, and inside one.

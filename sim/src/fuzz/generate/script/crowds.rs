@@ -28,7 +28,7 @@ impl Script<'_> {
         crowd.gather().into_iter().for_each(|args| self.call(args));
         if self.dice.one_in(4) {
             crowd
-                .thin(self.dice.pick(&[1, 3, size / 4]))
+                .thin(self.dice.pick(&[0, 1, 3, size / 4]))
                 .into_iter()
                 .for_each(|args| self.call(args));
         }
