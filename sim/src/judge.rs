@@ -234,7 +234,7 @@ impl Judge {
         if let Some(why) = &predicted.transcript.halt
             && !(scenario.has_checks() || stored.is_some() || self.update)
         {
-            if let (TargetError::Unmodelled(what), true) = (why, case.built_in) {
+            if let (TargetError::Unmodelled(what), true) = (why, case.is_generated()) {
                 // A generated case can meet a fatal defect of one release.
                 return Verdict::skip(Skip::ServerOnly(what.clone()), profile);
             }

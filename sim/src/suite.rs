@@ -76,6 +76,11 @@ impl Case {
         path.strip_prefix(".").unwrap_or(&path).to_string_lossy().replace('\\', "/")
     }
 
+    /// Whether it is one of the [large] cases or a [variant](variants), which have no checks.
+    pub fn is_generated(&self) -> bool {
+        self.built_in && !self.scenario.has_checks()
+    }
+
     /// Whether the text is part of its name, its path or one of its tags, in any case.
     pub fn matches(&self, filter: &str) -> bool {
         let filter = filter.to_lowercase();

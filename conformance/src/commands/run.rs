@@ -87,7 +87,7 @@ pub struct Args {
 pub fn main(args: Args) -> Result<Exit, Error> {
     report::claim(&args)?;
     let (began, known) = (Instant::now(), args.known.read(&args.target)?);
-    let Plan { mut cases, variants, excluded, left_out, unused } = Plan::new(&args, &known)?;
+    let Plan { mut cases, generated, excluded, left_out, unused } = Plan::new(&args, &known)?;
     let real_time = args.is_on_real_time();
     if real_time && (args.update || !args.node.is_empty()) {
         let option = if args.update { "--update" } else { "--node" };
@@ -136,15 +136,16 @@ pub fn main(args: Args) -> Result<Exit, Error> {
     let (mut results, mut stopped, mut claimed) = (Vec::new(), Ok(()), None);
     let scope = Scope { is_held: !real_time, paths: &args.paths, left_out };
     let (keeps_results, mut findings) = (args.reports.any(), Findings::new(&known.known, scope));
-    let (bar, mut passed) = (terminal::progress(cases.len() as u64), HashSet::new());
+    let (bar, mut sound) = (terminal::progress(cases.len() as u64), HashSet::new());
     let is_over =
         |summary: &Summary| summary.is_aborted() || (args.fail_fast && summary.failed > 0);
-    for is_of_variants in [false, true] {
-        let mut round = Vec::from_iter(if is_of_variants { &variants } else { &cases });
-        if is_of_variants {
+    for is_generated in [false, true] {
+        let mut round = Vec::from_iter(if is_generated { &generated } else { &cases });
+        if is_generated {
             // A fault or a lack in a case would only show again in each of its variants.
             let goes_on = stopped.is_ok() && summary.not_run() == 0 && !is_over(&summary);
-            round.retain(|it| goes_on && it.varies.as_ref().is_some_and(|id| passed.contains(id)));
+            round.retain(|it| goes_on && it.varies.as_ref().is_none_or(|id| sound.contains(id)));
+            judge.lacks.withhold_found();
             summary.selected += round.len();
             bar.inc_length(round.len() as u64);
         }
@@ -162,7 +163,7 @@ pub fn main(args: Args) -> Result<Exit, Error> {
                     write_file(path, snapshot.file())?;
                 }
                 claimed = claimed.or(release);
-                passed.extend(result.verdict.passed().then(|| result.case.id()));
+                sound.extend(result.has_right_replies().then(|| result.case.id()));
                 summary.add(&result, &known);
                 findings.add(&result);
                 results.extend(keeps_results.then_some(result));

@@ -57,6 +57,8 @@ pub type Run<'r> = &'r mut dyn FnMut(&Scenario) -> Transcript;
 #[derive(Debug, Default)]
 pub struct Lacks {
     declared: Vec<String>,
+    /// The features that are no longer sent, because probing had found them lacking by some point.
+    withheld: OnceLock<Vec<String>>,
     /// By name, such as `DUMP` or `SET IFEQ`, whether each feature that was probed is lacking.
     known: Mutex<BTreeMap<String, bool>>,
     /// The reply to a command that no server has, if that could be sent.
@@ -126,15 +128,20 @@ impl Lacks {
         }
     }
 
+    /// Treats what has been found lacking so far as declared. The caller has no scenario under way, so
+    /// that no verdict depends on which of two came first.
+    pub fn withhold_found(&self) {
+        self.withheld.get_or_init(|| self.found().iter().map(|it| it.to_uppercase()).collect());
+    }
+
     /// The first step that needs a feature which the user has declared lacking.
     pub fn first_declared(&self, scenario: &Scenario) -> Option<(usize, Limit)> {
-        let steps = scenario.steps.iter().enumerate().filter(|_| !self.declared.is_empty());
+        let lacking =
+            Vec::from_iter(self.declared.iter().chain(self.withheld.get().into_iter().flatten()));
+        let steps = scenario.steps.iter().enumerate().filter(|_| !lacking.is_empty());
         steps.into_iter().find_map(|(at, step)| {
             let mut names = features(step.action.call()?).into_iter().map(|feature| feature.name());
-            Some((
-                at,
-                Limit::Lacks(names.find(|name| self.declared.contains(&name.to_uppercase()))?),
-            ))
+            Some((at, Limit::Lacks(names.find(|name| lacking.contains(&&name.to_uppercase()))?)))
         })
     }
 

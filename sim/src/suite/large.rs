@@ -164,7 +164,8 @@ fn fields_just_past_the_quota() -> Case {
         format!("HPEXPIRE a 10 FIELDS {} {}", names.len(), names.join(" ")),
     ];
     let steps = steps.iter().map(|it| line(it)).chain([advance(100), line("HGETALL a")]).collect();
-    let name = "A few more fields are due than a tick reclaims, and the next tick reclaims the rest";
+    let name =
+        "A few more fields are due than a tick reclaims, and the next tick reclaims the rest";
     case("fields-just-past-the-quota".into(), name.into(), steps)
 }
 

@@ -8,9 +8,9 @@ use ttlsim_engine::commands::{self, Arg, Flags};
 use ttlsim_engine::{Bytes, Span, UnixMs};
 
 use super::Case;
-use crate::scenario::action::{Action, Call};
+use crate::scenario::action::{Action, Call, Client, NodeId};
 use crate::scenario::wrapper::{CallStyle, wrap};
-use crate::scenario::{Scenario, Step, lowered_thresholds};
+use crate::scenario::{ActiveExpiry, Scenario, Step, lowered_thresholds};
 
 struct Variant {
     /// What follows the `+` in its id.
@@ -28,6 +28,7 @@ const VARIANTS: &[Variant] = &[
     Variant { label: "thresholds", setting: "in the large encodings", apply: in_large_encodings },
     Variant { label: "db", setting: "in another database", apply: in_another_database },
     Variant { label: "2038", setting: "after 2038", apply: after_2038 },
+    Variant { label: "counted", setting: "with INFO before and after a day", apply: then_counted },
 ];
 
 /// Longer than any listpack's entry, and than a key that is stored inside its value.
@@ -59,6 +60,7 @@ pub fn of(case: &Case) -> impl Iterator<Item = Case> {
 /// Whether it is quick to run: it has one node, which keeps running, and changes only data.
 fn is_plain(scenario: &Scenario) -> bool {
     scenario.setup.replicas == 0
+        && scenario.setup.config.is_empty()
         && scenario.calls().all(|call| call.takes.is_none())
         && !uses(scenario, Flags::ADMIN | Flags::SCRIPT)
         && scenario.steps.iter().all(|step| !matches!(step.action, Action::Change(..)))
@@ -177,4 +179,20 @@ fn after_2038(scenario: &mut Scenario) -> bool {
     });
     let jumps_far = |step: &Step| matches!(step.action, Action::Jump { by, .. } | Action::Advance(by) if by > NEAR);
     is_plain(scenario) && start < YEAR_2038 && !scenario.steps.iter().any(jumps_far)
+}
+
+/// What a command leaves wrong in a server's books shows in its counters, or in a later sweep.
+fn then_counted(scenario: &mut Scenario) -> bool {
+    let is_worth = is_plain(scenario) && !uses(scenario, Flags::TRANSACTION);
+    let line = scenario.steps.last().map_or(scenario.line, |step| step.line);
+    let info = |section: &str| {
+        let (client, args) = (Client("operator".into()), vec!["INFO".into(), section.into()]);
+        Action::Call(Call { node: NodeId::PRIMARY, client, args, takes: None })
+    };
+    let actions =
+        [info("keyspace"), Action::Advance(Span::secs(86_400)), info("stats"), info("keyspace")];
+    scenario.steps.extend(actions.map(|action| Step { line, ..action.into() }));
+    is_worth
+        && scenario.setup.active_expiry != ActiveExpiry::Sampled
+        && scenario.setup.clock < YEAR_2038
 }

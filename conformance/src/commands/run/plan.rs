@@ -1,4 +1,4 @@
-//! Which cases a run has: those that were selected, and then the variants of those that pass.
+//! Which cases a run has: those that were selected, and then the generated ones.
 
 use std::collections::HashSet;
 
@@ -13,7 +13,8 @@ use crate::target::TargetKind;
 
 pub struct Plan {
     pub cases: Vec<Case>,
-    pub variants: Vec<Case>,
+    /// The large cases and the variants.
+    pub generated: Vec<Case>,
     pub excluded: Excluded,
     /// The ids of the cases that `--filter`, `--exclude` or `--shard` left out.
     pub left_out: Vec<String>,
@@ -35,15 +36,15 @@ impl Plan {
         let in_shard =
             |case: &Case| args.shard.is_none_or(|it| it.owns(stable_hash(&family(case))));
         let (selected, others, excluded) = args.selection.split(all, in_shard);
-        let (variants, mut cases): (Vec<_>, Vec<_>) =
-            selected.into_iter().partition(|case| case.varies.is_some());
+        let (generated, mut cases): (Vec<_>, Vec<_>) =
+            selected.into_iter().partition(Case::is_generated);
         // A filter that names only a variant takes the case that it varies too.
-        let varied = HashSet::<_>::from_iter(variants.iter().filter_map(|it| it.varies.as_ref()));
+        let varied = HashSet::<_>::from_iter(generated.iter().filter_map(|it| it.varies.as_ref()));
         let (needed, others): (Vec<_>, Vec<_>) =
             others.into_iter().partition(|case| varied.contains(&case.id()));
         cases.extend(needed);
         let left_out = others.iter().map(Case::id).collect();
-        Ok(Self { cases, variants, excluded, left_out, unused })
+        Ok(Self { cases, generated, excluded, left_out, unused })
     }
 }
 

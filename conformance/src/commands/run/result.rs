@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ttlsim_sim::fuzz::diagnosis::Cause;
+use ttlsim_sim::fuzz::diagnosis::{Cause, Class};
 use ttlsim_sim::judge::{Failure, Skip, Verdict};
 use ttlsim_sim::run::target::{BlindSpot, Limit, TargetError};
 use ttlsim_sim::scenario::Line;
@@ -128,6 +128,13 @@ impl<'a> CaseResult<'a> {
             _ => Completeness::Unlisted,
         };
         Self { case, verdict, causes, unconfirmed, status, completeness, fatal, took }
+    }
+
+    /// Whether it passed, or differs only in form and effects and that is accepted.
+    pub fn has_right_replies(&self) -> bool {
+        let is_slight = |cause: &Cause| matches!(cause.class, Class::Effects | Class::Form);
+        self.verdict.passed()
+            || (matches!(self.status, Status::Known(_)) && self.causes.iter().all(is_slight))
     }
 
     /// Why the case was skipped, or what the file of known differences says of it.

@@ -328,11 +328,15 @@ impl Running {
 
     /// Changes a setting until the next scenario.
     pub fn configure(&mut self, name: &str, value: &str) -> Result<()> {
+        let before = (self.tainted, self.saved.0.len());
         self.remember_setting(&name.into())?;
-        match self.server.call(["CONFIG", "SET", name, value])? {
-            Reply::Error(_) => Err(Limit::Lacks(format!("the setting {name} {value}")).into()),
-            _ => Ok(()),
+        if let Reply::Error(_) = self.server.call(["CONFIG", "SET", name, value])? {
+            // A refusal leaves nothing to undo.
+            self.tainted = before.0;
+            self.saved.0.truncate(before.1);
+            return Err(Limit::Lacks(format!("the setting {name} {value}")).into());
         }
+        Ok(())
     }
 
     /// Notes the value of a setting that is about to change.
