@@ -64,8 +64,9 @@ impl AverageTtl {
 }
 
 impl Keyspace {
-    /// Takes the timeouts that are left after a tick into `avg_ttl`. Valkey mixes in those of fields.
-    pub fn sample_timeouts(&mut self, now: UnixMs, had_fields: bool) {
+    /// Takes the timeouts that are left after a tick into `avg_ttl`. `is_open` says that the tick may
+    /// have counted others too, as Valkey does those of fields.
+    pub fn sample_timeouts(&mut self, now: UnixMs, is_open: bool) {
         let sampled = 0..self.deadlines.len().min(SMALL_DATABASE);
         let left = sampled.map(|index| self.deadlines.nth(index).0.0.saturating_sub(now.0).max(0));
         let (least, most) = (left.clone().min().unwrap_or(0), left.clone().max().unwrap_or(0));
@@ -76,7 +77,7 @@ impl Keyspace {
             if old.own == 0 || mean == 0 { mean } else { old.own + (mean - old.own) / WEIGHT };
         let (least, most) = match old.most {
             _ if most > LONGEST_SUMMED => (i64::MIN, i64::MAX),
-            _ if self.peak() > SMALL_DATABASE || had_fields => (i64::MIN, i64::MAX),
+            _ if self.peak() > SMALL_DATABASE || is_open => (i64::MIN, i64::MAX),
             0 => (least, most),
             _ => (least.min(old.least), most.max(old.most)),
         };
@@ -276,7 +277,9 @@ impl Report<'_, '_> {
         let node = &self.cx.node;
         let names = node.own_volatile.iter().map(|(_, key)| key);
         let tracked = std::collections::BTreeSet::from_iter(names).len() as i64;
-        let is_sampled = node.misses_ticks && node.role == Role::Replica;
+        let is_sampled = node.misses_ticks
+            && (node.role == Role::Replica
+                || (tracked > 0 && self.cx.has(Behaviour::PrimaryForgetsOwnKeys)));
         let allowed = if is_sampled { 0..=i64::MAX } else { tracked..=tracked };
         self.add_within(None, TRACKED, tracked, allowed);
         std::mem::take(&mut self.fields)

@@ -215,12 +215,21 @@ impl Node {
         if cx.node.role == Role::Replica {
             return cx.sweep_own_keys();
         }
+        // A held server is given no tick while nothing is volatile.
+        if !cx.node.own_volatile.is_empty()
+            && cx.node.next_deadline().is_some()
+            && cx.meets(Behaviour::PrimaryForgetsOwnKeys)
+        {
+            cx.node.own_volatile.clear();
+        }
         for db in Db::all().take(cx.node.dbs.len()) {
             cx.db = db;
-            let had_fields = cx.keys().field_visits.len() > 0;
+            // A deadline that has wrapped around overflows the sum of the timeouts.
+            let has_wrapped = cx.keys().deadlines.earliest().is_some_and(|(at, _)| at < UnixMs(0));
+            let is_open = has_wrapped || cx.keys().field_visits.len() > 0;
             cx.sweep_fields();
             reclaim_keys(&mut cx);
-            cx.keys_mut().sample_timeouts(now, had_fields);
+            cx.keys_mut().sample_timeouts(now, is_open);
         }
         cx.broadcast();
     }

@@ -8,7 +8,7 @@ use ttlsim_sim::scenario::read;
 use ttlsim_sim::suite::snapshot::Snapshot;
 use ttlsim_sim::suite::{self, Case};
 
-use crate::support::{RELEASES, Ran, Workdir, run, run_suite};
+use crate::support::{RELEASES, Ran, Workdir, run, run_whole_suite};
 
 const UNCHECKED: &str = "steps:\n  - SET k v EX 100\n  - advance: 1s\n  - TTL k\n";
 const PASSING: &str = "steps: [{cmd: TTL k, expect: -2}]\n";
@@ -16,7 +16,7 @@ const FAILING: &str = "steps: [{cmd: TTL k, expect: -1}]\n";
 
 /// Asserts that the built-in suite exits with 0, and that exactly the expected cases pass.
 fn passes_exactly(target: &str, options: &[&str], is_expected: impl Fn(&Case) -> bool) {
-    let (ran, report) = run_suite(target, options);
+    let (ran, report) = run_whole_suite(target, options);
     ran.exits(0);
     let passed =
         report["scenarios"].as_array().unwrap().iter().filter(|one| one["status"] == "passed");

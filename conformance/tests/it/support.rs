@@ -138,8 +138,13 @@ pub fn run(yaml: &str, target: &str, options: &[&str]) -> Ran {
         .ttlsim(&[&["run", "a.yaml", "--target", target], options].concat())
 }
 
-/// Runs the built-in suite, and reads its report.
+/// Runs the built-in cases that have files, and reads the report.
 pub fn run_suite(target: &str, options: &[&str]) -> (Ran, Value) {
+    run_whole_suite(target, &[&["--exclude", "variant", "--exclude", "large/"], options].concat())
+}
+
+/// The same with the generated cases, which take several times as long.
+pub fn run_whole_suite(target: &str, options: &[&str]) -> (Ran, Value) {
     let workdir = Workdir::new();
     let ran = workdir.ttlsim(&[&["run", "--json", "r.json", "--target", target], options].concat());
     assert!(workdir.path().join("r.json").exists(), "{}", ran.stderr);

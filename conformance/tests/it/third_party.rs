@@ -4,7 +4,7 @@
 use serde_json::Value;
 
 use crate::prerequisites::kvrocks;
-use crate::support::{Workdir, python, real_server, run, run_suite};
+use crate::support::{Workdir, python, real_server, run, run_suite, run_whole_suite};
 
 pub fn kvrocks_target() -> String {
     format!("cmd:{:?} --bind 127.0.0.1 --port {{port}} --dir {{dir}}", kvrocks())
@@ -33,7 +33,7 @@ fn totals(report: &Value, topic: &str) -> [usize; 3] {
 
 #[test]
 fn kvrocks_is_judged_on_restarts_and_replicas_too() {
-    let (ran, report) = run_suite(&kvrocks_target(), &[]);
+    let (ran, report) = run_whole_suite(&kvrocks_target(), &[]);
     ran.exits(1).closes_with("304 passed, 79 failed, 293 skipped");
     assert_eq!([totals(&report, "restarts"), totals(&report, "replicas")], [[9, 3, 8], [8, 5, 17]]);
 }

@@ -87,6 +87,8 @@ behaviours! {
         "A `RESTORE` whose timeout overflows stores a key that no read finds dead, and the next sweep reclaims";
     Defect WritableReplicaLeaksMovedKeys "writable-replica-leaks-moved-keys" in redis(8, 6, 0),
         "A writable replica never reclaims a volatile key that its own client renamed, moved, copied or restored";
+    Choice PrimaryForgetsOwnKeys "primary-forgets-own-keys" in valkey(9, 1, 0),
+        "A promoted replica's next tick empties `slave_expires_tracked_keys`";
     Choice NegativeDeadlineIsZero "negative-deadline-is-zero" in VALKEY,
         "On a writable replica, `EXPIRE` to before 1970 kills the key; elsewhere reads find it alive until a sweep";
 

@@ -478,3 +478,12 @@ steps: [CONFIG SET notify-keyspace-events Em, COPY a b]
 ---
 name: skipped-write-is-counted
 steps: [SET a v PXAT 1, INFO stats]
+---
+name: primary-forgets-own-keys
+replicas: 1
+steps:
+  - {cmd: CONFIG SET replica-read-only no, node: replica}
+  - {cmd: SET a v EX 100, node: replica}
+  - promote: replica
+  - advance: 1s
+  - {cmd: INFO stats, node: replica}
