@@ -8,8 +8,8 @@ steps:
   - PEXPIRE z 60000
   - advance: 10ms
   - {cmd: LMPOP 1 l LEFT COUNT 2, expect: [l, [a, b]]}
-  - {cmd: LMPOP 1 l RIGHT, expect: [l, [d]]}
+  - {cmd: LMPOP 2 missing l RIGHT, expect: [l, [d]]}
   - {cmd: ZMPOP 1 z MIN COUNT 2, expect: [z, [[a, 1], [b, 2]]]}
-  - {cmd: ZMPOP 1 z MAX, expect: [z, [[d, 4]]]}
+  - {cmd: ZMPOP 2 missing z MAX, expect: [z, [[d, 4]]]}
   - {cmd: PTTL l, expect: 59990}
   - {cmd: PTTL z, expect: 59990}

@@ -37,11 +37,11 @@ fn each_variant_catches_a_fault_that_its_case_and_the_other_variants_pass() {
         }),
         ("script", |_, call| call.args[0].is("EVAL")),
         ("long", |_, call| call.args.get(1).is_some_and(|key| key.len() > 100)),
-        ("db", |engine, call| {
+        ("counted", |engine, call| {
             let client = engine.connection(call.node, &call.client);
             client.is_some_and(|id| engine.node(call.node).selected(id) != Db(0))
         }),
-        ("2038", |engine, call| engine.topology().node(call.node).clock > UnixMs((1 << 31) * 1000)),
+        ("long", |engine, call| engine.topology().node(call.node).clock > UnixMs((1 << 31) * 1000)),
     ];
     let cases = suite::load_built_in(ttlsim_cases::FILES).unwrap();
     let case = cases.iter().find(|case| case.id() == "cases/in-place/spop").unwrap();

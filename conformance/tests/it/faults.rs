@@ -42,11 +42,22 @@ fn every_fault_planted_in_redis_fails_the_suite() {
 
 #[test]
 fn fitting_a_profile_excuses_no_planted_fault() {
-    assert_all_caught("redis-8.8".parse().unwrap(), |profile, planted| {
-        let answer = |probe: &'static fit::Probe| {
-            (probe, probe.put_to(&mut Faulty { planted, ..Faulty::default() }.target(profile)))
-        };
-        Some(fit::fit(Profile::default(), &Vec::from_iter(fit::probes().iter().map(answer))))
+    let profile = "redis-8.8".parse().unwrap();
+    let fitted = |planted| {
+        let target = || Faulty { planted, ..Faulty::default() };
+        let answer =
+            |probe: &'static fit::Probe| (probe, probe.put_to(&mut target().target(profile)));
+        fit::fit(profile, &Vec::from_iter(fit::probes().iter().map(answer)))
+    };
+    let sound = fitted(None);
+    let felt =
+        Vec::from_iter(fit::probes().iter().map(|it| possible_faults(profile, &it.scenario)));
+    assert_all_caught(profile, |_, planted| {
+        // A fault that changes nothing in any probe leaves the fit as it is.
+        Some(match planted.filter(|fault| felt.iter().any(|all| all.contains(fault))) {
+            Some(_) => fitted(planted),
+            None => sound,
+        })
     });
 }
 
@@ -90,7 +101,7 @@ fn no_case_insists_on_a_defect() {
 }
 
 /// `fitted` gives the profile to judge a server with that fault by, if not its own.
-fn assert_all_caught(profile: Profile, fitted: fn(Profile, Option<Fault>) -> Option<Profile>) {
+fn assert_all_caught(profile: Profile, fitted: impl Fn(Profile, Option<Fault>) -> Option<Profile>) {
     let suite = suite::load_built_in(ttlsim_cases::FILES).unwrap();
     let mut exposed = BTreeMap::<Fault, Vec<&Case>>::new();
     for case in cases_for(&suite, profile).filter(|case| !depends_on_watch(&case.scenario)) {

@@ -8,7 +8,7 @@ use ttlsim_engine::commands::{self, Arg, Flags};
 use ttlsim_engine::{Bytes, Span, UnixMs};
 
 use super::Case;
-use crate::scenario::action::{Action, Call, Client, NodeId};
+use crate::scenario::action::{Action, Call, Change, Client, NodeId};
 use crate::scenario::wrapper::{CallStyle, wrap};
 use crate::scenario::{ActiveExpiry, Scenario, Step, lowered_thresholds};
 
@@ -24,11 +24,18 @@ struct Variant {
 const VARIANTS: &[Variant] = &[
     Variant { label: "multi", setting: "inside MULTI", apply: inside_transactions },
     Variant { label: "script", setting: "inside a script", apply: inside_scripts },
-    Variant { label: "long", setting: "with long names and values", apply: with_long_words },
     Variant { label: "thresholds", setting: "in the large encodings", apply: in_large_encodings },
-    Variant { label: "db", setting: "in another database", apply: in_another_database },
-    Variant { label: "2038", setting: "after 2038", apply: after_2038 },
-    Variant { label: "counted", setting: "with INFO before and after a day", apply: then_counted },
+    // These two have two settings each, to keep the suite quick. Shrinking finds which one matters.
+    Variant {
+        label: "long",
+        setting: "with long names, after 2038",
+        apply: |scenario| with_long_words(scenario) && after_2038(scenario),
+    },
+    Variant {
+        label: "counted",
+        setting: "in another database, with INFO",
+        apply: |scenario| then_counted(scenario) && in_another_database(scenario),
+    },
 ];
 
 /// Longer than any listpack's entry, and than a key that is stored inside its value.
@@ -141,23 +148,33 @@ fn with_long_words(scenario: &mut Scenario) -> bool {
 }
 
 fn in_large_encodings(scenario: &mut Scenario) -> bool {
-    let has_members = |call: &Call| roles(call).contains(&Some(Arg::Member));
-    let has_hashes = uses(scenario, Flags::FIELDS);
-    let is_worth = uses(scenario, Flags::EXPIRES_FIELDS)
-        || (is_plain(scenario) && (has_hashes || scenario.calls().any(has_members)));
-    let config = &mut scenario.setup.config;
-    let has_own = config.iter().any(|(name, _)| name.contains("-max-"));
-    config.extend(lowered_thresholds(0));
-    is_worth && !has_own
+    let restarts =
+        scenario.steps.iter().any(|step| matches!(step.action, Action::Change(Change::Start, _)));
+    let is_worth = is_plain(scenario)
+        || (uses(scenario, Flags::EXPIRES_FIELDS) && !restarts && scenario.setup.config.is_empty());
+    // Each setting costs round trips, so only those of the types that the case stores are given.
+    let is_stored = |(name, _): &(String, String)| {
+        let makers: &[&str] = match name.split('-').next() {
+            Some("hash") => &["HSET", "HMSET", "HSETEX", "HSETNX", "HINCRBY"],
+            Some("zset") => &["ZADD"],
+            Some("set") => &["SADD"],
+            _ => &["LPUSH", "RPUSH"],
+        };
+        scenario.calls().any(|call| makers.iter().any(|maker| call.args[0].is(maker)))
+    };
+    scenario.setup.config = lowered_thresholds(0).into_iter().filter(is_stored).collect();
+    is_worth && !scenario.setup.config.is_empty()
 }
 
+/// A case that names databases stays where it is.
 fn in_another_database(scenario: &mut Scenario) -> bool {
-    if !is_plain(scenario) || scenario.calls().any(|call| roles(call).contains(&Some(Arg::Db))) {
-        return false;
+    if scenario.calls().any(|call| roles(call).contains(&Some(Arg::Db))) {
+        return true;
     }
     let mut clients = HashSet::new();
     for step in std::mem::take(&mut scenario.steps) {
-        let is_first = step.action.call().is_some_and(|call| clients.insert(call.client.clone()));
+        let own = step.action.call().filter(|call| !call.args[0].is("INFO"));
+        let is_first = own.is_some_and(|call| clients.insert(call.client.clone()));
         scenario.steps.extend(beside(&step, &["SELECT", "1"]).filter(|_| is_first));
         scenario.steps.push(step);
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use ttlsim_engine::commands::{self, Arg, Command};
+use ttlsim_engine::commands::{self, Arg, Command, Flags};
 use ttlsim_engine::{
     Bytes, Db, Effects, Node, Profile, Propagated, Protocol, Reply, UnixMs, Value,
 };
@@ -108,7 +108,8 @@ impl Faulty {
             let modelled =
                 action.call().and_then(|call| Some((commands::find(&call.args[0])?, call)));
             self.has_selected |= modelled.is_some_and(|(command, _)| command.name == "SELECT");
-            match modelled.filter(|_| !self.has_selected) {
+            // A script does what its commands do, and the suite's variants put each of those in one.
+            match modelled.filter(|(it, _)| !self.has_selected && !it.is(Flags::SCRIPT)) {
                 Some((command, call)) => self.call(engine, command, call),
                 None => engine.act(action),
             }

@@ -39,6 +39,8 @@ pub struct Group {
     pub readings: u32,
     /// Whether the primary has been emptied since the last scenario.
     is_empty: bool,
+    /// Whether an earlier scenario may have left wrappers in the script caches.
+    has_wrappers: bool,
 }
 
 impl Group {
@@ -53,6 +55,7 @@ impl Group {
             lagging: false,
             readings: 0,
             is_empty: false,
+            has_wrappers: false,
         }
     }
 
@@ -99,6 +102,11 @@ impl Group {
         if self.needs.reads_counters && self.node(NodeId::PRIMARY).up().fill_databases()? {
             self.is_empty = false;
         }
+        if self.needs.sees_script_cache && mem::take(&mut self.has_wrappers) {
+            self.running().try_for_each(|running| running.flush_lua(&["SCRIPT"]))?;
+            self.is_empty = false;
+        }
+        self.has_wrappers |= self.needs.has_wrappers;
         if !mem::take(&mut self.is_empty) {
             self.node(NodeId::PRIMARY).up().empty()?;
         }

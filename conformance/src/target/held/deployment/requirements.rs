@@ -1,6 +1,7 @@
 //! What a scenario requires of its servers, worked out from its text before it runs.
 
 use ttlsim_sim::scenario::action::{Action, Change};
+use ttlsim_sim::scenario::wrapper::is_wrapper;
 use ttlsim_sim::scenario::{ActiveExpiry, Persistence, Scenario, Setup};
 
 use crate::target::class::{self, CommandClass};
@@ -28,6 +29,9 @@ pub struct Requirements {
     restarts: bool,
     /// The commands whose `FLUSH` removes what the scenario may load: `SCRIPT` and `FUNCTION`.
     pub lua_stores: Vec<&'static str>,
+    /// Whether it sends commands in wrappers. Those stay cached, which only another script can see.
+    pub has_wrappers: bool,
+    pub sees_script_cache: bool,
     /// An upper bound on the hash fields that it gives a timeout.
     volatile_fields: usize,
 }
@@ -40,6 +44,7 @@ impl Requirements {
             class::calls(scenario).map(|args| (class::classify(args), args)).collect();
         let of = |wanted| commands.iter().filter(move |it| it.0 == wanted).map(|it| it.1);
         let has = |classes: &[_]| commands.iter().any(|it| classes.contains(&it.0));
+        let own_scripts = || class::calls(scenario).filter(|args| !is_wrapper(args));
         let evicts = |name: &[u8]| name.to_ascii_lowercase().starts_with(b"maxmemory");
         let any = |is: fn(&Action) -> bool| scenario.steps.iter().any(|step| is(&step.action));
         let restarts = any(|action| matches!(action, Action::Change(Change::Start, _)));
@@ -63,9 +68,12 @@ impl Requirements {
             resumes,
             lua_stores: [("SCRIPT", "EVAL EVAL_RO SCRIPT"), ("FUNCTION", "FUNCTION")]
                 .into_iter()
-                .filter(|(_, loaders)| commands.iter().any(|it| class::is_any(it.1, loaders)))
+                .filter(|(_, loaders)| own_scripts().any(|args| class::is_any(args, loaders)))
                 .map(|(store, _)| store)
                 .collect(),
+            has_wrappers: class::calls(scenario).any(is_wrapper),
+            sees_script_cache: own_scripts()
+                .any(|args| class::is_any(args, "EVALSHA EVALSHA_RO SCRIPT")),
             restarts,
             setup,
         }
