@@ -191,6 +191,7 @@ impl<'a> Context<'a> {
     pub fn insert(&mut self, key: &Bytes, value: Value) -> Slot {
         let slot = self.keys_mut().insert(key, value);
         self.date_new_value(slot);
+        self.signal(key);
         if self.node.settings.events.has(Classes::NEW) {
             self.notify("new", key);
         }
@@ -229,6 +230,7 @@ impl<'a> Context<'a> {
         if len > 0 {
             self.reserve(result.size())?;
             self.overwrite(key, result);
+            self.signal_overwrite(key);
             self.wrote(key, event);
         } else if let Some(slot) = self.keys().find(key) {
             // The server does not check whether the key is dead, so the event is always `del`.

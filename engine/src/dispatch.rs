@@ -10,7 +10,13 @@ impl Context<'_> {
     #[inline]
     pub fn serve(&mut self, args: &[Bytes]) -> Reply {
         self.order_pushes_before_reply();
+        if self.node.blocking.is_used() {
+            self.end_stale_waits();
+        }
         let reply = self.dispatch(args);
+        if self.node.blocking.is_used() {
+            self.serve_blocked();
+        }
         self.finish_tracking();
         reply
     }

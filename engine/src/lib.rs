@@ -26,6 +26,7 @@
 //! events and the commands that a real server would send to its replicas and its AOF; feed those to
 //! [`Node::apply`] on another node and that node is a replica. A [`server::Server`] adds connections.
 
+mod blocking;
 mod bytes;
 mod clients;
 pub mod commands;

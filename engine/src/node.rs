@@ -60,6 +60,7 @@ pub struct Node {
     /// Indexed by [`Db`], and only as long as the databases that have been selected need.
     pub(crate) dbs: Vec<Keyspace>,
     pub(crate) clients: Clients,
+    pub(crate) blocking: crate::blocking::Blocking,
     pub(crate) quota: Quota,
     pub(crate) counters: crate::Counters,
     pub(crate) misses_ticks: bool,
@@ -88,6 +89,7 @@ impl Node {
             keeps_aof: false,
             dbs: vec![Keyspace::default()],
             clients: Clients::new(),
+            blocking: Default::default(),
             quota: Quota::of(usize::MAX),
             counters: Default::default(),
             misses_ticks: false,
@@ -115,6 +117,9 @@ impl Node {
 
     pub fn set_role(&mut self, role: Role) {
         self.role = role;
+        if role == Role::Replica {
+            self.dismiss_blocked();
+        }
         self.clients[ClientId::STREAM].transaction = None;
     }
 
@@ -157,6 +162,10 @@ impl Node {
     }
 
     /// Runs a client's command, whose name is `args[0]`.
+    ///
+    /// A command such as `BLPOP` that finds nothing returns what a timeout would, and leaves the client
+    /// [blocked](Self::is_blocked). After some later call, [`take_woken`](Self::take_woken) gives its real
+    /// reply. A blocked client that sends another command gives up its wait.
     pub fn execute(
         &mut self,
         now: UnixMs,

@@ -5,6 +5,7 @@
 //! Each topic's module holds rows of the command table that only a served node admits. They go
 //! through the same dispatch and transaction queue as all other commands.
 
+mod blocking;
 mod catalogue;
 mod config;
 mod connection;
@@ -66,6 +67,8 @@ pub struct Host {
 pub enum HostEvent {
     /// Close the connection once its replies are sent.
     Close(ConnectionId),
+    /// Send this reply to a connection that was blocked, and go on with its requests.
+    Woken(ConnectionId, Vec<u8>),
     Shutdown,
     /// Answer nobody for this much real time.
     Sleep(Duration),
@@ -118,11 +121,13 @@ impl Server {
     }
 
     pub fn close(&mut self, connection: ConnectionId, now: UnixMs) {
+        self.stop_waiting(connection);
         self.context(ClientId::of(connection), now).reset_client();
         self.serving.sessions.remove(&ClientId::of(connection));
     }
 
     /// Handles a request of at least one word from an open connection, and appends the reply to `out`.
+    /// If the request [blocks](Self::is_blocked), its reply comes later as [`HostEvent::Woken`].
     pub fn request(&mut self, from: ConnectionId, now: UnixMs, args: &[Bytes], out: &mut Vec<u8>) {
         let start = out.len();
         self.serving.stats.commands += 1;
@@ -137,12 +142,15 @@ impl Server {
                 // The error replaces any part of an `EXEC` reply that is already written.
                 cx.serving().out.truncate(start);
                 cx.serving().answered = false;
+            } else if cx.node.is_blocked(cx.client) {
+                cx.answered();
             }
             cx.conclude(args, &mut reply, 0);
             cx.mail_invalidations();
             cx.trace_request(was_queueing, reply);
         }
         self.effects.clear();
+        self.deliver_woken();
         std::mem::swap(out, &mut self.serving.out);
     }
 
@@ -154,6 +162,7 @@ impl Server {
         cx.mail_invalidations();
         let chance = if self.effects.nondeterministic { Chance::State } else { Chance::None };
         self.effects.clear();
+        self.deliver_woken();
         chance
     }
 

@@ -16,8 +16,8 @@ use self::undriven::Cycle;
 use crate::run::runner;
 use crate::run::target::Target;
 use crate::run::transcript::Transcript;
-use crate::scenario::Scenario;
 use crate::scenario::action::NodeId;
+use crate::scenario::{Scenario, Step};
 
 /// The profile of each node.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -124,6 +124,25 @@ fn follow_chance(
         return predicted;
     }
     play(scenario, Simulated::new(profiles.clone()).following(real))
+}
+
+/// Where to cut a scenario that can go no further than `most` steps: at the last point where no client
+/// is blocked, since what ends a wait may lie in the steps that are left out.
+pub fn steps_before_waits(scenario: &Scenario, profile: Profile, most: usize) -> usize {
+    let (mut engine, mut settled) = (Simulated::new(profile), 0);
+    let steps = &scenario.steps[..most];
+    if !steps.iter().any(Step::may_block) || engine.begin(scenario).is_err() {
+        return most;
+    }
+    for (done, step) in (1..).zip(steps) {
+        let was_settled = settled + 1 == done;
+        match engine.act(&step.action) {
+            Ok(_) if engine.has_blocked_client() => {}
+            Ok(_) => settled = done,
+            Err(_) => return if was_settled { most } else { settled },
+        }
+    }
+    settled
 }
 
 /// Whether a reply would change with the moment at which dead keys and fields are reclaimed. `None`

@@ -6,3 +6,4 @@ pub mod runner;
 pub mod size;
 pub mod target;
 pub mod transcript;
+mod waits;

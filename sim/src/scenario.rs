@@ -73,6 +73,12 @@ impl Scenario {
         scenario
     }
 
+    /// The steps that decide what this one shows: those up to it, or all if its reply may come later.
+    pub fn deciding(&self, step: usize) -> Cow<'_, Self> {
+        let is_open = self.steps.get(step).is_some_and(Step::may_block);
+        self.up_to(if is_open { usize::MAX } else { step + 1 })
+    }
+
     /// The commands among its steps.
     pub fn calls(&self) -> impl Iterator<Item = &Call> + Clone {
         self.steps.iter().filter_map(|step| step.action.call())
@@ -108,6 +114,10 @@ pub struct Step {
 }
 
 impl Step {
+    pub fn may_block(&self) -> bool {
+        self.action.call().is_some_and(|call| ttlsim_engine::commands::may_block(&call.args))
+    }
+
     /// The names of the saved values that its check of the reply refers to.
     pub fn recalled(&self) -> Vec<&str> {
         let expected = self.checks.as_ref().and_then(|checks| checks.reply.as_ref());

@@ -55,6 +55,8 @@ fn swapdb(cx: &mut Context, args: &[Bytes]) -> Fallible {
         cx.touch_all(first, Some(second));
         cx.touch_all(second, Some(first));
         cx.node.dbs.swap(first.index(), second.index());
+        cx.signal_all(first);
+        cx.signal_all(second);
     }
     cx.changed();
     Ok(Reply::ok())

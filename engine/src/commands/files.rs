@@ -59,6 +59,9 @@ pub fn reload(cx: &mut Context) -> Fallible {
 /// `DEBUG LOADAOF`.
 pub fn load_aof(cx: &mut Context) -> Fallible {
     require_files(cx, "DEBUG LOADAOF")?;
+    if cx.node.blocking.is_used() {
+        return Err(cx.unmodelled("DEBUG LOADAOF while a client is blocked"));
+    }
     if !cx.node.keeps_aof || cx.node.pause.is_some() {
         return Err(cx.unmodelled("DEBUG LOADAOF without `persistence: aof`, or during a pause"));
     }

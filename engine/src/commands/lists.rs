@@ -12,7 +12,7 @@ use crate::{Behaviour, Bytes, Reply};
 
 const PUSH: &[Arg] = &[Key, Repeat(&[Member])];
 const POP: &[Arg] = &[Key, Optional(&[Count])];
-const END: Arg = OneOf(&[Token("LEFT"), Token("RIGHT")]);
+pub const END: Arg = OneOf(&[Token("LEFT"), Token("RIGHT")]);
 
 pub const COMMANDS: &[Command] = &[
     write("LPUSH", -3, PUSH, |cx, args| push(cx, &args[1], &args[2..], End::Left)),
@@ -43,7 +43,7 @@ pub enum End {
 }
 
 impl End {
-    fn parse(word: &Bytes) -> Fallible<Self> {
+    pub fn parse(word: &Bytes) -> Fallible<Self> {
         word.choose([("LEFT", Self::Left), ("RIGHT", Self::Right)]).ok_or_else(errors::syntax)
     }
 
@@ -116,7 +116,7 @@ fn pop(cx: &mut Context, args: &[Bytes], end: End) -> Fallible {
     Ok(popped)
 }
 
-fn transfer(cx: &mut Context, args: &[Bytes], from: End, to: End) -> Fallible {
+pub fn transfer(cx: &mut Context, args: &[Bytes], from: End, to: End) -> Fallible {
     let Some(source) = cx.find_as::<List>(&args[1], Access::Write)? else { return Ok(Reply::Nil) };
     cx.write::<List>(&args[2])?;
     let element = from.pop(cx.at(source)?);

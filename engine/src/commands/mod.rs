@@ -7,6 +7,7 @@ mod aggregate;
 mod bit_fields;
 mod bit_ranges;
 mod bits;
+mod blocking;
 mod compare;
 mod counters;
 mod databases;
@@ -76,6 +77,7 @@ const TOPICS: &[&[Command]] = &[
     sorted_sets::COMMANDS,
     ranges::COMMANDS,
     pops::COMMANDS,
+    blocking::COMMANDS,
     members::COMMANDS,
     aggregate::COMMANDS,
     sort::COMMANDS,
@@ -228,9 +230,11 @@ impl Command {
         self.flags.intersects(flags)
     }
 
-    /// Whether it reaches only the keys that it names, so that a key prefix keeps it from other data.
+    /// Whether it reaches only the keys that it names, so that a key prefix keeps it from other data,
+    /// and is answered at once.
     pub fn is_safe_on_live_server(&self) -> bool {
         let unsafe_flags = Flags::UNMODELLED
+            | Flags::BLOCKS
             | Flags::SCRIPT
             | Flags::KEYSPACE
             | Flags::DATABASES
@@ -341,6 +345,14 @@ pub fn find(name: &[u8]) -> Option<&'static Command> {
 /// Whether the command of this name has any of the flags.
 pub fn is(name: &[u8], flags: Flags) -> bool {
     find_real(name).is_some_and(|command| command.is(flags))
+}
+
+/// Whether a call may leave its client waiting. A read of streams does so only with `BLOCK`.
+pub fn may_block(args: &[Bytes]) -> bool {
+    find_real(&args[0]).is_some_and(|command| {
+        command.is(Flags::BLOCKS)
+            && (command.syntax.contains(&Arg::Timeout) || args.iter().any(|word| word.is("BLOCK")))
+    })
 }
 
 #[inline]

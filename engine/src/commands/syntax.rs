@@ -32,6 +32,8 @@ pub enum Arg {
     Millis,
     UnixSeconds,
     UnixMillis,
+    /// How many seconds a command may block, with any fraction. Zero stands for no limit.
+    Timeout,
     Db,
     Cursor,
     /// A glob.
@@ -86,6 +88,10 @@ pub(super) fn roles(syntax: &[Arg], words: &[Bytes]) -> Vec<Option<Arg>> {
         }
     }
     labeller.roles.truncate(words.len());
+    // The repeated group has taken every word, the timeout too.
+    if let ([.., Arg::Repeat(_), Arg::Timeout], [_, _, .., last]) = (syntax, &mut labeller.roles[..]) {
+        *last = Some(Arg::Timeout);
+    }
     labeller.roles
 }
 

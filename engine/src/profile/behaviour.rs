@@ -238,6 +238,20 @@ behaviours! {
     Choice IdleLtrimSparesWatchers "idle-ltrim-spares-watchers" in VALKEY,
         "An `LTRIM` that removes nothing does not count as a change for `WATCH`";
 
+    // Blocking commands.
+    Choice WakingServesOneKey "waking-serves-one-key" in before(7, 2, 0),
+        "A blocked client is served from the key that woke it, which is reclaimed if dead; elsewhere its whole command runs again";
+    Choice ScriptsRefuseBlockingPops "scripts-refuse-blocking-pops" in before(7, 2, 0),
+        "A script may call no blocking pop or move but `BLMPOP` and `BZMPOP`";
+    Choice BlockTimeoutOverflows "block-timeout-overflows" in before(7, 2, 0),
+        "A blocking command calls a timeout of 2^63 ms negative, and waits for ever if only its deadline overflows";
+    Defect BlockTimeoutRoundsDown "block-timeout-rounds-down" in before(7, 0, 10),
+        "A blocking command rounds its timeout down to milliseconds, so with less than one it waits for ever";
+    Defect OverwriteWakesNobody "overwrite-wakes-nobody" in since(2, 6, 0),
+        "A list or sorted set that a `*STORE` command puts in place of another value wakes no client that waits for it";
+    Defect BzmpopWaitsForEveryWord "bzmpop-waits-for-every-word" in redis(7, 0, 0).but(redis(7, 0, 4)),
+        "A blocked `BZMPOP` also waits for keys named like its timeout and its number of keys";
+
     // Scripts.
     Choice ScriptsTakeFlags "scripts-take-flags" in since(7, 0, 0),
         "A script can start with a line such as `#!lua flags=no-writes`";

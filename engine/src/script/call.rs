@@ -198,7 +198,7 @@ impl Calls<'_, '_> {
         if !command.takes(profile, args.len()) {
             command.extended_by.map(|extension| self.cx.meets(extension));
             Err(Refusal::Arity)
-        } else if row.is(Flags::NO_SCRIPT) {
+        } else if row.is(Flags::NO_SCRIPT) || self.cx.bars_blocking_call(row) {
             Err(Refusal::NotAllowed)
         } else if self.invocation.is_read_only && (command.writes || command.name == "PUBLISH") {
             Err(Refusal::ReadOnlyScript)

@@ -37,6 +37,7 @@ impl Keys {
             (keys.last, keys.step) = match arg {
                 Arg::Key => (place, 1),
                 Arg::Repeat(group @ [Arg::Key, ..]) => (-1, group.len() as i64),
+                Arg::Timeout if keys.last == -1 => (-2, keys.step),
                 Arg::Counted([Arg::Key, ..]) => return Self { movable: true, ..keys },
                 // The keys of a subcommand are not the command's.
                 Arg::Token(_) if place == 1 => break,

@@ -22,6 +22,7 @@ pub const COMMANDS: &[Command] = &[
     served("CLIENT|SETINFO", 4, set_info),
     served("CLIENT|INFO", 2, |cx, _| Ok(describe(cx, Some(cx.client)))),
     served("CLIENT|LIST", -2, list),
+    served("CLIENT|UNBLOCK", -3, super::blocking::client_unblock),
     served("CLIENT|TRACKING", -3, tracking::client_tracking),
     served("CLIENT|CACHING", 3, tracking::client_caching),
     // Nothing is evicted, so this has nothing to change.
@@ -154,7 +155,11 @@ fn describe(cx: &Context, only: Option<ClientId>) -> Reply {
             session.id,
             session.peer,
             serving.host.address,
-            if channels + patterns > 0 { 'P' } else { 'N' },
+            match channels + patterns {
+                _ if cx.node.is_blocked(id) => 'b',
+                0 => 'N',
+                _ => 'P',
+            },
             client.db,
             client.protocol.version(),
         )

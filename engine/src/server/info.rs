@@ -29,8 +29,9 @@ type Section = fn(&Context, &Serving, &ExpiryInfo) -> String;
 
 const SECTIONS: [(&str, Section); 9] = [
     ("Server", server),
-    ("Clients", |_, serving, _| {
-        format!("connected_clients:{} blocked_clients:0", serving.sessions.len())
+    ("Clients", |cx, serving, _| {
+        let (connected, blocked) = (serving.sessions.len(), cx.node.blocking.len());
+        format!("connected_clients:{connected} blocked_clients:{blocked}")
     }),
     ("Memory", |_, _, _| "maxmemory:0".into()),
     ("Persistence", |_, _, _| {

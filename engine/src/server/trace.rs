@@ -32,6 +32,8 @@ pub enum Trace {
     Discarded(ConnectionId),
     /// The connection was reset or closed while it had this database selected.
     Reset(ConnectionId, Db),
+    /// A blocked client left, or `CLIENT UNBLOCK` ended its wait. No scenario can say that.
+    WaitCutShort,
     /// A command was refused as not modelled, perhaps after it had reclaimed a key.
     Unmodelled {
         name: Bytes,
@@ -76,6 +78,7 @@ impl Context<'_> {
         };
         let chance = match self.effects.nondeterministic {
             true if !self.effects.propagated.is_empty() || any_dead() => Chance::State,
+            false if self.node.is_blocked(self.client) => Chance::Reply,
             false if matches!(reply, Reply::Nil | Reply::NilArray) && was_queueing => Chance::None,
             false if !is_opaque() => Chance::None,
             _ => Chance::Reply,

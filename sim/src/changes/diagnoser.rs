@@ -112,7 +112,7 @@ impl Diagnoser {
         for mismatch in mismatches_at(diff.scenario, sides.map(|side| &*diff.settled[side]), spot) {
             let key = (!diverged.is_empty(), mismatch.key(diff.scenario));
             if !self.between.contains_key(&key) {
-                let mut alone = diff.scenario.up_to(spot.step + 1).into_owned();
+                let mut alone = diff.scenario.deciding(spot.step).into_owned();
                 let mut places = 0..;
                 // A step that saves its reply stays, since later steps may use that.
                 alone.steps.retain(|step| {

@@ -33,7 +33,7 @@ impl Reproducer {
         let mut mismatches = comparer.compare(scenario)?.mismatches.into_iter();
         let same = mismatches.find(|found| self.mismatch.symptom.persists_as(&found.symptom));
         Ok(same.map(|mismatch| Self {
-            scenario: scenario.up_to(mismatch.step + 1).into_owned(),
+            scenario: scenario.deciding(mismatch.step).into_owned(),
             mismatch,
         }))
     }

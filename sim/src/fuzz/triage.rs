@@ -209,7 +209,7 @@ impl<'o> Triage<'o> {
     fn diagnose(&mut self, suspect: &Suspect) -> Result<Vec<Cause>, TargetError> {
         let Self { plan, oracle, .. } = *self;
         let mut found = Reproducer {
-            scenario: suspect.scenario.up_to(suspect.mismatch.step + 1).into_owned(),
+            scenario: suspect.scenario.deciding(suspect.mismatch.step).into_owned(),
             mismatch: suspect.mismatch.clone(),
         };
         let mut rows = Vec::new();

@@ -18,7 +18,7 @@ use crate::model;
 use crate::run::runner;
 use crate::run::target::{Limit, Target, TargetError};
 use crate::run::transcript::Transcript;
-use crate::scenario::action::{Action, Call};
+use crate::scenario::action::{NodeId, Action, Call};
 use crate::scenario::transaction::{self, Sent};
 use crate::scenario::wrapper::unwrapped;
 use crate::scenario::{Persistence, Scenario, Setup, Step, read};
@@ -141,6 +141,7 @@ impl Lacks {
         let Some((steps, limit)) = self.first_declared(scenario) else {
             return runner::run(scenario, server);
         };
+        let steps = model::steps_before_waits(scenario, server.profile(NodeId::PRIMARY), steps);
         let Transcript { mut entries, halt } = runner::run(&scenario.up_to(steps), server);
         // The last step also has the pushes that the rest of the scenario would have received.
         entries.pop_if(|last| halt.is_none() && !last.seen.pushes.is_empty());
@@ -167,7 +168,7 @@ impl Lacks {
             if profile.is_fitted()
                 && let Some(name) = self.of_inspection(scenario, at, replies, run)
             {
-                real.entries.truncate(at);
+                real.entries.truncate(model::steps_before_waits(scenario, profile, at));
                 real.halt = Some(Limit::Lacks(name).into());
                 return;
             }
@@ -192,7 +193,7 @@ impl Lacks {
                 });
             }
             if let Some(name) = lack {
-                real.entries.truncate(at);
+                real.entries.truncate(model::steps_before_waits(scenario, profile, at));
                 real.halt = Some(Limit::Lacks(name).into());
                 return;
             }
@@ -444,7 +445,7 @@ impl Feature {
             Arg::Millis => 100_000.into(),
             Arg::UnixSeconds => soon.into(),
             Arg::UnixMillis => (soon * 1000).into(),
-            Arg::Index | Arg::Cursor | Arg::Offset => 0.into(),
+            Arg::Index | Arg::Cursor | Arg::Offset | Arg::Timeout => 0.into(),
             Arg::Db if command.name == "SELECT" => 0.into(),
             Arg::Payload => string_payload(b"1", 9),
             Arg::Digest => "0123456789abcdef".into(),

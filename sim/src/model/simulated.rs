@@ -1,5 +1,6 @@
 //! A deployment of engine nodes, with the replication links and files between them.
 
+mod blocking;
 mod eviction;
 mod machine;
 mod reclaiming;
@@ -8,7 +9,7 @@ mod time;
 
 use std::collections::BTreeSet;
 
-use ttlsim_engine::commands::Peer;
+use ttlsim_engine::commands::{self, Peer};
 use ttlsim_engine::{
     Behaviour, Bytes, ClientId, Effects, Excess, Node, Profile, Protocol, Release, Role, Span,
     UnixMs, Witness,
@@ -17,7 +18,7 @@ use ttlsim_engine::{
 use self::machine::Machine;
 use super::Profiles;
 use crate::run::size::{TranscriptSize, data_limit};
-use crate::run::target::{Observation, Target, TargetError};
+use crate::run::target::{Observation, Target, TargetError, Wait};
 use crate::run::transcript::Transcript;
 use crate::scenario::action::{Action, Call, Change, Client, NodeId};
 use crate::scenario::topology::Topology;
@@ -149,8 +150,10 @@ impl<'w> Simulated<'w> {
     /// Does one action, after [`begin`](Target::begin). The observation is not normalised.
     pub fn act(&mut self, action: &Action) -> Result<Observation, TargetError> {
         if let Some([call, jump]) = action.split() {
-            let seen = self.act(&call)?;
-            return self.topology.apply(&jump).map(|()| seen).map_err(TargetError::unsupported);
+            let mut seen = self.act(&call)?;
+            self.topology.apply(&jump).map_err(TargetError::unsupported)?;
+            self.time_out_blocked(&mut seen);
+            return Ok(seen);
         }
         let ticks = matches!(action, Action::Advance(_)) && self.background.is_none();
         let before = ticks.then(|| self.topology.clone());
@@ -167,6 +170,7 @@ impl<'w> Simulated<'w> {
         }
         if let Action::Change(Change::Stop | Change::Crash, id) = action {
             seen.pushes = self.machines[id.index()].close_clients();
+            self.abandon_blocked(*id, &mut seen);
         }
         match (action, before) {
             (Action::Call(call), _) => self.call(call, &mut seen),
@@ -182,6 +186,7 @@ impl<'w> Simulated<'w> {
             for (id, machine) in self.topology.ids().zip(&mut self.machines) {
                 machine.node.check_pause(self.topology.node(id).clock);
             }
+            self.time_out_blocked(&mut seen);
         }
         if self.step + 1 == self.steps {
             seen.pushes.extend(self.machines.iter_mut().flat_map(Machine::close_clients));
@@ -246,15 +251,22 @@ impl<'w> Simulated<'w> {
         }
         self.show_witness(call.node);
         let now = self.now(call.node);
-        let Machine { node, clients, aof, .. } = &mut self.machines[call.node.index()];
+        let Machine { node, clients, blocked, aof, .. } = &mut self.machines[call.node.index()];
         node.show_aof(aof);
         let client = clients.entry(call.client.clone());
         let client = *client.or_insert_with(|| node.connect(self.setup.protocol));
-        if let Some(Ok(peer)) = call.peer() {
+        if blocked.contains_key(&client) {
+            return;
+        } else if let Some(Ok(peer)) = call.peer() {
             return self.migrate(call, client, peer, seen);
         }
         seen.reply = Some(node.execute(now, client, &call.args, &mut self.effects));
         seen.pushes = node.take_pushes_before_reply(client);
+        if node.is_blocked(client) {
+            blocked.insert(client, call.client.clone());
+            seen.reply = None;
+            seen.waits.push(Wait::Begins);
+        }
         self.spread(call.node, Span::ZERO, seen);
     }
 
@@ -284,6 +296,7 @@ impl<'w> Simulated<'w> {
             let what = "chance under another `notify-keyspace-events` than `EA`";
             self.effects.unmodelled.get_or_insert_with(|| what.to_owned());
         }
+        self.take_woken(id, seen);
         seen.events.extend(self.effects.events.drain(..).map(|event| (id, event)));
         let mut stream = std::mem::take(&mut self.effects.propagated);
         let now = self.topology.node(id).clock - ago;
@@ -311,9 +324,10 @@ impl<'w> Simulated<'w> {
     }
 }
 
-/// Whether the command reads counters or idle times, or has invalidations sent.
+/// Whether the command reads counters or idle times, has invalidations sent, or may block.
 fn depends_on_ticks(args: &[Bytes]) -> bool {
     args[0].is("INFO")
+        || commands::may_block(args)
         || args.get(1).is_some_and(|verb| {
             (args[0].is("OBJECT") && verb.is("IDLETIME"))
                 || (args[0].is("CLIENT") && verb.is("TRACKING"))

@@ -54,6 +54,8 @@ pub struct Dependence {
     pub counts: Vec<usize>,
     /// The first step that depends on them in any other way.
     pub first_other: Option<usize>,
+    /// The first command that may block and whose reply depends on them.
+    first_wait: Option<usize>,
     /// Whether any client is sent invalidations, and whether reclaiming decides which steps show them.
     has_pushes: bool,
     moves_pushes: bool,
@@ -114,7 +116,10 @@ impl Dependence {
         };
         let has_pushes = pushes().any(|[idle, _]| !idle.is_empty());
         let moves_pushes = pushes().any(|[idle, eager]| idle != eager);
-        Self { modelled, counts, first_other, has_pushes, moves_pushes, left_dead }
+        let first_wait = (0..modelled).find(|&at| {
+            idle.entries[at].seen.reply != eager.entries[at].seen.reply && scenario.steps[at].may_block()
+        });
+        Self { modelled, counts, first_other, first_wait, has_pushes, moves_pushes, left_dead }
     }
 
     /// How many steps can be judged, if not all.
@@ -125,7 +130,8 @@ impl Dependence {
         let too_open =
             too_open.and_then(|first| Some(first.max(first_overflow(scenario, profiles)?)));
         // Invalidations are not followed. A run that is cut short would show them on its last step.
-        let horizon = past_model.into_iter().chain(too_open).min();
+        let horizon = past_model.into_iter().chain(too_open).chain(self.first_wait).min();
+        let horizon = horizon.map(|most| super::steps_before_waits(scenario, profiles.default, most));
         if self.moves_pushes || (self.has_pushes && horizon.is_some()) { Some(0) } else { horizon }
     }
 }

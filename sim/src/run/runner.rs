@@ -7,8 +7,9 @@ use ttlsim_engine::{Bytes, Reply};
 
 use super::normalise::{Normaliser, PAYLOAD};
 use super::size::TranscriptSize;
-use super::target::{Target, TargetError};
+use super::target::{Limit, Target, TargetError};
 use super::transcript::{Entry, Transcript};
+use super::waits;
 use crate::scenario::action::Action;
 use crate::scenario::topology::Topology;
 use crate::scenario::{Scenario, Step};
@@ -40,8 +41,14 @@ fn play(
         let rest = batch[1..].iter().map(|step| &step.action);
         let actions: Vec<&Action> = [&*first].into_iter().chain(rest).collect();
         let mut observations = Vec::with_capacity(actions.len());
-        let result = target.perform(&actions, &mut observations);
+        let mut result = target.perform(&actions, &mut observations);
         assert!(result.is_err() || observations.len() == batch.len(), "a target skipped a step");
+        let is_last = entries.len() + observations.len() == scenario.steps.len();
+        if let Some(settled) = waits::place_replies(&actions, &mut observations).filter(|_| !is_last) {
+            // A step that is not in this batch might have answered the client.
+            observations.truncate(settled);
+            result = result.and(Err(Limit::StillBlocked.into()));
+        }
         for (step, mut seen) in batch.iter().zip(observations) {
             size.add(&seen)?;
             topology.apply(&step.action).expect("every step of a scenario can happen");

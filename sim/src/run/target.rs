@@ -3,7 +3,7 @@
 use ttlsim_engine::{Event, Excess, Profile, Propagated, Release, Reply};
 
 use crate::scenario::Scenario;
-use crate::scenario::action::{Action, NodeId};
+use crate::scenario::action::{Action, Client, NodeId};
 
 /// The engine, a set of real servers, or someone's URL. One value runs one scenario at a time and
 /// is reused for the next. All waiting is the target's business.
@@ -145,6 +145,18 @@ pub struct Observation {
     /// The RESP3 messages that the command's client was sent since its last reply, up to this one.
     /// Those that no reply follows are on the step that ends the connection.
     pub pushes: Vec<Reply>,
+    /// For a target that reports each step as it ends. The runner takes these out, and puts each late
+    /// reply on the step that waited for it.
+    pub waits: Vec<Wait>,
+}
+
+/// A change in whether a client is blocked.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Wait {
+    /// This step's command has blocked.
+    Begins,
+    /// An earlier command is answered, or its connection has ended.
+    Ends { node: NodeId, client: Client, reply: Option<Reply> },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -64,8 +64,13 @@ impl Clock {
     pub fn until_tick_after(&self, deadline: UnixMs) -> Duration {
         let from = deadline.min(*CLOCK_RANGE.end()).max(self.now()) - self.now();
         let tick = self.topology.ticks_between(from, from + TICK).next().unwrap_or(from);
-        Duration::from_millis((self.now() + tick - present()).as_millis().max(0) as u64)
+        until(self.now() + tick)
     }
+}
+
+/// The real time that is left before this moment.
+pub fn until(moment: UnixMs) -> Duration {
+    Duration::from_millis((moment - present()).as_millis().max(0) as u64)
 }
 
 pub fn present() -> UnixMs {

@@ -73,6 +73,11 @@ impl Link {
         self.ending == Ending::Closing
     }
 
+    /// Whether the other end has closed, even if some of its input is still unread.
+    pub fn has_hung_up(&self) -> bool {
+        self.ended || self.hung_up
+    }
+
     pub fn finish(&mut self) {
         self.ending = self.ending.max(Ending::Finishing);
     }
@@ -237,7 +242,8 @@ impl Links {
         None
     }
 
-    fn make_ready(&mut self, id: LinkId) {
+    /// Gives the link's owner a turn in the next round.
+    pub fn make_ready(&mut self, id: LinkId) {
         if !std::mem::replace(&mut self.all[id].is_ready, true) {
             self.ready.push(id);
         }

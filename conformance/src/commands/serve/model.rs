@@ -6,9 +6,9 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use ttlsim_engine::server::{Chance, Host, HostEvent, Server};
-use ttlsim_engine::{Bytes, MAX_DATA, Node, Profile, Release, UnixMs};
+use ttlsim_engine::{Bytes, MAX_DATA, Node, Profile, Release, Span, UnixMs};
 
-use super::clock::Step;
+use super::clock::{Step, until};
 use super::control;
 use super::link::{BACKLOG, LinkId};
 use super::reactor::{Fault, Service, World};
@@ -65,6 +65,10 @@ impl Model {
         while let Some(event) = self.server.poll_event() {
             match (event, &mut self.recorder) {
                 (HostEvent::Close(id), _) => world.links[id].close(),
+                (HostEvent::Woken(id, reply), _) => {
+                    world.links[id].output.back().extend(reply);
+                    world.links.make_ready(id);
+                }
                 (HostEvent::Shutdown, _) => world.stop.store(true, Ordering::Relaxed),
                 (HostEvent::Sleep(time), _) => std::thread::sleep(time),
                 (HostEvent::Trace(trace), Some(recorder)) => recorder.record(trace),
@@ -76,10 +80,19 @@ impl Model {
     fn follow(&mut self, step: &Step, world: &mut World) {
         let chance = step.last_tick.map_or(Chance::None, |tick| self.server.sweep(tick));
         self.now = step.end;
+        self.server.time_out(step.end);
         if let Some(recorder) = &mut self.recorder {
             recorder.clock(&step.action, chance);
         }
         self.poll(world);
+    }
+
+    /// On a real clock, the time until a key is to be reclaimed or a blocked client times out.
+    fn until_work(&self, world: &World) -> Option<Duration> {
+        let node = self.server.node();
+        let sweep = node.next_deadline().map(|due| world.clock.until_tick_after(due));
+        let timeout = node.next_timeout().map(|last| until(last + Span::millis(1)));
+        sweep.into_iter().chain(timeout).min().map(|wait| wait.min(LONGEST_SLEEP))
     }
 
     /// Follows a real clock up to the present.
@@ -101,12 +114,16 @@ impl Service for Model {
     }
 
     fn turn(&mut self, link: LinkId, world: &mut World) {
-        while world.links[link].next_request(&mut self.request) {
+        while !self.server.is_blocked(link) && world.links[link].next_request(&mut self.request) {
             self.keep_time(world);
             self.server.request(link, self.now, &self.request, world.links[link].output.back());
             self.poll(world);
         }
         self.request.clear();
+        if self.server.is_blocked(link) && world.links[link].has_hung_up() {
+            self.server.stop_waiting(link);
+            world.links[link].close();
+        }
     }
 
     fn closed(&mut self, link: LinkId, world: &mut World) {
@@ -124,8 +141,7 @@ impl Service for Model {
     }
 
     fn end_round(&mut self, world: &mut World) -> Result<Option<Duration>, Error> {
-        let due = (world.clock.kind == ClockKind::Real).then(|| self.server.node().next_deadline());
-        let wait = due.flatten().map(|due| world.clock.until_tick_after(due).min(LONGEST_SLEEP));
+        let wait = (world.clock.kind == ClockKind::Real).then(|| self.until_work(world)).flatten();
         if wait == Some(Duration::ZERO) {
             self.keep_time(world);
         }

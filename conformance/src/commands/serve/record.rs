@@ -92,6 +92,10 @@ impl Recorder {
             Trace::Ran(ran) => self.calls(&ran),
             Trace::Discarded(link) => self.unwatch(link),
             Trace::Reset(link, selected) => self.reset(link, selected),
+            Trace::WaitCutShort if std::mem::take(&mut self.checking) => {
+                self.add("  # A blocked client left or was unblocked here, so later replies are not checks.\n", 0);
+            }
+            Trace::WaitCutShort => {}
             Trace::Unmodelled { name, changed_state } => {
                 self.leave_out(&name);
                 self.allow_for(if changed_state { Chance::State } else { Chance::None });

@@ -8,6 +8,8 @@ pub enum Ability {
     JumpBack,
     /// The sizes at which collections change their encoding can be set.
     Thresholds,
+    /// Blocked clients are woken and timed out by the held clock.
+    Blocking,
     Settings,
     Replicas,
     Promotion,
@@ -27,7 +29,7 @@ pub enum Ability {
 
 impl Ability {
     /// Those that any scenario may need.
-    pub const COMMON: [Self; 3] = [Self::Resp3, Self::JumpBack, Self::Thresholds];
+    pub const COMMON: [Self; 4] = [Self::Resp3, Self::JumpBack, Self::Thresholds, Self::Blocking];
 
     /// Those that only a scenario with replicas, restarts or settings needs.
     pub const OF_DEPLOYMENTS: [Self; 10] = [
@@ -57,6 +59,7 @@ impl Ability {
                 probe.setup.config = lowered_thresholds(0);
                 return probe;
             }
+            Self::Blocking => "steps: [{cmd: BLPOP a 1, client: other}, RPUSH a v]",
             Self::Settings => {
                 "replicas: 1\nsteps: [{cmd: CONFIG SET replica-read-only no, node: replica}]"
             }

@@ -1,7 +1,7 @@
 //! Timeouts and clock steps, aimed at one another.
 
 use ttlsim_engine::commands::Arg;
-use ttlsim_engine::{Span, UnixMs};
+use ttlsim_engine::{Bytes, Span, UnixMs};
 
 use super::Plan;
 use super::dice::Dice;
@@ -46,7 +46,8 @@ impl Clock<'_> {
 
     /// The time until a millisecond before, at or after a deadline that is no further than this.
     fn near_deadline(&mut self, earliest: Span, latest: Span) -> Option<Span> {
-        let left = self.guide.deadlines(self.node).map(|deadline| deadline - self.now());
+        let timeout = self.guide.node(self.node).next_timeout();
+        let left = self.guide.deadlines(self.node).chain(timeout).map(|deadline| deadline - self.now());
         let within: Vec<_> = left.filter(|left| (earliest..=latest).contains(left)).collect();
         Some(self.dice.pick_if_any(&within)? + Span::millis(self.dice.pick(&[-1, 0, 0, 1, 1, 1])))
     }
@@ -63,6 +64,14 @@ impl Clock<'_> {
         let left = aimed.unwrap_or_else(|| Span::millis(self.dice.pick(TIMEOUTS)));
         let millis = if kind.is_absolute() { (self.now() + left).0 } else { left.as_millis() };
         (millis + kind.millis().unwrap_or(1) - 1).div_euclid(kind.millis().unwrap_or(1))
+    }
+
+    /// How many seconds a blocking command may wait.
+    pub fn block_timeout(&mut self) -> Bytes {
+        match if self.dice.one_in(4) { 0 } else { self.timeout(Arg::Millis).max(0) } {
+            millis if millis % 1000 == 0 => (millis / 1000).into(),
+            millis => format!("{}.{:03}", millis / 1000, millis % 1000).into(),
+        }
     }
 
     /// One whose duration or deadline is at the edge of some integer's range.

@@ -108,6 +108,15 @@ impl Guide {
         connection.is_some_and(|id| self.deployment.node(node).in_transaction(id))
     }
 
+    pub fn is_blocked(&self, node: NodeId, client: &Client) -> bool {
+        let connection = self.deployment.connection(node, client);
+        connection.is_some_and(|id| self.deployment.node(node).is_blocked(id))
+    }
+
+    pub fn has_blocked_client(&self) -> bool {
+        self.deployment.has_blocked_client()
+    }
+
     /// The deadline of every key and field on the node, passed or not.
     pub fn deadlines(&self, node: NodeId) -> impl Iterator<Item = UnixMs> {
         self.entries(node).flat_map(|entry| {

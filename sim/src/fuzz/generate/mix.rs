@@ -103,6 +103,7 @@ impl<'r> Mix<'r> {
             name if commands::is(name.as_bytes(), Flags::TRANSACTION) => self.transactions,
             // These need a state that suits them, so they are not drawn at random.
             "BGREWRITEAOF" | "BGSAVE" | "CLIENT" | "INFO" | "MIGRATE" | "OBJECT" => false,
+            _ if known.takes(|arg| arg == Arg::Timeout) => false,
             name if is_administrative(name.as_bytes()) => {
                 self.deployment && plan.can(Ability::Settings)
             }

@@ -1,5 +1,6 @@
 //! Writing one scenario, step by step.
 
+mod blocking;
 mod crowds;
 pub mod deployment;
 mod ending;
@@ -33,6 +34,8 @@ pub struct Script<'a> {
     subject: Option<Ability>,
     dice: Dice,
     lua: lua::LuaMix,
+    /// The commands with which clients wait, in a scenario that has [blocked clients](blocking).
+    blockers: Vec<&'a Known>,
     guide: Guide,
     scenario: Scenario,
     met: Vec<Met>,
@@ -54,6 +57,7 @@ impl<'a> Script<'a> {
         let mut dice = Dice::new(seed);
         let mut mix = Mix::draw(plan, repertoire, seed, &mut dice);
         let subject = inspection::draw(plan, &mut mix, seed);
+        let blockers = blocking::draw(plan, repertoire, &mut mix, seed, subject);
         mix.length = mix.length.min(lessons.map_or(usize::MAX, Avoidance::most_turns));
         let scenario =
             Scenario { errors_allowed: true, setup: mix.setup.clone(), ..Scenario::default() };
@@ -65,6 +69,7 @@ impl<'a> Script<'a> {
             lessons,
             mix,
             subject,
+            blockers,
             dice,
             lua: lua::LuaMix::draw(plan, repertoire, seed),
             guide,
@@ -85,6 +90,7 @@ impl<'a> Script<'a> {
             // A turn may add no step, so the loop counts turns to be sure that it ends.
             for turn in 0..self.mix.length {
                 self.inspect(turn);
+                self.block_or_wake();
                 self.turn();
                 crowd.iter_mut().for_each(|crowd| self.stir_crowd(crowd));
                 self.serve_law(turn);

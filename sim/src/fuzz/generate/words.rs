@@ -35,6 +35,8 @@ const EXTREME_FLOATS: &[&str] = &[
     "inf", "-inf", "+inf", "nan", "-0", "1e30", "1e-7", "1e308", "1e400", "1e5000", ".5", "5.", "",
     "x", " 1",
 ];
+const EXTREME_TIMEOUTS: &[&str] =
+    &["-1", "-0.0001", "0.0001", "0.0015", "0x1p-4", "9223372036854775", "9223372036854776"];
 const STRAY_WORDS: &[&str] = &[
     "NX", "XX", "GT", "LT", "EX", "PX", "GET", "KEEPTTL", "PERSIST", "FIELDS", "a", "f", "0", "1",
     "2", "-1", "", "junk",
@@ -135,6 +137,7 @@ impl Words<'_> {
             Arg::Db => return self.dice.between(0, i64::from(self.mix.databases) - 1).into(),
             Arg::Digest => return self.digest(),
             Arg::Payload => return self.payload(),
+            Arg::Timeout => return self.clock().block_timeout(),
             _ if is_time(arg) => return self.clock().timeout(arg).into(),
             Arg::Value | Arg::Member if self.dice.one_in(25) => &[LONG],
             Arg::Value => &["v", "w", "1", "1", "7", "10", "1.5"],
@@ -177,6 +180,8 @@ impl Words<'_> {
             ],
             Arg::Field => &["", "1", "FIELDS", LONG],
             Arg::Float | Arg::Score | Arg::ScoreBound => EXTREME_FLOATS,
+            Arg::Timeout if self.dice.one_in(2) => EXTREME_TIMEOUTS,
+            Arg::Timeout => EXTREME_FLOATS,
             Arg::Width => &["u64", "i0", "8", ""],
             Arg::Db => &["15", "16", "-1", "x", "2147483648"],
             Arg::Cursor => &["x", "18446744073709551616"],

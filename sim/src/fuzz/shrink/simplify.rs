@@ -104,6 +104,7 @@ fn plain_words(role: Arg, setup: &Setup) -> Vec<Bytes> {
         Arg::Value => vec!["v".into(), "1".into()],
         Arg::Member => vec!["m".into(), "1".into()],
         Arg::Pattern => vec!["*".into()],
+        Arg::Timeout => numbers(&[0, 1]),
         Arg::Int | Arg::Float | Arg::Score | Arg::Count => numbers(&[1]),
         Arg::Index | Arg::Offset | Arg::Db => numbers(&[0]),
         Arg::Seconds => numbers(&[1, 10, 0]),

@@ -411,6 +411,24 @@ name: random-field-may-be-dead
 replicas: 1
 steps: [HSET a f v g v, HPEXPIRE a 10 FIELDS 1 f, advance: 40ms, {cmd: HRANDFIELD a 5, node: replica}]
 ---
+name: waking-serves-one-key
+steps: [{cmd: BLPOP a b 0, client: other}, SET a v, RPUSH b x]
+---
+name: scripts-refuse-blocking-pops
+steps: ['EVAL "return type(redis.pcall(''BLPOP'', KEYS[1], ''x'').err:find(''float''))" 1 a']
+---
+name: block-timeout-overflows
+steps: [BLPOP a 1e30]
+---
+name: block-timeout-rounds-down
+steps: [BLPOP a 0.0001, advance: 10ms]
+---
+name: overwrite-wakes-nobody
+steps: [{cmd: BZPOPMIN a 0, client: other}, SET a v, ZADD b 1 m, ZUNIONSTORE a 1 b]
+---
+name: bzmpop-waits-for-every-word
+steps: [{cmd: BZMPOP 0 1 a MIN, client: other}, ZADD 1 1 m]
+---
 name: hscan-novalues
 steps: [HSET a f v, HSCAN a 0 COUNT 100 NOVALUES]
 ---

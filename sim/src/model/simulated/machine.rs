@@ -14,6 +14,7 @@ use crate::scenario::action::Client;
 pub struct Machine {
     pub node: Node,
     pub clients: HashMap<Client, ClientId>,
+    pub blocked: BTreeMap<ClientId, Client>,
     pub rdb: Image,
     pub aof: Aof,
     /// The end of the replication stream, as far as the node has sent or received it.
@@ -25,8 +26,8 @@ pub struct Machine {
 impl Machine {
     pub fn new(mut node: Node) -> Self {
         let aof = node.rewrite_aof(UnixMs(0), &mut Effects::default());
-        let (clients, rdb, backlog) = Default::default();
-        Self { node, clients, rdb, aof, backlog, backlog_start: 0 }
+        let (clients, blocked, rdb, backlog) = Default::default();
+        Self { node, clients, blocked, rdb, aof, backlog, backlog_start: 0 }
     }
 
     /// How many commands of the replication stream the node has sent or received.

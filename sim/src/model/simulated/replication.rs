@@ -55,7 +55,12 @@ impl Simulated<'_> {
                 self.machines[id.index()].rdb = self.node(id).save();
             }
             Change::Promote => self.node_mut(id).set_role(Role::Primary),
-            Change::Follow(_) => self.node_mut(id).set_role(Role::Replica),
+            Change::Follow(_) => {
+                let machine = &mut self.machines[id.index()];
+                machine.node.set_role(Role::Replica);
+                // The server closes the connections that it unblocks.
+                machine.clients.retain(|_, client| !machine.blocked.contains_key(client));
+            }
             Change::Start => {
                 let (node, kept) =
                     (self.boot(id)?, self.keeps_everything().then(|| self.node(id).save()));

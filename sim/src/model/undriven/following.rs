@@ -127,6 +127,7 @@ impl<'w> Follower<'w> {
             let swept = counts.then(|| state.clone());
             let own = state.act(action)?;
             seen.events.extend(own.events);
+            seen.waits.extend(own.waits);
             (seen.reply, seen.pushes) = (own.reply, own.pushes);
             if let (Some(mut swept), Some(most), Some(reply)) =
                 (swept, &normalised(&seen, real), &real.seen.reply)
@@ -194,14 +195,16 @@ fn pass<'w>(
     // What a primary reclaims before its link is held still reaches the replica.
     let early = matches!(action, Action::Change(..)) && !events.is_empty();
     let early = early.then(|| state.clone());
-    let reply = state.act(action)?.reply;
+    let Observation { reply, waits, .. } = state.act(action)?;
     let mut outcomes = Vec::new();
     if let Some(mut early) = early {
         reclaim_announced(&mut early, events, &mut seen);
-        seen.reply = early.act(action)?.reply;
+        let own = early.act(action)?;
+        seen.reply = own.reply;
+        seen.waits.extend(own.waits);
         outcomes.push((early, seen));
     }
-    outcomes.push((state, Observation { reply, ..Observation::default() }));
+    outcomes.push((state, Observation { reply, waits, ..Observation::default() }));
     for (index, event) in events.iter().enumerate() {
         let mut others = Vec::new();
         let has_room = outcomes.len() < MOST_SPLITS;

@@ -144,6 +144,18 @@ impl Running {
         self.clients.values().any(|client| client.transaction.is_open())
     }
 
+    /// A server that becomes a replica answers its blocked clients, and closes their connections.
+    pub fn drop_unblocked(&mut self, seen: &mut Vec<Observation>) -> Result<()> {
+        for (name, mut client) in mem::take(&mut self.clients) {
+            let was_blocked = client.blocked.is_some();
+            client.take_blocked_reply(&mut self.server, seen)?;
+            if client.blocked.is_some() == was_blocked {
+                self.clients.insert(name, client);
+            }
+        }
+        Ok(())
+    }
+
     pub fn has_blocked_client(&self) -> bool {
         self.clients.values().any(|client| client.blocked.is_some())
     }

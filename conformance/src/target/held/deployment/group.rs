@@ -191,9 +191,15 @@ impl Group {
                     self.take_blocked_replies(seen)?;
                     pushes = self.close_clients(id)?;
                 }
+                if let Change::Follow(_) = change {
+                    self.take_blocked_replies(seen)?;
+                }
                 self.collect(seen)?;
                 self.apply(action)?;
                 let reply = self.change(change, id)?;
+                if let Change::Follow(_) = change {
+                    self.node(id).up().drop_unblocked(seen)?;
+                }
                 seen.push(Observation { reply, pushes, ..Observation::default() });
             }
         }

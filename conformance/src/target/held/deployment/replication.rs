@@ -57,7 +57,7 @@ impl Group {
     }
 
     fn follow(&mut self, id: NodeId, upstream: NodeId) -> Result<Reply> {
-        if self.node(id).up().has_blocked_client() {
+        if self.is_undriven() && self.node(id).up().has_blocked_client() {
             return Err(Limit::StillBlocked.into());
         }
         let resumptions = |group: &mut Self| -> Result<Option<u64>> {

@@ -1,0 +1,297 @@
+//! Clients that wait for a key, and what ends their wait.
+//!
+//! A command that finds nothing puts its client in a queue for each of its keys. Adding such a key
+//! makes it *ready*. Once the command, transaction or script that added it has ended, each ready key
+//! is offered to its queue in order, and the waiting commands run again. Their replies, like those of
+//! clients whose time is up, wait for [`Node::take_woken`].
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use crate::clients::Presence;
+use crate::commands::Command;
+use crate::context::{Access, Context};
+use crate::errors::Fallible;
+use crate::{Behaviour, Bytes, ClientId, Db, Node, Protocol, Reply, Role, UnixMs, Value};
+
+const DEMOTED: &str =
+    "UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)";
+
+/// The type of value that a client waits for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Awaited {
+    List,
+    SortedSet,
+}
+
+impl Awaited {
+    fn of(value: &Value) -> Option<Self> {
+        match value {
+            Value::List(_) => Some(Self::List),
+            Value::SortedSet(_) => Some(Self::SortedSet),
+            _ => None,
+        }
+    }
+}
+
+/// What a command that has found nothing waits for.
+#[derive(Clone, Debug)]
+pub(crate) struct Wait {
+    /// The command to run when a key is ready.
+    pub args: Vec<Bytes>,
+    pub keys: Vec<Bytes>,
+    pub awaited: Awaited,
+    /// The last millisecond of the wait.
+    pub deadline: Option<UnixMs>,
+}
+
+/// A place in the queues. A later wait has a higher one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Ticket(u64);
+
+#[derive(Clone, Debug)]
+struct Waiter {
+    wait: Wait,
+    command: &'static Command,
+    db: Db,
+    ticket: Ticket,
+}
+
+type Place = (Db, Bytes);
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Blocking {
+    waiters: BTreeMap<ClientId, Waiter>,
+    queues: BTreeMap<Place, BTreeMap<Ticket, ClientId>>,
+    deadlines: BTreeSet<(UnixMs, ClientId)>,
+    /// How many clients wait for each type.
+    counts: [usize; 2],
+    next_ticket: Ticket,
+    /// The ready keys in the order that they became so, and the same keys as a set.
+    ready: VecDeque<Place>,
+    ready_set: BTreeSet<Place>,
+    /// While a woken command runs in a release that serves it from the ready key alone, that key.
+    offered: Option<Bytes>,
+    woken: VecDeque<(ClientId, Reply)>,
+}
+
+impl Blocking {
+    #[inline]
+    pub fn is_used(&self) -> bool {
+        !self.waiters.is_empty()
+    }
+
+    pub fn len(&self) -> usize {
+        self.waiters.len()
+    }
+
+    fn add(&mut self, client: ClientId, waiter: Waiter) {
+        for key in &waiter.wait.keys {
+            self.queues.entry((waiter.db, key.clone())).or_default().insert(waiter.ticket, client);
+        }
+        self.deadlines.extend(waiter.wait.deadline.map(|deadline| (deadline, client)));
+        self.counts[waiter.wait.awaited as usize] += 1;
+        self.waiters.insert(client, waiter);
+    }
+
+    fn remove(&mut self, client: ClientId) -> Option<Waiter> {
+        let waiter = self.waiters.remove(&client)?;
+        for key in &waiter.wait.keys {
+            let place = (waiter.db, key.clone());
+            if let Some(queue) = self.queues.get_mut(&place)
+                && queue.remove(&waiter.ticket).is_some()
+                && queue.is_empty()
+            {
+                self.queues.remove(&place);
+            }
+        }
+        waiter.wait.deadline.map(|deadline| self.deadlines.remove(&(deadline, client)));
+        self.counts[waiter.wait.awaited as usize] -= 1;
+        Some(waiter)
+    }
+
+    /// Whether a value of this type at this place could serve anyone, as far as a server checks that.
+    fn is_awaited(&self, place: &Place, value: &Value) -> bool {
+        Awaited::of(value).is_some_and(|awaited| self.counts[awaited as usize] > 0)
+            && self.queues.contains_key(place)
+    }
+
+    fn make_ready(&mut self, place: Place) {
+        if self.ready_set.insert(place.clone()) {
+            self.ready.push_back(place);
+        }
+    }
+
+    /// The keys of a database that clients wait for.
+    fn keys_in(&self, db: Db) -> Vec<Bytes> {
+        let places = self.queues.range((db, Bytes::default())..).map(|(place, _)| place);
+        places.take_while(|place| place.0 == db).map(|place| place.1.clone()).collect()
+    }
+}
+
+impl Node {
+    /// Whether the client's last command has yet to be answered.
+    #[inline]
+    pub fn is_blocked(&self, client: ClientId) -> bool {
+        self.blocking.waiters.contains_key(&client)
+    }
+
+    /// Takes the next reply to a command that had blocked, in the order that the waits ended.
+    #[inline]
+    pub fn take_woken(&mut self) -> Option<(ClientId, Reply)> {
+        self.blocking.woken.pop_front()
+    }
+
+    /// The earliest deadline of a blocked client. The client times out a millisecond later.
+    pub fn next_timeout(&self) -> Option<UnixMs> {
+        self.blocking.deadlines.first().map(|&(deadline, _)| deadline)
+    }
+
+    /// Answers the blocked clients whose time is up. Commands and sweeps do this first themselves.
+    pub fn time_out(&mut self, now: UnixMs) {
+        while let Some(&(deadline, client)) = self.blocking.deadlines.first()
+            && deadline < now
+        {
+            self.unblock(client, None);
+        }
+    }
+
+    /// Ends a client's wait without a reply, as its disconnection does. Returns whether it waited.
+    pub fn stop_waiting(&mut self, client: ClientId) -> bool {
+        self.blocking.remove(client).is_some()
+    }
+
+    /// Ends a client's wait with an error, or else as a timeout does. Returns whether it waited.
+    pub(crate) fn unblock(&mut self, client: ClientId, error: Option<&'static str>) -> bool {
+        let is_resp3 = self.clients[client].protocol == Protocol::Resp3;
+        let reply = error.map_or(if is_resp3 { Reply::Nil } else { Reply::NilArray }, Reply::error);
+        let waited = self.stop_waiting(client);
+        self.blocking.woken.extend(waited.then_some((client, reply)));
+        waited
+    }
+
+    /// A primary that becomes a replica answers every blocked client with an error.
+    pub(crate) fn dismiss_blocked(&mut self) {
+        while let Some((&client, _)) = self.blocking.waiters.first_key_value() {
+            self.unblock(client, Some(DEMOTED));
+        }
+    }
+}
+
+impl Context<'_> {
+    /// A transaction or a script never waits.
+    pub fn may_wait(&self) -> bool {
+        self.place_in_exec.is_none() && self.script.is_none()
+    }
+
+    /// Leaves the client waiting, if it may wait. Answers as a timeout does.
+    pub fn block(&mut self, wait: Wait) -> Fallible {
+        if self.may_wait() {
+            if self.node.role == Role::Replica {
+                return Err(self.unmodelled("waiting on a replica"));
+            }
+            let command = self.command.expect("a command is running");
+            let blocking = &mut self.node.blocking;
+            let ticket = blocking.next_ticket;
+            blocking.next_ticket.0 += 1;
+            blocking.add(self.client, Waiter { wait, command, db: self.db, ticket });
+        }
+        Ok(self.nil_array())
+    }
+
+    /// The one key that the running command may take from, if it is limited to one.
+    pub fn offered_key(&self) -> Option<Bytes> {
+        self.node.blocking.offered.clone()
+    }
+
+    /// Call this when a key has been added.
+    #[inline]
+    pub fn signal(&mut self, key: &Bytes) {
+        if self.node.blocking.is_used() && self.is_awaited(key) {
+            self.node.blocking.make_ready((self.db, key.clone()));
+        }
+    }
+
+    /// Call this when a `*STORE` command has replaced a live key's value.
+    pub fn signal_overwrite(&mut self, key: &Bytes) {
+        if self.node.blocking.is_used()
+            && self.is_awaited(key)
+            && !self.node.blocking.ready_set.contains(&(self.db, key.clone()))
+            && !self.meets(Behaviour::OverwriteWakesNobody)
+        {
+            self.signal(key);
+        }
+    }
+
+    /// Call this when a database has been given another's keys.
+    pub fn signal_all(&mut self, db: Db) {
+        let before = self.node.blocking.ready.len();
+        for key in self.node.blocking.keys_in(db) {
+            self.in_db(db, |cx| cx.signal(&key));
+        }
+        if self.node.blocking.ready.len() > before + 1 {
+            self.doubt("the order in which SWAPDB serves the clients of several keys");
+        }
+    }
+
+    fn is_awaited(&self, key: &Bytes) -> bool {
+        let place = (self.db, key.clone());
+        let value = self.keys().find(key).map(|slot| &self.keys()[slot].value);
+        value.is_some_and(|value| self.node.blocking.is_awaited(&place, value))
+    }
+
+    /// Before a request: a client that sends another command has given up its wait.
+    #[cold]
+    pub fn end_stale_waits(&mut self) {
+        self.node.time_out(self.now);
+        self.node.stop_waiting(self.client);
+    }
+
+    /// After a request or a round of background work: offers each ready key to its queue.
+    #[cold]
+    pub fn serve_blocked(&mut self) {
+        if self.node.tracking.is_used() || self.node.has_memory_limit() || self.node.pause.is_some()
+        {
+            self.doubt("a blocked client together with tracking, a memory limit or a pause");
+        }
+        let outer = (self.client, self.db, self.command, self.place_in_exec.take());
+        while let Some(place) = self.node.blocking.ready.pop_front() {
+            self.node.blocking.ready_set.remove(&place);
+            (self.client, self.db) = (outer.0, place.0);
+            self.offer(&place);
+        }
+        (self.client, self.db, self.command, self.place_in_exec) = outer;
+    }
+
+    fn offer(&mut self, place: &Place) {
+        let is_direct = self.meets(Behaviour::WakingServesOneKey);
+        if is_direct {
+            self.find(&place.1, Access::Write);
+        }
+        let (mut first, end) = (Ticket(0), self.node.blocking.next_ticket);
+        while let Some(queue) = self.node.blocking.queues.get(place)
+            && let Some((&ticket, &client)) = queue.range(first..end).next()
+            && self.presence(place.0, &place.1) == Presence::Alive
+        {
+            first = Ticket(ticket.0 + 1);
+            let found = self.keys().find(&place.1).map(|slot| &self.keys()[slot].value);
+            let awaited = self.node.blocking.waiters[&client].wait.awaited;
+            if found.and_then(Awaited::of) == Some(awaited) {
+                self.node.blocking.offered = is_direct.then(|| place.1.clone());
+                self.resume(client);
+                self.node.blocking.offered = None;
+            }
+        }
+    }
+
+    /// Runs a blocked client's command again.
+    fn resume(&mut self, client: ClientId) {
+        let waiter = self.node.blocking.remove(client).expect("a queue holds blocked clients");
+        self.client = client;
+        let first = self.effects.propagated.len();
+        let reply = self.run(waiter.command, &waiter.wait.args);
+        self.close_unit(first);
+        if !self.node.is_blocked(client) {
+            self.node.blocking.woken.push_back((client, reply));
+        }
+    }
+}
