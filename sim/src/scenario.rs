@@ -73,10 +73,14 @@ impl Scenario {
         scenario
     }
 
-    /// The steps that decide what this one shows: those up to it, or all if its reply may come later.
+    /// How many steps decide what this one shows: those up to it, or all if its reply may come later.
+    pub fn deciding_steps(&self, step: usize) -> usize {
+        if self.steps.get(step).is_some_and(Step::may_block) { self.steps.len() } else { step + 1 }
+    }
+
+    /// The same scenario with only the [steps that decide](Self::deciding_steps) this one.
     pub fn deciding(&self, step: usize) -> Cow<'_, Self> {
-        let is_open = self.steps.get(step).is_some_and(Step::may_block);
-        self.up_to(if is_open { usize::MAX } else { step + 1 })
+        self.up_to(self.deciding_steps(step))
     }
 
     /// The commands among its steps.

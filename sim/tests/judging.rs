@@ -106,6 +106,7 @@ fn a_command_of_the_servers_own_is_judged_by_its_checks_or_is_a_lack() {
             };
             let unknown = Reply::error(format!("ERR unknown command '{}'", call.args[0]));
             Ok(Observation {
+                waits: Vec::new(),
                 reply: Some(answer.map_or(unknown, Reply::Int)),
                 ..Default::default()
             })

@@ -241,7 +241,11 @@ fn spop(cx: &mut Context, args: &[Bytes]) -> Fallible {
         for batch in popped.chunks(if is_each { 1 } else { POP_BATCH }) {
             cx.propagate_as([&["SREM".into(), key.clone()], batch].concat());
         }
-        if is_each && cx.place_in_exec.is_none() && cx.script.is_none() && cx.has(Behaviour::OnlyExecIsWrapped) {
+        if is_each
+            && cx.place_in_exec.is_none()
+            && cx.script.is_none()
+            && cx.has(Behaviour::OnlyExecIsWrapped)
+        {
             cx.effects.wrap_from(first);
         }
     }

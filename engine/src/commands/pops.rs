@@ -20,16 +20,17 @@ pub const COMMANDS: &[Command] = &[
     write("ZPOPMAX", -2, ONE_KEY, |cx, args| zpop(cx, args, End::Right))
         .since(5, 0)
         .with(Flags::FREES),
-    write("ZMPOP", -4, &[Counted(&[Key]), SCORE_END, COUNT], zmpop)
-        .since(7, 0)
-        .with(Flags::FREES),
-    write("LMPOP", -4, &[Counted(&[Key]), END, COUNT], lmpop)
-        .since(7, 0)
-        .with(Flags::FREES),
+    write("ZMPOP", -4, &[Counted(&[Key]), SCORE_END, COUNT], zmpop).since(7, 0).with(Flags::FREES),
+    write("LMPOP", -4, &[Counted(&[Key]), END, COUNT], lmpop).since(7, 0).with(Flags::FREES),
 ];
 
 /// Removes up to `count` members, from the lowest score if `end` is the left one.
-pub fn pop_scored(cx: &mut Context, slot: Slot, end: End, count: usize) -> Fallible<Vec<[Reply; 2]>> {
+pub fn pop_scored(
+    cx: &mut Context,
+    slot: Slot,
+    end: End,
+    count: usize,
+) -> Fallible<Vec<[Reply; 2]>> {
     let set = cx.at::<SortedSet>(slot)?;
     let mut next = || {
         let (member, score) =
@@ -77,11 +78,14 @@ impl<'a> MultiPop<'a> {
     pub fn parse(words: &'a [Bytes], [left, right]: [&str; 2]) -> Fallible<Self> {
         let above_zero = |word: &Bytes, what: &str| {
             let number = parse_int(word).filter(|&number| number > 0);
-            number.map(|it| it as usize).ok_or_else(|| err(&format!("{what} should be greater than 0")))
+            number
+                .map(|it| it as usize)
+                .ok_or_else(|| err(&format!("{what} should be greater than 0")))
         };
         let split = words[1..].split_at_checked(above_zero(&words[0], "numkeys")?);
         let Some((keys, [end, options @ ..])) = split else { return Err(errors::syntax()) };
-        let end = end.choose([(left, End::Left), (right, End::Right)]).ok_or_else(errors::syntax)?;
+        let end =
+            end.choose([(left, End::Left), (right, End::Right)]).ok_or_else(errors::syntax)?;
         let count = match options {
             [] => 1,
             [word, count, rest @ ..] if word.is("COUNT") => Some(above_zero(count, "count")?)

@@ -89,7 +89,9 @@ pub(super) fn roles(syntax: &[Arg], words: &[Bytes]) -> Vec<Option<Arg>> {
     }
     labeller.roles.truncate(words.len());
     // The repeated group has taken every word, the timeout too.
-    if let ([.., Arg::Repeat(_), Arg::Timeout], [_, _, .., last]) = (syntax, &mut labeller.roles[..]) {
+    if let ([.., Arg::Repeat(_), Arg::Timeout], [_, _, .., last]) =
+        (syntax, &mut labeller.roles[..])
+    {
         *last = Some(Arg::Timeout);
     }
     labeller.roles

@@ -161,7 +161,7 @@ impl Diagnosis<'_> {
         let is_like = |one: &Mismatch| {
             let has_a_side_alike =
                 || one.sides().iter().zip(&mismatch.sides()).any(|(a, b)| a == b);
-            one.step + 1 == control.steps.len()
+            control.deciding_steps(one.step) == control.steps.len()
                 && !one.symptom.is_cosmetic
                 && (mismatch.symptom.persists_as(&one.symptom)
                     || (one.symptom.subject.ends_with("PTTL") && has_a_side_alike()))
@@ -170,7 +170,7 @@ impl Diagnosis<'_> {
     }
 }
 
-/// A difference, and a scenario with no checks whose last step shows it.
+/// A difference, and a scenario with no checks whose last step shows it, unless that step may block.
 #[derive(Clone, Debug)]
 pub struct Shown {
     pub scenario: Scenario,
@@ -180,7 +180,8 @@ pub struct Shown {
 impl Shown {
     fn new(scenario: &Scenario, mismatch: Mismatch) -> Self {
         let bare = |step: &Step| Step { checks: None, line: 0, ..step.clone() };
-        let steps = scenario.steps.iter().take(mismatch.step + 1).map(bare).collect();
+        let steps =
+            scenario.steps.iter().take(scenario.deciding_steps(mismatch.step)).map(bare).collect();
         let setup = scenario.setup.clone();
         let scenario = Scenario { setup, steps, errors_allowed: true, ..Scenario::default() };
         Self { scenario, mismatch }

@@ -32,7 +32,7 @@ impl Finding {
         causes: Vec<Behaviour>,
     ) -> Self {
         scenario.name = mismatch.symptom.to_string();
-        scenario.steps.truncate(mismatch.step + 1);
+        scenario.steps.truncate(scenario.deciding_steps(mismatch.step));
         match mismatch.expected.as_ref().and_then(|expected| checks(&scenario, expected, &mismatch))
         {
             Some(checks) => scenario.steps[mismatch.step].checks = Some(Box::new(checks)),

@@ -18,7 +18,7 @@ use crate::model;
 use crate::run::runner;
 use crate::run::target::{Limit, Target, TargetError};
 use crate::run::transcript::Transcript;
-use crate::scenario::action::{NodeId, Action, Call};
+use crate::scenario::action::{Action, Call, NodeId};
 use crate::scenario::transaction::{self, Sent};
 use crate::scenario::wrapper::unwrapped;
 use crate::scenario::{Persistence, Scenario, Setup, Step, read};

@@ -117,7 +117,8 @@ impl Dependence {
         let has_pushes = pushes().any(|[idle, _]| !idle.is_empty());
         let moves_pushes = pushes().any(|[idle, eager]| idle != eager);
         let first_wait = (0..modelled).find(|&at| {
-            idle.entries[at].seen.reply != eager.entries[at].seen.reply && scenario.steps[at].may_block()
+            idle.entries[at].seen.reply != eager.entries[at].seen.reply
+                && scenario.steps[at].may_block()
         });
         Self { modelled, counts, first_other, first_wait, has_pushes, moves_pushes, left_dead }
     }
@@ -131,7 +132,8 @@ impl Dependence {
             too_open.and_then(|first| Some(first.max(first_overflow(scenario, profiles)?)));
         // Invalidations are not followed. A run that is cut short would show them on its last step.
         let horizon = past_model.into_iter().chain(too_open).chain(self.first_wait).min();
-        let horizon = horizon.map(|most| super::steps_before_waits(scenario, profiles.default, most));
+        let horizon =
+            horizon.map(|most| super::steps_before_waits(scenario, profiles.default, most));
         if self.moves_pushes || (self.has_pushes && horizon.is_some()) { Some(0) } else { horizon }
     }
 }

@@ -44,7 +44,9 @@ fn play(
         let mut result = target.perform(&actions, &mut observations);
         assert!(result.is_err() || observations.len() == batch.len(), "a target skipped a step");
         let is_last = entries.len() + observations.len() == scenario.steps.len();
-        if let Some(settled) = waits::place_replies(&actions, &mut observations).filter(|_| !is_last) {
+        if let Some(settled) =
+            waits::place_replies(&actions, &mut observations).filter(|_| !is_last)
+        {
             // A step that is not in this batch might have answered the client.
             observations.truncate(settled);
             result = result.and(Err(Limit::StillBlocked.into()));

@@ -47,7 +47,8 @@ impl Clock<'_> {
     /// The time until a millisecond before, at or after a deadline that is no further than this.
     fn near_deadline(&mut self, earliest: Span, latest: Span) -> Option<Span> {
         let timeout = self.guide.node(self.node).next_timeout();
-        let left = self.guide.deadlines(self.node).chain(timeout).map(|deadline| deadline - self.now());
+        let left =
+            self.guide.deadlines(self.node).chain(timeout).map(|deadline| deadline - self.now());
         let within: Vec<_> = left.filter(|left| (earliest..=latest).contains(left)).collect();
         Some(self.dice.pick_if_any(&within)? + Span::millis(self.dice.pick(&[-1, 0, 0, 1, 1, 1])))
     }

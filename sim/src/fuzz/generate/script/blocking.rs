@@ -20,7 +20,16 @@ const WAITERS: [&str; 4] = ["w1", "w2", "w3", "w4"];
 
 /// The commands that can put a whole value under a key, or take one away.
 const MOVERS: [&str; 10] = [
-    "RENAME", "COPY", "MOVE", "SWAPDB", "RESTORE", "SORT", "ZUNIONSTORE", "ZRANGESTORE", "SET", "DEL",
+    "RENAME",
+    "COPY",
+    "MOVE",
+    "SWAPDB",
+    "RESTORE",
+    "SORT",
+    "ZUNIONSTORE",
+    "ZRANGESTORE",
+    "SET",
+    "DEL",
 ];
 
 /// Picks the scenario's blocking commands, if it is to have any, and fits the mix to them.

@@ -104,7 +104,10 @@ impl Script<'_> {
     }
 
     fn pause(&mut self, id: NodeId) {
-        if self.guide.topology().node(id).is_replica() || self.is_any_queueing(id) || self.guide.has_blocked_client() {
+        if self.guide.topology().node(id).is_replica()
+            || self.is_any_queueing(id)
+            || self.guide.has_blocked_client()
+        {
             return;
         }
         let millis = self.dice.pick(&["1", "100", "1050", "10000", "100000000"]);
