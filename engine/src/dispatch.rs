@@ -55,6 +55,8 @@ impl Context<'_> {
         }
         if command.is(Flags::SCRIPT) {
             self.admit_scripting(command, args)?;
+        } else if command.is(Flags::SUBCOMMANDS) {
+            self.admit_subcommand(command.name, args)?;
         }
         if command.timing != Timing::Queued && self.node.in_transaction(self.client) {
             self.admit_to_transaction(command)?;

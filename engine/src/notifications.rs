@@ -150,6 +150,7 @@ impl Context<'_> {
             }
             "set" | "setrange" | "setbit" | "append" | "incrby" | "incrbyfloat" => "$",
             "rpush" | "rpop" | "sortstore" => "l",
+            _ if event.starts_with('x') => "t",
             _ if event.starts_with(['l', 's', 'h', 'z']) => &event[..1],
             _ => "g",
         })

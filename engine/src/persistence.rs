@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use crate::commands::streams;
 use crate::context::{Context, Origin};
 use crate::encodings::Encodings;
 use crate::field_expiry::LEAST_REBOOKING;
 use crate::numbers::parse_int;
 use crate::store::{Keyspace, ValueType};
 use crate::{
-    Behaviour, Bytes, ClientId, Db, Effects, EntryView, Node, Propagated, Role, UnixMs, Value,
+    Behaviour, Bytes, ClientId, Db, Effects, EntryView, Node, Profile, Propagated, Role, UnixMs,
+    Value,
 };
 
 /// The content of an RDB file: every key with its deadline, dead ones included.
@@ -119,7 +121,7 @@ impl Node {
         if self.settings.aof_preamble {
             return Aof { preamble: self.save(), commands: Vec::new() };
         }
-        let commands = self.entries().flat_map(commands_for).collect();
+        let commands = self.entries().flat_map(|entry| commands_for(entry, self.profile)).collect();
         if self.profile.has(Behaviour::FieldSweepIsLate)
             && self.entries().any(|entry| is_booked_by_chance(entry, self.settings.encodings))
         {
@@ -172,7 +174,7 @@ impl Node {
 }
 
 /// The commands that store a key again, with its deadlines.
-fn commands_for(entry: EntryView) -> Vec<Propagated> {
+fn commands_for(entry: EntryView, profile: Profile) -> Vec<Propagated> {
     let command = |name: &'static str, words: &[&Bytes]| {
         let head = [name.into(), entry.key.clone()];
         Propagated {
@@ -190,6 +192,9 @@ fn commands_for(entry: EntryView) -> Vec<Propagated> {
         Value::Hash(hash) => {
             hash.iter().map(|(name, field)| command("HSET", &[name, &field.value])).collect()
         }
+        Value::Stream(stream) => (streams::rewrite(entry.key, stream, profile).into_iter())
+            .map(|args| Propagated { db: entry.db, args })
+            .collect(),
     };
     commands.extend(entry.field_deadlines().map(|(deadline, name)| {
         command("HPEXPIREAT", &[&deadline.0.into(), &"FIELDS".into(), &"1".into(), name])

@@ -83,6 +83,13 @@ impl Value {
             Self::Set(set) => size_of_all(&**set),
             Self::SortedSet(set) => size_of_all(set.iter().map(|(member, _)| member)),
             Self::Hash(hash) => size_of_all(hash.iter().flat_map(|(name, f)| [name, &f.value])),
+            Self::Stream(stream) => {
+                let groups = stream.groups.iter().map(|(name, group)| {
+                    size_of_all(group.consumers.keys().chain([name]))
+                        + ITEM_SIZE * group.pending.len()
+                });
+                size_of_all(stream.iter().flat_map(|(_, words)| words)) + groups.sum::<usize>()
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! `DUMP` and `RESTORE`. A payload holds the deadlines of a hash's fields, and never the key's own.
 
 use super::Arg::{self, Count, Key, Millis, OneOf, Options, Payload, Seq, Token, UnixMillis};
-use super::payload::{decode, payload};
+use super::payload::decode;
 use super::{Command, Flags, read, write};
 use crate::context::{Access, Context};
 use crate::errors::{self, Fallible, err};
@@ -24,7 +24,7 @@ pub const COMMANDS: &[Command] = &[
 
 fn dump(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let found = cx.find(&args[1], Access::Read);
-    Ok(found.map_or(Reply::Nil, |slot| payload(&cx.keys()[slot].value, cx.node).into()))
+    Ok(found.map(|slot| cx.payload_at(slot)).transpose()?.into())
 }
 
 fn restore(cx: &mut Context, args: &[Bytes]) -> Fallible {

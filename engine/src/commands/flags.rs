@@ -53,6 +53,8 @@ bitflags::bitflags! {
         const REPLICATION = 1 << 22;
         /// It can lengthen a string in place.
         const GROWS_STRING = 1 << 23;
+        /// It is `XGROUP` or `XINFO`, whose subcommand is checked before it is queued.
+        const SUBCOMMANDS = 1 << 29;
         /// It writes several keys, and moves no data from one to another.
         const INDEPENDENT_KEYS = 1 << 24;
     }

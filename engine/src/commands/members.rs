@@ -73,7 +73,7 @@ fn members(cx: &mut Context, slot: Slot, shows_dead: bool) -> Members {
             let all: Vec<_> = set.iter().map(|(member, score)| (member.clone(), score)).collect();
             all.into_iter().map(|(member, score)| (member, Some(cx.score_reply(score)))).collect()
         }
-        Value::String(_) | Value::List(_) => Members::new(),
+        Value::String(_) | Value::List(_) | Value::Stream(_) => Members::new(),
     }
 }
 
@@ -241,7 +241,11 @@ fn spop(cx: &mut Context, args: &[Bytes]) -> Fallible {
         for batch in popped.chunks(if is_each { 1 } else { POP_BATCH }) {
             cx.propagate_as([&["SREM".into(), key.clone()], batch].concat());
         }
-        if is_each && cx.place_in_exec.is_none() && cx.script.is_none() && cx.has(Behaviour::OnlyExecIsWrapped) {
+        if is_each
+            && cx.place_in_exec.is_none()
+            && cx.script.is_none()
+            && cx.has(Behaviour::OnlyExecIsWrapped)
+        {
             cx.effects.wrap_from(first);
         }
     }

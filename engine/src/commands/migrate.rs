@@ -2,7 +2,6 @@
 //! that the key has left, so the target dates the deadline by its own clock.
 
 use super::Arg::{self, Count, Int, Key, Optional, Options, Repeat, Token, Value};
-use super::payload::payload;
 use super::{Command, Flags, write};
 use crate::context::{Access, Context, Origin};
 use crate::errors::{self, Fallible, err};
@@ -99,7 +98,7 @@ fn migrate(cx: &mut Context, args: &[Bytes]) -> Fallible {
     for (key, slot) in found {
         // A timeout of 0 would mean none, so a key in its last millisecond gets one more.
         let left = cx.deadline(slot).map_or(0, |deadline| (deadline - cx.now).as_millis().max(1));
-        let value = payload(&cx.keys()[slot].value, cx.node);
+        let value = cx.payload_at(slot)?;
         let mut restore = vec!["RESTORE".into(), key.clone(), left.into(), value];
         restore.extend(replace.then(|| "REPLACE".into()));
         match peer.send(&restore) {

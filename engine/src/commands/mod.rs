@@ -35,6 +35,7 @@ mod set;
 mod sets;
 mod sort;
 mod sorted_sets;
+pub(crate) mod streams;
 mod strings;
 mod syntax;
 mod timeouts;
@@ -49,6 +50,7 @@ use hashbrown::HashTable;
 pub use migrate::Peer;
 pub use payload::{payload, portable_payload, string_payload};
 pub(crate) use server::ping;
+pub use streams::reads_stream_clock;
 pub use syntax::Arg;
 
 use crate::context::Context;
@@ -82,6 +84,11 @@ const TOPICS: &[&[Command]] = &[
     hashes::COMMANDS,
     field_timeouts::COMMANDS,
     field_access::COMMANDS,
+    streams::entries::COMMANDS,
+    streams::reads::COMMANDS,
+    streams::groups::COMMANDS,
+    streams::claims::COMMANDS,
+    streams::reports::COMMANDS,
     transactions::COMMANDS,
     files::COMMANDS,
     scripts::COMMANDS,

@@ -9,6 +9,7 @@ use super::strings::LONGEST;
 use crate::context::Context;
 use crate::errors::{Fallible, err};
 use crate::profile::releases::VALKEY;
+use crate::store::Slot;
 use crate::store::{Naming, ValueType};
 use crate::{Bytes, Field, Hash, List, Node, Profile, Set, SortedSet, UnixMs, Value};
 
@@ -79,8 +80,8 @@ impl Writer {
         }
     }
 
-    /// `hash_type` is the type to write a hash as.
-    fn value(mut self, value: &Value, hash_type: u8) -> Self {
+    /// `hash_type` is the type to write a hash as. A stream is not written.
+    fn value(mut self, value: &Value, hash_type: u8) -> Option<Self> {
         match value {
             Value::String(string) => {
                 self.0.push(STRING);
@@ -97,8 +98,9 @@ impl Writer {
                     self.0.extend(score.to_le_bytes());
                 }
             }
+            Value::Stream(_) => return None,
         }
-        self
+        Some(self)
     }
 
     fn seal(mut self, version: u16) -> Bytes {
@@ -110,22 +112,24 @@ impl Writer {
 
 /// What `DUMP` gives for a string, in the given version of the RDB format.
 pub fn string_payload(string: &[u8], version: u16) -> Bytes {
-    Writer::default().value(&Value::String(string.into()), HASH).seal(version)
+    let mut writer = Writer(vec![STRING]);
+    writer.string(string);
+    writer.seal(version)
 }
 
 /// A payload that every current release reads. It leaves out the timeouts of fields.
-pub fn portable_payload(value: &Value) -> Bytes {
-    Writer::default().value(value, HASH).seal(COMMON_VERSION)
+pub fn portable_payload(value: &Value) -> Option<Bytes> {
+    Some(Writer::default().value(value, HASH)?.seal(COMMON_VERSION))
 }
 
-/// What `DUMP` gives for a value on this node.
-pub fn payload(value: &Value, node: &Node) -> Bytes {
+/// What `DUMP` gives for a value on this node, unless it is a stream.
+pub fn payload(value: &Value, node: &Node) -> Option<Bytes> {
     let (profile, encodings) = (node.profile, node.settings.encodings);
     // A small hash keeps its room for timeouts once it has had one.
     let is_volatile = matches!(value, Value::Hash(hash)
         if hash.earliest().is_some() || (hash.naming != Naming::None && encodings.is_small_hash(hash)));
     let hash_type = if is_volatile { volatile_hash_type(profile) } else { HASH };
-    Writer::default().value(value, hash_type).seal(profile.rdb_version())
+    Some(Writer::default().value(value, hash_type)?.seal(profile.rdb_version()))
 }
 
 struct Reader<'a>(&'a [u8]);
@@ -235,4 +239,11 @@ pub(super) fn decode(cx: &mut Context, payload: &[u8]) -> Fallible<Value> {
         return Err(cx.unmodelled(format!("RESTORE of RDB type {kind}")));
     }
     Reader(&payload[1..]).value(kind).ok_or_else(|| err("Bad data format"))
+}
+
+impl Context<'_> {
+    pub(super) fn payload_at(&mut self, slot: Slot) -> Fallible<Bytes> {
+        let payload = payload(&self.keys()[slot].value, self.node);
+        payload.ok_or_else(|| self.unmodelled("the payload of a stream"))
+    }
 }

@@ -13,8 +13,14 @@ use crate::numbers::int;
 use crate::store::Slot;
 use crate::{Behaviour, Bytes, Event, Reply, Role, glob_matches};
 
-const TYPE: Arg =
-    OneOf(&[Token("string"), Token("list"), Token("set"), Token("zset"), Token("hash")]);
+const TYPE: Arg = OneOf(&[
+    Token("string"),
+    Token("list"),
+    Token("set"),
+    Token("zset"),
+    Token("hash"),
+    Token("stream"),
+]);
 const OPTIONS: Arg = Options(&[
     Seq(&[Token("MATCH"), Pattern]),
     Seq(&[Token("COUNT"), Count]),

@@ -56,14 +56,7 @@ impl Context<'_> {
             "FUNCTION" => functions::SUBCOMMANDS,
             _ => return Ok(()),
         };
-        let refusal = match subcommands.iter().find(|(name, _)| args[1].is(name)) {
-            Some(&(_, arity)) if args.len() == arity.unsigned_abs().into() => return Ok(()),
-            Some(&(_, arity)) if arity < 0 && args.len() > arity.unsigned_abs().into() => {
-                return Ok(());
-            }
-            Some((name, _)) => errors::arity(&format!("{}|{name}", command.name)),
-            None => subcommand_error("unknown subcommand '", args),
-        };
+        let Err(refusal) = check_subcommand(command.name, subcommands, args) else { return Ok(()) };
         if self.meets(Behaviour::ScriptErrorsAreStrings) { Ok(()) } else { Err(refusal) }
     }
 
@@ -82,6 +75,16 @@ impl Context<'_> {
             _ => None,
         };
         flags.is_some_and(ScriptFlags::writes) && !self.meets(Behaviour::ScriptFlagsAreCheckedLate)
+    }
+}
+
+/// Checks a call against its command's subcommands and their arities.
+pub fn check_subcommand(command: &str, subcommands: &[(&str, i8)], args: &[Bytes]) -> Fallible<()> {
+    match subcommands.iter().find(|(name, _)| args[1].is(name)) {
+        Some(&(_, arity)) if args.len() == arity.unsigned_abs().into() => Ok(()),
+        Some(&(_, arity)) if arity < 0 && args.len() > arity.unsigned_abs().into() => Ok(()),
+        Some((name, _)) => Err(errors::arity(&format!("{command}|{name}"))),
+        None => Err(subcommand_error("unknown subcommand '", args)),
     }
 }
 

@@ -28,6 +28,18 @@ pub enum Arg {
     Score,
     /// One end of a range of scores: `1.5`, `(1.5`, `-inf`.
     ScoreBound,
+    /// One end of a range of members: `[a`, `(a`, `-`.
+    LexBound,
+    /// The id of a stream's entry.
+    Id,
+    /// The id for a new entry, which may be `*`.
+    NewId,
+    /// One end of a range of ids: `5-1`, `(5`, `+`.
+    IdBound,
+    Group,
+    Consumer,
+    /// How many milliseconds a pending entry has been idle.
+    Idle,
     Seconds,
     Millis,
     UnixSeconds,
@@ -62,6 +74,8 @@ pub enum Arg {
     Repeat(&'static [Arg]),
     /// A number, and then all of these that many times. The number's role is this group.
     Counted(&'static [Arg]),
+    /// The rest of the words: the first of these once or more, then each other one as many times.
+    Columns(&'static [Arg]),
 }
 
 /// Labels words by a grammar, as far as they follow it.
@@ -103,6 +117,10 @@ impl Labeller<'_> {
             Arg::Counted(args) => {
                 self.roles.push(Some(arg));
                 (0..parse_int(word).unwrap_or(0)).all(|_| self.advances(args));
+            }
+            Arg::Columns(args) => {
+                let times = (self.words.len() - self.roles.len()).div_ceil(args.len());
+                return args.iter().all(|&arg| (0..times).all(|_| self.take(arg)));
             }
             _ => self.roles.push(Some(arg)),
         }
@@ -151,6 +169,7 @@ impl Arg {
             | Self::Optional(inner)
             | Self::Options(inner)
             | Self::OneOf(inner)
+            | Self::Columns(inner)
             | Self::Counted(inner) => inner.iter().any(|arg| arg.has_token(word)),
             _ => false,
         }
@@ -173,7 +192,7 @@ pub(super) fn spell(
     for arg in syntax {
         match *arg {
             Arg::Optional(_) if !has_option(&arg) => {}
-            Arg::Seq(inner) | Arg::Repeat(inner) | Arg::Optional(inner) => {
+            Arg::Seq(inner) | Arg::Repeat(inner) | Arg::Optional(inner) | Arg::Columns(inner) => {
                 spell(inner, option, fill, words)
             }
             Arg::Options(choices) => {

@@ -228,6 +228,36 @@ behaviours! {
     Choice ZaddGrowsBeforehand "zadd-grows-beforehand" in VALKEY,
         "`ZADD` makes a sorted set large as soon as it names a long member, even one that it does not add";
 
+    // Streams.
+    Choice StreamsCountEntries "streams-count-entries" in since(7, 0, 0),
+        "Streams and groups count their entries, for `ENTRIESADDED`, `ENTRIESREAD` and `lag`, and `XADD` takes `MS-*`";
+    Choice ClaimsKeepDeletedEntries "claims-keep-deleted-entries" in before(7, 0, 0),
+        "A pending entry that has left the stream can be claimed, where others drop it";
+    Choice DroppedClaimsAreFree "dropped-claims-are-free" in redis(7, 0, 0).but(redis(7, 0, 10)),
+        "The pending entries that `XAUTOCLAIM` drops do not count against its `COUNT`";
+    Choice ConsumersAppearSilently "consumers-appear-silently" in before(7, 0, 0),
+        "A read or a claim that creates a consumer raises no event, and deleting a missing consumer raises one";
+    Choice IdleConsumersAreSeen "idle-consumers-are-seen" in since(7, 2, 0),
+        "A read or a claim that gets nothing still creates its consumer and resets `idle`, and `XINFO` adds `inactive`";
+    Choice XsetidRespectsDeletions "xsetid-respects-deletions" in since(7, 2, 0),
+        "`XSETID` refuses an id below that of a deleted entry";
+    Choice XreadTakesPlus "xread-takes-plus" in since(7, 4, 0),
+        "`XREAD` takes `+` for the last entry";
+    Choice ReadCountsDistrustDeletions "read-counts-distrust-deletions" in since(8, 0, 0),
+        "A group's `entries-read` and `lag` are worked out afresh if entries that it had not read were removed";
+    Choice LagUsesLength "lag-uses-length" in redis(8, 0, 0),
+        "The `lag` of a group that is behind a stream's first entry is the stream's length";
+    Choice EntriesReadIsCapped "entries-read-is-capped" in redis(8, 6, 0),
+        "`ENTRIESREAD` is lowered to the number of entries ever added";
+    Choice DeliveriesPropagatePosition "deliveries-propagate-position" in since(7, 4, 0),
+        "`XREADGROUP` propagates `XGROUP SETID` after its claims, not only with `NOACK`";
+    Choice DeliveriesPropagateOldId "deliveries-propagate-old-id" in redis(8, 6, 0),
+        "The claims that `XREADGROUP` propagates have the group's earlier id as `LASTID`";
+    Choice UnbalancedErrorNamesCommand "unbalanced-error-names-command" in since(7, 2, 0),
+        "The error for a stream without an id tells `XREAD` from `XREADGROUP`";
+    Choice UnbalancedErrorOffersPlus "unbalanced-error-offers-plus" in redis(8, 0, 0),
+        "The error for a stream without an id mentions `+`";
+
     // Transactions.
     Defect WatchedDeadKeyAborts "watched-dead-key-aborts" in before(7, 0, 0),
         "`EXEC` aborts because of a key that was already dead when it was watched";

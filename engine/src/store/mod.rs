@@ -3,6 +3,7 @@
 mod deadlines;
 mod hash;
 mod sorted_set;
+mod stream;
 mod value;
 
 use std::hash::BuildHasher;
@@ -14,6 +15,8 @@ pub use hash::{Field, Hash};
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 pub use sorted_set::SortedSet;
+pub(crate) use stream::{Consumer, Group, Pending, Threshold};
+pub use stream::{Stream, StreamId};
 pub(crate) use value::ValueType;
 pub use value::{List, Set, Value};
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use super::{Hash, SortedSet};
+use super::{Hash, SortedSet, Stream};
 use crate::Bytes;
 
 pub type List = VecDeque<Bytes>;
@@ -16,6 +16,7 @@ pub enum Value {
     Set(Box<Set>),
     SortedSet(Box<SortedSet>),
     Hash(Box<Hash>),
+    Stream(Box<Stream>),
 }
 
 impl Value {
@@ -27,13 +28,14 @@ impl Value {
             Self::Set(_) => "set",
             Self::SortedSet(_) => "zset",
             Self::Hash(_) => "hash",
+            Self::Stream(_) => "stream",
         }
     }
 
     /// Whether this is a collection with nothing in it, which no key may hold.
     pub(crate) fn is_emptied(&self) -> bool {
         match self {
-            Self::String(_) => false,
+            Self::String(_) | Self::Stream(_) => false,
             Self::List(list) => list.is_empty(),
             Self::Set(set) => set.is_empty(),
             Self::SortedSet(set) => set.is_empty(),
@@ -66,4 +68,4 @@ macro_rules! value_types {
     )*};
 }
 
-value_types!(String(Bytes), List(List), Set(Set), SortedSet(SortedSet), Hash(Hash));
+value_types!(String(Bytes), List(List), Set(Set), SortedSet(SortedSet), Hash(Hash), Stream(Stream));

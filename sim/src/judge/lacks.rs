@@ -328,6 +328,7 @@ fn all_features() -> impl Iterator<Item = Feature> {
             | Arg::OneOf(all)
             | Arg::Options(all)
             | Arg::Repeat(all)
+            | Arg::Columns(all)
             | Arg::Counted(all) => tokens(all),
             _ => Vec::new(),
         };

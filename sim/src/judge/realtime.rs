@@ -140,7 +140,7 @@ pub fn judge(judge: &Judge, case: &Case, stage: &mut impl Stage) -> Verdict {
         judge.on_run(case, on_real_time(own), conditions.release, conditions.blind.clone(), run)
     };
     let mut predicted = model::predict(scenario, &on_real_time(profile));
-    unmodelled::stop_at_script(scenario, &mut predicted.transcript);
+    unmodelled::stop_at_unbounded(scenario, &mut predicted.transcript);
     let asserts_nothing = !scenario.has_checks() && snapshot.is_none();
     if predicted.transcript.is_too_large()
         || (predicted.transcript.halt.is_some() && asserts_nothing)

@@ -106,6 +106,7 @@ impl<'r> Mix<'r> {
             name if is_administrative(name.as_bytes()) => {
                 self.deployment && plan.can(Ability::Settings)
             }
+            _ if plan.real_time.is_some() && known.command.is(Flags::OTHER_CLOCK) => false,
             // With extreme numbers in the keys, a sum can be inexact whatever is added.
             _ if !plan.x87_floats
                 && self.extreme_share > 0

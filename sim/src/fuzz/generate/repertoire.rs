@@ -42,7 +42,14 @@ pub const HASH: &Type = &Type {
     reader: &["HGETALL"],
     counter: Some("HLEN"),
 };
-pub const TYPES: [&Type; 5] = [
+pub const STREAM: &Type = &Type {
+    name: "stream",
+    maker: "XADD",
+    element: &[Arg::NewId, Arg::Field, Arg::Value],
+    reader: &["XRANGE", "-", "+"],
+    counter: Some("XLEN"),
+};
+pub const TYPES: [&Type; 6] = [
     STRING,
     HASH,
     &Type {
@@ -66,6 +73,7 @@ pub const TYPES: [&Type; 5] = [
         reader: &["ZRANGE", "0", "-1", "WITHSCORES"],
         counter: Some("ZCARD"),
     },
+    STREAM,
 ];
 
 #[derive(Clone, Debug)]
@@ -123,6 +131,7 @@ fn mentions(syntax: &[Arg], wanted: impl Fn(Arg) -> bool + Copy) -> bool {
         | Arg::OneOf(inner)
         | Arg::Options(inner)
         | Arg::Repeat(inner)
+        | Arg::Columns(inner)
         | Arg::Counted(inner) => mentions(inner, wanted),
         _ => wanted(arg),
     })

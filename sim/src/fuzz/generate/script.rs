@@ -17,7 +17,7 @@ use super::dice::Dice;
 use super::guide::{Guide, Met};
 use super::limits::is_administrative;
 use super::mix::Mix;
-use super::repertoire::{HASH, Known, Repertoire, STRING};
+use super::repertoire::{HASH, Known, Repertoire, STREAM, STRING};
 use super::words::{Words, malform};
 use super::{Ability, Generated, Law, Plan};
 use crate::run::target::TargetError;
@@ -141,7 +141,11 @@ impl<'a> Script<'a> {
         words.written.push(of.maker.into());
         words.all(&[
             Arg::Key,
-            if of == STRING { Arg::Seq(of.element) } else { Arg::Repeat(of.element) },
+            if of == STRING || of == STREAM {
+                Arg::Seq(of.element)
+            } else {
+                Arg::Repeat(of.element)
+            },
         ]);
         let made = words.written;
         let on_field =
@@ -158,8 +162,36 @@ impl<'a> Script<'a> {
         if on_field {
             timed.extend(["FIELDS".into(), "1".into(), made[2].clone()]);
         }
+        let key = made[1].clone();
         self.call(made);
+        if of == STREAM {
+            self.consume(&key);
+        }
         self.call_or_wrap(timed);
+    }
+
+    /// Often gives a stream a group, and the group pending entries, which most commands need.
+    fn consume(&mut self, key: &Bytes) {
+        for line in
+            ["XGROUP CREATE KEY g 0", "XADD KEY NEW f v", "XREADGROUP GROUP g c STREAMS KEY >"]
+        {
+            let name = line.split(' ').next().unwrap_or(line);
+            if self.repertoire.find(name).is_some() && self.dice.percent(60) {
+                let mut words = self.words(&[]);
+                for word in line.split(' ') {
+                    match word {
+                        "NEW" => words.all(&[Arg::NewId]),
+                        _ => words.written.push(if word == "KEY" {
+                            key.clone()
+                        } else {
+                            word.into()
+                        }),
+                    }
+                }
+                let args = words.written;
+                self.call(args);
+            }
+        }
     }
 
     fn any_command(&mut self) {

@@ -1,7 +1,7 @@
 //! One command's words, written from its grammar.
 
 use ttlsim_engine::commands::{Arg, Command, payload, portable_payload, string_payload};
-use ttlsim_engine::{Bytes, Db, Profile, Reply};
+use ttlsim_engine::{Bytes, Db, Profile, Reply, Value};
 
 use super::Plan;
 use super::clock::Clock;
@@ -34,6 +34,31 @@ const NOT_INTEGERS: &[&str] = &["", "x", "1.5", "+1", "01", "-0", " 1", "1 ", "1
 const EXTREME_FLOATS: &[&str] = &[
     "inf", "-inf", "+inf", "nan", "-0", "1e30", "1e-7", "1e308", "1e400", "1e5000", ".5", "5.", "",
     "x", " 1",
+];
+const EXTREME_IDS: &[&str] = &[
+    "",
+    "x",
+    "0",
+    "0-0",
+    "(0-0",
+    "(",
+    "(+",
+    "-",
+    "+",
+    "$",
+    ">",
+    "*",
+    "1-",
+    "1-*",
+    "1-1-1",
+    "1--1",
+    "01-+1",
+    " 1",
+    "1-18446744073709551615",
+    "18446744073709551615",
+    "18446744073709551616",
+    "18446744073709551615-18446744073709551615",
+    "(18446744073709551615-18446744073709551615",
 ];
 const STRAY_WORDS: &[&str] = &[
     "NX", "XX", "GT", "LT", "EX", "PX", "GET", "KEEPTTL", "PERSIST", "FIELDS", "a", "f", "0", "1",
@@ -97,6 +122,10 @@ impl Words<'_> {
                 (0..times).for_each(|_| self.all(inner));
                 self.counted = Some(times);
             }
+            Arg::Columns(inner) => {
+                let times = self.dice.pick(&[1, 1, 1, 2]);
+                inner.iter().for_each(|&arg| (0..times).for_each(|_| self.one(arg)));
+            }
             Arg::Token(token) => self.written.push(token.into()),
             _ => {
                 let may_be_extreme = self.plan.real_time.is_none() || is_time(arg);
@@ -150,6 +179,16 @@ impl Words<'_> {
             Arg::Float => &["1", "0.5", "-2.25", "0", "1e3"],
             Arg::Score => &["1", "2", "0", "-1", "1.5", "0.1"],
             Arg::ScoreBound => &["-inf", "+inf", "0", "1", "(1", "2", "(2"],
+            Arg::LexBound => &["-", "-", "+", "+", "[1", "(1", "[m", "(n"],
+            Arg::NewId if self.plan.real_time.is_some() => return self.fixed_id(),
+            Arg::NewId if self.dice.percent(75) => &["*"],
+            Arg::NewId => &["1-1", "2", "2-*", "3-1", "0-*"],
+            Arg::IdBound if self.dice.percent(60) => &["-", "-", "+"],
+            Arg::IdBound if self.dice.one_in(3) => return [b"(", &*self.id()].concat().into(),
+            Arg::Id | Arg::IdBound => return self.id(),
+            Arg::Group => &["g", "g", "g", "h"],
+            Arg::Consumer => &["c", "c", "d"],
+            Arg::Idle => &["0", "0", "1", "100", "1000", "5000"],
             Arg::Cursor => &["0"],
             Arg::Pattern => &["*", "*", "?", "[ab]", "a*", "[^a]", "a"],
             Arg::KeyPattern => &["#", "nosort", "*", "*->f"],
@@ -177,6 +216,9 @@ impl Words<'_> {
             ],
             Arg::Field => &["", "1", "FIELDS", LONG],
             Arg::Float | Arg::Score | Arg::ScoreBound => EXTREME_FLOATS,
+            Arg::LexBound => &["", "m", "[", "(", "+m", "-m"],
+            Arg::Id | Arg::NewId | Arg::IdBound => EXTREME_IDS,
+            Arg::Group | Arg::Consumer => &["", "a b", "GROUP"],
             Arg::Width => &["u64", "i0", "8", ""],
             Arg::Db => &["15", "16", "-1", "x", "2147483648"],
             Arg::Cursor => &["x", "18446744073709551616"],
@@ -209,18 +251,38 @@ impl Words<'_> {
         self.dice.pick(&self.mix.keys)
     }
 
+    /// Mostly that of a stored entry, whole or without its sequence number.
+    fn id(&mut self) -> Bytes {
+        let streams = self.guide.entries(self.node).filter_map(|entry| match entry.value {
+            Value::Stream(stream) => Some(stream),
+            _ => None,
+        });
+        let stored = Vec::from_iter(streams.flat_map(|stream| stream.iter().map(|(id, _)| id)));
+        match self.dice.pick_if_any(&stored).filter(|_| self.dice.percent(80)) {
+            Some(id) if self.dice.one_in(8) => id.ms.to_string().into(),
+            Some(id) => id.into(),
+            None => self.dice.pick(&["0", "0", "1-1", "2", "9999999999999"]).into(),
+        }
+    }
+
+    /// An id that does not depend on the clock.
+    fn fixed_id(&mut self) -> Bytes {
+        format!("{}-1", self.dice.between(1, 9)).into()
+    }
+
     /// Half of the time, that of a stored value.
     fn payload(&mut self) -> Bytes {
         let stored = Vec::from_iter(self.guide.entries(self.node).map(|entry| entry.value));
         let Plan { profile, peer, real_time, .. } = *self.plan;
-        match self.dice.pick_if_any(&stored).filter(|_| self.dice.one_in(2)) {
-            None => string_payload(&self.ordinary(Arg::Value), PAYLOAD_VERSION),
+        let made = match self.dice.pick_if_any(&stored).filter(|_| self.dice.one_in(2)) {
+            None => None,
             // Each family has its own format for the deadlines of fields.
             Some(value) if profile.is_fitted() || peer.is_some() || real_time.is_some() => {
                 portable_payload(value)
             }
             Some(value) => payload(value, self.guide.node(self.node)),
-        }
+        };
+        made.unwrap_or_else(|| string_payload(&self.ordinary(Arg::Value), PAYLOAD_VERSION))
     }
 
     fn digest(&mut self) -> Bytes {

@@ -32,12 +32,21 @@ fn is(step: &Step, flags: Flags) -> bool {
 }
 
 /// Ends the engine's run at the first script. No grammar shows which timeouts a script sets or reads,
-/// so the extremes of the windows do not bound what timing could change.
-pub fn stop_at_script(scenario: &Scenario, predicted: &mut Transcript) {
+/// so the extremes of the windows do not bound what timing could change. Nor do they for a stream's
+/// ids and idle times.
+pub fn stop_at_unbounded(scenario: &Scenario, predicted: &mut Transcript) {
     let done = &scenario.steps[..predicted.entries.len()];
-    if let Some(first) = done.iter().position(|step| is(step, Flags::SCRIPT)) {
+    let what = |step: &Step| match step.action.call() {
+        _ if is(step, Flags::SCRIPT) => Some("scripts on real time"),
+        Some(call) if commands::reads_stream_clock(&call.args) => {
+            Some("a stream's ids and idle times on real time")
+        }
+        _ => None,
+    };
+    if let Some((first, what)) = done.iter().enumerate().find_map(|(at, it)| Some((at, what(it)?)))
+    {
         predicted.entries.truncate(first);
-        predicted.halt = Some(TargetError::Unmodelled("scripts on real time".to_owned()));
+        predicted.halt = Some(TargetError::Unmodelled(what.to_owned()));
     }
 }
 

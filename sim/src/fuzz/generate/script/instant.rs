@@ -8,7 +8,7 @@ use ttlsim_engine::commands::{Arg, Flags};
 use ttlsim_engine::{Bytes, Span};
 
 use super::{Script, guide_after};
-use crate::fuzz::generate::repertoire::{HASH, Known, TYPES, Type, field_ttl};
+use crate::fuzz::generate::repertoire::{HASH, Known, STREAM, TYPES, Type, field_ttl};
 use crate::scenario::Step;
 use crate::scenario::action::{Action, Call};
 use crate::scenario::crowd::KEYS;
@@ -79,7 +79,8 @@ impl<'a> Script<'a> {
         }
         let mut words = self.words(&[]);
         words.written = vec![of.maker.into(), key.clone()];
-        let elements = if of.counter.is_some() { words.dice.pick(&[1, 2, 3]) } else { 1 };
+        let elements =
+            if of.counter.is_some() && of != STREAM { words.dice.pick(&[1, 2, 3]) } else { 1 };
         (0..elements).for_each(|_| words.all(of.element));
         let made = words.written;
         self.call(made.clone());
