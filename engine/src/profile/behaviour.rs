@@ -138,7 +138,7 @@ behaviours! {
     Choice HexpireRaisesBothEvents "hexpire-raises-both-events" in redis(8, 8, 0),
         "An `HEXPIRE` that deletes some fields and keeps others raises `hexpire` as well as `hdel`";
     Defect RandomFieldMayBeDead "random-field-may-be-dead" in redis(7, 4, 0),
-        "On a replica, `HRANDFIELD` can answer with a dead field";
+        "On a replica or during a pause, `HRANDFIELD` can answer with a dead field";
     Defect RandomFieldGivesUp "random-field-gives-up" in VALKEY,
         "If most of a hash's fields are dead, `HRANDFIELD` can answer with too few of the live ones, or none";
     Choice HgetexLooksUpAsRead "hgetex-looks-up-as-read" in VALKEY,
@@ -299,6 +299,8 @@ behaviours! {
         "Keys that one `SCAN` or `RANDOMKEY` reclaims are propagated as a transaction";
     Choice RestartedPrimaryResumes "restarted-primary-resumes" in since(7, 0, 0),
         "A primary that starts from its RDB file lets a replica resume, and sends it a deletion for each dead key that it left out";
+    Defect EmptyAofFailsToLoad "empty-aof-fails-to-load" in redis(6, 2, 0).but(redis(7, 0, 0)),
+        "`DEBUG LOADAOF` answers with an error if the file is empty";
     Choice SetDeletesAsServer "set-deletes-as-server" in redis(8, 8, 0),
         "Whether `SET` with a past deadline propagates `UNLINK` is up to `lazyfree-lazy-server-del`, not `lazyfree-lazy-expire`";
     Choice LazyFreeByDefault "lazy-free-by-default" in VALKEY,
