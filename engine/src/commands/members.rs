@@ -73,7 +73,7 @@ fn members(cx: &mut Context, slot: Slot, shows_dead: bool) -> Members {
             let all: Vec<_> = set.iter().map(|(member, score)| (member.clone(), score)).collect();
             all.into_iter().map(|(member, score)| (member, Some(cx.score_reply(score)))).collect()
         }
-        Value::String(_) | Value::List(_) => Members::new(),
+        Value::String(_) | Value::List(_) | Value::Stream(_) => Members::new(),
     }
 }
 
