@@ -1,7 +1,8 @@
 //! Clients that wait for a key, and what ends their wait.
 //!
 //! A command that finds nothing puts its client in a queue for each of its keys. Adding such a key
-//! makes it *ready*. Once the command, transaction or script that added it has ended, each ready key
+//! makes it *ready*, and so does an entry for a stream, or the loss of a stream that a group's consumer
+//! waits for. Once the command, transaction, script or sweep that did so has ended, each ready key
 //! is offered to its queue in order, and the waiting commands run again. Their replies, like those of
 //! clients whose time is up, wait for [`Node::take_woken`].
 
@@ -21,6 +22,7 @@ const DEMOTED: &str =
 pub(crate) enum Awaited {
     List,
     SortedSet,
+    Stream,
 }
 
 impl Awaited {
@@ -28,6 +30,7 @@ impl Awaited {
         match value {
             Value::List(_) => Some(Self::List),
             Value::SortedSet(_) => Some(Self::SortedSet),
+            Value::Stream(_) => Some(Self::Stream),
             _ => None,
         }
     }
@@ -40,6 +43,8 @@ pub(crate) struct Wait {
     pub args: Vec<Bytes>,
     pub keys: Vec<Bytes>,
     pub awaited: Awaited,
+    /// Whether the client reads as a group's consumer, whose wait also ends if the stream goes.
+    pub in_group: bool,
     /// The last millisecond of the wait.
     pub deadline: Option<UnixMs>,
 }
@@ -59,12 +64,21 @@ struct Waiter {
 type Place = (Db, Bytes);
 
 #[derive(Clone, Debug, Default)]
+struct Queue {
+    clients: BTreeMap<Ticket, ClientId>,
+    /// Whether the key held a stream after its last change.
+    had_stream: bool,
+}
+
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Blocking {
     waiters: BTreeMap<ClientId, Waiter>,
-    queues: BTreeMap<Place, BTreeMap<Ticket, ClientId>>,
+    queues: BTreeMap<Place, Queue>,
     deadlines: BTreeSet<(UnixMs, ClientId)>,
     /// How many clients wait for each type.
-    counts: [usize; 2],
+    counts: [usize; 3],
+    /// How many of them are consumers of a group.
+    consumers: usize,
     next_ticket: Ticket,
     /// The ready keys in the order that they became so, and the same keys as a set.
     ready: VecDeque<Place>,
@@ -86,10 +100,15 @@ impl Blocking {
 
     fn add(&mut self, client: ClientId, waiter: Waiter) {
         for key in &waiter.wait.keys {
-            self.queues.entry((waiter.db, key.clone())).or_default().insert(waiter.ticket, client);
+            self.queues
+                .entry((waiter.db, key.clone()))
+                .or_default()
+                .clients
+                .insert(waiter.ticket, client);
         }
         self.deadlines.extend(waiter.wait.deadline.map(|deadline| (deadline, client)));
         self.counts[waiter.wait.awaited as usize] += 1;
+        self.consumers += usize::from(waiter.wait.in_group);
         self.waiters.insert(client, waiter);
     }
 
@@ -98,21 +117,16 @@ impl Blocking {
         for key in &waiter.wait.keys {
             let place = (waiter.db, key.clone());
             if let Some(queue) = self.queues.get_mut(&place)
-                && queue.remove(&waiter.ticket).is_some()
-                && queue.is_empty()
+                && queue.clients.remove(&waiter.ticket).is_some()
+                && queue.clients.is_empty()
             {
                 self.queues.remove(&place);
             }
         }
         waiter.wait.deadline.map(|deadline| self.deadlines.remove(&(deadline, client)));
         self.counts[waiter.wait.awaited as usize] -= 1;
+        self.consumers -= usize::from(waiter.wait.in_group);
         Some(waiter)
-    }
-
-    /// Whether a value of this type at this place could serve anyone, as far as a server checks that.
-    fn is_awaited(&self, place: &Place, value: &Value) -> bool {
-        Awaited::of(value).is_some_and(|awaited| self.counts[awaited as usize] > 0)
-            && self.queues.contains_key(place)
     }
 
     fn make_ready(&mut self, place: Place) {
@@ -144,6 +158,11 @@ impl Node {
     /// The earliest deadline of a blocked client. The client times out a millisecond later.
     pub fn next_timeout(&self) -> Option<UnixMs> {
         self.blocking.deadlines.first().map(|&(deadline, _)| deadline)
+    }
+
+    /// Whether the expiry of a key could end some client's wait.
+    pub fn has_blocked_consumer(&self) -> bool {
+        self.blocking.consumers > 0
     }
 
     /// Answers the blocked clients whose time is up. Commands and sweeps do this first themselves.
@@ -190,10 +209,9 @@ impl Context<'_> {
                 return Err(self.unmodelled("waiting on a replica"));
             }
             let command = self.command.expect("a command is running");
-            let blocking = &mut self.node.blocking;
-            let ticket = blocking.next_ticket;
-            blocking.next_ticket.0 += 1;
-            blocking.add(self.client, Waiter { wait, command, db: self.db, ticket });
+            let ticket = self.node.blocking.next_ticket;
+            self.node.blocking.next_ticket.0 += 1;
+            self.enqueue(self.client, Waiter { wait, command, db: self.db, ticket });
         }
         Ok(self.nil_array())
     }
@@ -203,11 +221,32 @@ impl Context<'_> {
         self.node.blocking.offered.clone()
     }
 
-    /// Call this when a key has been added.
+    /// Call this when a key has been added, or a stream has got an entry or lost a group.
     #[inline]
     pub fn signal(&mut self, key: &Bytes) {
-        if self.node.blocking.is_used() && self.is_awaited(key) {
-            self.node.blocking.make_ready((self.db, key.clone()));
+        if self.node.blocking.is_used() {
+            self.signal_if_lost(key);
+            if self.is_awaited(key) {
+                self.node.blocking.make_ready((self.db, key.clone()));
+            }
+        }
+    }
+
+    /// Call this after any change to a key. It makes the key ready if it has stopped being a stream.
+    pub fn signal_if_lost(&mut self, key: &Bytes) {
+        let (place, is_stream) =
+            ((self.db, key.clone()), self.stored(key) == Some(Awaited::Stream));
+        let Blocking { queues, waiters, counts, .. } = &mut self.node.blocking;
+        let Some(queue) = queues.get_mut(&place) else { return };
+        if !std::mem::replace(&mut queue.had_stream, is_stream) || is_stream {
+            return;
+        }
+        let has_consumer = queue.clients.values().any(|client| waiters[client].wait.in_group);
+        let has_reader = counts[Awaited::Stream as usize] > 0;
+        if (has_consumer || (has_reader && self.has(Behaviour::WakingServesOneKey)))
+            && !self.meets(Behaviour::ConsumerOutwaitsItsStream)
+        {
+            self.node.blocking.make_ready(place);
         }
     }
 
@@ -222,21 +261,27 @@ impl Context<'_> {
         }
     }
 
-    /// Call this when a database has been given another's keys.
+    /// Call this when a database has been emptied, or given another's keys.
     pub fn signal_all(&mut self, db: Db) {
         let before = self.node.blocking.ready.len();
         for key in self.node.blocking.keys_in(db) {
             self.in_db(db, |cx| cx.signal(&key));
         }
         if self.node.blocking.ready.len() > before + 1 {
-            self.doubt("the order in which SWAPDB serves the clients of several keys");
+            self.doubt("the order in which a flush or a swap wakes the clients of several keys");
         }
     }
 
+    /// The type of a key, alive or dead, if it is one that a client can wait for.
+    fn stored(&self, key: &Bytes) -> Option<Awaited> {
+        Awaited::of(&self.keys()[self.keys().find(key)?].value)
+    }
+
+    /// Whether the key could serve anyone, as far as a server checks that.
     fn is_awaited(&self, key: &Bytes) -> bool {
-        let place = (self.db, key.clone());
-        let value = self.keys().find(key).map(|slot| &self.keys()[slot].value);
-        value.is_some_and(|value| self.node.blocking.is_awaited(&place, value))
+        let Blocking { counts, queues, .. } = &self.node.blocking;
+        self.stored(key).is_some_and(|awaited| counts[awaited as usize] > 0)
+            && queues.contains_key(&(self.db, key.clone()))
     }
 
     /// Before a request: a client that sends another command has given up its wait.
@@ -247,8 +292,14 @@ impl Context<'_> {
     }
 
     /// After a request or a round of background work: offers each ready key to its queue.
-    #[cold]
+    #[inline]
     pub fn serve_blocked(&mut self) {
+        if self.node.blocking.is_used() {
+            self.offer_ready_keys();
+        }
+    }
+
+    fn offer_ready_keys(&mut self) {
         if self.node.tracking.is_used() || self.node.has_memory_limit() || self.node.pause.is_some()
         {
             self.doubt("a blocked client together with tracking, a memory limit or a pause");
@@ -269,16 +320,20 @@ impl Context<'_> {
         }
         let (mut first, end) = (Ticket(0), self.node.blocking.next_ticket);
         while let Some(queue) = self.node.blocking.queues.get(place)
-            && let Some((&ticket, &client)) = queue.range(first..end).next()
-            && self.presence(place.0, &place.1) == Presence::Alive
+            && let Some((&ticket, &client)) = queue.clients.range(first..end).next()
         {
             first = Ticket(ticket.0 + 1);
-            let found = self.keys().find(&place.1).map(|slot| &self.keys()[slot].value);
-            let awaited = self.node.blocking.waiters[&client].wait.awaited;
-            if found.and_then(Awaited::of) == Some(awaited) {
+            let is_alive = self.presence(place.0, &place.1) == Presence::Alive;
+            let found = self.stored(&place.1).filter(|_| is_alive);
+            let Wait { awaited, in_group, .. } = self.node.blocking.waiters[&client].wait;
+            if found == Some(awaited) || (in_group && !is_direct) {
                 self.node.blocking.offered = is_direct.then(|| place.1.clone());
                 self.resume(client);
                 self.node.blocking.offered = None;
+            } else if in_group && !self.meets(Behaviour::ConsumerOutwaitsItsStream) {
+                self.node.unblock(client, Some("UNBLOCKED the stream key no longer exists"));
+            } else if found.is_none() && !self.node.has_blocked_consumer() {
+                break;
             }
         }
     }
@@ -290,8 +345,22 @@ impl Context<'_> {
         let first = self.effects.propagated.len();
         let reply = self.run(waiter.command, &waiter.wait.args);
         self.close_unit(first);
-        if !self.node.is_blocked(client) {
-            self.node.blocking.woken.push_back((client, reply));
+        let Some(mut again) = self.node.blocking.remove(client) else {
+            return self.node.blocking.woken.push_back((client, reply));
+        };
+        if self.node.blocking.offered.is_some() {
+            again = waiter;
+        } else if again.wait.deadline != waiter.wait.deadline
+            && !self.meets(Behaviour::RetryRestartsTimeout)
+        {
+            again.wait.deadline = waiter.wait.deadline;
         }
+        self.enqueue(client, again);
+    }
+
+    fn enqueue(&mut self, client: ClientId, waiter: Waiter) {
+        let keys = waiter.wait.keys.clone();
+        self.node.blocking.add(client, waiter);
+        keys.iter().for_each(|key| self.signal_if_lost(key));
     }
 }

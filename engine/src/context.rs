@@ -301,6 +301,9 @@ impl<'a> Context<'a> {
 
     #[inline]
     fn touch_as(&mut self, key: &Bytes, author: Option<ClientId>) {
+        if self.node.blocking.is_used() {
+            self.signal_if_lost(key);
+        }
         if self.node.tracking.is_used() {
             self.invalidate(key, author);
         }

@@ -14,9 +14,7 @@ impl Context<'_> {
             self.end_stale_waits();
         }
         let reply = self.dispatch(args);
-        if self.node.blocking.is_used() {
-            self.serve_blocked();
-        }
+        self.serve_blocked();
         self.finish_tracking();
         reply
     }

@@ -90,7 +90,7 @@ fn take_or_wait<T: ValueType>(
     }
     let is_lax = cx.name() == "BZMPOP" && cx.meets(Behaviour::BzmpopWaitsForEveryWord);
     let keys = if is_lax { &args[1..args.len() - 1] } else { keys };
-    cx.block(Wait { args: args.to_vec(), keys: keys.to_vec(), awaited, deadline })
+    cx.block(Wait { args: args.to_vec(), keys: keys.to_vec(), awaited, in_group: false, deadline })
 }
 
 fn pop_element(cx: &mut Context, args: &[Bytes], end: End) -> Fallible {

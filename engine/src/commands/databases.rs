@@ -117,6 +117,7 @@ impl Context<'_> {
             // Valkey passes over a database that is empty already.
             self.node.dbs[db.index()].average_ttl = old.average_ttl.or_zero();
         }
+        self.signal_all(db);
     }
 
     /// Tells the watchers of a database that it is about to be emptied, or to get another's keys.

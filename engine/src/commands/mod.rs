@@ -237,17 +237,17 @@ impl Command {
         self.flags.intersects(flags)
     }
 
-    /// Whether it reaches only the keys that it names, so that a key prefix keeps it from other data,
-    /// and is answered at once.
+    /// Whether it reaches only the keys that it names, so that a key prefix keeps it from other data.
+    /// A command that waits in every form is not safe either.
     pub fn is_safe_on_live_server(&self) -> bool {
         let unsafe_flags = Flags::UNMODELLED
-            | Flags::BLOCKS
             | Flags::SCRIPT
             | Flags::KEYSPACE
             | Flags::DATABASES
             | Flags::ADMIN
             | Flags::RANDOM;
-        self.is(Flags::TRANSACTION) || !self.is(unsafe_flags)
+        self.is(Flags::TRANSACTION)
+            || !(self.is(unsafe_flags) || self.syntax.contains(&Arg::Timeout))
     }
 
     #[inline]

@@ -10,6 +10,7 @@ mod lag;
 pub mod reads;
 pub mod reports;
 mod rewrite;
+mod waits;
 
 pub(crate) use rewrite::rewrite;
 

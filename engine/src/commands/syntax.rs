@@ -46,6 +46,8 @@ pub enum Arg {
     UnixMillis,
     /// How many seconds a command may block, with any fraction. Zero stands for no limit.
     Timeout,
+    /// The same in whole milliseconds.
+    TimeoutMillis,
     Db,
     Cursor,
     /// A glob.

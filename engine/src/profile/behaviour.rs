@@ -275,6 +275,12 @@ behaviours! {
         "A script may call no blocking pop or move but `BLMPOP` and `BZMPOP`";
     Choice BlockTimeoutOverflows "block-timeout-overflows" in before(7, 2, 0),
         "A blocking command calls a timeout of 2^63 ms negative, and waits for ever if only its deadline overflows";
+    Choice ScriptsRefuseBlockOption "scripts-refuse-block-option" in before(7, 4, 0),
+        "A script may not give `XREAD` or `XREADGROUP` the option `BLOCK`";
+    Defect ConsumerOutwaitsItsStream "consumer-outwaits-its-stream" in before(7, 0, 0),
+        "A blocked `XREADGROUP` waits on after its stream has expired or been deleted";
+    Defect RetryRestartsTimeout "retry-restarts-timeout" in redis(7, 2, 0).but(redis(7, 2, 5)),
+        "A blocked read of a stream starts its timeout again whenever an entry comes that is not for it";
     Defect BlockTimeoutRoundsDown "block-timeout-rounds-down" in before(7, 0, 10),
         "A blocking command rounds its timeout down to milliseconds, so with less than one it waits for ever";
     Defect OverwriteWakesNobody "overwrite-wakes-nobody" in since(2, 6, 0),
@@ -401,6 +407,8 @@ behaviours! {
         "`HPERSIST` on a key of another type puts its error in an array, which it finishes only for one field";
     Fatal RenameDanglesHashName "rename-dangles-hash-name" in redis(7, 4, 0).but(redis(7, 4, 7)),
         "A hash that is renamed, moved or copied after an `HEXPIRE`, with no sweep booked, keeps a freed name; a later field expiry can crash the server";
+    Fatal BadArgumentCrashesFlush "bad-argument-crashes-flush" in redis(7, 4, 0).but(redis(8, 6, 0)),
+        "After a function has passed `redis.call` a value that is no string or number, `FUNCTION FLUSH` or a reload crashes the server";
     Fatal HsetexDropsKey "hsetex-drops-key" in VALKEY,
         "`HSETEX` on a key named like a condition, such as `FNX`, takes the next word for the key in its events and its stream";
 

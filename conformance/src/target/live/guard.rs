@@ -25,6 +25,7 @@ pub fn clear(args: &[Bytes], is_dumped: impl Fn(usize) -> bool) -> Result<Cleare
         let name = command.name;
         match role {
             None => Err("a malformed command".to_owned()),
+            Some(Arg::Timeout | Arg::TimeoutMillis) => Err(format!("{name}, which may block")),
             Some(Arg::Db) => Err(format!("{name} with DB")),
             Some(Arg::KeyPattern | Arg::Pattern) => Err(format!("{name} with a pattern")),
             Some(Arg::Payload) if !is_dumped(place) => Err(format!("{name} of a given payload")),
@@ -91,7 +92,7 @@ mod tests {
     #[test]
     fn what_could_reach_further_is_refused() {
         let lines = "FLUSHALL|flushdb|SELECT 1|MOVE a 1|SWAPDB 0 1|KEYS *|SCAN 0|RANDOMKEY|SAVE|SYNC|\
-                     CONFIG GET hz|DEBUG SLEEP 1|EVAL x 0|NOSUCH a|COPY a b DB 1|COPY a b REPLACE db 1|\
+                     BLPOP a 0|XREAD BLOCK 0 STREAMS a $|CONFIG GET hz|DEBUG SLEEP 1|EVAL x 0|NOSUCH a|COPY a b DB 1|COPY a b REPLACE db 1|\
                      SORT a BY w_*|SORT a ALPHA GET #|ZUNIONSTORE a 01 b|ZUNIONSTORE a 1 b c|\
                      BITOP NAND a b|SET a 1 NEWOPTION b|RESTORE a 0 x|SETRANGE a 1048576 x|\
                      SETBIT a 4294967295 1|SETRANGE a 0x1000000 x|SETRANGE a 99999999999999999999 x";

@@ -153,7 +153,7 @@ fn what_is_not_modelled_points_to_a_real_server_and_changes_nothing() {
     let mut client = served.client();
     for line in [
         "XADD s * a 1",
-        "EVAL 'return 1' 0",
+        "EVAL \"return redis.call('PFADD', 'h')\" 0",
         "CLIENT PAUSE 10",
         "DEBUG RELOAD",
         "CONFIG SET hz 20 maxmemory 1mb",
@@ -162,6 +162,6 @@ fn what_is_not_modelled_points_to_a_real_server_and_changes_nothing() {
         client.is_refused(line, "`ttlsim serve --target redis-8.8.0`");
     }
     assert_eq!(client.ask("CONFIG GET hz"), r#"["hz", "10"]"#);
-    let replies = converse(&mut client, "MULTI;DEBUG RELOAD;EXEC;MULTI;SET k v;BLPOP l 0;EXEC");
+    let replies = converse(&mut client, "MULTI;DEBUG RELOAD;EXEC;MULTI;SET k v;PFCOUNT l;EXEC");
     assert!(replies[2].contains("--target") && replies[6].contains("EXECABORT"), "{replies:?}");
 }

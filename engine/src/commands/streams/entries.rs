@@ -185,6 +185,7 @@ fn xadd(cx: &mut Context, args: &[Bytes]) -> Fallible {
     }
     cx.at::<Stream>(slot)?.append(id, words);
     cx.wrote(&args[1], "xadd");
+    cx.signal(&args[1]);
     let mut echo = args.to_vec();
     trim(cx, slot, &request, &mut echo)?;
     if !matches!(request.id, WantedId::Exactly(_))

@@ -102,6 +102,7 @@ fn xgroup(cx: &mut Context, args: &[Bytes]) -> Fallible {
     };
     if verb.is("DESTROY") {
         at.stream(cx).groups.remove(name);
+        cx.signal(key);
         done(cx, key, "xgroup-destroy", Reply::Int(1))
     } else if verb.is("SETID") {
         let id = (!args[4].is("$")).then(|| ids::id_or_edge(&args[4], 0)).transpose()?;

@@ -67,9 +67,10 @@ impl Clock<'_> {
         (millis + kind.millis().unwrap_or(1) - 1).div_euclid(kind.millis().unwrap_or(1))
     }
 
-    /// How many seconds a blocking command may wait.
-    pub fn block_timeout(&mut self) -> Bytes {
+    /// How long a blocking command may wait.
+    pub fn block_timeout(&mut self, kind: Arg) -> Bytes {
         match if self.dice.one_in(4) { 0 } else { self.timeout(Arg::Millis).max(0) } {
+            millis if kind == Arg::TimeoutMillis => millis.into(),
             millis if millis % 1000 == 0 => (millis / 1000).into(),
             millis => format!("{}.{:03}", millis / 1000, millis % 1000).into(),
         }

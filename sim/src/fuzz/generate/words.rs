@@ -95,6 +95,8 @@ impl Words<'_> {
 
     fn one(&mut self, arg: Arg) {
         match arg {
+            // Only the clients that are there to wait are given `BLOCK`.
+            Arg::Seq([_, Arg::TimeoutMillis]) => {}
             Arg::Seq(inner) => self.all(inner),
             Arg::Optional(inner) if self.dice.percent(40) => self.all(inner),
             Arg::Optional(_) => {}
@@ -166,7 +168,7 @@ impl Words<'_> {
             Arg::Db => return self.dice.between(0, i64::from(self.mix.databases) - 1).into(),
             Arg::Digest => return self.digest(),
             Arg::Payload => return self.payload(),
-            Arg::Timeout => return self.clock().block_timeout(),
+            Arg::Timeout | Arg::TimeoutMillis => return self.clock().block_timeout(arg),
             _ if is_time(arg) => return self.clock().timeout(arg).into(),
             Arg::Value | Arg::Member if self.dice.one_in(25) => &[LONG],
             Arg::Value => &["v", "w", "1", "1", "7", "10", "1.5"],

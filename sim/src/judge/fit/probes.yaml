@@ -429,6 +429,15 @@ steps: [{cmd: BZPOPMIN a 0, client: other}, SET a v, ZADD b 1 m, ZUNIONSTORE a 1
 name: bzmpop-waits-for-every-word
 steps: [{cmd: BZMPOP 0 1 a MIN, client: other}, ZADD 1 1 m]
 ---
+name: scripts-refuse-block-option
+steps: ['EVAL "return type(redis.pcall(''XREAD'', ''BLOCK'', 0, ''STREAMS'', KEYS[1], 0))" 1 a']
+---
+name: consumer-outwaits-its-stream
+steps: [XGROUP CREATE a g $ MKSTREAM, {cmd: XREADGROUP GROUP g c BLOCK 0 STREAMS a >, client: other}, DEL a]
+---
+name: retry-restarts-timeout
+steps: [{cmd: XREAD BLOCK 100 STREAMS a 5, client: other}, advance: 60ms, XADD a 1 f v, advance: 60ms, XADD a 6 f v]
+---
 name: hscan-novalues
 steps: [HSET a f v, HSCAN a 0 COUNT 100 NOVALUES]
 ---

@@ -17,6 +17,10 @@ impl Simulated<'_> {
         // Replicas go first, so that what they reclaim themselves precedes the primary's stream.
         let order = before.downstream_first();
         let running = || order.iter().copied().filter(|&id| before.node(id).running);
+        if mode == ActiveExpiry::Sampled && running().any(|id| self.node(id).has_blocked_consumer())
+        {
+            self.unmodelled = Some("a blocked XREADGROUP under sampled active expiry".to_owned());
+        }
         let real = self.witness.and_then(|real| real.entries.get(self.step));
         if mode == ActiveExpiry::Sampled && real.is_none() {
             for id in running() {

@@ -62,6 +62,12 @@ pub fn draw<'r>(
     for known in MOVERS.iter().filter_map(|name| repertoire.find(name)) {
         mix.commands.extend(std::iter::repeat_n(known, dice.pick(&[0, 1, 3])));
     }
+    if is_awaited("stream") {
+        for known in ["XADD", "XGROUP", "XDEL", "XINFO"].iter().filter_map(|it| repertoire.find(it))
+        {
+            mix.commands.extend(std::iter::repeat_n(known, dice.pick(&[1, 4])));
+        }
+    }
     mix.commands.extend(repertoire.find("TTL"));
     all.into_iter().filter(|known| known.types.iter().any(|&name| is_awaited(name))).collect()
 }
@@ -111,8 +117,15 @@ impl Script<'_> {
     fn blocking_command(&mut self) {
         let known = self.dice.pick(&self.blockers);
         // Without types, the keys that are stored are not favoured.
-        let types = if self.dice.one_in(4) { &known.types[..] } else { &[] };
+        let is_read = known.takes(|arg| arg == Arg::TimeoutMillis);
+        let types = if is_read || self.dice.one_in(4) { &known.types[..] } else { &[] };
         let mut args = self.words(types).command(known.command);
+        if is_read {
+            let mut words = self.words(&[]);
+            words.all(&[Arg::Token("BLOCK"), Arg::TimeoutMillis]);
+            let place = args.iter().position(|word| word.is("STREAMS")).unwrap_or(1);
+            args.splice(place..place, words.written);
+        }
         if self.mix.malformed_share > 0 && self.dice.percent(self.mix.malformed_share) {
             malform(&mut args, &mut self.dice);
         }
