@@ -8,7 +8,7 @@ use ttlsim_sim::scenario::read;
 use ttlsim_sim::suite::snapshot::Snapshot;
 use ttlsim_sim::suite::{self, Case};
 
-use crate::support::{RELEASES, Ran, Workdir, run, run_suite};
+use crate::support::{RELEASES, Ran, Workdir, run, run_whole_suite};
 
 const UNCHECKED: &str = "steps:\n  - SET k v EX 100\n  - advance: 1s\n  - TTL k\n";
 const PASSING: &str = "steps: [{cmd: TTL k, expect: -2}]\n";
@@ -16,11 +16,19 @@ const FAILING: &str = "steps: [{cmd: TTL k, expect: -1}]\n";
 
 /// Asserts that the built-in suite exits with 0, and that exactly the expected cases pass.
 fn passes_exactly(target: &str, options: &[&str], is_expected: impl Fn(&Case) -> bool) {
-    let (ran, report) = run_suite(target, options);
+    let (ran, report) = run_whole_suite(target, options);
     ran.exits(0);
     let passed =
         report["scenarios"].as_array().unwrap().iter().filter(|one| one["status"] == "passed");
-    let passed: BTreeSet<_> = passed.map(|one| one["id"].as_str().unwrap().to_owned()).collect();
+    let passed = passed.map(|one| one["id"].as_str().unwrap().to_owned());
+    let (passed, generated): (BTreeSet<_>, _) =
+        passed.partition(|id| id.starts_with("cases/") && !id.contains('+'));
+    // Only a fatal defect of the release keeps it from a generated case that is meant for it.
+    for one in report["scenarios"].as_array().unwrap() {
+        let reason = one["reason"].as_str().filter(|_| target != "engine").unwrap_or("requires");
+        assert!(reason.starts_with("requires") || reason.contains("the fatal defect"), "{one}");
+    }
+    assert_eq!(generated.len() > 3 * passed.len(), target != "engine");
     let cases = suite::load_built_in(ttlsim_cases::FILES).unwrap();
     let expected = cases.iter().filter(|case| is_expected(case)).map(Case::id).collect();
     assert_eq!(&passed ^ &expected, BTreeSet::new(), "on {target} {options:?}");
