@@ -6,6 +6,7 @@
 //! is offered to its queue in order, and the waiting commands run again. Their replies, like those of
 //! clients whose time is up, wait for [`Node::take_woken`].
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use crate::clients::Presence;
@@ -49,7 +50,7 @@ pub(crate) struct Wait {
     pub deadline: Option<UnixMs>,
 }
 
-/// A place in the queues. A later wait has a higher one.
+/// A place in a queue. A client that joins later has a higher one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Ticket(u64);
 
@@ -58,7 +59,6 @@ struct Waiter {
     wait: Wait,
     command: &'static Command,
     db: Db,
-    ticket: Ticket,
 }
 
 type Place = (Db, Bytes);
@@ -66,8 +66,15 @@ type Place = (Db, Bytes);
 #[derive(Clone, Debug, Default)]
 struct Queue {
     clients: BTreeMap<Ticket, ClientId>,
+    tickets: BTreeMap<ClientId, Ticket>,
     /// Whether the key held a stream after its last change.
     had_stream: bool,
+}
+
+impl Queue {
+    fn leave(&mut self, client: ClientId) {
+        self.tickets.remove(&client).map(|ticket| self.clients.remove(&ticket));
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -98,14 +105,17 @@ impl Blocking {
         self.waiters.len()
     }
 
+    /// Puts the client at the back of a key's queue, whether or not it was in it.
+    fn join(&mut self, place: Place, client: ClientId) {
+        let queue = self.queues.entry(place).or_default();
+        queue.leave(client);
+        queue.clients.insert(self.next_ticket, client);
+        queue.tickets.insert(client, self.next_ticket);
+        self.next_ticket.0 += 1;
+    }
+
     fn add(&mut self, client: ClientId, waiter: Waiter) {
-        for key in &waiter.wait.keys {
-            self.queues
-                .entry((waiter.db, key.clone()))
-                .or_default()
-                .clients
-                .insert(waiter.ticket, client);
-        }
+        waiter.wait.keys.iter().for_each(|key| self.join((waiter.db, key.clone()), client));
         self.deadlines.extend(waiter.wait.deadline.map(|deadline| (deadline, client)));
         self.counts[waiter.wait.awaited as usize] += 1;
         self.consumers += usize::from(waiter.wait.in_group);
@@ -115,12 +125,11 @@ impl Blocking {
     fn remove(&mut self, client: ClientId) -> Option<Waiter> {
         let waiter = self.waiters.remove(&client)?;
         for key in &waiter.wait.keys {
-            let place = (waiter.db, key.clone());
-            if let Some(queue) = self.queues.get_mut(&place)
-                && queue.clients.remove(&waiter.ticket).is_some()
-                && queue.clients.is_empty()
-            {
-                self.queues.remove(&place);
+            if let Entry::Occupied(mut queue) = self.queues.entry((waiter.db, key.clone())) {
+                queue.get_mut().leave(client);
+                if queue.get().clients.is_empty() {
+                    queue.remove();
+                }
             }
         }
         waiter.wait.deadline.map(|deadline| self.deadlines.remove(&(deadline, client)));
@@ -204,14 +213,14 @@ impl Context<'_> {
 
     /// Leaves the client waiting, if it may wait. Answers as a timeout does.
     pub fn block(&mut self, wait: Wait) -> Fallible {
-        if self.may_wait() {
+        // A client that declines the one key that it is offered has not left its queues.
+        if self.may_wait() && self.node.blocking.offered.take().is_none() {
             if self.node.role == Role::Replica {
                 return Err(self.unmodelled("waiting on a replica"));
             }
-            let command = self.command.expect("a command is running");
-            let ticket = self.node.blocking.next_ticket;
-            self.node.blocking.next_ticket.0 += 1;
-            self.enqueue(self.client, Waiter { wait, command, db: self.db, ticket });
+            let (command, keys) = (self.command.expect("a command is running"), wait.keys.clone());
+            self.node.blocking.add(self.client, Waiter { wait, command, db: self.db });
+            keys.iter().for_each(|key| self.signal_if_lost(key));
         }
         Ok(self.nil_array())
     }
@@ -319,6 +328,7 @@ impl Context<'_> {
             self.find(&place.1, Access::Write);
         }
         let (mut first, end) = (Ticket(0), self.node.blocking.next_ticket);
+        let at_first = self.stored(&place.1);
         while let Some(queue) = self.node.blocking.queues.get(place)
             && let Some((&ticket, &client)) = queue.clients.range(first..end).next()
         {
@@ -326,41 +336,58 @@ impl Context<'_> {
             let is_alive = self.presence(place.0, &place.1) == Presence::Alive;
             let found = self.stored(&place.1).filter(|_| is_alive);
             let Wait { awaited, in_group, .. } = self.node.blocking.waiters[&client].wait;
-            if found == Some(awaited) || (in_group && !is_direct) {
-                self.node.blocking.offered = is_direct.then(|| place.1.clone());
-                self.resume(client);
-                self.node.blocking.offered = None;
+            let is_passed_over = match at_first {
+                Some(Awaited::List) => awaited != Awaited::List,
+                _ => found == Some(Awaited::SortedSet),
+            };
+            if found == Some(awaited) && is_direct {
+                self.serve_from(&place.1, client);
+            } else if found == Some(awaited) || (in_group && !is_direct) {
+                self.retry(client);
             } else if in_group && !self.meets(Behaviour::ConsumerOutwaitsItsStream) {
                 self.node.unblock(client, Some("UNBLOCKED the stream key no longer exists"));
-            } else if found.is_none() && !self.node.has_blocked_consumer() {
+            } else if is_passed_over && self.meets(Behaviour::OtherTypeReordersQueue) {
+                self.node.blocking.join(place.clone(), client);
+            } else if found.is_none()
+                && (!self.node.has_blocked_consumer()
+                    || self.has(Behaviour::ConsumerOutwaitsItsStream))
+            {
                 break;
             }
         }
     }
 
-    /// Runs a blocked client's command again.
-    fn resume(&mut self, client: ClientId) {
+    /// Runs a blocked client's command on one key. If that has nothing for it, it keeps its place.
+    fn serve_from(&mut self, key: &Bytes, client: ClientId) {
+        self.node.blocking.offered = Some(key.clone());
+        let reply = self.run_for(client, &self.node.blocking.waiters[&client].clone());
+        if self.node.blocking.offered.take().is_some() {
+            self.node.blocking.remove(client);
+            self.node.blocking.woken.push_back((client, reply));
+        }
+    }
+
+    /// Runs a blocked client's whole command again. If that blocks, it goes to the back of its queues.
+    fn retry(&mut self, client: ClientId) {
         let waiter = self.node.blocking.remove(client).expect("a queue holds blocked clients");
+        let reply = self.run_for(client, &waiter);
+        let Some(again) = self.node.blocking.waiters.get(&client) else {
+            return self.node.blocking.woken.push_back((client, reply));
+        };
+        let (old, new) = (waiter.wait.deadline, again.wait.deadline);
+        if old != new && !self.meets(Behaviour::RetryRestartsTimeout) {
+            let Blocking { waiters, deadlines, .. } = &mut self.node.blocking;
+            new.map(|deadline| deadlines.remove(&(deadline, client)));
+            deadlines.extend(old.map(|deadline| (deadline, client)));
+            waiters.entry(client).and_modify(|again| again.wait.deadline = old);
+        }
+    }
+
+    fn run_for(&mut self, client: ClientId, waiter: &Waiter) -> Reply {
         self.client = client;
         let first = self.effects.propagated.len();
         let reply = self.run(waiter.command, &waiter.wait.args);
         self.close_unit(first);
-        let Some(mut again) = self.node.blocking.remove(client) else {
-            return self.node.blocking.woken.push_back((client, reply));
-        };
-        if self.node.blocking.offered.is_some() {
-            again = waiter;
-        } else if again.wait.deadline != waiter.wait.deadline
-            && !self.meets(Behaviour::RetryRestartsTimeout)
-        {
-            again.wait.deadline = waiter.wait.deadline;
-        }
-        self.enqueue(client, again);
-    }
-
-    fn enqueue(&mut self, client: ClientId, waiter: Waiter) {
-        let keys = waiter.wait.keys.clone();
-        self.node.blocking.add(client, waiter);
-        keys.iter().for_each(|key| self.signal_if_lost(key));
+        reply
     }
 }

@@ -281,6 +281,8 @@ behaviours! {
         "A script may not give `XREAD` or `XREADGROUP` the option `BLOCK`";
     Defect ConsumerOutwaitsItsStream "consumer-outwaits-its-stream" in before(7, 0, 0),
         "A blocked `XREADGROUP` waits on after its stream has expired or been deleted";
+    Defect OtherTypeReordersQueue "other-type-reorders-queue" in before(7, 0, 0),
+        "A client that waits for a list loses its place in the queue when a sorted set comes under that key, and the reverse";
     Defect RetryRestartsTimeout "retry-restarts-timeout" in redis(7, 2, 0).but(redis(7, 2, 5)),
         "A blocked read of a stream starts its timeout again whenever an entry comes that is not for it";
     Defect BlockTimeoutRoundsDown "block-timeout-rounds-down" in before(7, 0, 10),

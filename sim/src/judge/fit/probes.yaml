@@ -435,6 +435,9 @@ steps: ['EVAL "return type(redis.pcall(''XREAD'', ''BLOCK'', 0, ''STREAMS'', KEY
 name: consumer-outwaits-its-stream
 steps: [XGROUP CREATE a g $ MKSTREAM, {cmd: XREADGROUP GROUP g c BLOCK 0 STREAMS a >, client: other}, DEL a]
 ---
+name: other-type-reorders-queue
+steps: [{cmd: BLPOP a 0, client: x}, {cmd: BZPOPMIN a 0, client: y}, {cmd: BLPOP a 0, client: z}, ZADD a 1 m, RPUSH a 1 2]
+---
 name: retry-restarts-timeout
 steps: [{cmd: XREAD BLOCK 100 STREAMS a 5, client: other}, advance: 60ms, XADD a 1 f v, advance: 60ms, XADD a 6 f v]
 ---
