@@ -51,6 +51,10 @@ impl Group {
     pub fn call(&mut self, actions: &[&Action], seen: &mut Vec<Observation>) -> Result<()> {
         self.apply(actions[0])?;
         let first = actions[0].call().expect("the first action is a command");
+        let class = class::classify(&first.args);
+        if class == CommandClass::Pauses {
+            self.take_blocked_replies(seen)?;
+        }
         self.admit_to_pause(first)?;
         if first.takes.is_some() {
             // A replay may not hit the same reading, so a crash here must need none to be placed.
@@ -73,7 +77,7 @@ impl Group {
         };
         client.take_blocked_reply(&mut running.server, seen)?;
 
-        let (class, is_stuck) = (class::classify(&first.args), client.blocked.is_some());
+        let is_stuck = client.blocked.is_some();
         let mut readings = 0;
         if is_stuck {
             seen.push(Observation::default());
