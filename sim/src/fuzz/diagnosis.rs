@@ -125,6 +125,11 @@ impl Diagnosis<'_> {
     fn shrunk(&mut self, mut best: Shown) -> (Shown, bool) {
         let (symptom, mut spent) = (best.mismatch.symptom.clone(), 0);
         let budget = BUDGET + RUNS_AT_FULL_LENGTH * best.scenario.steps.len();
+        // Some servers show that a client is blocked only by a long silence.
+        let profile = self.profile;
+        let ends_blocked =
+            |it: &Scenario| model::steps_before_waits(it, profile, it.steps.len()) < it.steps.len();
+        let may_end_blocked = ends_blocked(&best.scenario);
         Shrinker::of_steps(self.profile, best.scenario.clone()).minimise(|candidate| {
             let is_start = |step: &&Step| matches!(step.action, Action::Change(Change::Start, _));
             // `run` fails a step that has nothing to save, so such an example would fail everywhere.
@@ -132,7 +137,8 @@ impl Diagnosis<'_> {
                 let run = model::predict(candidate, &self.profile.into()).transcript;
                 !check::unmet(candidate, &run, &Leniency::default()).is_empty()
             };
-            let recurred = if saves_nothing { None } else { self.recurs(candidate, &symptom) };
+            let is_unfit = saves_nothing || (!may_end_blocked && ends_blocked(candidate));
+            let recurred = if is_unfit { None } else { self.recurs(candidate, &symptom) };
             let starts = candidate.steps.iter().filter(is_start).count()
                 + usize::from(recurred.is_some() && symptom.is_halt());
             spent += COST_OF_A_RUN + candidate.steps.len() + starts * COST_OF_A_START;

@@ -46,6 +46,9 @@ pub struct Symptom {
     pub is_cosmetic: bool,
 }
 
+/// Stands for the reply to a command that is still blocked.
+const UNANSWERED: &str = "(no reply)";
+
 impl Symptom {
     /// Each way in which a step differs: one for each item of a reply, and one for other aspects.
     pub fn all_of(scenario: &Scenario, difference: &Difference) -> Vec<Self> {
@@ -65,7 +68,7 @@ impl Symptom {
             let differs = difference.expected != difference.actual;
             return Vec::from_iter(differs.then(|| Self::of_effects(subject, difference)));
         };
-        let unanswered = Reply::Status("(no reply)".into());
+        let unanswered = Reply::Status(UNANSWERED.into());
         let [expected, actual] =
             [expected, actual].map(|side| side.as_ref().unwrap_or(&unanswered));
         let mut all = Vec::new();
@@ -291,6 +294,7 @@ fn type_of(reply: &Reply) -> String {
                 "an error with no code".into()
             };
         }
+        Reply::Status(text) if text.is(UNANSWERED) => "nothing",
         Reply::Status(_) => "a simple string",
         Reply::Int(_) => "a number",
         Reply::Bool(_) => "a boolean",
