@@ -183,9 +183,9 @@ fn every_bad_file_is_named_and_nothing_runs() {
 fn running_nothing_is_not_a_pass() {
     let workdir =
         Workdir::with("old.yaml", "requires: redis < 7\nsteps: [{cmd: PING, expect: PONG}]")
-            .and("stream.yaml", "tags: [Geo]\nsteps: [{cmd: XLEN s, expect: 0}]");
+            .and("count.yaml", "tags: [Geo]\nsteps: [{cmd: PFCOUNT s, expect: 0}]");
     let ran = workdir.line("run .");
-    ran.exits(4).says("requires redis < 7").says("the engine does not model XLEN");
+    ran.exits(4).says("requires redis < 7").says("the engine does not model PFCOUNT");
     ran.closes_with("0 passed, 0 failed, 2 skipped");
     workdir.line("run . --filter geo").closes_with("0 passed, 0 failed, 1 skipped");
     workdir.line("run . --filter nothing").exits(4);
@@ -236,7 +236,7 @@ fn a_migration_that_changes_behaviour_fails_the_users_snapshot() {
 #[test]
 fn a_server_only_scenario_is_judged_by_checks_that_it_must_have() {
     for (step, code) in
-        [("{cmd: XLEN s, expect: 0}", 0), ("{cmd: XLEN s, expect: 1}", 1), ("XLEN s", 2)]
+        [("{cmd: PFCOUNT s, expect: 0}", 0), ("{cmd: PFCOUNT s, expect: 1}", 1), ("PFCOUNT s", 2)]
     {
         run(&format!("steps: [{step}]"), "redis-8.8.0", &[]).exits(code);
     }

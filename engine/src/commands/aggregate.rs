@@ -3,25 +3,20 @@
 use std::collections::BTreeMap;
 
 use super::Arg::{self, Counted, Key, OneOf, Options, Repeat, Score, Seq, Token};
-use super::sets::Algebra;
-use super::{Command, write};
+use super::sets::{Algebra, CARD, card_limit};
+use super::{Command, read, write};
 use crate::context::{Access, Context};
 use crate::errors::{self, Fallible, err};
 use crate::numbers::int;
 use crate::store::ValueType;
 use crate::{Behaviour, Bytes, Value};
 
-const WEIGHTED: &[Arg] = &[
-    Key,
-    Counted(&[Key]),
-    Options(&[
-        Seq(&[
-            Token("AGGREGATE"),
-            OneOf(&[Token("SUM"), Token("MIN"), Token("MAX"), Token("COUNT")]),
-        ]),
-        Seq(&[Token("WEIGHTS"), Repeat(&[Score])]),
-    ]),
-];
+const AGGREGATE: Arg =
+    Seq(&[Token("AGGREGATE"), OneOf(&[Token("SUM"), Token("MIN"), Token("MAX"), Token("COUNT")])]);
+const WEIGHTS: Arg = Seq(&[Token("WEIGHTS"), Repeat(&[Score])]);
+const WEIGHTED: &[Arg] = &[Key, Counted(&[Key]), Options(&[AGGREGATE, WEIGHTS])];
+const LISTED: &[Arg] = &[Counted(&[Key]), Options(&[AGGREGATE, Token("WITHSCORES"), WEIGHTS])];
+const DIFFERENCE: &[Arg] = &[Counted(&[Key]), Options(&[Token("WITHSCORES")])];
 
 pub const COMMANDS: &[Command] = &[
     write("ZUNIONSTORE", -4, WEIGHTED, |cx, args| store(cx, args, Algebra::Union, "zunionstore")),
@@ -32,6 +27,10 @@ pub const COMMANDS: &[Command] = &[
         store(cx, args, Algebra::Difference, "zdiffstore")
     })
     .since(6, 2),
+    read("ZUNION", -3, LISTED, |cx, args| list(cx, args, Algebra::Union)).since(6, 2),
+    read("ZINTER", -3, LISTED, |cx, args| list(cx, args, Algebra::Intersection)).since(6, 2),
+    read("ZDIFF", -3, DIFFERENCE, |cx, args| list(cx, args, Algebra::Difference)).since(6, 2),
+    read("ZINTERCARD", -3, CARD, zintercard).since(7, 0),
 ];
 
 type Scores = BTreeMap<Bytes, f64>;
@@ -81,14 +80,21 @@ fn source(cx: &mut Context, key: &Bytes) -> Fallible<Source> {
     Ok(Source { scores, weight: 1.0 })
 }
 
+/// How to aggregate, and whether `WITHSCORES` is given.
 fn parse_options(
     cx: &mut Context,
     mut words: &[Bytes],
     sources: &mut [Source],
-) -> Fallible<Aggregate> {
-    let mut aggregate = Aggregate::Sum;
+    algebra: Algebra,
+) -> Fallible<(Aggregate, bool)> {
+    let (mut aggregate, mut with_scores) = (Aggregate::Sum, false);
     while let [word, rest @ ..] = words {
-        if word.is("WEIGHTS") && rest.len() >= sources.len() {
+        if word.is("WITHSCORES") && cx.command.is_some_and(|command| !command.writes) {
+            (with_scores, words) = (true, rest);
+            continue;
+        } else if algebra == Algebra::Difference {
+            return Err(errors::syntax());
+        } else if word.is("WEIGHTS") && rest.len() >= sources.len() {
             for (source, weight) in sources.iter_mut().zip(rest) {
                 source.weight =
                     cx.score(weight).ok_or_else(|| err("weight value is not a float"))?;
@@ -106,20 +112,20 @@ fn parse_options(
         };
         words = &rest[1..];
     }
-    Ok(aggregate)
+    Ok((aggregate, with_scores))
 }
 
-fn store(cx: &mut Context, args: &[Bytes], algebra: Algebra, event: &'static str) -> Fallible {
-    let count = int(&args[2])?;
+/// Reads `numkeys key...`, and gives the words that follow.
+fn sources<'a>(cx: &mut Context, words: &'a [Bytes]) -> Fallible<(Vec<Source>, &'a [Bytes])> {
+    let count = int(&words[0])?;
     if count < 1 {
         return Err(err(&format!("at least 1 input key is needed for {}", cx.name_in_error())));
     }
-    let (keys, options) = args[3..].split_at_checked(count as usize).ok_or_else(errors::syntax)?;
-    let mut sources = keys.iter().map(|key| source(cx, key)).collect::<Fallible<Vec<_>>>()?;
-    if algebra == Algebra::Difference && !options.is_empty() {
-        return Err(errors::syntax());
-    }
-    let aggregate = parse_options(cx, options, &mut sources)?;
+    let (keys, options) = words[1..].split_at_checked(count as usize).ok_or_else(errors::syntax)?;
+    Ok((keys.iter().map(|key| source(cx, key)).collect::<Fallible<_>>()?, options))
+}
+
+fn combine(mut sources: Vec<Source>, algebra: Algebra, aggregate: Aggregate) -> Scores {
     if algebra != Algebra::Difference {
         // A server starts with the smallest source, and the order affects a sum of floats.
         sources.sort_by_key(|source| source.scores.len());
@@ -145,6 +151,27 @@ fn store(cx: &mut Context, args: &[Bytes], algebra: Algebra, event: &'static str
             });
         }
     }
+    result
+}
+
+fn zintercard(cx: &mut Context, args: &[Bytes]) -> Fallible {
+    let (sources, options) = sources(cx, &args[1..])?;
+    let most = card_limit(options)?;
+    Ok(combine(sources, Algebra::Intersection, Aggregate::Sum).len().min(most).into())
+}
+
+fn list(cx: &mut Context, args: &[Bytes], algebra: Algebra) -> Fallible {
+    let (mut sources, options) = sources(cx, &args[1..])?;
+    let (aggregate, with_scores) = parse_options(cx, options, &mut sources, algebra)?;
+    let mut members = Vec::from_iter(combine(sources, algebra, aggregate));
+    members.sort_by(|a, b| a.1.partial_cmp(&b.1).expect("a score is never NaN"));
+    Ok(cx.members_reply(members, with_scores))
+}
+
+fn store(cx: &mut Context, args: &[Bytes], algebra: Algebra, event: &'static str) -> Fallible {
+    let (mut sources, options) = sources(cx, &args[2..])?;
+    let (aggregate, _) = parse_options(cx, options, &mut sources, algebra)?;
+    let result = combine(sources, algebra, aggregate);
     let (len, result) = (result.len(), cx.sorted_set_of(&Vec::from_iter(result)));
     cx.store_result(&args[1], result.into_value(), len, event)
 }

@@ -55,6 +55,8 @@ bitflags::bitflags! {
         const GROWS_STRING = 1 << 23;
         /// It is `XGROUP` or `XINFO`, whose subcommand is checked before it is queued.
         const SUBCOMMANDS = 1 << 29;
+        /// Its time and memory grow with the product of two lengths.
+        const QUADRATIC = 1 << 28;
         /// It writes several keys, and moves no data from one to another.
         const INDEPENDENT_KEYS = 1 << 24;
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Arg::{self, Count, Index, Key, Member, OneOf, Optional, Repeat, Token};
+use super::Arg::{self, Count, Index, Key, Member, OneOf, Optional, Options, Repeat, Seq, Token};
 use super::{Command, Flags, read, write};
 use crate::context::{Access, Context};
 use crate::errors::{self, Fallible, err};
@@ -13,6 +13,11 @@ use crate::{Behaviour, Bytes, Reply};
 const PUSH: &[Arg] = &[Key, Repeat(&[Member])];
 const POP: &[Arg] = &[Key, Optional(&[Count])];
 const END: Arg = OneOf(&[Token("LEFT"), Token("RIGHT")]);
+const SEARCH: Arg = Options(&[
+    Seq(&[Token("RANK"), Index]),
+    Seq(&[Token("COUNT"), Count]),
+    Seq(&[Token("MAXLEN"), Count]),
+]);
 
 pub const COMMANDS: &[Command] = &[
     write("LPUSH", -3, PUSH, |cx, args| push(cx, &args[1], &args[2..], End::Left)),
@@ -33,6 +38,7 @@ pub const COMMANDS: &[Command] = &[
     write("LTRIM", 4, &[Key, Index, Index], ltrim).with(Flags::FREES),
     read("LLEN", 2, &[Key], |cx, args| Ok(cx.read(&args[1])?.map_or(0, List::len).into())),
     read("LINDEX", 3, &[Key, Index], lindex),
+    read("LPOS", -3, &[Key, Member, SEARCH], lpos).since(6, 0),
     read("LRANGE", 4, &[Key, Index, Index], lrange),
 ];
 
@@ -186,6 +192,45 @@ fn ltrim(cx: &mut Context, args: &[Bytes]) -> Fallible {
 fn lindex(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let Some(list) = cx.read::<List>(&args[1])? else { return Ok(Reply::Nil) };
     Ok(place(int(&args[2])?, list.len()).map(|place| &list[place]).into())
+}
+
+/// The number after an option such as `LIMIT`, where 0 means no limit.
+pub fn limit(option: &str, word: &Bytes) -> Fallible<usize> {
+    let limit = positive(word).map_err(|_| err(&format!("{option} can't be negative")))?;
+    Ok(if limit == 0 { usize::MAX } else { limit })
+}
+
+fn rank(cx: &mut Context, word: &Bytes) -> Fallible<i64> {
+    let end = match int(word)? {
+        i64::MIN => return Err(cx.unmodelled("LPOS with the least integer as its rank")),
+        0 if cx.meets(Behaviour::TerseRankError) => ", ...",
+        0 => " ... or use negative to start from the end of the list",
+        rank => return Ok(rank),
+    };
+    Err(err(&format!(
+        "RANK can't be zero: use 1 to start from the first match, 2 from the second{end}"
+    )))
+}
+
+fn lpos(cx: &mut Context, args: &[Bytes]) -> Fallible {
+    let (mut nth, mut count, mut most) = (1, None, usize::MAX);
+    for option in args[3..].chunks(2) {
+        match option {
+            [name, word] if name.is("RANK") => nth = rank(cx, word)?,
+            [name, word] if name.is("COUNT") => count = Some(limit("COUNT", word)?),
+            [name, word] if name.is("MAXLEN") => most = limit("MAXLEN", word)?,
+            _ => return Err(errors::syntax()),
+        }
+    }
+    let none = List::new();
+    let list = cx.read::<List>(&args[1])?.unwrap_or(&none);
+    let places =
+        (0..list.len()).take(most).map(|at| if nth < 0 { list.len() - 1 - at } else { at });
+    let mut found = places.filter(|&at| list[at] == args[2]).skip(nth.unsigned_abs() as usize - 1);
+    Ok(match count {
+        Some(count) => found.take(count).collect(),
+        None => found.next().into(),
+    })
 }
 
 fn lrange(cx: &mut Context, args: &[Bytes]) -> Fallible {

@@ -22,6 +22,7 @@ mod hashes;
 mod increx;
 mod inspection;
 mod keys;
+mod lcs;
 mod lists;
 mod members;
 mod migrate;
@@ -62,6 +63,7 @@ const TOPICS: &[&[Command]] = &[
     expire::COMMANDS,
     set::COMMANDS,
     strings::COMMANDS,
+    lcs::COMMANDS,
     counters::COMMANDS,
     increx::COMMANDS,
     compare::COMMANDS,
@@ -148,6 +150,8 @@ pub struct Command {
     releases: Releases,
     /// Without this behaviour the command takes no more than its least number of words.
     pub(crate) extended_by: Option<Behaviour>,
+    /// With this behaviour a name and a key are enough words.
+    relaxed_by: Option<Behaviour>,
     pub(crate) timing: Timing,
     pub(crate) handler: Handler,
     /// The rows that take this one's place on a served node, those of subcommands first.
@@ -170,6 +174,7 @@ pub(crate) const fn read(
         syntax,
         releases: releases::ALL,
         extended_by: None,
+        relaxed_by: None,
         timing: Timing::Queued,
         handler,
         served: &[],
@@ -211,6 +216,10 @@ impl Command {
         Self { extended_by: Some(behaviour), ..self }
     }
 
+    const fn relaxed_by(self, behaviour: Behaviour) -> Self {
+        Self { relaxed_by: Some(behaviour), ..self }
+    }
+
     pub(crate) const fn timing(self, timing: Timing) -> Self {
         Self { timing, ..self }
     }
@@ -242,6 +251,7 @@ impl Command {
             | Flags::KEYSPACE
             | Flags::DATABASES
             | Flags::ADMIN
+            | Flags::QUADRATIC
             | Flags::RANDOM;
         self.is(Flags::TRANSACTION) || !self.is(unsafe_flags)
     }
@@ -256,7 +266,8 @@ impl Command {
     pub fn takes(&self, profile: Profile, words: usize) -> bool {
         let least = usize::from(self.arity.unsigned_abs());
         let is_open = || self.arity < 0 && self.extended_by.is_none_or(|b| profile.has(b));
-        words == least || (words > least && is_open())
+        let is_relaxed = || words > 1 && self.relaxed_by.is_some_and(|b| profile.has(b));
+        words == least || (words > least && is_open()) || is_relaxed()
     }
 
     /// What each of `args` is, as far as they follow the syntax. `args[0]` is the name.

@@ -1,8 +1,10 @@
-//! Sorted sets, by ranges of rank or score.
+//! Sorted sets, by ranges of rank, score or member.
 
 use std::ops::{Bound, RangeBounds};
 
-use super::Arg::{self, Count, Index, Key, OneOf, Optional, Options, ScoreBound, Seq, Token};
+use super::Arg::{
+    self, Count, Index, Key, LexBound, OneOf, Optional, Options, ScoreBound, Seq, Token,
+};
 use super::lists::index_range;
 use super::{Command, read, write};
 use crate::context::{Access, Context};
@@ -17,29 +19,50 @@ const WITHSCORES: Arg = Optional(&[Token("WITHSCORES")]);
 const RANGE: Arg = OneOf(&[
     Seq(&[Index, Index, REV]),
     Seq(&[ScoreBound, ScoreBound, Token("BYSCORE"), Options(&[Token("REV"), LIMIT])]),
+    Seq(&[LexBound, LexBound, Token("BYLEX"), Options(&[Token("REV"), LIMIT])]),
 ]);
 const BY_RANK: &[Arg] = &[Key, Index, Index, WITHSCORES];
 const BY_SCORE: &[Arg] = &[Key, ScoreBound, ScoreBound, Options(&[Token("WITHSCORES"), LIMIT])];
 const SCORES: &[Arg] = &[Key, ScoreBound, ScoreBound];
+const BY_LEX: &[Arg] = &[Key, LexBound, LexBound, Options(&[LIMIT])];
+const MEMBERS: &[Arg] = &[Key, LexBound, LexBound];
 
 pub const COMMANDS: &[Command] = &[
     read("ZRANGE", -4, &[Key, RANGE, WITHSCORES], |cx, args| list(cx, args, Query::default())),
-    read("ZREVRANGE", -4, BY_RANK, |cx, args| list(cx, args, Query::fixed(false, true))),
-    read("ZRANGEBYSCORE", -4, BY_SCORE, |cx, args| list(cx, args, Query::fixed(true, false))),
-    read("ZREVRANGEBYSCORE", -4, BY_SCORE, |cx, args| list(cx, args, Query::fixed(true, true)))
-        .since(2, 2),
-    read("ZCOUNT", 4, SCORES, zcount),
+    read("ZREVRANGE", -4, BY_RANK, |cx, args| list(cx, args, Query::fixed(By::Rank, true))),
+    read("ZRANGEBYSCORE", -4, BY_SCORE, |cx, args| list(cx, args, Query::fixed(By::Score, false))),
+    read("ZREVRANGEBYSCORE", -4, BY_SCORE, |cx, args| {
+        list(cx, args, Query::fixed(By::Score, true))
+    })
+    .since(2, 2),
+    read("ZRANGEBYLEX", -4, BY_LEX, |cx, args| list(cx, args, Query::fixed(By::Lex, false)))
+        .since(2, 8),
+    read("ZREVRANGEBYLEX", -4, BY_LEX, |cx, args| list(cx, args, Query::fixed(By::Lex, true)))
+        .since(2, 8),
+    read("ZCOUNT", 4, SCORES, |cx, args| count(cx, args, By::Score)),
+    read("ZLEXCOUNT", 4, MEMBERS, |cx, args| count(cx, args, By::Lex)).since(2, 8),
+    write("ZREMRANGEBYLEX", 4, MEMBERS, |cx, args| remove(cx, args, By::Lex, "zremrangebylex"))
+        .since(2, 8),
     write("ZRANGESTORE", -5, &[Key, Key, RANGE], zrangestore).since(6, 2),
-    write("ZREMRANGEBYSCORE", 4, SCORES, |cx, args| remove(cx, args, true, "zremrangebyscore")),
+    write("ZREMRANGEBYSCORE", 4, SCORES, |cx, args| {
+        remove(cx, args, By::Score, "zremrangebyscore")
+    }),
     write("ZREMRANGEBYRANK", 4, &[Key, Index, Index], |cx, args| {
-        remove(cx, args, false, "zremrangebyrank")
+        remove(cx, args, By::Rank, "zremrangebyrank")
     }),
 ];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum By {
+    Rank,
+    Score,
+    Lex,
+}
 
 /// A field that the command's name decides starts as `Some`, and its option is then an error.
 #[derive(Default)]
 struct Query {
-    by_score: Option<bool>,
+    by: Option<By>,
     reverse: Option<bool>,
     with_scores: bool,
     /// An offset and a count.
@@ -47,20 +70,23 @@ struct Query {
 }
 
 impl Query {
-    fn fixed(by_score: bool, reverse: bool) -> Self {
-        Self { by_score: Some(by_score), reverse: Some(reverse), ..Self::default() }
+    fn fixed(by: By, reverse: bool) -> Self {
+        Self { by: Some(by), reverse: Some(reverse), ..Self::default() }
     }
 }
 
 enum Extent {
     Ranks(i64, i64),
     Scores(Bound<f64>, Bound<f64>),
+    Members(Bound<Bytes>, Bound<Bytes>),
 }
 
 impl Extent {
-    fn parse(cx: &mut Context, from: &Bytes, to: &Bytes, by_score: bool) -> Fallible<Self> {
-        if !by_score {
-            return Ok(Self::Ranks(int(from)?, int(to)?));
+    fn parse(cx: &mut Context, from: &Bytes, to: &Bytes, by: By) -> Fallible<Self> {
+        match by {
+            By::Rank => return Ok(Self::Ranks(int(from)?, int(to)?)),
+            By::Lex => return Self::parse_members(from, to),
+            By::Score => {}
         }
         let mut bound = |word: &[u8]| -> Fallible<Bound<f64>> {
             let number = word.strip_prefix(b"(").unwrap_or(word);
@@ -77,19 +103,48 @@ impl Extent {
         Ok(Self::Scores(bound(from)?, bound(to)?))
     }
 
+    fn parse_members(from: &Bytes, to: &Bytes) -> Fallible<Self> {
+        let bound = |word: &Bytes| match &word[..] {
+            [b'[', member @ ..] => Ok(Bound::Included(member.into())),
+            [b'(', member @ ..] => Ok(Bound::Excluded(member.into())),
+            [b'-' | b'+'] | [b'-' | b'+', 0, ..] => Ok(Bound::Unbounded),
+            _ => Err(err("min or max not valid string range item")),
+        };
+        let (least, most) = (bound(from)?, bound(to)?);
+        let is_empty = from[0] == b'+' || to[0] == b'-';
+        Ok(Self::Members(least, if is_empty { Bound::Excluded(Bytes::default()) } else { most }))
+    }
+
+    /// Looks the set up. A range of members is defined only if they are in order.
+    fn find<'c>(
+        &self,
+        cx: &'c mut Context,
+        key: &Bytes,
+        access: Access,
+    ) -> Fallible<Option<&'c mut SortedSet>> {
+        let Some(slot) = cx.find_as::<SortedSet>(key, access)? else { return Ok(None) };
+        if matches!(self, Self::Members(..)) && !cx.at::<SortedSet>(slot)?.is_in_member_order() {
+            return Err(cx.unmodelled("a range of members whose scores put them out of order"));
+        }
+        cx.at(slot).map(Some)
+    }
+
     fn select(&self, set: Option<&SortedSet>, query: &Query) -> Vec<(Bytes, f64)> {
         let Some(set) = set else { return Vec::new() };
+        // A negative offset skips everything, and a negative count takes everything.
+        let (offset, count) = query.limit.unwrap_or((0, -1));
         let (members, skip, take): (Box<dyn DoubleEndedIterator<Item = _>>, _, _) = match *self {
             Self::Ranks(first, last) => {
                 let ranks = index_range(first, last, set.len());
                 (Box::new(set.iter()), ranks.start, ranks.len())
             }
+            Self::Members(ref least, ref most) => {
+                (Box::new(set.iter_between(least, most)), offset as usize, count as usize)
+            }
             Self::Scores(least, most) => {
-                let (offset, count) = query.limit.unwrap_or((0, -1));
                 let within = set
                     .iter_near(least, most)
                     .filter(move |(_, score)| (least, most).contains(score));
-                // A negative offset skips everything, and a negative count takes everything.
                 (Box::new(within), offset as usize, count as usize)
             }
         };
@@ -113,24 +168,26 @@ fn run(
                 (query.limit, options) = (Some((int(offset)?, int(count)?)), rest.iter());
             }
             _ if word.is("REV") && query.reverse.is_none() => query.reverse = Some(true),
-            _ if word.is("BYSCORE") && query.by_score.is_none() => query.by_score = Some(true),
-            _ if word.is("BYLEX") && query.by_score.is_none() => return Err(cx.unmodelled("BYLEX")),
+            _ if word.is("BYSCORE") && query.by.is_none() => query.by = Some(By::Score),
+            _ if word.is("BYLEX") && query.by.is_none() => query.by = Some(By::Lex),
             _ => return Err(errors::syntax()),
         }
     }
-    let by_score = query.by_score == Some(true);
-    if !by_score && query.limit.is_some_and(|(_, count)| count != -1) {
+    let by = query.by.unwrap_or(By::Rank);
+    if by == By::Rank && query.limit.is_some_and(|(_, count)| count != -1) {
         return Err(err(
             "syntax error, LIMIT is only supported in combination with either BYSCORE or BYLEX",
         ));
+    } else if by == By::Lex && query.with_scores {
+        return Err(err("syntax error, WITHSCORES not supported in combination with BYLEX"));
     }
-    let (from, to) = if by_score && query.reverse == Some(true) { (2, 1) } else { (1, 2) };
-    let extent = Extent::parse(cx, &words[from], &words[to], by_score)?;
+    let (from, to) = if by != By::Rank && query.reverse == Some(true) { (2, 1) } else { (1, 2) };
+    let extent = Extent::parse(cx, &words[from], &words[to], by)?;
     let encodings = cx.node.settings.encodings;
     if let Some((offset @ ..0, count)) = query.limit
         && let Ok(Some(slot)) = cx.find_as::<SortedSet>(&words[0], Access::Internal)
         && let set = &*cx.at::<SortedSet>(slot)?
-        && by_score
+        && by != By::Rank
         && !encodings.is_small_sorted_set(set)
     {
         let from_end = offset + extent.select(Some(set), &Query::default()).len() as i64;
@@ -138,17 +195,12 @@ fn run(
             query.limit = Some((from_end, count));
         }
     }
-    Ok(extent.select(cx.read(&words[0])?, query))
+    Ok(extent.select(extent.find(cx, &words[0], Access::Read)?.as_deref(), query))
 }
 
 fn list(cx: &mut Context, args: &[Bytes], mut query: Query) -> Fallible {
-    let members = run(cx, &args[1..], &mut query, false)?.into_iter();
-    if !query.with_scores {
-        return Ok(members.map(|(member, _)| member).collect());
-    }
-    let pairs = members.map(|(member, score)| [Reply::Bulk(member), cx.score_reply(score)]);
-    let pairs = Vec::from_iter(pairs);
-    Ok(cx.pairs_reply(pairs.into_iter()))
+    let members = run(cx, &args[1..], &mut query, false)?;
+    Ok(cx.members_reply(members, query.with_scores))
 }
 
 fn zrangestore(cx: &mut Context, args: &[Bytes]) -> Fallible {
@@ -161,14 +213,17 @@ fn zrangestore(cx: &mut Context, args: &[Bytes]) -> Fallible {
     cx.store_result(&args[1], result.into_value(), len, "zrangestore")
 }
 
-fn zcount(cx: &mut Context, args: &[Bytes]) -> Fallible {
-    let extent = Extent::parse(cx, &args[2], &args[3], true)?;
-    Ok(extent.select(cx.read(&args[1])?, &Query::default()).len().into())
+fn count(cx: &mut Context, args: &[Bytes], by: By) -> Fallible {
+    let extent = Extent::parse(cx, &args[2], &args[3], by)?;
+    Ok(extent
+        .select(extent.find(cx, &args[1], Access::Read)?.as_deref(), &Query::default())
+        .len()
+        .into())
 }
 
-fn remove(cx: &mut Context, args: &[Bytes], by_score: bool, event: &'static str) -> Fallible {
-    let extent = Extent::parse(cx, &args[2], &args[3], by_score)?;
-    let Some(set) = cx.write::<SortedSet>(&args[1])? else { return Ok(Reply::Int(0)) };
+fn remove(cx: &mut Context, args: &[Bytes], by: By, event: &'static str) -> Fallible {
+    let extent = Extent::parse(cx, &args[2], &args[3], by)?;
+    let Some(set) = extent.find(cx, &args[1], Access::Write)? else { return Ok(Reply::Int(0)) };
     let doomed = extent.select(Some(set), &Query::default());
     doomed.iter().for_each(|(member, _)| _ = set.remove(member));
     cx.removed(&args[1], doomed.len(), event)

@@ -1,15 +1,17 @@
 //! Sets. Storing a result replaces the destination, timeout and all.
 
-use super::Arg::{self, Key, Member, Repeat};
+use super::Arg::{self, Count, Counted, Key, Member, Optional, Repeat, Token};
+use super::lists::{limit, positive};
 use super::{Command, Flags, Order, read, write};
 use crate::context::{Access, Context};
-use crate::errors::Fallible;
+use crate::errors::{self, Fallible, err};
 use crate::store::{Set, Slot, ValueType};
 use crate::{Bytes, Reply};
 
 const MEMBERS: &[Arg] = &[Key, Repeat(&[Member])];
 const SOURCES: &[Arg] = &[Repeat(&[Key])];
 const STORE: &[Arg] = &[Key, Repeat(&[Key])];
+pub const CARD: &[Arg] = &[Counted(&[Key]), Optional(&[Token("LIMIT"), Count])];
 
 pub const COMMANDS: &[Command] = &[
     write("SADD", -3, MEMBERS, |cx, args| add(cx, &args[1], &args[2..])),
@@ -26,6 +28,7 @@ pub const COMMANDS: &[Command] = &[
     read("SDIFF", -2, SOURCES, |cx, args| list(cx, args, Algebra::Difference))
         .unordered(Order::Items),
     read("SMEMBERS", 2, &[Key], |cx, args| list(cx, args, Algebra::Union)).unordered(Order::Items),
+    read("SINTERCARD", -3, CARD, sintercard).since(7, 0),
     read("SMISMEMBER", -3, MEMBERS, smismember).since(6, 2),
     read("SCARD", 2, &[Key], |cx, args| Ok(cx.read(&args[1])?.map_or(0, Set::len).into())),
     read("SISMEMBER", 3, &[Key, Member], |cx, args| {
@@ -93,6 +96,24 @@ fn combine(cx: &mut Context, keys: &[Bytes], algebra: Algebra) -> Fallible<Set> 
 fn list(cx: &mut Context, args: &[Bytes], algebra: Algebra) -> Fallible {
     let members = combine(cx, &args[1..], algebra)?;
     Ok(cx.set_reply(members.into_iter().map(Reply::Bulk).collect()))
+}
+
+/// The last `LIMIT` among options that are all `LIMIT`.
+pub fn card_limit(options: &[Bytes]) -> Fallible<usize> {
+    options.chunks(2).try_fold(usize::MAX, |_, option| match option {
+        [name, word] if name.is("LIMIT") => limit("LIMIT", word),
+        _ => Err(errors::syntax()),
+    })
+}
+
+fn sintercard(cx: &mut Context, args: &[Bytes]) -> Fallible {
+    let count = positive(&args[1]).ok().filter(|&count| count > 0);
+    let split =
+        args[2..].split_at_checked(count.ok_or_else(|| err("numkeys should be greater than 0"))?);
+    let (keys, options) =
+        split.ok_or_else(|| err("Number of keys can't be greater than number of args"))?;
+    let most = card_limit(options)?;
+    Ok(combine(cx, keys, Algebra::Intersection)?.len().min(most).into())
 }
 
 fn store(cx: &mut Context, args: &[Bytes], algebra: Algebra, event: &'static str) -> Fallible {

@@ -2,7 +2,7 @@
 
 use super::Arg::{self, Count, Index, Key, KeyPattern, OneOf, Options, Seq, Token};
 use super::strings::count_copy;
-use super::{Command, write};
+use super::{Command, read, write};
 use crate::context::{Access, Context};
 use crate::encodings::Peak;
 use crate::errors::{self, Fallible, err, until_nul};
@@ -10,16 +10,17 @@ use crate::numbers::{int, is_oddly_spelt, parse_double, parse_lax_double};
 use crate::store::{Hash, List, ValueType};
 use crate::{Behaviour, Bytes, Reply, Value};
 
-const OPTIONS: Arg = Options(&[
-    Token("ALPHA"),
-    OneOf(&[Token("ASC"), Token("DESC")]),
-    Seq(&[Token("LIMIT"), Index, Count]),
-    Seq(&[Token("BY"), KeyPattern]),
-    Seq(&[Token("GET"), KeyPattern]),
-    Seq(&[Token("STORE"), Key]),
-]);
+const ALPHA: Arg = Token("ALPHA");
+const ORDER: Arg = OneOf(&[Token("ASC"), Token("DESC")]);
+const LIMIT: Arg = Seq(&[Token("LIMIT"), Index, Count]);
+const BY: Arg = Seq(&[Token("BY"), KeyPattern]);
+const GET: Arg = Seq(&[Token("GET"), KeyPattern]);
+const STORE: Arg = Seq(&[Token("STORE"), Key]);
 
-pub const COMMANDS: &[Command] = &[write("SORT", -2, &[Key, OPTIONS], sort)];
+pub const COMMANDS: &[Command] = &[
+    write("SORT", -2, &[Key, Options(&[ALPHA, ORDER, LIMIT, BY, GET, STORE])], sort),
+    read("SORT_RO", -2, &[Key, Options(&[ALPHA, ORDER, LIMIT, BY, GET])], sort).since(7, 0),
+];
 
 #[derive(Default)]
 struct Request<'a> {
@@ -33,7 +34,7 @@ struct Request<'a> {
     store: Option<&'a Bytes>,
 }
 
-fn parse(words: &[Bytes]) -> Fallible<Request<'_>> {
+fn parse(words: &[Bytes], may_store: bool) -> Fallible<Request<'_>> {
     let (mut request, mut words) = (Request::default(), words.iter());
     while let Some(word) = words.next() {
         let mut operand = || words.next().ok_or_else(errors::syntax);
@@ -46,7 +47,7 @@ fn parse(words: &[Bytes]) -> Fallible<Request<'_>> {
             }
             b"BY" => request.unsorted |= !until_nul(request.by.insert(operand()?)).contains(&b'*'),
             b"GET" => request.get.push(operand()?),
-            b"STORE" => request.store = Some(operand()?),
+            b"STORE" if may_store => request.store = Some(operand()?),
             _ => return Err(errors::syntax()),
         }
     }
@@ -124,7 +125,7 @@ fn score(cx: &mut Context, word: &Bytes) -> Fallible<f64> {
 }
 
 fn sort(cx: &mut Context, args: &[Bytes]) -> Fallible {
-    let mut request = parse(&args[2..])?;
+    let mut request = parse(&args[2..], cx.name() == "SORT")?;
     let value = cx.find(&args[1], Access::Read).map(|slot| &mut cx.keys_mut()[slot].value);
     let is_set = matches!(value, Some(Value::Set(_)));
     let mut elements: Vec<Bytes> = match value {

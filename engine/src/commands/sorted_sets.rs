@@ -11,6 +11,7 @@ use crate::store::SortedSet;
 use crate::{Behaviour, Bytes, Reply};
 
 const FLAGS: Arg = Options(&[Arg::OneOf(Condition::SYNTAX), Token("CH"), Token("INCR")]);
+const RANK: &[Arg] = &[Key, Member, Optional(&[Token("WITHSCORE")])];
 
 pub const COMMANDS: &[Command] = &[
     write("ZADD", -4, &[Key, FLAGS, Repeat(&[Score, Member])], |cx, args| zadd(cx, args, false)),
@@ -19,7 +20,9 @@ pub const COMMANDS: &[Command] = &[
     read("ZCARD", 2, &[Key], |cx, args| Ok(cx.read(&args[1])?.map_or(0, SortedSet::len).into())),
     read("ZSCORE", 3, &[Key, Member], zscore),
     read("ZMSCORE", -3, &[Key, Repeat(&[Member])], zmscore).since(6, 2),
-    read("ZRANK", -3, &[Key, Member, Optional(&[Token("WITHSCORE")])], zrank)
+    read("ZRANK", -3, RANK, |cx, args| zrank(cx, args, false))
+        .extended_by(Behaviour::RankWithScore),
+    read("ZREVRANK", -3, RANK, |cx, args| zrank(cx, args, true))
         .extended_by(Behaviour::RankWithScore),
 ];
 
@@ -101,16 +104,19 @@ fn zscore(cx: &mut Context, args: &[Bytes]) -> Fallible {
     Ok(score.map(|score| cx.score_reply(score)).into())
 }
 
-fn zrank(cx: &mut Context, args: &[Bytes]) -> Fallible {
+fn zrank(cx: &mut Context, args: &[Bytes], reverse: bool) -> Fallible {
     let with_score = match &args[3..] {
         [] => false,
         [word] if word.is("WITHSCORE") => cx.meets(Behaviour::RankWithScore),
         [_] => return Err(errors::syntax()),
-        _ => return Err(errors::arity("ZRANK")),
+        _ => return Err(errors::arity(cx.name())),
     };
-    let members = cx.read::<SortedSet>(&args[1])?.into_iter().flat_map(SortedSet::iter);
+    let set = cx.read::<SortedSet>(&args[1])?;
+    let (len, members) = (set.map_or(0, SortedSet::len), set.into_iter().flat_map(SortedSet::iter));
     let found = members.enumerate().find(|(_, (member, _))| **member == args[2]);
-    Ok(match (found.map(|(rank, (_, score))| (rank, score)), with_score) {
+    let found =
+        found.map(|(rank, (_, score))| (if reverse { len - 1 - rank } else { rank }, score));
+    Ok(match (found, with_score) {
         (Some((rank, score)), true) => Reply::Array(vec![rank.into(), cx.score_reply(score)]),
         (None, true) => cx.nil_array(),
         (found, false) => found.map(|(rank, _)| rank).into(),
@@ -154,6 +160,16 @@ impl Context<'_> {
         } else {
             pairs.flatten().collect()
         }
+    }
+
+    pub(super) fn members_reply(&mut self, members: Vec<(Bytes, f64)>, with_scores: bool) -> Reply {
+        let members = members.into_iter();
+        if !with_scores {
+            return members.map(|(member, _)| member).collect();
+        }
+        let pairs = members.map(|(member, score)| [Reply::Bulk(member), self.score_reply(score)]);
+        let pairs = Vec::from_iter(pairs);
+        self.pairs_reply(pairs.into_iter())
     }
 
     /// The members as a server stores them when it knows them all beforehand.

@@ -16,6 +16,7 @@ pub const COMMANDS: &[Command] = &[
     read("MGET", -2, &[Repeat(&[Key])], mget),
     read("STRLEN", 2, &[Key], strlen).since(2, 2),
     read("GETRANGE", 4, &[Key, Index, Index], getrange).since(2, 2),
+    read("SUBSTR", 4, &[Key, Index, Index], getrange),
     write("GETEX", -2, &[Key, Options(&[TIMEOUT_OR_PERSIST])], getex).since(6, 2),
     write("GETDEL", 2, &[Key], getdel).with(Flags::FREES).since(6, 2),
     write("APPEND", 3, &[Key, Value], append).with(Flags::GROWS_STRING),

@@ -181,6 +181,8 @@ behaviours! {
         "`MSETEX` raises `expire` before `set`";
     Choice AggregateCount "aggregate-count" in redis(8, 8, 0),
         "`ZUNIONSTORE` and `ZINTERSTORE` take `AGGREGATE COUNT`";
+    Choice BitopComparesSources "bitop-compares-sources" in redis(8, 2, 0),
+        "`BITOP` takes `DIFF`, `DIFF1`, `ANDOR` and `ONE`";
     Choice ScanChecksTypeFirst "scan-checks-type-first" in VALKEY,
         "`SCAN` refuses an unknown `TYPE`, and leaves dead keys of other types alone";
     Choice LaxCursors "lax-cursors" in before(7, 4, 0),
@@ -233,7 +235,7 @@ behaviours! {
         "Streams and groups count their entries, for `ENTRIESADDED`, `ENTRIESREAD` and `lag`, and `XADD` takes `MS-*`";
     Choice ClaimsKeepDeletedEntries "claims-keep-deleted-entries" in before(7, 0, 0),
         "A pending entry that has left the stream can be claimed, where others drop it";
-    Choice DroppedClaimsAreFree "dropped-claims-are-free" in redis(7, 0, 0).but(redis(7, 0, 10)),
+    Choice DroppedClaimsAreFree "dropped-claims-are-free" in redis(7, 0, 0).but(redis(7, 0, 4)),
         "The pending entries that `XAUTOCLAIM` drops do not count against its `COUNT`";
     Choice ConsumersAppearSilently "consumers-appear-silently" in before(7, 0, 0),
         "A read or a claim that creates a consumer raises no event, and deleting a missing consumer raises one";
@@ -243,9 +245,9 @@ behaviours! {
         "`XSETID` refuses an id below that of a deleted entry";
     Choice XreadTakesPlus "xread-takes-plus" in since(7, 4, 0),
         "`XREAD` takes `+` for the last entry";
-    Choice ReadCountsDistrustDeletions "read-counts-distrust-deletions" in since(8, 0, 0),
+    Choice ReadCountsDistrustDeletions "read-counts-distrust-deletions" in since(7, 4, 7),
         "A group's `entries-read` and `lag` are worked out afresh if entries that it had not read were removed";
-    Choice LagUsesLength "lag-uses-length" in redis(8, 0, 0),
+    Choice LagUsesLength "lag-uses-length" in redis(7, 4, 7),
         "The `lag` of a group that is behind a stream's first entry is the stream's length";
     Choice EntriesReadIsCapped "entries-read-is-capped" in redis(8, 6, 0),
         "`ENTRIESREAD` is lowered to the number of entries ever added";
@@ -253,6 +255,8 @@ behaviours! {
         "`XREADGROUP` propagates `XGROUP SETID` after its claims, not only with `NOACK`";
     Choice DeliveriesPropagateOldId "deliveries-propagate-old-id" in redis(8, 6, 0),
         "The claims that `XREADGROUP` propagates have the group's earlier id as `LASTID`";
+    Choice NewConsumersPropagateLast "new-consumers-propagate-last" in redis(8, 8, 0),
+        "`XREADGROUP` propagates a consumer that it creates even without `NOACK`, and after the group's position";
     Choice UnbalancedErrorNamesCommand "unbalanced-error-names-command" in since(7, 2, 0),
         "The error for a stream without an id tells `XREAD` from `XREADGROUP`";
     Choice UnbalancedErrorOffersPlus "unbalanced-error-offers-plus" in redis(8, 0, 0),
@@ -377,6 +381,8 @@ behaviours! {
         "`SETRANGE` at an offset just under 2^63 crashes the server";
     Fatal LongFirstMemberCrashes "long-first-member-crashes" in redis(6, 2, 6).but(redis(7, 0, 4)),
         "`ZRANGESTORE` crashes the server if its first member does not fit a listpack";
+    Fatal DroppedClaimsOverflow "dropped-claims-overflow" in redis(7, 0, 0).but(redis(7, 0, 4)),
+        "`XAUTOCLAIM` corrupts the server's memory if it drops more pending entries than its `COUNT`";
     Fatal OwnExpiryCrashesReplica "own-expiry-crashes-replica" in redis(7, 0, 0).but(redis(7, 0, 10)),
         "A writable replica that keeps an AOF crashes when it reclaims a key of its own in the background";
     Fatal RandomkeySpinsInPause "randomkey-spins-in-pause" in redis(6, 2, 0).but(redis(7, 2, 8)).and(redis(7, 4, 0).but(redis(7, 4, 7))),
@@ -401,6 +407,8 @@ behaviours! {
         "Scores are printed with 17 digits, not with the fewest that read back";
     Choice LargeZscanPrintsSeventeenDigits "large-zscan-prints-seventeen-digits" in since(7, 2, 0),
         "`ZSCAN` of a large sorted set prints scores with 17 digits";
+    Choice TerseRankError "terse-rank-error" in before(7, 0, 4),
+        "The error for `LPOS` with `RANK 0` does not mention negative ranks";
     Choice BareCommandNames "bare-command-names" in before(7, 0, 0),
         "Errors name a command bare, as in `invalid expire time in set`";
     Choice TerseUnknownArgument "terse-unknown-argument" in redis(8, 4, 0).but(redis(8, 8, 0)),

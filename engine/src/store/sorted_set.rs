@@ -69,6 +69,31 @@ impl SortedSet {
             .map(|(score, member)| (member, score.0))
     }
 
+    /// Whether the order of rank is also that of the members' bytes, as with equal scores.
+    pub fn is_in_member_order(&self) -> bool {
+        let scores = [self.ranked.first(), self.ranked.last()].map(|end| end.map(|end| end.0));
+        scores[0] == scores[1] || self.iter().map(|(member, _)| member).is_sorted()
+    }
+
+    /// The members within bounds, in the order of their bytes.
+    pub(crate) fn iter_between(
+        &self,
+        least: &Bound<Bytes>,
+        most: &Bound<Bytes>,
+    ) -> impl DoubleEndedIterator<Item = (&Bytes, f64)> + use<'_> {
+        let is_empty = match (least, most) {
+            (Bound::Included(least), Bound::Included(most)) => least > most,
+            (
+                Bound::Included(least) | Bound::Excluded(least),
+                Bound::Included(most) | Bound::Excluded(most),
+            ) => least >= most,
+            _ => false,
+        };
+        let within =
+            (!is_empty).then(|| self.scores.range::<Bytes, _>((least.as_ref(), most.as_ref())));
+        within.into_iter().flatten().map(|(member, &score)| (member, score))
+    }
+
     pub(crate) fn insert(&mut self, member: &Bytes, score: f64) {
         self.remove(member);
         self.peak.raise(self.len() + 1, [member]);

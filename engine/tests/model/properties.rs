@@ -33,7 +33,7 @@ fn words(arg: Arg) -> Words {
     let flat = |groups: Vec<Vec<Bytes>>| groups.concat();
     match arg {
         Arg::Token(token) => one(Just(token)),
-        Arg::Seq(args) => all_of(args),
+        Arg::Seq(args) | Arg::Columns(args) => all_of(args),
         Arg::OneOf(args) => any_of(args).boxed(),
         Arg::Optional(args) => vec(all_of(args), 0..2).prop_map(flat).boxed(),
         Arg::Options(args) => vec(any_of(args), 0..3).prop_map(flat).boxed(),
@@ -43,6 +43,9 @@ fn words(arg: Arg) -> Words {
             .boxed(),
         Arg::Key | Arg::Field => one(select(&["a", "b"][..])),
         Arg::Pattern | Arg::KeyPattern => one(Just("*")),
+        Arg::NewId => one(Just("*")),
+        Arg::Group => one(Just("g")),
+        Arg::LexBound => one(select(&["-", "+", "[1", "(1"][..])),
         Arg::Payload => one(Just(commands::string_payload(b"1", 1))),
         Arg::UnixMillis => one(START.0..START.0 + 9),
         Arg::UnixSeconds => one(START.0 / 1000..START.0 / 1000 + 2),

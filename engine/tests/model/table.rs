@@ -67,8 +67,8 @@ fn every_command_has_one_row_that_is_found_in_any_case() {
 #[test]
 fn a_real_command_is_unmodelled_and_any_other_is_unknown() {
     let mut session = Session::new(profile("redis-7.2"), 0);
-    session.call("xadd s * a b");
-    assert_eq!(session.effects.unmodelled.as_deref(), Some("XADD"));
+    session.call("pfadd s a");
+    assert_eq!(session.effects.unmodelled.as_deref(), Some("PFADD"));
     let reply = session.call("VADD s");
     assert_eq!(reply, Reply::error("ERR unknown command 'VADD', with args beginning with: 's' "));
     assert_eq!(session.effects.unmodelled, None);
@@ -86,6 +86,7 @@ fn keys_and_absolute_times_are_found_among_the_arguments() {
         ("HSETEX h FIELDS 1 EXAT 1 PXAT 3", "h", "3"),
         ("BITOP AND d a b", "d a b", ""),
         ("BITOP DIFF d a b", "d a b", ""),
+        ("XREADGROUP GROUP g c COUNT 1 STREAMS a b > 0", "a b", ""),
         ("EXPIREAT k", "k", ""),
     ] {
         let args = words(line);

@@ -30,6 +30,11 @@ const PER_COMMAND: u64 = 28 << 10;
 /// A number with an exponent is stored in full, and a long double has up to 4,933 digits.
 const LONGEST_FLOAT: u64 = 5 << 10;
 
+/// A stream's entry may start a new listpack. A group, a consumer and a pending entry have radix trees or nodes in them.
+const PER_ENTRY: u64 = 5 << 10;
+const PER_READER: u64 = 1 << 10;
+const PER_PENDING: u64 = 512;
+
 /// An upper bound on what a series of commands makes a server hold.
 #[derive(Default)]
 pub struct Tally {
@@ -37,6 +42,9 @@ pub struct Tally {
     /// All that was ever written. No one key can hold more.
     content: u64,
     longest_word: u64,
+    /// How many were added to streams. Every entry may be pending in every group.
+    entries: u64,
+    groups: u64,
     /// The keys that may have been given what another holds.
     copies: HashSet<Bytes>,
     /// The commands and replies that a transaction holds at once, if one may be open.
@@ -53,9 +61,12 @@ impl Tally {
             self.store(cleared);
         }
         let returns_content = !cleared.command.writes
-            || ["GET", "POP", "MOVE", "SORT"].iter().any(|part| name.contains(part))
+            || ["GET", "POP", "MOVE", "SORT", "READ", "CLAIM"]
+                .iter()
+                .any(|part| name.contains(part))
             || cleared.words().any(|(role, _)| role == Arg::Token("GET"));
-        let asked = cleared.words().filter(|(role, _)| matches!(role, Arg::Key | Arg::Field));
+        let asked =
+            cleared.words().filter(|(role, _)| matches!(role, Arg::Key | Arg::Field | Arg::Id));
         let returned = if returns_content { asked.count() as u64 } else { 0 };
         let sent: u64 = cleared.words().map(|(_, word)| word.len() as u64 + PER_ELEMENT).sum();
         let exchange = self.content.saturating_mul(returned).saturating_add(sent);
@@ -82,6 +93,15 @@ impl Tally {
                 self.longest_word = self.longest_word.max(word.len() as u64);
                 word.len() as u64 + PER_ELEMENT
             }
+            Arg::NewId => {
+                self.entries += 1;
+                PER_ENTRY + self.groups * PER_PENDING
+            }
+            Arg::Token("CREATE") => {
+                self.groups += 1;
+                self.entries * PER_PENDING
+            }
+            Arg::Group | Arg::Consumer => word.len() as u64 + PER_READER,
             Arg::Offset => {
                 // Another server may read as a huge number what Redis takes for none.
                 let offset = str::from_utf8(word).ok().and_then(|text| text.parse::<i64>().ok());

@@ -80,6 +80,8 @@ mod tests {
                 "ZUNIONSTORE p:a 2 p:b p:WEIGHTS WEIGHTS 1 2",
             ),
             ("SORT a store b ALPHA STORE c", "SORT p:a store p:b ALPHA STORE p:c"),
+            ("XREAD COUNT 1 STREAMS a b 0 $", "XREAD COUNT 1 STREAMS p:a p:b 0 $"),
+            ("XGROUP CREATE a g $ MKSTREAM", "XGROUP CREATE p:a g $ MKSTREAM"),
             ("LMOVE a b LEFT RIGHT", "LMOVE p:a p:b LEFT RIGHT"),
         ] {
             let args = words(line).unwrap();
@@ -93,7 +95,8 @@ mod tests {
         let lines = "FLUSHALL|flushdb|SELECT 1|MOVE a 1|SWAPDB 0 1|KEYS *|SCAN 0|RANDOMKEY|SAVE|SYNC|\
                      CONFIG GET hz|DEBUG SLEEP 1|EVAL x 0|NOSUCH a|COPY a b DB 1|COPY a b REPLACE db 1|\
                      SORT a BY w_*|SORT a ALPHA GET #|ZUNIONSTORE a 01 b|ZUNIONSTORE a 1 b c|\
-                     BITOP NAND a b|SET a 1 NEWOPTION b|RESTORE a 0 x|SETRANGE a 1048576 x|\
+                     BITOP NAND a b|LCS a b|XREAD NEW 1 STREAMS a 0|XINFO NEW a|\
+                     SET a 1 NEWOPTION b|RESTORE a 0 x|SETRANGE a 1048576 x|\
                      SETBIT a 4294967295 1|SETRANGE a 0x1000000 x|SETRANGE a 99999999999999999999 x";
         for line in lines.split('|') {
             assert!(!permits(&words(line).unwrap()), "{line}");

@@ -17,10 +17,9 @@ steps:
 ---
 name: a value that is spelled like the key of an unmodelled command
 steps:
-  - RPUSH a a b
-  - {cmd: LPOS a b, expect: 1}
-  - {cmd: LPOS a a, expect: 0}
-  - {cmd: LMPOP 2 b a LEFT, expect: [a, [a]]}
+  - ZADD a 0 a
+  - {cmd: GEODIST a a a, expect: '0.0000'}
+  - {cmd: ZMPOP 2 b a MIN, expect: [a, [[a, 0]]]}
 ---
 name: a mistake
 steps: [{cmd: EXPIRE c 1 SOON, error: ERR}, {cmd: DBSIZE, expect: 0}]";

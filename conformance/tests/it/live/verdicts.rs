@@ -54,7 +54,7 @@ fn a_disposable_server_shows_events_and_takes_anything() {
         "config: {hz: 50}\nsteps: [SET k v, MOVE k 1, SELECT 1, {cmd: DBSIZE, expect: 1}]",
         "active_expiry: off\nsteps: [SET k v PX 10, advance: 240ms, {cmd: DBSIZE, expect: 1}]",
         "steps: [SET k v PX 10, {advance: 600ms, events: [expired k]}, {cmd: DBSIZE, expect: 0}]",
-        "steps: [XADD k 1-1 f v, PEXPIRE k 9000, advance: 20ms, {cmd: PTTL k, expect: 8980}]",
+        "steps: [PFADD k v, PEXPIRE k 9000, advance: 20ms, {cmd: PTTL k, expect: 8980}]",
     ];
     let run = |file: &str| run(file, &server.url(), &["--disposable", "--allow-skips"]);
     run(&scenarios.join("\n---\n")).exits(0).closes_with("5 passed, 0 failed, 0 skipped");

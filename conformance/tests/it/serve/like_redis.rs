@@ -152,7 +152,7 @@ fn what_is_not_modelled_points_to_a_real_server_and_changes_nothing() {
     let served = Served::start(&[]);
     let mut client = served.client();
     for line in [
-        "XADD s * a 1",
+        "PFADD s a",
         "EVAL 'return 1' 0",
         "CLIENT PAUSE 10",
         "DEBUG RELOAD",

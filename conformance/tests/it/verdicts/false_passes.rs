@@ -51,8 +51,7 @@ fn a_snapshot_binds_a_server_only_scenario() {
     let workdir = workdir_with(&["negative-timeout"]);
     let run = |options: &[&str]| workdir.ttlsim(&[&["run", "."], options].concat());
     run(&["--update"]).exits(0);
-    let scenario =
-        workdir.read("negative-timeout.yaml") + "  - {cmd: XADD s 1-1 f v, expect: 1-1}\n";
+    let scenario = workdir.read("negative-timeout.yaml") + "  - {cmd: PFADD s v, expect: 1}\n";
     workdir.write("negative-timeout.yaml", scenario);
     run(&["-t", "valkey-9.1.0"]).exits(1).says("event expired k");
 
@@ -62,7 +61,7 @@ fn a_snapshot_binds_a_server_only_scenario() {
     run(&["-t", "redis-8.8.0", "--clock", "real", "--allow-skips"]).exits(0);
     run(&["-t", "valkey-9.1.0"]).exits(1);
     run(&["-t", "engine:valkey-9.1"]).exits(1);
-    run(&[]).exits(4).says("does not model XADD");
+    run(&[]).exits(4).says("does not model PFADD");
 }
 
 #[test]

@@ -180,12 +180,16 @@ fn xautoclaim(cx: &mut Context, args: &[Bytes]) -> Fallible {
     claim.begin(cx);
     let first_from = |cx: &mut Context, id| at.get(cx).pending.range(id..).next().map(|it| *it.0);
     let (mut next, mut claimed, mut dropped) = (first_from(cx, start), Vec::new(), Vec::new());
-    for _ in 0..left * ATTEMPTS_PER_CLAIM {
+    let count = left;
+    for _ in 0..count * ATTEMPTS_PER_CLAIM {
         let Some(id) = next.filter(|_| left > 0) else { break };
         match claim.take(cx, id, id.into()) {
             Claimed::No => {}
             Claimed::Dropped => {
                 dropped.push(id.into());
+                if dropped.len() > count {
+                    cx.survive(Behaviour::DroppedClaimsOverflow)?;
+                }
                 left -= usize::from(!cx.meets(Behaviour::DroppedClaimsAreFree));
             }
             Claimed::Yes(reply) => {

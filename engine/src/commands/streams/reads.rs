@@ -210,17 +210,26 @@ fn read_one(
     };
     let at = GroupAt { slot, key, name };
     let answers = after != UNDELIVERED || top > Some(at.get(cx).last_id);
-    if (answers || cx.meets(Behaviour::IdleConsumersAreSeen))
-        && at.see_consumer(cx, consumer)
-        && request.no_ack
-    {
+    let is_new =
+        (answers || cx.meets(Behaviour::IdleConsumersAreSeen)) && at.see_consumer(cx, consumer);
+    // A propagated claim creates the consumer too.
+    let is_untold = is_new && (request.no_ack || !answers || after != UNDELIVERED);
+    let is_told_last = is_untold && cx.meets(Behaviour::NewConsumersPropagateLast);
+    let tell = |cx: &mut Context| {
         let words = ["XGROUP".into(), "CREATECONSUMER".into(), key.clone(), name.clone()];
         cx.propagate_as(words.into_iter().chain([consumer.clone()]));
+    };
+    if is_new && request.no_ack && !is_told_last {
+        tell(cx);
     }
-    Ok(answers.then(|| match after {
+    let entries = answers.then(|| match after {
         UNDELIVERED => deliver(cx, at, consumer, request),
         _ => history(cx, at, consumer, after, request.count),
-    }))
+    });
+    if is_told_last {
+        tell(cx);
+    }
+    Ok(entries)
 }
 
 fn xread(cx: &mut Context, args: &[Bytes]) -> Fallible {

@@ -8,8 +8,8 @@ mod instant;
 mod laws;
 mod lua;
 
-use ttlsim_engine::Bytes;
-use ttlsim_engine::commands::Arg;
+use ttlsim_engine::commands::{self, Arg, Flags};
+use ttlsim_engine::{Bytes, Value};
 
 use super::Avoidance;
 use super::clock::Clock;
@@ -251,7 +251,7 @@ impl<'a> Script<'a> {
     }
 
     fn call(&mut self, args: Vec<Bytes>) {
-        if self.plan.allows(&args) && !self.waits_for_pause(&args) {
+        if self.plan.allows(&args) && !self.is_left_open(&args) && !self.waits_for_pause(&args) {
             self.push(
                 Action::Call(Call {
                     node: self.node,
@@ -262,6 +262,23 @@ impl<'a> Script<'a> {
                 .into(),
             );
         }
+    }
+
+    /// Whether the call asks for a stream's payload, or for a range of members that are out of
+    /// order. The engine models neither, and they are too common to be withdrawn one by one.
+    fn is_left_open(&self, args: &[Bytes]) -> bool {
+        let Some(command) = commands::find(&args[0]) else { return false };
+        let by_member = || command.roles(args).contains(&Some(Arg::LexBound));
+        let db = self.guide.selected(self.node, &self.client);
+        let mut named =
+            self.guide.entries(self.node).filter(|it| it.db == db && args.contains(it.key));
+        let can_be = command.is(Flags::OPAQUE) || command.name.starts_with('Z');
+        can_be
+            && named.any(|entry| match entry.value {
+                Value::Stream(_) => command.is(Flags::OPAQUE),
+                Value::SortedSet(set) => !set.is_in_member_order() && by_member(),
+                _ => false,
+            })
     }
 
     /// Does the action if it can happen.

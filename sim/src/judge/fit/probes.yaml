@@ -478,3 +478,78 @@ steps: [CONFIG SET notify-keyspace-events Em, COPY a b]
 ---
 name: skipped-write-is-counted
 steps: [SET a v PXAT 1, INFO stats]
+---
+name: streams-count-entries
+steps: [XADD a 1-* f v]
+---
+name: claims-keep-deleted-entries
+steps:
+  - XADD a 1-1 f v
+  - XGROUP CREATE a g 0
+  - XCLAIM a g c 0 1-1 FORCE
+  - XDEL a 1-1
+  - XCLAIM a g c 0 1-1 JUSTID
+---
+name: dropped-claims-are-free
+steps:
+  - XADD a 1-1 f v
+  - XADD a 2-1 f v
+  - XGROUP CREATE a g 0
+  - XCLAIM a g c 0 1-1 2-1 FORCE
+  - XDEL a 1-1
+  - XAUTOCLAIM a g c 0 0 COUNT 1
+---
+name: consumers-appear-silently
+steps: [XGROUP CREATE a g 0 MKSTREAM, XGROUP DELCONSUMER a g c]
+---
+name: idle-consumers-are-seen
+steps: [XGROUP CREATE a g 0 MKSTREAM, XCLAIM a g c 0 1-1, XGROUP CREATECONSUMER a g c]
+---
+name: xsetid-respects-deletions
+steps: [XADD a 2-1 f v, XDEL a 2-1, XSETID a 1-1]
+---
+name: xread-takes-plus
+steps: [XADD a 1-1 f v, XREAD STREAMS a +]
+---
+name: read-counts-distrust-deletions
+steps:
+  - XADD a 1-1 f v
+  - XADD a 2-1 f v
+  - XADD a 3-1 f v
+  - XGROUP CREATE a g 1-1 ENTRIESREAD 1
+  - XTRIM a MAXLEN 1
+  - XREADGROUP GROUP g c NOACK STREAMS a >
+  - XINFO GROUPS a
+---
+name: lag-uses-length
+steps:
+  - XADD a 1-1 f v
+  - XADD a 2-1 f v
+  - XADD a 3-1 f v
+  - XGROUP CREATE a g 1-1 ENTRIESREAD 1
+  - XTRIM a MAXLEN 1
+  - XINFO GROUPS a
+---
+name: entries-read-is-capped
+steps: [XGROUP CREATE a g 0 MKSTREAM ENTRIESREAD 5, XINFO GROUPS a]
+---
+name: deliveries-propagate-position
+steps: [XADD a 1-1 f v, XGROUP CREATE a g 0, XREADGROUP GROUP g c STREAMS a >]
+---
+name: deliveries-propagate-old-id
+steps: [XADD a 1-1 f v, XGROUP CREATE a g 0, XREADGROUP GROUP g c STREAMS a >]
+---
+name: new-consumers-propagate-last
+steps: [XGROUP CREATE a g 0 MKSTREAM, XREADGROUP GROUP g c STREAMS a 0]
+---
+name: unbalanced-error-names-command
+steps: [XREAD STREAMS a b 0]
+---
+name: unbalanced-error-offers-plus
+steps: [XREAD STREAMS a b 0]
+---
+name: bitop-compares-sources
+steps: [BITOP ONE a b]
+---
+name: terse-rank-error
+steps: [LPOS a m RANK 0]

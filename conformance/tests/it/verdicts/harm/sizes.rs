@@ -17,7 +17,7 @@ fn a_scenario_with_too_much_in_its_replies_is_refused_on_every_target() {
     let refusal = "big-replies.yaml:5: this passes the limit of 512 MiB";
     workdir.line("run . --allow-skips").exits(2).says(refusal);
     workdir.line("matrix engine engine:redis-7.2 --cases . --allow-skips").exits(2).says("512 MiB");
-    let server_only = workdir.read("big-replies.yaml").replacen("\n", "\n  - XLEN s\n", 1);
+    let server_only = workdir.read("big-replies.yaml").replacen("\n", "\n  - PFCOUNT s\n", 1);
     workdir.write("server-only.yaml", server_only);
     for clock in ["held", "real"] {
         let run = |file| workdir.line(&format!("run {file} -t redis-8.8.0 --clock {clock}"));
