@@ -1,6 +1,6 @@
 name: SINTERCARD and ZINTERCARD move no deadline
 tags: [sintercard, zintercard, reads]
-requires: [redis >= 7]
+requires: [redis >= 7.0, valkey]
 steps:
   - SADD k a b c
   - SADD j a b

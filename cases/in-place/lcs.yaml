@@ -1,6 +1,6 @@
 name: LCS moves no deadline, and finds a dead key empty
 tags: [lcs, reads]
-requires: [redis >= 7]
+requires: [redis >= 7.0, valkey]
 steps:
   - SET k abxcde PX 60000
   - SET j abcde PX 50000

@@ -1,6 +1,6 @@
 name: SORT_RO moves no deadline, and finds a dead weight missing
 tags: [sort_ro, reads]
-requires: [redis >= 7]
+requires: [redis >= 7.0, valkey]
 steps:
   - RPUSH k 10 9 2
   - PEXPIRE k 60000

@@ -1,6 +1,6 @@
 name: A group's count and lag once entries that it had not read are gone
 tags: [xinfo, xtrim, xdel, xsetid, stream]
-requires: [redis >= 7]
+requires: [redis >= 7.0, valkey]
 errors: allowed
 steps:
   - XADD k 1-1 f v

@@ -245,9 +245,11 @@ behaviours! {
         "`XSETID` refuses an id below that of a deleted entry";
     Choice XreadTakesPlus "xread-takes-plus" in since(7, 4, 0),
         "`XREAD` takes `+` for the last entry";
-    Choice ReadCountsDistrustDeletions "read-counts-distrust-deletions" in since(7, 4, 7),
-        "A group's `entries-read` and `lag` are worked out afresh if entries that it had not read were removed";
-    Choice LagUsesLength "lag-uses-length" in redis(7, 4, 7),
+    Choice ReadCountsDistrustDeletions "read-counts-distrust-deletions" in since(7, 2, 7).but(redis(7, 4, 0).but(redis(7, 4, 7))),
+        "A group's `entries-read` and `lag` are worked out afresh if `XDEL` took an entry that it had not read";
+    Choice ReadCountsSeeTrims "read-counts-see-trims" in since(7, 2, 11).but(redis(7, 4, 0).but(redis(7, 4, 7))),
+        "A group's `entries-read` is worked out afresh if it was behind the stream's first entry";
+    Choice LagUsesLength "lag-uses-length" in redis(7, 2, 7).but(redis(7, 4, 0)).and(redis(7, 4, 7)),
         "The `lag` of a group that is behind a stream's first entry is the stream's length";
     Choice EntriesReadIsCapped "entries-read-is-capped" in redis(8, 6, 0),
         "`ENTRIESREAD` is lowered to the number of entries ever added";

@@ -20,6 +20,7 @@ pub fn count(cx: &mut Context, word: &Bytes) -> Fallible<i64> {
 #[derive(Clone, Copy)]
 pub struct Rules {
     distrusts_deletions: bool,
+    sees_trims: bool,
     uses_length: bool,
 }
 
@@ -36,14 +37,18 @@ impl Rules {
         };
         let rules = Self {
             distrusts_deletions: cx.has(Behaviour::ReadCountsDistrustDeletions),
+            sees_trims: cx.has(Behaviour::ReadCountsSeeTrims),
             uses_length: cx.has(Behaviour::LagUsesLength),
         };
         let result = work(cx, rules);
-        if result != work(cx, Self { distrusts_deletions: false, ..rules }) {
-            cx.meets(Behaviour::ReadCountsDistrustDeletions);
-        }
-        if result != work(cx, Self { uses_length: false, ..rules }) {
-            cx.meets(Behaviour::LagUsesLength);
+        for (behaviour, without) in [
+            (Behaviour::ReadCountsDistrustDeletions, Self { distrusts_deletions: false, ..rules }),
+            (Behaviour::ReadCountsSeeTrims, Self { sees_trims: false, ..rules }),
+            (Behaviour::LagUsesLength, Self { uses_length: false, ..rules }),
+        ] {
+            if result != work(cx, without) {
+                cx.meets(behaviour);
+            }
         }
         result
     }
@@ -73,12 +78,9 @@ impl Rules {
 
     /// The group's count once it has read the next entry, which has this id.
     pub fn read_after(self, stream: &Stream, group: &Group, id: StreamId) -> Option<i64> {
-        let is_sound = match self.distrusts_deletions {
-            true => {
-                group.last_id >= stream.first_id() && !self.has_deletion_from(stream, group.last_id)
-            }
-            false => !self.has_deletion_from(stream, id),
-        };
+        let from = if self.distrusts_deletions { group.last_id } else { id };
+        let was_trimmed = self.sees_trims && group.last_id < stream.first_id();
+        let is_sound = !was_trimmed && !self.has_deletion_from(stream, from);
         match group.read {
             Some(read) if is_sound => Some(read + 1),
             _ => self.added_up_to(stream, id),

@@ -517,6 +517,16 @@ steps:
   - XADD a 2-1 f v
   - XADD a 3-1 f v
   - XGROUP CREATE a g 1-1 ENTRIESREAD 1
+  - XDEL a 2-1
+  - XREADGROUP GROUP g c NOACK STREAMS a >
+  - XINFO GROUPS a
+---
+name: read-counts-see-trims
+steps:
+  - XADD a 1-1 f v
+  - XADD a 2-1 f v
+  - XADD a 3-1 f v
+  - XGROUP CREATE a g 1-1 ENTRIESREAD 1
   - XTRIM a MAXLEN 1
   - XREADGROUP GROUP g c NOACK STREAMS a >
   - XINFO GROUPS a
