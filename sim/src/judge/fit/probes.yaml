@@ -563,3 +563,12 @@ steps: [BITOP ONE a b]
 ---
 name: terse-rank-error
 steps: [LPOS a m RANK 0]
+---
+name: primary-forgets-own-keys
+replicas: 1
+steps:
+  - {cmd: CONFIG SET replica-read-only no, node: replica}
+  - {cmd: SET a v EX 100, node: replica}
+  - promote: replica
+  - advance: 1s
+  - {cmd: INFO stats, node: replica}
