@@ -226,6 +226,12 @@ impl Calls<'_, '_> {
         cx.effects.nondeterministic |= was_chance;
         if is_chance && self.invocation.wrapped.is_none() {
             cx.doubt(format!("a script whose result may depend on chance in {}", command.name));
+        } else if self.invocation.wrapped.is_some()
+            && command.order == Order::Fixed
+            && has_map(&reply)
+        {
+            // The script returns the map in the order of a Lua table, which nothing sorts afterwards.
+            cx.doubt(format!("the order in which a script returns the map of {}", command.name));
         }
         if targets != Targets::default() {
             // The removal of a dead key is sent everywhere, whatever the script has asked for.
@@ -243,6 +249,14 @@ impl Calls<'_, '_> {
             cx.publish_events();
         }
         reply
+    }
+}
+
+fn has_map(reply: &Reply) -> bool {
+    match reply {
+        Reply::Map(pairs) => pairs.len() > 1,
+        Reply::Array(items) => items.iter().any(has_map),
+        _ => false,
     }
 }
 
