@@ -49,6 +49,7 @@ impl Server {
         self.cycle(&mut seen);
         let own = self.engine.act(action)?;
         seen.events.extend(own.events);
+        seen.waits.extend(own.waits);
         (seen.reply, seen.pushes) = (own.reply, own.pushes);
         self.cycle(&mut seen);
 

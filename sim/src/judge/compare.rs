@@ -113,8 +113,14 @@ impl Leniency {
     /// Where two runs differ, in order, within the steps that both did.
     pub fn spots(&self, expected: &Transcript, actual: &Transcript) -> impl Iterator<Item = Spot> {
         let steps = expected.entries.iter().zip(&actual.entries).enumerate();
-        steps.flat_map(|(step, (a, b))| {
-            self.differing(&a.seen, &b.seen).map(move |aspect| Spot { step, aspect })
+        let is_cut_short = actual.halt.is_some();
+        steps.flat_map(move |(step, (a, b))| {
+            // A client that was blocked when its run halted might have been answered later.
+            let is_open =
+                move |aspect| aspect == Aspect::Reply && is_cut_short && b.seen.reply.is_none();
+            let differing =
+                self.differing(&a.seen, &b.seen).filter(move |&aspect| !is_open(aspect));
+            differing.map(move |aspect| Spot { step, aspect })
         })
     }
 

@@ -73,8 +73,8 @@ fn sound_case(generator: &Generator, rng: &mut ChaCha8Rng) -> Case {
     };
     scenario.steps.insert(0, call(["ECHO", "start"]));
     let mut modelled = scenario.steps.len();
-    if rng.random() && scenario.steps.iter().all(|step| !matches!(step.action, Action::Change(..)))
-    {
+    let is_plain = |step: &Step| !matches!(step.action, Action::Change(..)) && !step.may_block();
+    if rng.random() && scenario.steps.iter().all(is_plain) {
         modelled = rng.random_range(0..=modelled);
         scenario.steps.insert(modelled, call([UNMODELLED, "h"]));
     }

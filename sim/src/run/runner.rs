@@ -44,8 +44,11 @@ fn play(
         let mut result = target.perform(&actions, &mut observations);
         assert!(result.is_err() || observations.len() == batch.len(), "a target skipped a step");
         let is_last = entries.len() + observations.len() == scenario.steps.len();
+        // A fault stays on the step that met it.
+        let is_fault =
+            matches!(result, Err(TargetError::Crashed { .. } | TargetError::Hung { .. }));
         if let Some(settled) =
-            waits::place_replies(&actions, &mut observations).filter(|_| !is_last)
+            waits::place_replies(&actions, &mut observations).filter(|_| !is_last && !is_fault)
         {
             // A step that is not in this batch might have answered the client.
             observations.truncate(settled);

@@ -12,6 +12,7 @@ pub fn place_replies(actions: &[&Action], seen: &mut [Observation]) -> Option<us
     for at in 0..seen.len() {
         for wait in std::mem::take(&mut seen[at].waits) {
             match wait {
+                Wait::Begins if seen[at].reply.is_some() => {}
                 Wait::Begins => {
                     let call = actions[at].call().expect("only a command waits");
                     waiting.insert((call.node, call.client.clone()), at);

@@ -3,7 +3,7 @@
 use ttlsim_engine::commands::Arg;
 use ttlsim_engine::{Bytes, Protocol, UnixMs};
 
-use ttlsim_engine::commands::{self, Flags};
+use ttlsim_engine::commands::{self, Command, Flags};
 
 use super::dice::Dice;
 use super::limits::is_administrative;
@@ -88,7 +88,9 @@ impl<'r> Mix<'r> {
             mix.types.push(STRING);
         }
         let share = dice.pick(&[10, 25, 60]);
-        for known in repertoire.known.iter().filter(|it| !it.command.is(Flags::SCRIPT)) {
+        // Scripts and the commands that always may block have scenarios of their own.
+        let is_apart = |it: &Command| it.is(Flags::SCRIPT) || it.syntax.contains(&Arg::Timeout);
+        for known in repertoire.known.iter().filter(|it| !is_apart(it.command)) {
             if dice.percent(share) && mix.suits(known, plan, dice) {
                 let weight = mix.weight(known, dice);
                 mix.commands.extend(std::iter::repeat_n(known, weight));
@@ -103,7 +105,6 @@ impl<'r> Mix<'r> {
             name if commands::is(name.as_bytes(), Flags::TRANSACTION) => self.transactions,
             // These need a state that suits them, so they are not drawn at random.
             "BGREWRITEAOF" | "BGSAVE" | "CLIENT" | "INFO" | "MIGRATE" | "OBJECT" => false,
-            _ if known.takes(|arg| arg == Arg::Timeout) => false,
             name if is_administrative(name.as_bytes()) => {
                 self.deployment && plan.can(Ability::Settings)
             }
