@@ -7,8 +7,8 @@ steps:
   - PEXPIRE k 60000
   - PEXPIRE j 50000
   - PEXPIRE dead 10
-  - {cmd: ZUNION 2 k j WEIGHTS 2 1 AGGREGATE MAX WITHSCORES, expect: [a, 2, b, 5]}
-  - {cmd: ZINTER 2 k j WEIGHTS 2 1 AGGREGATE MIN WITHSCORES, expect: [b, 4]}
+  - {cmd: ZUNION 2 k j WITHSCORES AGGREGATE MAX WEIGHTS 2 1, expect: [a, 2, b, 5]}
+  - {cmd: ZINTER 2 k j WITHSCORES AGGREGATE MIN WEIGHTS 2 1, expect: [b, 4]}
   - advance: 40ms
   - {cmd: ZDIFF 3 k j dead WITHSCORES, expect: [a, 1]}
   - {cmd: PTTL k, expect: 59960}

@@ -10,7 +10,11 @@ impl Context<'_> {
     #[inline]
     pub fn serve(&mut self, args: &[Bytes]) -> Reply {
         self.order_pushes_before_reply();
+        if self.node.blocking.is_used() {
+            self.end_stale_waits();
+        }
         let reply = self.dispatch(args);
+        self.serve_blocked();
         self.finish_tracking();
         reply
     }

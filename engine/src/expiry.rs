@@ -208,6 +208,7 @@ impl Node {
         effects: &mut Effects,
         reclaim_keys: impl Fn(&mut Context),
     ) {
+        self.time_out(now);
         let mut cx = Context::background(self, now, effects);
         if !cx.node.settings.active_expiry || cx.node.pause.is_some() {
             return;
@@ -231,6 +232,7 @@ impl Node {
             reclaim_keys(&mut cx);
             cx.keys_mut().sample_timeouts(now, is_open);
         }
+        cx.serve_blocked();
         cx.broadcast();
     }
 }

@@ -55,6 +55,8 @@ fn swapdb(cx: &mut Context, args: &[Bytes]) -> Fallible {
         cx.touch_all(first, Some(second));
         cx.touch_all(second, Some(first));
         cx.node.dbs.swap(first.index(), second.index());
+        cx.signal_all(first);
+        cx.signal_all(second);
     }
     cx.changed();
     Ok(Reply::ok())
@@ -115,6 +117,7 @@ impl Context<'_> {
             // Valkey passes over a database that is empty already.
             self.node.dbs[db.index()].average_ttl = old.average_ttl.or_zero();
         }
+        self.signal_all(db);
     }
 
     /// Tells the watchers of a database that it is about to be emptied, or to get another's keys.

@@ -32,8 +32,11 @@ fn require_files(cx: &mut Context, what: &str) -> Fallible<()> {
     }
 }
 
-/// Which invalidations a load sends, and when, depends on how the server reads its connections.
+/// Whom a load wakes or sends invalidations, and when, depends on how the server reads its connections.
 fn require_quiet_load(cx: &mut Context, what: &str) -> Fallible<()> {
+    if cx.node.blocking.is_used() {
+        return Err(cx.unmodelled(format!("{what} while a client is blocked")));
+    }
     if cx.node.tracking.has_tracker() {
         return Err(cx.unmodelled(format!("{what} while a client tracks keys")));
     }

@@ -7,6 +7,7 @@ mod aggregate;
 mod bit_fields;
 mod bit_ranges;
 mod bits;
+mod blocking;
 mod compare;
 mod counters;
 mod databases;
@@ -80,6 +81,7 @@ const TOPICS: &[&[Command]] = &[
     sorted_sets::COMMANDS,
     ranges::COMMANDS,
     pops::COMMANDS,
+    blocking::COMMANDS,
     members::COMMANDS,
     aggregate::COMMANDS,
     sort::COMMANDS,
@@ -245,6 +247,7 @@ impl Command {
     }
 
     /// Whether it reaches only the keys that it names, so that a key prefix keeps it from other data.
+    /// A command that waits in every form is not safe either.
     pub fn is_safe_on_live_server(&self) -> bool {
         let unsafe_flags = Flags::UNMODELLED
             | Flags::SCRIPT
@@ -253,7 +256,8 @@ impl Command {
             | Flags::ADMIN
             | Flags::QUADRATIC
             | Flags::RANDOM;
-        self.is(Flags::TRANSACTION) || !self.is(unsafe_flags)
+        self.is(Flags::TRANSACTION)
+            || !(self.is(unsafe_flags) || self.syntax.contains(&Arg::Timeout))
     }
 
     #[inline]
@@ -359,6 +363,14 @@ pub fn find(name: &[u8]) -> Option<&'static Command> {
 /// Whether the command of this name has any of the flags.
 pub fn is(name: &[u8], flags: Flags) -> bool {
     find_real(name).is_some_and(|command| command.is(flags))
+}
+
+/// Whether a call may leave its client waiting. A read of streams does so only with `BLOCK`.
+pub fn may_block(args: &[Bytes]) -> bool {
+    find_real(&args[0]).is_some_and(|command| {
+        command.is(Flags::BLOCKS)
+            && (command.syntax.contains(&Arg::Timeout) || args.iter().any(|word| word.is("BLOCK")))
+    })
 }
 
 #[inline]

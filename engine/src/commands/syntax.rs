@@ -44,6 +44,10 @@ pub enum Arg {
     Millis,
     UnixSeconds,
     UnixMillis,
+    /// How many seconds a command may block, with any fraction. Zero stands for no limit.
+    Timeout,
+    /// The same in whole milliseconds.
+    TimeoutMillis,
     Db,
     Cursor,
     /// A glob.
@@ -100,6 +104,12 @@ pub(super) fn roles(syntax: &[Arg], words: &[Bytes]) -> Vec<Option<Arg>> {
         }
     }
     labeller.roles.truncate(words.len());
+    // The repeated group has taken every word, the timeout too.
+    if let ([.., Arg::Repeat(_), Arg::Timeout], [_, _, .., last]) =
+        (syntax, &mut labeller.roles[..])
+    {
+        *last = Some(Arg::Timeout);
+    }
     labeller.roles
 }
 
@@ -109,6 +119,7 @@ impl Labeller<'_> {
         let Some(word) = self.words.get(self.roles.len()) else { return true };
         match arg {
             Arg::Token(token) if !word.is(token) => return false,
+            Arg::Id if word.first().is_some_and(u8::is_ascii_alphabetic) => return false,
             Arg::Seq(args) => return self.advances(args),
             Arg::OneOf(choices) => return self.take_longest(choices),
             Arg::Optional(args) => _ = self.advances(args),

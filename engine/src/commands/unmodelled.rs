@@ -17,7 +17,6 @@ const GROUPS: &[(Releases, Flags, &str)] = &[
          PUBSUB QUIT READONLY READWRITE RESET RESTORE-ASKING ROLE \
          SHUTDOWN",
     ),
-    (ALL, Flags::BLOCKS, "BLMOVE BLPOP BRPOP BRPOPLPUSH BZPOPMAX BZPOPMIN"),
     (ALL, Flags::FROM_REPLICA, "PSYNC REPLCONF SYNC"),
     (ALL, Flags::LINGERS, "LATENCY MODULE"),
     (ALL, Flags::REPLICATION, "WAIT"),
@@ -33,7 +32,6 @@ const GROUPS: &[(Releases, Flags, &str)] = &[
          ARMGET ARMSET ARNEXT AROP ARRING ARSCAN ARSEEK ARSET XIDMPRECORD XNACK",
     ),
     (since(7, 0, 0), NONE, "SPUBLISH"),
-    (since(7, 0, 0), Flags::BLOCKS, "BLMPOP BZMPOP"),
     (since(7, 0, 0), Flags::SUBSCRIBES, "SSUBSCRIBE SUNSUBSCRIBE"),
     (valkey(9, 1, 0), NONE, "CLUSTERSCAN"),
     (VALKEY, Flags::LINGERS, "COMMANDLOG"),

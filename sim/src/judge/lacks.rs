@@ -18,7 +18,7 @@ use crate::model;
 use crate::run::runner;
 use crate::run::target::{Limit, Target, TargetError};
 use crate::run::transcript::Transcript;
-use crate::scenario::action::{Action, Call};
+use crate::scenario::action::{Action, Call, NodeId};
 use crate::scenario::transaction::{self, Sent};
 use crate::scenario::wrapper::unwrapped;
 use crate::scenario::{Persistence, Scenario, Setup, Step, read};
@@ -38,13 +38,15 @@ pub const SECOND_DATABASE: &str = "a second database";
 
 /// The ways to store something under the key `a`, for a command that needs it there, and to load the
 /// script or function that a command calls.
-const SET_UPS: [&str; 9] = [
+const SET_UPS: [&str; 11] = [
     "SET a 1",
     "HSET a f 1",
     "RPUSH a 1",
     "SADD a 1",
     "ZADD a 1 1",
     "PING",
+    "XADD a 1 f 1",
+    "XGROUP CREATE a 1 0 MKSTREAM",
     r#"SCRIPT LOAD "return 1""#,
     r##"FUNCTION LOAD REPLACE "#!lua name=f\nredis.register_function('f', function() return 1 end)""##,
     r##"FUNCTION LOAD REPLACE "#!lua name=f\nredis.register_function{function_name='f', callback=function() return 1 end, flags={'no-writes'}}""##,
@@ -150,6 +152,7 @@ impl Lacks {
         let Some((steps, limit)) = self.first_declared(scenario) else {
             return runner::run(scenario, server);
         };
+        let steps = model::steps_before_waits(scenario, server.profile(NodeId::PRIMARY), steps);
         let Transcript { mut entries, halt } = runner::run(&scenario.up_to(steps), server);
         // The last step also has the pushes that the rest of the scenario would have received.
         entries.pop_if(|last| halt.is_none() && !last.seen.pushes.is_empty());
@@ -176,7 +179,7 @@ impl Lacks {
             if profile.is_fitted()
                 && let Some(name) = self.of_inspection(scenario, at, replies, run)
             {
-                real.entries.truncate(at);
+                real.entries.truncate(model::steps_before_waits(scenario, profile, at));
                 real.halt = Some(Limit::Lacks(name).into());
                 return;
             }
@@ -201,7 +204,7 @@ impl Lacks {
                 });
             }
             if let Some(name) = lack {
-                real.entries.truncate(at);
+                real.entries.truncate(model::steps_before_waits(scenario, profile, at));
                 real.halt = Some(Limit::Lacks(name).into());
                 return;
             }
@@ -447,14 +450,16 @@ impl Feature {
         };
         let mut keys = ["a", "b", "c"].into_iter().cycle();
         let soon = Setup::default().clock.0 / 1000 + 100;
-        let call = command.simplest(option, |role| match role {
+        let mut call = command.simplest(option, |role| match role {
             Arg::Key => keys.next().unwrap_or_default().into(),
             Arg::Field => "f".into(),
             Arg::Seconds => 100.into(),
             Arg::Millis => 100_000.into(),
             Arg::UnixSeconds => soon.into(),
             Arg::UnixMillis => (soon * 1000).into(),
-            Arg::Index | Arg::Cursor | Arg::Offset => 0.into(),
+            Arg::LexBound => "-".into(),
+            Arg::Index if command.name == "LPOS" => 1.into(),
+            Arg::Index | Arg::Cursor | Arg::Offset | Arg::Timeout | Arg::TimeoutMillis => 0.into(),
             Arg::Db if command.name == "SELECT" => 0.into(),
             Arg::Payload => string_payload(b"1", 9),
             Arg::Digest => "0123456789abcdef".into(),
@@ -464,6 +469,10 @@ impl Feature {
             Arg::Function => "f".into(),
             _ => 1.into(),
         });
+        // These compare the first source with the others.
+        if command.name == "BITOP" && matches!(option, Some("DIFF" | "DIFF1" | "ANDOR")) {
+            call.push("c".into());
+        }
         // No one release has every option.
         let profiles = [
             Profile::default(),

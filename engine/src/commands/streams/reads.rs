@@ -1,20 +1,21 @@
 //! `XREAD` and `XREADGROUP`.
 
 use super::lag::Rules;
-use super::{GroupAt, entry_reply, ids, no_key_or_group};
+use super::{GroupAt, entry_reply, ids, no_key_or_group, waits};
 use crate::commands::Arg::{
     self, Columns, Consumer, Count, Group, Id, Key, OneOf, Options, Seq, Token,
 };
 use crate::commands::{Command, Flags, read, write};
 use crate::context::{Access, Context};
 use crate::errors::{self, Fallible, err};
-use crate::numbers::{int, parse_int};
+use crate::numbers::int;
 use crate::store::{Pending, Stream, StreamId};
-use crate::{Behaviour, Bytes, Reply};
+use crate::{Behaviour, Bytes, Reply, UnixMs};
 
 const COUNT: Arg = Seq(&[Token("COUNT"), Count]);
+const BLOCK: Arg = Seq(&[Token("BLOCK"), Arg::TimeoutMillis]);
 const XREAD: &[Arg] = &[
-    Options(&[COUNT]),
+    Options(&[COUNT, BLOCK]),
     Token("STREAMS"),
     Columns(&[Key, OneOf(&[Id, Id, Token("$"), Token("+")])]),
 ];
@@ -22,7 +23,7 @@ const XREADGROUP: &[Arg] = &[
     Token("GROUP"),
     Group,
     Consumer,
-    Options(&[COUNT, Token("NOACK")]),
+    Options(&[COUNT, BLOCK, Token("NOACK")]),
     Token("STREAMS"),
     Columns(&[Key, OneOf(&[Token(">"), Token(">"), Id])]),
 ];
@@ -36,14 +37,15 @@ pub const COMMANDS: &[Command] = &[
 const UNDELIVERED: StreamId = StreamId::MAX;
 
 #[derive(Default)]
-struct Request<'a> {
+pub struct Request<'a> {
     /// The names of the group and the consumer.
-    reader: Option<(&'a Bytes, &'a Bytes)>,
-    count: usize,
-    no_ack: bool,
-    block_ms: Option<i64>,
-    keys: &'a [Bytes],
-    ids: &'a [Bytes],
+    pub reader: Option<(&'a Bytes, &'a Bytes)>,
+    pub count: usize,
+    pub no_ack: bool,
+    /// Present with `BLOCK`.
+    pub deadline: Option<Option<UnixMs>>,
+    pub keys: &'a [Bytes],
+    pub ids: &'a [Bytes],
 }
 
 fn unbalanced(cx: &mut Context, in_group: bool) -> Reply {
@@ -58,18 +60,6 @@ fn unbalanced(cx: &mut Context, in_group: bool) -> Reply {
     ))
 }
 
-fn block_ms(cx: &mut Context, word: &Bytes) -> Fallible<i64> {
-    match parse_int(word) {
-        _ if cx.script.is_some() => Err(cx.unmodelled("BLOCK in a script")),
-        None => Err(err("timeout is not an integer or out of range")),
-        Some(..0) => Err(err("timeout is negative")),
-        Some(ms) if ms.checked_add(cx.now.0).is_none() => {
-            Err(cx.unmodelled("a BLOCK that overflows"))
-        }
-        Some(ms) => Ok(ms),
-    }
-}
-
 fn parse<'a>(cx: &mut Context, args: &'a [Bytes]) -> Fallible<Request<'a>> {
     let in_group = cx.name() == "XREADGROUP";
     let only_in_group = |option: &str| {
@@ -81,7 +71,7 @@ fn parse<'a>(cx: &mut Context, args: &'a [Bytes]) -> Fallible<Request<'a>> {
     let streams = loop {
         words = match words {
             [word, time, rest @ ..] if word.is("BLOCK") => {
-                request.block_ms = Some(block_ms(cx, time)?);
+                request.deadline = Some(waits::deadline(cx, &args[0], time)?);
                 rest
             }
             [word, count, rest @ ..] if word.is("COUNT") => {
@@ -193,7 +183,7 @@ fn deliver(cx: &mut Context, at: GroupAt, consumer: &Bytes, request: &Request) -
 }
 
 /// What one stream has for the reader, if anything.
-fn read_one(
+pub fn read_one(
     cx: &mut Context,
     request: &Request,
     key: &Bytes,
@@ -234,25 +224,30 @@ fn read_one(
 
 fn xread(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let request = parse(cx, args)?;
+    if let Some(key) = cx.offered_key() {
+        return waits::read_offered(cx, args, request, &key);
+    }
     let starts =
         request.keys.iter().zip(request.ids).map(|(key, id)| resolve(cx, &request, key, id));
     let starts = starts.collect::<Fallible<Vec<_>>>()?;
     let mut found = Vec::new();
-    for (key, after) in request.keys.iter().zip(starts) {
+    for (key, &after) in request.keys.iter().zip(&starts) {
         if let Some(entries) = read_one(cx, &request, key, after)? {
             cx.copy_out(entries.size())?;
             found.push((Reply::from(key), entries));
         }
     }
-    if !found.is_empty() {
-        return Ok(match cx.speaks_resp3() {
-            true => Reply::Map(found),
-            false => {
-                found.into_iter().map(|pair| Reply::Array(<[_; 2]>::from(pair).into())).collect()
-            }
-        });
-    } else if request.block_ms.is_some() && cx.place_in_exec.is_none() {
-        return Err(cx.unmodelled(format!("an {} that waits", cx.name())));
+    if found.is_empty() {
+        waits::wait(cx, args, &request, &starts)
+    } else {
+        Ok(reply_of(cx, found))
     }
-    Ok(cx.nil_array())
+}
+
+/// The reply that gives each key's entries.
+pub fn reply_of(cx: &Context, found: Vec<(Reply, Reply)>) -> Reply {
+    match cx.speaks_resp3() {
+        true => Reply::Map(found),
+        false => found.into_iter().map(|pair| Reply::Array(<[_; 2]>::from(pair).into())).collect(),
+    }
 }

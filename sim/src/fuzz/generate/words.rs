@@ -35,6 +35,8 @@ const EXTREME_FLOATS: &[&str] = &[
     "inf", "-inf", "+inf", "nan", "-0", "1e30", "1e-7", "1e308", "1e400", "1e5000", ".5", "5.", "",
     "x", " 1",
 ];
+const EXTREME_TIMEOUTS: &[&str] =
+    &["-1", "-0.0001", "0.0001", "0.0015", "0x1p-4", "9223372036854775", "9223372036854776"];
 const EXTREME_IDS: &[&str] = &[
     "",
     "x",
@@ -93,6 +95,8 @@ impl Words<'_> {
 
     fn one(&mut self, arg: Arg) {
         match arg {
+            // Only the clients that are there to wait are given `BLOCK`.
+            Arg::Seq([_, Arg::TimeoutMillis]) => {}
             Arg::Seq(inner) => self.all(inner),
             Arg::Optional(inner) if self.dice.percent(40) => self.all(inner),
             Arg::Optional(_) => {}
@@ -164,6 +168,7 @@ impl Words<'_> {
             Arg::Db => return self.dice.between(0, i64::from(self.mix.databases) - 1).into(),
             Arg::Digest => return self.digest(),
             Arg::Payload => return self.payload(),
+            Arg::Timeout | Arg::TimeoutMillis => return self.clock().block_timeout(arg),
             _ if is_time(arg) => return self.clock().timeout(arg).into(),
             Arg::Value | Arg::Member if self.dice.one_in(25) => &[LONG],
             Arg::Value => &["v", "w", "1", "1", "7", "10", "1.5"],
@@ -216,6 +221,8 @@ impl Words<'_> {
             ],
             Arg::Field => &["", "1", "FIELDS", LONG],
             Arg::Float | Arg::Score | Arg::ScoreBound => EXTREME_FLOATS,
+            Arg::Timeout if self.dice.one_in(2) => EXTREME_TIMEOUTS,
+            Arg::Timeout => EXTREME_FLOATS,
             Arg::LexBound => &["", "m", "[", "(", "+m", "-m"],
             Arg::Id | Arg::NewId | Arg::IdBound => EXTREME_IDS,
             Arg::Group | Arg::Consumer => &["", "a b", "GROUP"],

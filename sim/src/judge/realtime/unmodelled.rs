@@ -88,6 +88,12 @@ fn deadlines(step: &Step, now: UnixMs) -> Vec<UnixMs> {
     timeouts.into_iter().filter(|&(count, _)| count > 0).map(deadline).collect()
 }
 
+/// Whether the step has a timeout so long that the date decides if its deadline fits in 63 bits.
+fn overflows_by_the_date(step: &Step) -> bool {
+    const DATES: std::ops::Range<i64> = 1 << 40..1 << 42;
+    deadlines(step, UnixMs(0)).iter().any(|deadline| DATES.contains(&(i64::MAX - deadline.0)))
+}
+
 /// The first step from `first` on that these windows could move across a deadline, or across the
 /// point at which a count of seconds rounds, or whose `GT` or `LT` they could decide. Also the first step that is past a deadline.
 fn safe_steps(scenario: &Scenario, windows: &[Window], first: usize) -> (usize, usize) {
@@ -172,6 +178,7 @@ pub fn reach(scenario: &Scenario, first: usize) -> Option<Reach> {
             Some(ON_THE_BACKGROUND)
         } else {
             (is(step, Flags::OTHER_CLOCK)
+                || overflows_by_the_date(step)
                 || reads_an_average(step)
                 || rounds_up_a_deadline(step)
                 || may_block(step)
