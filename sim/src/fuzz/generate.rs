@@ -80,7 +80,9 @@ impl Choice for Law {
 impl Law {
     /// Two runs are compared, so nothing may be left to chance.
     fn admits(self, command: &Command) -> bool {
-        command.order != Order::Scan && !command.is(Flags::RANDOM)
+        // `takes` cannot stand on a command that may block.
+        let cannot_be_timed = self == Self::Instant && command.is(Flags::BLOCKS);
+        command.order != Order::Scan && !command.is(Flags::RANDOM) && !cannot_be_timed
     }
 }
 

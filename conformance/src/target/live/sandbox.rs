@@ -102,13 +102,22 @@ impl<'a> Sandbox<'a> {
             Reply::Bulk(payload) | Reply::Status(payload) if call.args[0].is("DUMP") => {
                 self.payloads.insert(payload.clone());
             }
-            // Of the commands that are let through, only errors name keys.
+            // `XREAD` and `LMPOP`, for example, name their keys. No value starts with the random prefix.
+            Reply::Bulk(text) => {
+                if let Some(key) = text.strip_prefix(self.prefix.as_bytes()) {
+                    *text = key.into();
+                }
+            }
+            Reply::Map(pairs) => {
+                let parts = pairs.iter_mut().flat_map(|(name, value)| [name, value]);
+                parts.for_each(|reply| self.take_in(call, reply));
+            }
             Reply::Error(text) => {
                 if let Ok(readable) = str::from_utf8(text) {
                     *text = readable.replace(&self.prefix, "").into();
                 }
             }
-            Reply::Array(replies) if call.args[0].is("EXEC") => {
+            Reply::Array(replies) => {
                 replies.iter_mut().for_each(|reply| self.take_in(call, reply));
             }
             _ => {}

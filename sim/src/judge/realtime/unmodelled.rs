@@ -178,6 +178,7 @@ pub fn reach(scenario: &Scenario, first: usize) -> Option<Reach> {
             Some(ON_THE_BACKGROUND)
         } else {
             (is(step, Flags::OTHER_CLOCK)
+                || step.action.call().is_some_and(|call| commands::reads_stream_clock(&call.args))
                 || overflows_by_the_date(step)
                 || reads_an_average(step)
                 || rounds_up_a_deadline(step)
