@@ -119,6 +119,7 @@ impl Labeller<'_> {
         let Some(word) = self.words.get(self.roles.len()) else { return true };
         match arg {
             Arg::Token(token) if !word.is(token) => return false,
+            Arg::Id if word.first().is_some_and(u8::is_ascii_alphabetic) => return false,
             Arg::Seq(args) => return self.advances(args),
             Arg::OneOf(choices) => return self.take_longest(choices),
             Arg::Optional(args) => _ = self.advances(args),

@@ -108,7 +108,8 @@ fn a_fault_that_every_command_shows_is_not_reported_for_each() {
         let now = engine.topology().node(call.node).clock;
         let is_due = (engine.node(call.node).entries())
             .any(|entry| entry.deadline == Some(now) && call.args[1..].contains(entry.key));
-        let early = i64::from(is_due);
+        // A shifted clock would be a second fault in these commands.
+        let early = i64::from(is_due && !ttlsim_engine::commands::reads_stream_clock(&call.args));
         engine.act(&jump(early))?;
         let seen = rightly(engine, call);
         engine.act(&jump(-early))?;

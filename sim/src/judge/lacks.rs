@@ -38,13 +38,15 @@ pub const SECOND_DATABASE: &str = "a second database";
 
 /// The ways to store something under the key `a`, for a command that needs it there, and to load the
 /// script or function that a command calls.
-const SET_UPS: [&str; 9] = [
+const SET_UPS: [&str; 11] = [
     "SET a 1",
     "HSET a f 1",
     "RPUSH a 1",
     "SADD a 1",
     "ZADD a 1 1",
     "PING",
+    "XADD a 1 f 1",
+    "XGROUP CREATE a 1 0 MKSTREAM",
     r#"SCRIPT LOAD "return 1""#,
     r##"FUNCTION LOAD REPLACE "#!lua name=f\nredis.register_function('f', function() return 1 end)""##,
     r##"FUNCTION LOAD REPLACE "#!lua name=f\nredis.register_function{function_name='f', callback=function() return 1 end, flags={'no-writes'}}""##,
@@ -448,13 +450,15 @@ impl Feature {
         };
         let mut keys = ["a", "b", "c"].into_iter().cycle();
         let soon = Setup::default().clock.0 / 1000 + 100;
-        let call = command.simplest(option, |role| match role {
+        let mut call = command.simplest(option, |role| match role {
             Arg::Key => keys.next().unwrap_or_default().into(),
             Arg::Field => "f".into(),
             Arg::Seconds => 100.into(),
             Arg::Millis => 100_000.into(),
             Arg::UnixSeconds => soon.into(),
             Arg::UnixMillis => (soon * 1000).into(),
+            Arg::LexBound => "-".into(),
+            Arg::Index if command.name == "LPOS" => 1.into(),
             Arg::Index | Arg::Cursor | Arg::Offset | Arg::Timeout | Arg::TimeoutMillis => 0.into(),
             Arg::Db if command.name == "SELECT" => 0.into(),
             Arg::Payload => string_payload(b"1", 9),
@@ -465,6 +469,10 @@ impl Feature {
             Arg::Function => "f".into(),
             _ => 1.into(),
         });
+        // These compare the first source with the others.
+        if command.name == "BITOP" && matches!(option, Some("DIFF" | "DIFF1" | "ANDOR")) {
+            call.push("c".into());
+        }
         // No one release has every option.
         let profiles = [
             Profile::default(),
