@@ -322,8 +322,9 @@ impl<'a> Script<'a> {
 }
 
 fn guide_after(plan: &Plan, scenario: &Scenario) -> Guide {
-    let mut guide =
-        Guide::new(plan.profile, scenario).expect("the engine models every generated setup");
+    // More steps will follow, so the engine must not take any of these for the last.
+    let mut guide = Guide::new(plan.profile, &scenario.up_to(0))
+        .expect("the engine models every generated setup");
     for step in &scenario.steps {
         guide.pass(step).expect("the engine did this step before");
     }
