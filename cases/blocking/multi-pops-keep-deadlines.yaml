@@ -1,4 +1,4 @@
-name: BLMPOP and BZMPOP pop as many as they are asked for, and keep every key's deadline
+name: BLMPOP, BZMPOP and their plain forms pop as many as they are asked for, and keep every key's deadline
 tags: [blmpop, bzmpop]
 requires: [redis >= 7.0, valkey]
 steps:
@@ -12,4 +12,8 @@ steps:
   - {cmd: BLMPOP 0 2 l1 l2 RIGHT COUNT 2, expect: [l1, [c, b]]}
   - {cmd: PTTL l2, expect: 59990}
   - {cmd: BZMPOP 0 2 z1 z2 MAX COUNT 2, expect: [z1, [[c, 3], [b, 2]]]}
+  - {cmd: PTTL z2, expect: 59990}
+  - {cmd: LMPOP 2 l1 l2 LEFT, expect: [l1, [a]]}
+  - {cmd: PTTL l2, expect: 59990}
+  - {cmd: ZMPOP 2 z1 z2 MIN, expect: [z1, [[a, 1]]]}
   - {cmd: PTTL z2, expect: 59990}

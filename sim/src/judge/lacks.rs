@@ -532,6 +532,8 @@ mod tests {
                 "MIGRATE COPY",
                 "MIGRATE REPLACE",
                 "MIGRATE KEYS",
+                "XREAD BLOCK",
+                "XREADGROUP BLOCK",
                 "EXEC",
                 "DISCARD"
             ]

@@ -62,6 +62,12 @@ fn sound_case(generator: &Generator, rng: &mut ChaCha8Rng) -> Case {
     scenario.steps.truncate(rng.random_range(1..25));
     scenario.steps.retain(|step| step.saved.is_empty());
     scenario.steps.iter_mut().for_each(|step| step.save.clear());
+    // A scenario with a command that is never answered does not pass.
+    let mut entries =
+        runner::run(&scenario, &mut Simulated::new(Profile::default())).entries.into_iter();
+    scenario.steps.retain(|step| {
+        entries.next().is_none_or(|it| it.seen.reply.is_some()) || step.action.call().is_none()
+    });
     let call = |args: [&str; 2]| {
         let (node, client) = Default::default();
         Step::from(Action::Call(Call {
