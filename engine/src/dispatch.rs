@@ -10,7 +10,11 @@ impl Context<'_> {
     #[inline]
     pub fn serve(&mut self, args: &[Bytes]) -> Reply {
         self.order_pushes_before_reply();
+        if self.node.blocking.is_used() {
+            self.end_stale_waits();
+        }
         let reply = self.dispatch(args);
+        self.serve_blocked();
         self.finish_tracking();
         reply
     }
@@ -55,6 +59,8 @@ impl Context<'_> {
         }
         if command.is(Flags::SCRIPT) {
             self.admit_scripting(command, args)?;
+        } else if command.is(Flags::SUBCOMMANDS) {
+            self.admit_subcommand(command.name, args)?;
         }
         if command.timing != Timing::Queued && self.node.in_transaction(self.client) {
             self.admit_to_transaction(command)?;

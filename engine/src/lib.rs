@@ -26,6 +26,7 @@
 //! events and the commands that a real server would send to its replicas and its AOF; feed those to
 //! [`Node::apply`] on another node and that node is a replica. A [`server::Server`] adds connections.
 
+mod blocking;
 mod bytes;
 mod clients;
 pub mod commands;
@@ -72,5 +73,5 @@ pub use release::{Family, ParseReleaseError, Release};
 pub use reply::{Protocol, Reply};
 pub use settings::Unmodelled;
 pub use size::{Excess, ITEM_SIZE, MAX_DATA, MAX_REPLY};
-pub use store::{Field, Hash, List, Set, SortedSet, Value};
+pub use store::{Field, Hash, List, Set, SortedSet, Stream, StreamId, Value};
 pub use time::{Span, UnixMs};

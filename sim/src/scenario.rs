@@ -73,6 +73,16 @@ impl Scenario {
         scenario
     }
 
+    /// How many steps decide what this one shows: those up to it, or all if its reply may come later.
+    pub fn deciding_steps(&self, step: usize) -> usize {
+        if self.steps.get(step).is_some_and(Step::may_block) { self.steps.len() } else { step + 1 }
+    }
+
+    /// The same scenario with only the [steps that decide](Self::deciding_steps) this one.
+    pub fn deciding(&self, step: usize) -> Cow<'_, Self> {
+        self.up_to(self.deciding_steps(step))
+    }
+
     /// The commands among its steps.
     pub fn calls(&self) -> impl Iterator<Item = &Call> + Clone {
         self.steps.iter().filter_map(|step| step.action.call())
@@ -108,6 +118,10 @@ pub struct Step {
 }
 
 impl Step {
+    pub fn may_block(&self) -> bool {
+        self.action.call().is_some_and(|call| ttlsim_engine::commands::may_block(&call.args))
+    }
+
     /// The names of the saved values that its check of the reply refers to.
     pub fn recalled(&self) -> Vec<&str> {
         let expected = self.checks.as_ref().and_then(|checks| checks.reply.as_ref());

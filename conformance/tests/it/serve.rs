@@ -1,5 +1,6 @@
 //! `ttlsim serve`, through its ports.
 
+mod blocking;
 mod clients;
 mod clock;
 mod like_redis;

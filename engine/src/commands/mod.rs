@@ -7,6 +7,7 @@ mod aggregate;
 mod bit_fields;
 mod bit_ranges;
 mod bits;
+mod blocking;
 mod compare;
 mod counters;
 mod databases;
@@ -22,6 +23,7 @@ mod hashes;
 mod increx;
 mod inspection;
 mod keys;
+mod lcs;
 mod lists;
 mod members;
 mod migrate;
@@ -35,6 +37,7 @@ mod set;
 mod sets;
 mod sort;
 mod sorted_sets;
+pub(crate) mod streams;
 mod strings;
 mod syntax;
 mod timeouts;
@@ -49,6 +52,7 @@ use hashbrown::HashTable;
 pub use migrate::Peer;
 pub use payload::{payload, portable_payload, string_payload};
 pub(crate) use server::ping;
+pub use streams::reads_stream_clock;
 pub use syntax::Arg;
 
 use crate::context::Context;
@@ -60,6 +64,7 @@ const TOPICS: &[&[Command]] = &[
     expire::COMMANDS,
     set::COMMANDS,
     strings::COMMANDS,
+    lcs::COMMANDS,
     counters::COMMANDS,
     increx::COMMANDS,
     compare::COMMANDS,
@@ -76,12 +81,18 @@ const TOPICS: &[&[Command]] = &[
     sorted_sets::COMMANDS,
     ranges::COMMANDS,
     pops::COMMANDS,
+    blocking::COMMANDS,
     members::COMMANDS,
     aggregate::COMMANDS,
     sort::COMMANDS,
     hashes::COMMANDS,
     field_timeouts::COMMANDS,
     field_access::COMMANDS,
+    streams::entries::COMMANDS,
+    streams::reads::COMMANDS,
+    streams::groups::COMMANDS,
+    streams::claims::COMMANDS,
+    streams::reports::COMMANDS,
     transactions::COMMANDS,
     files::COMMANDS,
     scripts::COMMANDS,
@@ -141,6 +152,8 @@ pub struct Command {
     releases: Releases,
     /// Without this behaviour the command takes no more than its least number of words.
     pub(crate) extended_by: Option<Behaviour>,
+    /// With this behaviour a name and a key are enough words.
+    relaxed_by: Option<Behaviour>,
     pub(crate) timing: Timing,
     pub(crate) handler: Handler,
     /// The rows that take this one's place on a served node, those of subcommands first.
@@ -163,6 +176,7 @@ pub(crate) const fn read(
         syntax,
         releases: releases::ALL,
         extended_by: None,
+        relaxed_by: None,
         timing: Timing::Queued,
         handler,
         served: &[],
@@ -204,6 +218,10 @@ impl Command {
         Self { extended_by: Some(behaviour), ..self }
     }
 
+    const fn relaxed_by(self, behaviour: Behaviour) -> Self {
+        Self { relaxed_by: Some(behaviour), ..self }
+    }
+
     pub(crate) const fn timing(self, timing: Timing) -> Self {
         Self { timing, ..self }
     }
@@ -229,14 +247,17 @@ impl Command {
     }
 
     /// Whether it reaches only the keys that it names, so that a key prefix keeps it from other data.
+    /// A command that waits in every form is not safe either.
     pub fn is_safe_on_live_server(&self) -> bool {
         let unsafe_flags = Flags::UNMODELLED
             | Flags::SCRIPT
             | Flags::KEYSPACE
             | Flags::DATABASES
             | Flags::ADMIN
+            | Flags::QUADRATIC
             | Flags::RANDOM;
-        self.is(Flags::TRANSACTION) || !self.is(unsafe_flags)
+        self.is(Flags::TRANSACTION)
+            || !(self.is(unsafe_flags) || self.syntax.contains(&Arg::Timeout))
     }
 
     #[inline]
@@ -249,7 +270,8 @@ impl Command {
     pub fn takes(&self, profile: Profile, words: usize) -> bool {
         let least = usize::from(self.arity.unsigned_abs());
         let is_open = || self.arity < 0 && self.extended_by.is_none_or(|b| profile.has(b));
-        words == least || (words > least && is_open())
+        let is_relaxed = || words > 1 && self.relaxed_by.is_some_and(|b| profile.has(b));
+        words == least || (words > least && is_open()) || is_relaxed()
     }
 
     /// What each of `args` is, as far as they follow the syntax. `args[0]` is the name.
@@ -341,6 +363,14 @@ pub fn find(name: &[u8]) -> Option<&'static Command> {
 /// Whether the command of this name has any of the flags.
 pub fn is(name: &[u8], flags: Flags) -> bool {
     find_real(name).is_some_and(|command| command.is(flags))
+}
+
+/// Whether a call may leave its client waiting. A read of streams does so only with `BLOCK`.
+pub fn may_block(args: &[Bytes]) -> bool {
+    find_real(&args[0]).is_some_and(|command| {
+        command.is(Flags::BLOCKS)
+            && (command.syntax.contains(&Arg::Timeout) || args.iter().any(|word| word.is("BLOCK")))
+    })
 }
 
 #[inline]

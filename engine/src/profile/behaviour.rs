@@ -183,6 +183,8 @@ behaviours! {
         "`MSETEX` raises `expire` before `set`";
     Choice AggregateCount "aggregate-count" in redis(8, 8, 0),
         "`ZUNIONSTORE` and `ZINTERSTORE` take `AGGREGATE COUNT`";
+    Choice BitopComparesSources "bitop-compares-sources" in redis(8, 2, 0),
+        "`BITOP` takes `DIFF`, `DIFF1`, `ANDOR` and `ONE`";
     Choice ScanChecksTypeFirst "scan-checks-type-first" in VALKEY,
         "`SCAN` refuses an unknown `TYPE`, and leaves dead keys of other types alone";
     Choice LaxCursors "lax-cursors" in before(7, 4, 0),
@@ -230,6 +232,40 @@ behaviours! {
     Choice ZaddGrowsBeforehand "zadd-grows-beforehand" in VALKEY,
         "`ZADD` makes a sorted set large as soon as it names a long member, even one that it does not add";
 
+    // Streams.
+    Choice StreamsCountEntries "streams-count-entries" in since(7, 0, 0),
+        "Streams and groups count their entries, for `ENTRIESADDED`, `ENTRIESREAD` and `lag`, and `XADD` takes `MS-*`";
+    Choice ClaimsKeepDeletedEntries "claims-keep-deleted-entries" in before(7, 0, 0),
+        "A pending entry that has left the stream can be claimed, where others drop it";
+    Choice DroppedClaimsAreFree "dropped-claims-are-free" in redis(7, 0, 0).but(redis(7, 0, 4)),
+        "The pending entries that `XAUTOCLAIM` drops do not count against its `COUNT`";
+    Choice ConsumersAppearSilently "consumers-appear-silently" in before(7, 0, 0),
+        "A read or a claim that creates a consumer raises no event, and deleting a missing consumer raises one";
+    Choice IdleConsumersAreSeen "idle-consumers-are-seen" in since(7, 2, 0),
+        "A read or a claim that gets nothing still creates its consumer and resets `idle`, and `XINFO` adds `inactive`";
+    Choice XsetidRespectsDeletions "xsetid-respects-deletions" in since(7, 2, 0),
+        "`XSETID` refuses an id below that of a deleted entry";
+    Choice XreadTakesPlus "xread-takes-plus" in since(7, 4, 0),
+        "`XREAD` takes `+` for the last entry";
+    Choice ReadCountsDistrustDeletions "read-counts-distrust-deletions" in since(7, 2, 7).but(redis(7, 4, 0).but(redis(7, 4, 7))),
+        "A group's `entries-read` and `lag` are worked out afresh if `XDEL` took an entry that it had not read";
+    Choice ReadCountsSeeTrims "read-counts-see-trims" in since(7, 2, 11).but(redis(7, 4, 0).but(redis(7, 4, 7))),
+        "A group's `entries-read` is worked out afresh if it was behind the stream's first entry";
+    Choice LagUsesLength "lag-uses-length" in redis(7, 2, 7).but(redis(7, 4, 0)).and(redis(7, 4, 7)),
+        "The `lag` of a group that is behind a stream's first entry is the stream's length";
+    Choice EntriesReadIsCapped "entries-read-is-capped" in redis(8, 6, 0),
+        "`ENTRIESREAD` is lowered to the number of entries ever added";
+    Choice DeliveriesPropagatePosition "deliveries-propagate-position" in since(7, 4, 0),
+        "`XREADGROUP` propagates `XGROUP SETID` after its claims, not only with `NOACK`";
+    Choice DeliveriesPropagateOldId "deliveries-propagate-old-id" in redis(8, 6, 0),
+        "The claims that `XREADGROUP` propagates have the group's earlier id as `LASTID`";
+    Choice NewConsumersPropagateLast "new-consumers-propagate-last" in redis(8, 8, 0),
+        "`XREADGROUP` propagates a consumer that it creates even without `NOACK`, and after the group's position";
+    Choice UnbalancedErrorNamesCommand "unbalanced-error-names-command" in since(7, 2, 0),
+        "The error for a stream without an id tells `XREAD` from `XREADGROUP`";
+    Choice UnbalancedErrorOffersPlus "unbalanced-error-offers-plus" in redis(8, 0, 0),
+        "The error for a stream without an id mentions `+`";
+
     // Transactions.
     Defect WatchedDeadKeyAborts "watched-dead-key-aborts" in before(7, 0, 0),
         "`EXEC` aborts because of a key that was already dead when it was watched";
@@ -239,6 +275,28 @@ behaviours! {
         "`MULTI` or `WATCH` inside a transaction makes its `EXEC` abort";
     Choice IdleLtrimSparesWatchers "idle-ltrim-spares-watchers" in VALKEY,
         "An `LTRIM` that removes nothing does not count as a change for `WATCH`";
+
+    // Blocking commands.
+    Choice WakingServesOneKey "waking-serves-one-key" in before(7, 2, 0),
+        "A blocked client is served from the key that woke it, which is reclaimed if dead; elsewhere its whole command runs again";
+    Choice ScriptsRefuseBlockingPops "scripts-refuse-blocking-pops" in before(7, 2, 0),
+        "A script may call no blocking pop or move but `BLMPOP` and `BZMPOP`";
+    Choice BlockTimeoutOverflows "block-timeout-overflows" in before(7, 2, 0),
+        "A blocking command calls a timeout of 2^63 ms negative, and waits for ever if only its deadline overflows";
+    Choice ScriptsRefuseBlockOption "scripts-refuse-block-option" in before(7, 4, 0),
+        "A script may not give `XREAD` or `XREADGROUP` the option `BLOCK`";
+    Defect ConsumerOutwaitsItsStream "consumer-outwaits-its-stream" in before(7, 0, 0),
+        "A blocked `XREADGROUP` waits on after its stream has expired or been deleted";
+    Defect OtherTypeReordersQueue "other-type-reorders-queue" in before(7, 0, 0),
+        "A client that waits for a list loses its place in the queue when a sorted set comes under that key, and the reverse";
+    Defect RetryRestartsTimeout "retry-restarts-timeout" in redis(7, 2, 0).but(redis(7, 2, 5)),
+        "A blocked read of a stream starts its timeout again whenever an entry comes that is not for it";
+    Defect BlockTimeoutRoundsDown "block-timeout-rounds-down" in before(7, 0, 10),
+        "A blocking command rounds its timeout down to milliseconds, so with less than one it waits for ever";
+    Defect OverwriteWakesNobody "overwrite-wakes-nobody" in since(2, 6, 0),
+        "A list or sorted set that a `*STORE` command puts in place of another value wakes no client that waits for it";
+    Defect BzmpopWaitsForEveryWord "bzmpop-waits-for-every-word" in redis(7, 0, 0).but(redis(7, 0, 4)),
+        "A blocked `BZMPOP` also waits for keys named like its timeout and its number of keys";
 
     // Scripts.
     Choice ScriptsTakeFlags "scripts-take-flags" in since(7, 0, 0),
@@ -349,6 +407,8 @@ behaviours! {
         "`SETRANGE` at an offset just under 2^63 crashes the server";
     Fatal LongFirstMemberCrashes "long-first-member-crashes" in redis(6, 2, 6).but(redis(7, 0, 4)),
         "`ZRANGESTORE` crashes the server if its first member does not fit a listpack";
+    Fatal DroppedClaimsOverflow "dropped-claims-overflow" in redis(7, 0, 0).but(redis(7, 0, 4)),
+        "`XAUTOCLAIM` corrupts the server's memory if it drops more pending entries than its `COUNT`";
     Fatal OwnExpiryCrashesReplica "own-expiry-crashes-replica" in redis(7, 0, 0).but(redis(7, 0, 10)),
         "A writable replica that keeps an AOF crashes when it reclaims a key of its own in the background";
     Fatal RandomkeySpinsInPause "randomkey-spins-in-pause" in redis(6, 2, 0).but(redis(7, 2, 8)).and(redis(7, 4, 0).but(redis(7, 4, 7))),
@@ -375,6 +435,8 @@ behaviours! {
         "Scores are printed with 17 digits, not with the fewest that read back";
     Choice LargeZscanPrintsSeventeenDigits "large-zscan-prints-seventeen-digits" in since(7, 2, 0),
         "`ZSCAN` of a large sorted set prints scores with 17 digits";
+    Choice TerseRankError "terse-rank-error" in before(7, 0, 4),
+        "The error for `LPOS` with `RANK 0` does not mention negative ranks";
     Choice BareCommandNames "bare-command-names" in before(7, 0, 0),
         "Errors name a command bare, as in `invalid expire time in set`";
     Choice TerseUnknownArgument "terse-unknown-argument" in redis(8, 4, 0).but(redis(8, 8, 0)),

@@ -125,6 +125,11 @@ impl Diagnosis<'_> {
     fn shrunk(&mut self, mut best: Shown) -> (Shown, bool) {
         let (symptom, mut spent) = (best.mismatch.symptom.clone(), 0);
         let budget = BUDGET + RUNS_AT_FULL_LENGTH * best.scenario.steps.len();
+        // Some servers show that a client is blocked only by a long silence.
+        let profile = self.profile;
+        let ends_blocked =
+            |it: &Scenario| model::steps_before_waits(it, profile, it.steps.len()) < it.steps.len();
+        let may_end_blocked = ends_blocked(&best.scenario);
         Shrinker::of_steps(self.profile, best.scenario.clone()).minimise(|candidate| {
             let is_start = |step: &&Step| matches!(step.action, Action::Change(Change::Start, _));
             // `run` fails a step that has nothing to save, so such an example would fail everywhere.
@@ -132,7 +137,8 @@ impl Diagnosis<'_> {
                 let run = model::predict(candidate, &self.profile.into()).transcript;
                 !check::unmet(candidate, &run, &Leniency::default()).is_empty()
             };
-            let recurred = if saves_nothing { None } else { self.recurs(candidate, &symptom) };
+            let is_unfit = saves_nothing || (!may_end_blocked && ends_blocked(candidate));
+            let recurred = if is_unfit { None } else { self.recurs(candidate, &symptom) };
             let starts = candidate.steps.iter().filter(is_start).count()
                 + usize::from(recurred.is_some() && symptom.is_halt());
             spent += COST_OF_A_RUN + candidate.steps.len() + starts * COST_OF_A_START;
@@ -165,7 +171,7 @@ impl Diagnosis<'_> {
         let is_like = |one: &Mismatch| {
             let has_a_side_alike =
                 || one.sides().iter().zip(&mismatch.sides()).any(|(a, b)| a == b);
-            one.step + 1 == control.steps.len()
+            control.deciding_steps(one.step) == control.steps.len()
                 && !one.symptom.is_cosmetic
                 && (mismatch.symptom.persists_as(&one.symptom)
                     || (one.symptom.subject.ends_with("PTTL") && has_a_side_alike()))
@@ -174,7 +180,7 @@ impl Diagnosis<'_> {
     }
 }
 
-/// A difference, and a scenario with no checks whose last step shows it.
+/// A difference, and a scenario with no checks whose last step shows it, unless that step may block.
 #[derive(Clone, Debug)]
 pub struct Shown {
     pub scenario: Scenario,
@@ -184,7 +190,8 @@ pub struct Shown {
 impl Shown {
     fn new(scenario: &Scenario, mismatch: Mismatch) -> Self {
         let bare = |step: &Step| Step { checks: None, line: 0, ..step.clone() };
-        let steps = scenario.steps.iter().take(mismatch.step + 1).map(bare).collect();
+        let steps =
+            scenario.steps.iter().take(scenario.deciding_steps(mismatch.step)).map(bare).collect();
         let setup = scenario.setup.clone();
         let scenario = Scenario { setup, steps, errors_allowed: true, ..Scenario::default() };
         Self { scenario, mismatch }

@@ -95,7 +95,7 @@ fn active_expiry_stays_as_the_user_set_it() {
 #[cfg(target_os = "linux")]
 #[test]
 fn blocking_commands_time_out_by_the_held_clock() {
-    for target in ["redis-6.2.6", REDIS, "valkey-9.1.0"] {
+    for target in ["engine", "redis-6.2.6", REDIS, "valkey-9.1.0"] {
         let served = Served::on(target);
         let mut clock = served.control();
         for command in ["BLPOP queue 60", "XREAD BLOCK 60000 STREAMS log $"].repeat(20) {

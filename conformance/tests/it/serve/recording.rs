@@ -126,3 +126,20 @@ fn an_existing_file_is_left_alone() {
     workdir.ttlsim(&args).exits(2).says("cannot record to mine.yaml");
     assert_eq!(workdir.read("mine.yaml"), "precious");
 }
+
+#[test]
+fn a_wait_is_recorded_where_it_began_and_one_that_is_cut_short_ends_the_checks() {
+    let served = record(&[]);
+    let (mut waiter, mut writer, mut clock) = (served.client(), served.client(), served.control());
+    waiter.send("BLPOP jobs 0");
+    clock.ask("ADVANCE 1s");
+    writer.say("RPUSH jobs a b;LLEN jobs");
+    waiter.send("BLPOP none 0");
+    clock.ask("ADVANCE 1s");
+    drop(waiter);
+    clock.ask("ADVANCE 1s");
+    writer.say("RPUSH none a;LLEN none");
+    let text = replayed(&served);
+    assert!(text.contains("{cmd: LLEN jobs, client: c2, expect: 1}"), "{text}");
+    assert!(text.contains("{cmd: LLEN none, client: c2}"), "{text}");
+}

@@ -3,7 +3,7 @@
 use ttlsim_engine::commands::Arg;
 use ttlsim_engine::{Bytes, Protocol, UnixMs};
 
-use ttlsim_engine::commands::{self, Flags};
+use ttlsim_engine::commands::{self, Command, Flags};
 
 use super::dice::Dice;
 use super::limits::is_administrative;
@@ -88,7 +88,9 @@ impl<'r> Mix<'r> {
             mix.types.push(STRING);
         }
         let share = dice.pick(&[10, 25, 60]);
-        for known in repertoire.known.iter().filter(|it| !it.command.is(Flags::SCRIPT)) {
+        // Scripts and the commands that always may block have scenarios of their own.
+        let is_apart = |it: &Command| it.is(Flags::SCRIPT) || it.syntax.contains(&Arg::Timeout);
+        for known in repertoire.known.iter().filter(|it| !is_apart(it.command)) {
             if dice.percent(share) && mix.suits(known, plan, dice) {
                 let weight = mix.weight(known, dice);
                 mix.commands.extend(std::iter::repeat_n(known, weight));
@@ -106,6 +108,7 @@ impl<'r> Mix<'r> {
             name if is_administrative(name.as_bytes()) => {
                 self.deployment && plan.can(Ability::Settings)
             }
+            _ if plan.real_time.is_some() && known.command.is(Flags::OTHER_CLOCK) => false,
             // With extreme numbers in the keys, a sum can be inexact whatever is added.
             _ if !plan.x87_floats
                 && self.extreme_share > 0

@@ -1,5 +1,6 @@
 //! Writing one scenario, step by step.
 
+mod blocking;
 mod crowds;
 pub mod deployment;
 mod ending;
@@ -8,8 +9,8 @@ mod instant;
 mod laws;
 mod lua;
 
-use ttlsim_engine::Bytes;
-use ttlsim_engine::commands::Arg;
+use ttlsim_engine::commands::{self, Arg, Flags};
+use ttlsim_engine::{Bytes, Value};
 
 use super::Avoidance;
 use super::clock::Clock;
@@ -17,7 +18,7 @@ use super::dice::Dice;
 use super::guide::{Guide, Met};
 use super::limits::is_administrative;
 use super::mix::Mix;
-use super::repertoire::{HASH, Known, Repertoire, STRING};
+use super::repertoire::{HASH, Known, Repertoire, STREAM, STRING};
 use super::words::{Words, malform};
 use super::{Ability, Generated, Law, Plan};
 use crate::run::target::TargetError;
@@ -33,6 +34,8 @@ pub struct Script<'a> {
     subject: Option<Ability>,
     dice: Dice,
     lua: lua::LuaMix,
+    /// The commands with which clients wait, in a scenario that has [blocked clients](blocking).
+    blockers: Vec<&'a Known>,
     guide: Guide,
     scenario: Scenario,
     met: Vec<Met>,
@@ -54,6 +57,7 @@ impl<'a> Script<'a> {
         let mut dice = Dice::new(seed);
         let mut mix = Mix::draw(plan, repertoire, seed, &mut dice);
         let subject = inspection::draw(plan, &mut mix, seed);
+        let blockers = blocking::draw(plan, repertoire, &mut mix, seed, subject);
         mix.length = mix.length.min(lessons.map_or(usize::MAX, Avoidance::most_turns));
         let scenario =
             Scenario { errors_allowed: true, setup: mix.setup.clone(), ..Scenario::default() };
@@ -65,6 +69,7 @@ impl<'a> Script<'a> {
             lessons,
             mix,
             subject,
+            blockers,
             dice,
             lua: lua::LuaMix::draw(plan, repertoire, seed),
             guide,
@@ -85,6 +90,7 @@ impl<'a> Script<'a> {
             // A turn may add no step, so the loop counts turns to be sure that it ends.
             for turn in 0..self.mix.length {
                 self.inspect(turn);
+                self.block_or_wake();
                 self.turn();
                 crowd.iter_mut().for_each(|crowd| self.stir_crowd(crowd));
                 self.serve_law(turn);
@@ -141,7 +147,11 @@ impl<'a> Script<'a> {
         words.written.push(of.maker.into());
         words.all(&[
             Arg::Key,
-            if of == STRING { Arg::Seq(of.element) } else { Arg::Repeat(of.element) },
+            if of == STRING || of == STREAM {
+                Arg::Seq(of.element)
+            } else {
+                Arg::Repeat(of.element)
+            },
         ]);
         let made = words.written;
         let on_field =
@@ -158,8 +168,36 @@ impl<'a> Script<'a> {
         if on_field {
             timed.extend(["FIELDS".into(), "1".into(), made[2].clone()]);
         }
+        let key = made[1].clone();
         self.call(made);
+        if of == STREAM {
+            self.consume(&key);
+        }
         self.call_or_wrap(timed);
+    }
+
+    /// Often gives a stream a group, and the group pending entries, which most commands need.
+    fn consume(&mut self, key: &Bytes) {
+        for line in
+            ["XGROUP CREATE KEY g 0", "XADD KEY NEW f v", "XREADGROUP GROUP g c STREAMS KEY >"]
+        {
+            let name = line.split(' ').next().unwrap_or(line);
+            if self.repertoire.find(name).is_some() && self.dice.percent(60) {
+                let mut words = self.words(&[]);
+                for word in line.split(' ') {
+                    match word {
+                        "NEW" => words.all(&[Arg::NewId]),
+                        _ => words.written.push(if word == "KEY" {
+                            key.clone()
+                        } else {
+                            word.into()
+                        }),
+                    }
+                }
+                let args = words.written;
+                self.call(args);
+            }
+        }
     }
 
     fn any_command(&mut self) {
@@ -219,7 +257,7 @@ impl<'a> Script<'a> {
     }
 
     fn call(&mut self, args: Vec<Bytes>) {
-        if self.plan.allows(&args) && !self.waits_for_pause(&args) {
+        if self.plan.allows(&args) && !self.is_left_open(&args) && !self.waits_for_pause(&args) {
             self.push(
                 Action::Call(Call {
                     node: self.node,
@@ -230,6 +268,23 @@ impl<'a> Script<'a> {
                 .into(),
             );
         }
+    }
+
+    /// Whether the call asks for a stream's payload, or for a range of members that are out of
+    /// order. The engine models neither, and they are too common to be withdrawn one by one.
+    fn is_left_open(&self, args: &[Bytes]) -> bool {
+        let Some(command) = commands::find(&args[0]) else { return false };
+        let by_member = || command.roles(args).contains(&Some(Arg::LexBound));
+        let db = self.guide.selected(self.node, &self.client);
+        let mut named =
+            self.guide.entries(self.node).filter(|it| it.db == db && args.contains(it.key));
+        let can_be = command.is(Flags::OPAQUE) || command.name.starts_with('Z');
+        can_be
+            && named.any(|entry| match entry.value {
+                Value::Stream(_) => command.is(Flags::OPAQUE),
+                Value::SortedSet(set) => !set.is_in_member_order() && by_member(),
+                _ => false,
+            })
     }
 
     /// Does the action if it can happen.
@@ -267,8 +322,9 @@ impl<'a> Script<'a> {
 }
 
 fn guide_after(plan: &Plan, scenario: &Scenario) -> Guide {
-    let mut guide =
-        Guide::new(plan.profile, scenario).expect("the engine models every generated setup");
+    // More steps will follow, so the engine must not take any of these for the last.
+    let mut guide = Guide::new(plan.profile, &scenario.up_to(0))
+        .expect("the engine models every generated setup");
     for step in &scenario.steps {
         guide.pass(step).expect("the engine did this step before");
     }

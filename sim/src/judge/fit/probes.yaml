@@ -411,6 +411,36 @@ name: random-field-may-be-dead
 replicas: 1
 steps: [HSET a f v g v, HPEXPIRE a 10 FIELDS 1 f, advance: 40ms, {cmd: HRANDFIELD a 5, node: replica}]
 ---
+name: waking-serves-one-key
+steps: [{cmd: BLPOP a b 0, client: other}, SET a v, RPUSH b x]
+---
+name: scripts-refuse-blocking-pops
+steps: ['EVAL "return type(redis.pcall(''BLPOP'', KEYS[1], ''x'').err:find(''float''))" 1 a']
+---
+name: block-timeout-overflows
+steps: [BLPOP a 1e30]
+---
+name: block-timeout-rounds-down
+steps: [BLPOP a 0.0001, advance: 10ms]
+---
+name: overwrite-wakes-nobody
+steps: [{cmd: BZPOPMIN a 0, client: other}, SET a v, ZADD b 1 m, ZUNIONSTORE a 1 b]
+---
+name: bzmpop-waits-for-every-word
+steps: [{cmd: BZMPOP 0 1 a MIN, client: other}, ZADD 1 1 m]
+---
+name: scripts-refuse-block-option
+steps: ['EVAL "return type(redis.pcall(''XREAD'', ''BLOCK'', 0, ''STREAMS'', KEYS[1], 0))" 1 a']
+---
+name: consumer-outwaits-its-stream
+steps: [XGROUP CREATE a g $ MKSTREAM, {cmd: XREADGROUP GROUP g c BLOCK 0 STREAMS a >, client: other}, DEL a]
+---
+name: other-type-reorders-queue
+steps: [{cmd: BLPOP a 0, client: x}, {cmd: BZPOPMIN a 0, client: y}, {cmd: BLPOP a 0, client: z}, ZADD a 1 m, RPUSH a 1 2]
+---
+name: retry-restarts-timeout
+steps: [{cmd: XREAD BLOCK 100 STREAMS a 5, client: other}, advance: 60ms, XADD a 1 f v, advance: 60ms, XADD a 6 f v]
+---
 name: hscan-novalues
 steps: [HSET a f v, HSCAN a 0 COUNT 100 NOVALUES]
 ---
@@ -478,6 +508,91 @@ steps: [CONFIG SET notify-keyspace-events Em, COPY a b]
 ---
 name: skipped-write-is-counted
 steps: [SET a v PXAT 1, INFO stats]
+---
+name: streams-count-entries
+steps: [XADD a 1-* f v]
+---
+name: claims-keep-deleted-entries
+steps:
+  - XADD a 1-1 f v
+  - XGROUP CREATE a g 0
+  - XCLAIM a g c 0 1-1 FORCE
+  - XDEL a 1-1
+  - XCLAIM a g c 0 1-1 JUSTID
+---
+name: dropped-claims-are-free
+steps:
+  - XADD a 1-1 f v
+  - XADD a 2-1 f v
+  - XGROUP CREATE a g 0
+  - XCLAIM a g c 0 1-1 2-1 FORCE
+  - XDEL a 1-1
+  - XAUTOCLAIM a g c 0 0 COUNT 1
+---
+name: consumers-appear-silently
+steps: [XGROUP CREATE a g 0 MKSTREAM, XGROUP DELCONSUMER a g c]
+---
+name: idle-consumers-are-seen
+steps: [XGROUP CREATE a g 0 MKSTREAM, XCLAIM a g c 0 1-1, XGROUP CREATECONSUMER a g c]
+---
+name: xsetid-respects-deletions
+steps: [XADD a 2-1 f v, XDEL a 2-1, XSETID a 1-1]
+---
+name: xread-takes-plus
+steps: [XADD a 1-1 f v, XREAD STREAMS a +]
+---
+name: read-counts-distrust-deletions
+steps:
+  - XADD a 1-1 f v
+  - XADD a 2-1 f v
+  - XADD a 3-1 f v
+  - XGROUP CREATE a g 1-1 ENTRIESREAD 1
+  - XDEL a 2-1
+  - XREADGROUP GROUP g c NOACK STREAMS a >
+  - XINFO GROUPS a
+---
+name: read-counts-see-trims
+steps:
+  - XADD a 1-1 f v
+  - XADD a 2-1 f v
+  - XADD a 3-1 f v
+  - XGROUP CREATE a g 1-1 ENTRIESREAD 1
+  - XTRIM a MAXLEN 1
+  - XREADGROUP GROUP g c NOACK STREAMS a >
+  - XINFO GROUPS a
+---
+name: lag-uses-length
+steps:
+  - XADD a 1-1 f v
+  - XADD a 2-1 f v
+  - XADD a 3-1 f v
+  - XGROUP CREATE a g 1-1 ENTRIESREAD 1
+  - XTRIM a MAXLEN 1
+  - XINFO GROUPS a
+---
+name: entries-read-is-capped
+steps: [XGROUP CREATE a g 0 MKSTREAM ENTRIESREAD 5, XINFO GROUPS a]
+---
+name: deliveries-propagate-position
+steps: [XADD a 1-1 f v, XGROUP CREATE a g 0, XREADGROUP GROUP g c STREAMS a >]
+---
+name: deliveries-propagate-old-id
+steps: [XADD a 1-1 f v, XGROUP CREATE a g 0, XREADGROUP GROUP g c STREAMS a >]
+---
+name: new-consumers-propagate-last
+steps: [XGROUP CREATE a g 0 MKSTREAM, XREADGROUP GROUP g c STREAMS a 0]
+---
+name: unbalanced-error-names-command
+steps: [XREAD STREAMS a b 0]
+---
+name: unbalanced-error-offers-plus
+steps: [XREAD STREAMS a b 0]
+---
+name: bitop-compares-sources
+steps: [BITOP ONE a b]
+---
+name: terse-rank-error
+steps: [LPOS a m RANK 0]
 ---
 name: primary-forgets-own-keys
 replicas: 1

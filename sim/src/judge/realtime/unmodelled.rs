@@ -32,12 +32,21 @@ fn is(step: &Step, flags: Flags) -> bool {
 }
 
 /// Ends the engine's run at the first script. No grammar shows which timeouts a script sets or reads,
-/// so the extremes of the windows do not bound what timing could change.
-pub fn stop_at_script(scenario: &Scenario, predicted: &mut Transcript) {
+/// so the extremes of the windows do not bound what timing could change. Nor do they for a stream's
+/// ids and idle times.
+pub fn stop_at_unbounded(scenario: &Scenario, predicted: &mut Transcript) {
     let done = &scenario.steps[..predicted.entries.len()];
-    if let Some(first) = done.iter().position(|step| is(step, Flags::SCRIPT)) {
+    let what = |step: &Step| match step.action.call() {
+        _ if is(step, Flags::SCRIPT) => Some("scripts on real time"),
+        Some(call) if commands::reads_stream_clock(&call.args) => {
+            Some("a stream's ids and idle times on real time")
+        }
+        _ => None,
+    };
+    if let Some((first, what)) = done.iter().enumerate().find_map(|(at, it)| Some((at, what(it)?)))
+    {
         predicted.entries.truncate(first);
-        predicted.halt = Some(TargetError::Unmodelled("scripts on real time".to_owned()));
+        predicted.halt = Some(TargetError::Unmodelled(what.to_owned()));
     }
 }
 
@@ -77,6 +86,12 @@ fn deadlines(step: &Step, now: UnixMs) -> Vec<UnixMs> {
         origin + Span::millis(count.saturating_mul(unit.millis().unwrap_or(1)))
     };
     timeouts.into_iter().filter(|&(count, _)| count > 0).map(deadline).collect()
+}
+
+/// Whether the step has a timeout so long that the date decides if its deadline fits in 63 bits.
+fn overflows_by_the_date(step: &Step) -> bool {
+    const DATES: std::ops::Range<i64> = 1 << 40..1 << 42;
+    deadlines(step, UnixMs(0)).iter().any(|deadline| DATES.contains(&(i64::MAX - deadline.0)))
 }
 
 /// The first step from `first` on that these windows could move across a deadline, or across the
@@ -163,6 +178,8 @@ pub fn reach(scenario: &Scenario, first: usize) -> Option<Reach> {
             Some(ON_THE_BACKGROUND)
         } else {
             (is(step, Flags::OTHER_CLOCK)
+                || step.action.call().is_some_and(|call| commands::reads_stream_clock(&call.args))
+                || overflows_by_the_date(step)
                 || reads_an_average(step)
                 || rounds_up_a_deadline(step)
                 || may_block(step)

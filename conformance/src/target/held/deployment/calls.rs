@@ -51,6 +51,10 @@ impl Group {
     pub fn call(&mut self, actions: &[&Action], seen: &mut Vec<Observation>) -> Result<()> {
         self.apply(actions[0])?;
         let first = actions[0].call().expect("the first action is a command");
+        let class = class::classify(&first.args);
+        if class == CommandClass::Pauses {
+            self.take_blocked_replies(seen)?;
+        }
         self.admit_to_pause(first)?;
         if first.takes.is_some() {
             // A replay may not hit the same reading, so a crash here must need none to be placed.
@@ -73,7 +77,7 @@ impl Group {
         };
         client.take_blocked_reply(&mut running.server, seen)?;
 
-        let (class, is_stuck) = (class::classify(&first.args), client.blocked.is_some());
+        let is_stuck = client.blocked.is_some();
         let mut readings = 0;
         if is_stuck {
             seen.push(Observation::default());
@@ -142,6 +146,18 @@ impl Group {
 impl Running {
     pub fn has_open_transaction(&self) -> bool {
         self.clients.values().any(|client| client.transaction.is_open())
+    }
+
+    /// A server that becomes a replica answers its blocked clients, and closes their connections.
+    pub fn drop_unblocked(&mut self, seen: &mut Vec<Observation>) -> Result<()> {
+        for (name, mut client) in mem::take(&mut self.clients) {
+            let was_blocked = client.blocked.is_some();
+            client.take_blocked_reply(&mut self.server, seen)?;
+            if client.blocked.is_some() == was_blocked {
+                self.clients.insert(name, client);
+            }
+        }
+        Ok(())
     }
 
     pub fn has_blocked_client(&self) -> bool {
