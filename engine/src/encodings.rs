@@ -51,6 +51,11 @@ impl Encodings {
         set.peak.is_within(self.sorted_set)
     }
 
+    /// Whether a sorted set with this many short members is a listpack.
+    pub fn packs_members(self, count: usize) -> bool {
+        count <= self.sorted_set.entries
+    }
+
     /// Whether a sorted set with only this member is a listpack.
     pub fn packs_member(self, member: &Bytes) -> bool {
         Peak { entries: 1, bytes: member.len() }.is_within(self.sorted_set)

@@ -128,6 +128,7 @@ fn hsetex(cx: &mut Context, args: &[Bytes]) -> Fallible {
         return Ok(Reply::Int(1));
     }
     cx.hash_mut(slot).make_room(pairs.as_flattened());
+    cx.hash_mut(slot).peak.raise(pairs.len(), []);
     let (mut retiming, mut expired) = (Retiming::new(slot, parsed.deadline), Vec::new());
     for [name, value] in pairs {
         let mut old = cx.hash(slot).get(name).and_then(|field| field.deadline);

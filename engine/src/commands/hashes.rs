@@ -81,6 +81,8 @@ pub fn unbook_if_permanent(cx: &mut Context, slot: Slot) {
 fn hset(cx: &mut Context, args: &[Bytes]) -> Fallible<usize> {
     let (key, pairs) = (&args[1], pairs(cx, &args[2..])?);
     let slot = cx.find_or_create::<Hash>(key)?;
+    // A server makes room for all the pairs, even if some name the same field.
+    cx.hash_mut(slot).peak.raise(pairs.len(), []);
     let (mut created, mut any_expired) = (0, false);
     for [name, value] in pairs {
         let expired = expires_on_write(cx, slot, name);

@@ -55,7 +55,10 @@ fn zadd(cx: &mut Context, args: &[Bytes], mut increments: bool) -> Fallible {
         let (encodings, set) = (cx.node.settings.encodings, cx.at::<SortedSet>(slot)?);
         let any_long = encodings.is_small_sorted_set(set)
             && pairs.iter().any(|[_, member]| !encodings.packs_member(member));
-        if any_long && cx.meets(Behaviour::ZaddGrowsBeforehand) {
+        let too_many = encodings.is_small_sorted_set(set) && !encodings.packs_members(pairs.len());
+        if (any_long && cx.meets(Behaviour::ZaddGrowsBeforehand))
+            || (too_many && cx.meets(Behaviour::ZaddCountsPairs))
+        {
             cx.at::<SortedSet>(slot)?.peak = Peak::CONVERTED;
         }
         for ([_, member], given) in pairs.iter().zip(scores) {

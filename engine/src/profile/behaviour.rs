@@ -229,6 +229,8 @@ behaviours! {
         "A negative `LIMIT` offset selects nothing in a small sorted set, but counts from the end in a large one";
     Choice LastFieldListWins "last-field-list-wins" in redis(8, 4, 0).but(redis(8, 6, 2)),
         "`HSETEX` and `HGETEX` use the last of two `FIELDS` lists, and `HEXPIRE` can do without one";
+    Choice ZaddCountsPairs "zadd-counts-pairs" in since(7, 2, 0),
+        "`ZADD` makes a sorted set large if it has more pairs than a listpack takes, even for the same member";
     Choice ZaddGrowsBeforehand "zadd-grows-beforehand" in VALKEY,
         "`ZADD` makes a sorted set large as soon as it names a long member, even one that it does not add";
 

@@ -119,7 +119,9 @@ fn a_fault_that_every_command_shows_is_not_reported_for_each() {
     let fuzzed = fuzz(dies_early, &blind, 25);
     let due = ["The passing of time", "A jump of the clock"]
         .map(|culprit| format!("{culprit} removes a key in its last millisecond"));
-    let names = fuzzed.names();
+    // The server also counts an expiry that should not have happened, which is a fault of its own.
+    let mut names = fuzzed.names();
+    names.retain(|name| !name.starts_with("INFO "));
     assert!(matches!(names.len(), 1 | 2), "{names:?}");
     assert!(names.iter().all(|name| due.iter().any(|due| due == name)), "{names:?}");
 }

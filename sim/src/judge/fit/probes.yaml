@@ -602,3 +602,7 @@ steps:
   - promote: replica
   - advance: 1s
   - {cmd: INFO stats, node: replica}
+---
+name: zadd-counts-pairs
+config: {zset-max-ziplist-entries: 1}
+steps: [ZADD a 1 m 0.1 m, ZSCAN a 0 COUNT 100]
