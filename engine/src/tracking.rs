@@ -23,6 +23,8 @@ const MOST_KEYS: usize = 1_000_000;
 /// One tick tests every volatile key of a database that has had no more keys than this.
 const KEYS_PER_TICK: usize = 16;
 
+const BCAST_ON_A_REPLICA: &str = "BCAST on a replica, which groups keys as its stream arrives";
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Mode {
     #[default]
@@ -213,6 +215,9 @@ impl Context<'_> {
                 pushes.extend((!keys.is_empty()).then_some((client, keys)));
             }
         }
+        if !pushes.is_empty() && self.node.role == Role::Replica {
+            self.unmodelled(BCAST_ON_A_REPLICA);
+        }
         if !pushes.is_empty() && self.command.is_none() && self.node.cycle.has_met_field_quota {
             self.unmodelled("how often a broadcast names a hash that takes several ticks");
         }
@@ -241,7 +246,7 @@ pub fn client_tracking(cx: &mut Context, args: &[Bytes]) -> Fallible {
     } else if !args[2].is("ON") {
         return Err(errors::syntax());
     } else if broadcast && cx.node.role == Role::Replica {
-        return Err(cx.unmodelled("BCAST on a replica, which groups keys as its stream arrives"));
+        return Err(cx.unmodelled(BCAST_ON_A_REPLICA));
     }
     let old = cx.node.tracking.trackers.get(&cx.client).map_or(Mode::Off, |it| it.mode);
     let switch = |modes| {

@@ -126,6 +126,15 @@ fn bitfield(cx: &mut Context, args: &[Bytes]) -> Fallible {
     if cx.name() == "BITFIELD_RO" {
         return Err(err("BITFIELD_RO only supports the GET subcommand"));
     }
+    // A server's test for overflow itself overflows here, and may saturate at either end.
+    let is_unsure = |one: &Operation| {
+        one.is_signed
+            && one.bits < 64
+            && matches!((one.change, one.overflow), (Some(Change::Set(number)), Overflow::Saturate) if number < i64::MIN / 2)
+    };
+    if operations.iter().any(is_unsure) {
+        return Err(cx.unmodelled("saturating a bit field from below -2^62"));
+    }
     let old_len = cx.write::<Bytes>(key)?.map_or(0, |string| string.len());
     cx.reserve(len.saturating_sub(old_len))?;
     let string = cx.write_or_create::<Bytes>(key)?;

@@ -71,7 +71,9 @@ fn restore(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let wrapped =
         deadline.is_some_and(|deadline| deadline.0 < 0) && cx.meets(Behaviour::RestoreWrapsAround);
     if deadline.is_some_and(|deadline| cx.is_past(deadline)) && !wrapped {
-        cx.count_skipped_write(None);
+        if cx.meets(Behaviour::SkippedRestoreIsCounted) {
+            cx.count_expired_key();
+        }
         if let Some(slot) = replaced {
             cx.delete(slot);
             let word = cx.deletion_word();

@@ -78,13 +78,15 @@ fn arrange(
     cx: &mut Context,
     request: &Request,
     elements: Vec<Bytes>,
-    is_set: bool,
+    is_hashed: bool,
 ) -> Fallible<Vec<Bytes>> {
-    let first_effect = cx.effects.propagated.len();
+    let (first_effect, first_event) = (cx.effects.propagated.len(), cx.effects.events.len());
     let weight =
         |element: &Bytes| request.by.map_or(Some(element.clone()), |by| look_up(cx, by, element));
     let weights: Vec<Option<Bytes>> = elements.iter().map(weight).collect();
-    if is_set && cx.effects.propagated.len() > first_effect + 1 {
+    let events = &cx.effects.events[first_event..];
+    let names_two_keys = events.iter().any(|event| event.key != events[0].key);
+    if is_hashed && (cx.effects.propagated.len() > first_effect + 1 || names_two_keys) {
         return Err(order_is_open(cx));
     }
     if request.alpha {
@@ -128,6 +130,8 @@ fn sort(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let mut request = parse(&args[2..], cx.name() == "SORT")?;
     let value = cx.find(&args[1], Access::Read).map(|slot| &mut cx.keys_mut()[slot].value);
     let is_set = matches!(value, Some(Value::Set(_)));
+    // A server looks up the weights of a set's or a sorted set's members in the order of a hash table.
+    let is_hashed = is_set || matches!(value, Some(Value::SortedSet(_)));
     let mut elements: Vec<Bytes> = match value {
         None => Vec::new(),
         Some(Value::List(list)) => list.iter().cloned().collect(),
@@ -145,7 +149,7 @@ fn sort(cx: &mut Context, args: &[Bytes]) -> Fallible {
         return Err(order_is_open(cx));
     }
     if !request.unsorted {
-        elements = arrange(cx, &request, elements, is_set)?;
+        elements = arrange(cx, &request, elements, is_hashed)?;
     }
     if request.descending {
         elements.reverse();

@@ -376,7 +376,9 @@ behaviours! {
     Choice ActiveExpiryIsCounted "active-expiry-is-counted" in redis(8, 6, 0),
         "`INFO` has `expired_keys_active` and `expired_subkeys_active`";
     Choice SkippedWriteIsCounted "skipped-write-is-counted" in redis(8, 8, 0),
-        "`SET`, `INCREX` or `RESTORE` with a deadline in the past counts in `expired_keys`, even if there was no key";
+        "`SET` or `INCREX` with a deadline in the past counts in `expired_keys`, even if there was no key";
+    Choice SkippedRestoreIsCounted "skipped-restore-is-counted" in redis(8, 6, 2),
+        "`RESTORE` with a deadline in the past counts in `expired_keys`, even if there was no key";
     Choice NewKeyEvent "new-key-event" in since(7, 0, 0),
         "`notify-keyspace-events` takes `n`, for the event `new`";
     Choice HexpiredIsAnExpiryEvent "hexpired-is-an-expiry-event" in VALKEY,

@@ -385,8 +385,11 @@ fn scenario_of(calls: impl IntoIterator<Item = Vec<Bytes>>) -> Scenario {
 impl Feature {
     fn is_missing_from(&self, profile: Profile) -> bool {
         self.probe().is_some_and(|(probe, _)| {
-            let last = model::predict(&probe, &profile.into()).transcript.entries.pop();
-            matches!(last.and_then(|entry| entry.seen.reply), Some(Reply::Error(_)))
+            let Transcript { mut entries, halt } =
+                model::predict(&probe, &profile.into()).transcript;
+            // The engine may leave the wording of a release's refusal unmodelled.
+            halt.is_some()
+                || matches!(entries.pop().and_then(|it| it.seen.reply), Some(Reply::Error(_)))
         })
     }
 

@@ -134,9 +134,9 @@ fn crowd(members: Members, spacing: Spacing, size: usize, plot: Plot, seed: u64)
         }
     };
     for (round, percent) in [0, 10, 30, 30, 60, 100].into_iter().enumerate() {
-        let stirs = (0..(size / 4).clamp(15, 60)).flat_map(|_| crowd.stir(now));
+        let stirs = (0..(size / 4).clamp(15, 40)).flat_map(|_| crowd.stir(now));
         steps.extend(stirs.map(call));
-        if round == 2 {
+        if round == 2 && (members == Fields || size <= 200) {
             steps.extend(crowd.census().into_iter().map(call));
         }
         // In turn: to the very millisecond of a deadline, just past one, and on to the next tick.

@@ -206,8 +206,10 @@ fn then_counted(scenario: &mut Scenario) -> bool {
         let (client, args) = (Client("operator".into()), vec!["INFO".into(), section.into()]);
         Action::Call(Call { node: NodeId::PRIMARY, client, args, takes: None })
     };
-    let actions =
-        [info("keyspace"), Action::Advance(Span::secs(86_400)), info("stats"), info("keyspace")];
+    // A sweep is dear, and only fields have books of their own for it to go by.
+    let sweeps = uses(scenario, Flags::EXPIRES_FIELDS);
+    let sweep = sweeps.then(|| [info("keyspace"), Action::Advance(Span::secs(86_400))]);
+    let actions = sweep.into_iter().flatten().chain([info("stats"), info("keyspace")]);
     scenario.steps.extend(actions.map(|action| Step { line, ..action.into() }));
     is_worth
         && scenario.setup.active_expiry != ActiveExpiry::Sampled

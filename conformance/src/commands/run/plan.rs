@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use ttlsim_sim::parallel;
 use ttlsim_sim::suite::{Case, large, variants};
 
 use super::Args;
@@ -28,8 +29,8 @@ impl Plan {
         // Generated cases are compared with the engine to the millisecond, which takes a held server.
         let is_engine = matches!(args.target.kind, TargetKind::Engine(_));
         if args.paths.is_empty() && !is_engine && !args.is_on_real_time() {
-            let variants = Vec::from_iter(all.iter().flat_map(variants::of));
-            all.extend(large::cases().into_iter().chain(variants));
+            let variants = parallel::map(all.iter(), |case| Vec::from_iter(variants::of(case)));
+            all.extend(large::cases().into_iter().chain(variants.into_iter().flatten()));
         }
         let unused = known.note_on_unused_entries(&all);
         let family = |case: &Case| case.varies.clone().unwrap_or_else(|| case.id());

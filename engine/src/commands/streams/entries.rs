@@ -25,10 +25,7 @@ const COUNTS: Arg =
 
 pub const COMMANDS: &[Command] = &[
     write("XADD", -5, XADD, xadd).since(5, 0),
-    write("XTRIM", -4, &[Key, TRIM], xtrim)
-        .relaxed_by(Behaviour::BareCommandNames)
-        .since(5, 0)
-        .with(Flags::FREES),
+    write("XTRIM", -4, &[Key, TRIM], xtrim).since(5, 0).with(Flags::FREES),
     write("XDEL", -3, &[Key, Repeat(&[Id])], xdel).since(5, 0).with(Flags::FREES),
     write("XSETID", -3, &[Key, Id, COUNTS], xsetid)
         .since(5, 0)

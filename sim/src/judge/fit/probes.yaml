@@ -606,3 +606,6 @@ steps:
 name: zadd-counts-pairs
 config: {zset-max-ziplist-entries: 1}
 steps: [ZADD a 1 m 0.1 m, ZSCAN a 0 COUNT 100]
+---
+name: skipped-restore-is-counted
+steps: [SET b v, {cmd: DUMP b, save: v}, {cmd: [RESTORE, a, 1, {saved: v}, ABSTTL]}, INFO stats]
