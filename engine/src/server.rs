@@ -42,6 +42,14 @@ const fn served(name: &'static str, arity: i8, handler: Handler) -> Command {
 
 /// The handler for subcommands that have no row.
 fn other_subcommand(cx: &mut Context, args: &[Bytes]) -> Fallible {
+    // Clients send this on connecting. Only hosted services have it, so the engine lacks nothing.
+    if args[0].is("CLIENT") && args[1].is("MAINT_NOTIFICATIONS") {
+        return Err(crate::errors::err_with(
+            "unknown subcommand '",
+            &args[1],
+            "'. Try CLIENT HELP.",
+        ));
+    }
     Err(cx.unmodelled(Bytes::line(&args[..2]).to_string().to_ascii_uppercase()))
 }
 

@@ -38,6 +38,16 @@ pub fn go_server() -> PathBuf {
     environment("go-server", "Go", &build).join("server")
 }
 
+/// A folder with Node.js in `node/bin`, and BullMQ and ioredis in `node_modules`.
+pub fn node_project() -> PathBuf {
+    let node = from_conda("nodejs", "22");
+    let recipe = format!(
+        r#"mkdir "$1" && cd "$1" && ln -s {node:?} node && echo '{{}}' > package.json &&
+        PATH="$1/node/bin:$PATH" npm install --no-audit bullmq@6.9.0 ioredis@6.2.0"#
+    );
+    environment("node-project", "npm", &recipe)
+}
+
 /// The binary of Kvrocks, a server that keeps its data in RocksDB.
 pub fn kvrocks() -> PathBuf {
     from_conda("kvrocks", "2.14.0").join("bin/kvrocks")

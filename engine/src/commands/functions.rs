@@ -75,6 +75,14 @@ fn function(cx: &mut Context, args: &[Bytes]) -> Fallible {
             cx.node.scripts.libraries.clear();
             Reply::ok()
         }
+        [verb, payload, policy @ ..] if verb.is("RESTORE") => {
+            let before = cx.node.scripts.libraries.clone();
+            if restore(cx, payload, policy).is_none() {
+                cx.node.scripts.libraries = before;
+                return Err(cx.unmodelled("a FUNCTION RESTORE that fails"));
+            }
+            Reply::ok()
+        }
         [verb, options @ ..] if verb.is("LIST") => return list(cx, options),
         [verb] if verb.is("STATS") => return Ok(stats(cx)),
         [verb] if verb.is("KILL") => return Err(scripts::not_busy()),
@@ -82,6 +90,21 @@ fn function(cx: &mut Context, args: &[Bytes]) -> Fallible {
     };
     cx.changed();
     Ok(reply)
+}
+
+fn restore(cx: &mut Context, payload: &[u8], policy: &[Bytes]) -> Option<()> {
+    let options = match policy {
+        [word] if word.is("REPLACE") => policy,
+        [word] if word.is("FLUSH") => {
+            cx.node.scripts.libraries.clear();
+            &[]
+        }
+        [word] if word.is("APPEND") => &[],
+        [] => policy,
+        _ => return None,
+    };
+    let sources = super::payload::decode_libraries(cx.node.profile, payload)?;
+    sources.iter().try_for_each(|source| load(cx, options, source).ok().map(drop))
 }
 
 fn load(cx: &mut Context, options: &[Bytes], code: &[u8]) -> Fallible {

@@ -152,8 +152,6 @@ pub struct Command {
     releases: Releases,
     /// Without this behaviour the command takes no more than its least number of words.
     pub(crate) extended_by: Option<Behaviour>,
-    /// With this behaviour a name and a key are enough words.
-    relaxed_by: Option<Behaviour>,
     pub(crate) timing: Timing,
     pub(crate) handler: Handler,
     /// The rows that take this one's place on a served node, those of subcommands first.
@@ -176,7 +174,6 @@ pub(crate) const fn read(
         syntax,
         releases: releases::ALL,
         extended_by: None,
-        relaxed_by: None,
         timing: Timing::Queued,
         handler,
         served: &[],
@@ -216,10 +213,6 @@ impl Command {
 
     const fn extended_by(self, behaviour: Behaviour) -> Self {
         Self { extended_by: Some(behaviour), ..self }
-    }
-
-    const fn relaxed_by(self, behaviour: Behaviour) -> Self {
-        Self { relaxed_by: Some(behaviour), ..self }
     }
 
     pub(crate) const fn timing(self, timing: Timing) -> Self {
@@ -270,8 +263,7 @@ impl Command {
     pub fn takes(&self, profile: Profile, words: usize) -> bool {
         let least = usize::from(self.arity.unsigned_abs());
         let is_open = || self.arity < 0 && self.extended_by.is_none_or(|b| profile.has(b));
-        let is_relaxed = || words > 1 && self.relaxed_by.is_some_and(|b| profile.has(b));
-        words == least || (words > least && is_open()) || is_relaxed()
+        words == least || (words > least && is_open())
     }
 
     /// What each of `args` is, as far as they follow the syntax. `args[0]` is the name.

@@ -224,16 +224,30 @@ impl Reader<'_> {
     }
 }
 
-pub(super) fn decode(cx: &mut Context, payload: &[u8]) -> Fallible<Value> {
-    let profile = cx.node.profile;
+/// What a payload holds before its version and checksum, if the release accepts those.
+fn unsealed(profile: Profile, payload: &[u8]) -> Fallible<&[u8]> {
     let intact = payload
         .split_last_chunk()
         .filter(|(body, sum)| CHECKSUM.checksum(body).to_le_bytes() == **sum);
-    let version =
-        intact.and_then(|(body, _)| body.last_chunk()).map(|version| u16::from_le_bytes(*version));
-    if version.is_none_or(|version| !profile.reads_rdb_version(version)) {
-        return Err(err("DUMP payload version or checksum are wrong"));
+    let parts = intact.and_then(|(body, _)| body.split_last_chunk());
+    let parts =
+        parts.filter(|(_, version)| profile.reads_rdb_version(u16::from_le_bytes(**version)));
+    parts.map(|(body, _)| body).ok_or_else(|| err("DUMP payload version or checksum are wrong"))
+}
+
+/// The source of each library in what `FUNCTION DUMP` gave, if it is sound.
+pub(super) fn decode_libraries(profile: Profile, payload: &[u8]) -> Option<Vec<Bytes>> {
+    const LIBRARY: u8 = 245;
+    let (mut reader, mut sources) = (Reader(unsealed(profile, payload).ok()?), Vec::new());
+    while let Some([kind]) = reader.bytes() {
+        sources.push(reader.string().filter(|_| kind == LIBRARY)?);
     }
+    Some(sources)
+}
+
+pub(super) fn decode(cx: &mut Context, payload: &[u8]) -> Fallible<Value> {
+    let profile = cx.node.profile;
+    unsealed(profile, payload)?;
     let kind = payload[0];
     if ![STRING, LIST, SET, HASH, SORTED_SET, volatile_hash_type(profile)].contains(&kind) {
         return Err(cx.unmodelled(format!("RESTORE of RDB type {kind}")));

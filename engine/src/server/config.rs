@@ -23,7 +23,7 @@ pub const COMMANDS: &[Command] = &[
 ];
 
 /// Settings that may be given any value, with their defaults.
-const WITHOUT_EFFECT: [(&str, &str); 18] = [
+const WITHOUT_EFFECT: [(&str, &str); 19] = [
     ("appendfsync", "everysec"),
     ("dynamic-hz", "yes"),
     ("hash-max-listpack-entries", "512"),
@@ -34,6 +34,7 @@ const WITHOUT_EFFECT: [(&str, &str); 18] = [
     ("list-max-listpack-size", "-2"),
     ("list-max-ziplist-size", "-2"),
     ("loglevel", "notice"),
+    ("sanitize-dump-payload", "no"),
     ("save", ""),
     ("set-max-intset-entries", "512"),
     ("set-max-listpack-entries", "128"),

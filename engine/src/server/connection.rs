@@ -32,6 +32,7 @@ pub const COMMANDS: &[Command] = &[
         Ok(Reply::ok())
     }),
     served("CLIENT", -2, other_subcommand),
+    served("DEBUG|LOG", 3, ok),
     served("DEBUG|SLEEP", 3, sleep),
 ];
 

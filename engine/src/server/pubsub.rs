@@ -19,6 +19,11 @@ pub const COMMANDS: &[Command] = &[
     served("PUBSUB|CHANNELS", -2, channels),
     served("PUBSUB|NUMSUB", -2, count_subscribers),
     served("PUBSUB|NUMPAT", 2, |cx, _| Ok(cx.subscribers(Pattern).len().into())),
+    // Nobody can subscribe to a shard channel.
+    served("PUBSUB|SHARDCHANNELS", -2, |_, _| Ok(Reply::Array(Vec::new()))),
+    served("PUBSUB|SHARDNUMSUB", -2, |_, args| {
+        Ok(args[2..].iter().flat_map(|channel| [channel.into(), Reply::Int(0)]).collect())
+    }),
     served("PUBSUB", -2, other_subcommand),
 ];
 

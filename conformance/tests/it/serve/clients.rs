@@ -1,6 +1,6 @@
 //! Clients that we did not write, with their default settings.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use redis::Commands;
@@ -8,17 +8,24 @@ use redis::Commands;
 use super::{REDIS, Served, TARGETS};
 use crate::support::{self, Ran, real_server};
 
-fn examples() -> std::path::PathBuf {
+fn examples() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/examples")
 }
 
-/// Python with redis-py, in the folder of the examples and with our binary on its `PATH`.
-fn python() -> Command {
+/// A program with our binary on its `PATH`.
+fn beside_ttlsim(program: PathBuf) -> Command {
     let ours = Path::new(env!("CARGO_BIN_EXE_ttlsim")).parent().unwrap().to_owned();
     let others = std::env::var_os("PATH").unwrap();
     let path = std::env::join_paths([ours].into_iter().chain(std::env::split_paths(&others)));
-    let mut python = Command::new(support::python());
-    python.arg("-B").current_dir(examples()).env("PATH", path.unwrap());
+    let mut command = Command::new(program);
+    command.env("PATH", path.unwrap());
+    command
+}
+
+/// Python with redis-py, in the folder of the examples.
+fn python() -> Command {
+    let mut python = beside_ttlsim(support::python());
+    python.arg("-B").current_dir(examples());
     python
 }
 
@@ -44,6 +51,18 @@ fn the_examples_of_libraries_with_scripts_pass_on_both() {
     for target in TARGETS {
         run_example("test_lock", target).exits(0).says("Ran 2 tests");
         run_example("test_limits", target).exits(0).says("Ran 1 test");
+    }
+}
+
+#[test]
+fn the_bullmq_example_passes_on_both() {
+    // Node.js looks for packages beside the file that imports them.
+    let project = crate::prerequisites::node_project();
+    std::fs::copy(examples().join("queue.test.mjs"), project.join("queue.test.mjs")).unwrap();
+    for target in TARGETS {
+        let mut node = beside_ttlsim(project.join("node/bin/node"));
+        node.args(["--test-reporter=tap", "queue.test.mjs"]).current_dir(&project);
+        Ran::of(node.env("TTLSIM_TARGET", target)).exits(0).says("# pass 2");
     }
 }
 

@@ -29,6 +29,9 @@ const CONVERSATIONS: &[&str] = &[
     "PSUBSCRIBE *;MULTI;SET a 1;CONFIG SET notify-keyspace-events KA;PUBLISH c m;DEL a;\
      CONFIG SET notify-keyspace-events '';SET a 1;EXEC",
     "FUNCTION FLUSH;FUNCTION FLUSH ASYNC;SCRIPT FLUSH;DEBUG SLEEP 0;DEBUG SLEEP x;FUNCTION",
+    "PUBSUB SHARDCHANNELS;PUBSUB SHARDNUMSUB a b;CLIENT MAINT_NOTIFICATIONS ON;DEBUG LOG a",
+    // The payload is a library `l` whose function `f` returns 7.
+    r#"FUNCTION RESTORE "\xf5@B\x23!lua name=l\x0aredis.register_function('f', function() return 7 end)\x0a\x00\xfa\x0c\x0bQ\x23Aer";FCALL f 0;FUNCTION RESTORE "\xf5@B\x23!lua name=l\x0aredis.register_function('f', function() return 7 end)\x0a\x00\xfa\x0c\x0bQ\x23Aer" REPLACE;FUNCTION RESTORE "\xf5@B\x23!lua name=l\x0aredis.register_function('f', function() return 7 end)\x0a\x00\xfa\x0c\x0bQ\x23Aer" FLUSH;FUNCTION FLUSH"#,
     "COMMAND INFO nope;COMMAND GETKEYS mset a 1 b 2;COMMAND GETKEYS ping;COMMAND GETKEYS nope;\
      COMMAND GETKEYS get",
 ];

@@ -79,6 +79,6 @@ fn each_refusal_is_said_once_and_strict_makes_it_the_exit_code() {
         assert_eq!(Vec::from_iter(refused), ["PFADD", "GEOPOS"]);
     }
     let mut served = Served::start(&["--strict"]);
-    served.client().say("SET k v;INCR k");
+    served.client().say("CLIENT MAINT_NOTIFICATIONS ON;SET k v;INCR k");
     served.shut_down().exits(0);
 }
