@@ -57,6 +57,11 @@ impl<S: Read + Write> Connection<S> {
         self.queued.len() >= WINDOW
     }
 
+    /// Whether bytes have been read from the stream that no reply has used yet.
+    pub fn has_unread(&self) -> bool {
+        !self.unread.is_empty()
+    }
+
     pub fn flush(&mut self) -> io::Result<()> {
         if self.queued.is_empty() {
             return Ok(());

@@ -48,7 +48,7 @@ fn halt(deployment: &mut Deployment, yaml: &str) -> Option<TargetError> {
 fn a_sound_go_server_passes_the_suite() {
     let (ran, _) = run_suite(&go(""), &[]);
     ran.exits(5).says("by the monotonic clock; both clocks are held by tracing");
-    ran.says("\n131 passed, 0 failed");
+    ran.says("\n134 passed, 0 failed");
 }
 
 #[test]

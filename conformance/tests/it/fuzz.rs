@@ -71,7 +71,7 @@ fn findings_fail_on_the_target_pass_on_the_oracle_and_do_not_depend_on_jobs() {
 
     let (_, text) = findings(&workdir, "out").pop().unwrap();
     for (label, shown) in
-        [("# Reproduce: ttlsim ", "1 failed"), ("# Found by: ttlsim ", "1 scenarios")]
+        [("# Reproduce: ttlsim ", "1 failed"), ("# Found by: ttlsim ", "DIFFERENCE ")]
     {
         let command = text.lines().find_map(|line| line.strip_prefix(label)).unwrap();
         workdir.line(command).exits(1).says(shown);

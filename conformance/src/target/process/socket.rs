@@ -2,6 +2,7 @@
 
 use std::io::ErrorKind::{TimedOut, WouldBlock};
 use std::io::{self, Read, Write};
+use std::mem::MaybeUninit;
 use std::net::{Shutdown, SocketAddr, TcpStream};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -61,6 +62,16 @@ impl Socket {
     /// Ends the connection for its clones too, and wakes any that waits.
     pub fn shutdown(&self) -> io::Result<()> {
         self.stream.shutdown(Shutdown::Both)
+    }
+
+    /// Whether a read would return at once, with bytes, the end of the stream or an error.
+    pub fn is_readable(&self) -> bool {
+        let peek = || {
+            self.stream.set_nonblocking(true)?;
+            let peeked = self.stream.peek(&mut [MaybeUninit::uninit()]);
+            self.stream.set_nonblocking(false).and(peeked)
+        };
+        !peek().is_err_and(|error| error.kind() == WouldBlock)
     }
 
     fn retry(

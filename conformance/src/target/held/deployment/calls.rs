@@ -24,6 +24,7 @@ use crate::target::Result;
 use crate::target::class::{self, CommandClass};
 use crate::target::held::{Reclaiming, Server};
 use crate::target::process::Socket;
+use crate::target::process::timeout::{SILENCE, Timeout};
 
 /// Whether a command switches active expiry on or off, if it does either.
 type Switch = Option<bool>;
@@ -131,6 +132,7 @@ impl Group {
         let changes_rights = self.needs.changes_rights;
         let Some(running) = &mut self.node(id).running else { return Ok(Vec::new()) };
         let mut pushes = Vec::new();
+        running.unblock_clients()?;
         for client in mem::take(&mut running.clients).into_values() {
             match client.close(&mut running.server) {
                 Ok(more) => pushes.extend(more),
@@ -155,6 +157,19 @@ impl Running {
             client.take_blocked_reply(&mut self.server, seen)?;
             if client.blocked.is_some() == was_blocked {
                 self.clients.insert(name, client);
+            }
+        }
+        Ok(())
+    }
+
+    /// Ends the waits of clients that are about to be closed. A proxy or a server with threads may be
+    /// slow to notice a closed connection, and would serve it from the next scenario's keys.
+    pub fn unblock_clients(&mut self) -> Result<()> {
+        for client in self.clients.values_mut() {
+            let Some(Blocked { id, .. }) = client.blocked else { continue };
+            if self.server.call(["CLIENT", "UNBLOCK", &id.to_string()])? != Reply::Int(1) {
+                self.tainted |= !self.server.is_measured;
+                client.takes_pushes = false;
             }
         }
         Ok(())
@@ -239,14 +254,13 @@ impl ClientConnection {
 
     /// Closes the connection, and returns the pushes that no reply has followed.
     fn close(mut self, server: &mut Server) -> Result<Vec<Reply>> {
-        match &self.blocked {
-            _ if !self.takes_pushes => return Ok(self.pushes),
-            None => self.connection.queue(["PING"]),
-            Some(Blocked { id, .. }) => {
-                server.require(&["CLIENT", "UNBLOCK", &id.to_string()])?;
+        if self.takes_pushes {
+            // A client that was blocked has the reply that ended its wait to come.
+            if self.blocked.is_none() {
+                self.connection.queue(["PING"]);
             }
+            self.receive(server)?;
         }
-        self.receive(server)?;
         Ok(self.pushes)
     }
 
@@ -293,15 +307,21 @@ impl ClientConnection {
         }
         if class == CommandClass::MayBlock && !self.transaction.is_open() {
             let blocked_before = blocked_clients(&mut running.server)?;
-            // Both commands go in one write, so once `CLIENT ID` is answered the other has run or
-            // blocked.
             self.connection.queue(["CLIENT", "ID"]);
             self.queue(running, call, class)?;
             let id = resp::number(&self.receive(&mut running.server)?).unwrap_or_default();
             self.blocked = Some(Blocked { id, observation });
             seen.push(Observation::default());
-            if blocked_clients(&mut running.server)? <= blocked_before {
-                self.take_blocked_reply(&mut running.server, seen)?;
+            // Redis has run the command once it answers `CLIENT ID`. A proxy may not have sent it on.
+            let (server, mut timeout) = (&mut running.server, Timeout::new(SILENCE));
+            loop {
+                if self.connection.has_unread() || self.connection.stream().is_readable() {
+                    break self.take_blocked_reply(server, seen)?;
+                }
+                let has_blocked = blocked_clients(server)? > blocked_before;
+                if has_blocked || is_blocked(server, id)? || !timeout.pause() {
+                    break;
+                }
             }
         } else {
             let switch = self.queue(running, call, class)?;

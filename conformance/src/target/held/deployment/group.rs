@@ -137,6 +137,7 @@ impl Group {
                 && Profile::nearest(node.probed.release).has(Behaviour::BadArgumentCrashesFlush);
             let Some(running) = &mut node.running else { continue };
             running.tainted |= may_crash;
+            running.unblock_clients()?;
             running.clients.clear();
             if !running.tainted {
                 running.flush_lua(&self.needs.lua_stores)?;
