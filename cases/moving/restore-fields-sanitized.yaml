@@ -4,7 +4,7 @@ requires: [redis >= 7.4, valkey >= 9.0]
 steps:
   - HSET h a 1 b 2 c 3 permanent1 4 permanent2 5
   - HPEXPIRE h 10000 FIELDS 2 a b
-  - HPEXPIREAT h 8000000000000 FIELDS 1 c
+  - HPEXPIRE h 6300000000000 FIELDS 1 c
   - {cmd: DUMP h, save: payload}
   - CONFIG SET sanitize-dump-payload yes
   - {cmd: [RESTORE, copy, 0, {saved: payload}], expect: OK}

@@ -297,12 +297,21 @@ impl Report<'_, '_> {
             let (booked, hashes) = (booked.len(), (0..booked.len()).filter(is_volatile).count());
             let AverageTtl { least, most, own } = keys.average_ttl;
             let is_open = node.misses_ticks || node.profile.is_fitted();
+            // Redis counts a hash until its late visit, which is not predicted for an undriven cycle.
+            let is_late = |profile: Profile| profile.has(Behaviour::FieldSweepIsLate);
+            let is_booking_unknown = !node.profile.is_fitted()
+                && is_late(Profile::nearest(node.profile.release()))
+                && !is_late(node.profile);
             self.add(Some(db), "keys", all as i64);
             self.add(Some(db), "expires", volatile as i64);
             let allowed = if is_open { i64::MIN..=i64::MAX } else { least..=most };
             self.add_within(Some(db), "avg_ttl", own, allowed);
             match self.cx.meets(Behaviour::InfoSaysFields) {
                 true => self.add_about_fields(Some(db), "keys_with_volatile_items", hashes as i64),
+                false if is_booking_unknown => {
+                    let (booked, all) = (booked as i64, all as i64);
+                    self.add_within(Some(db), "subexpiry", booked, booked..=all);
+                }
                 false => self.add_about_fields(Some(db), "subexpiry", booked as i64),
             }
         }

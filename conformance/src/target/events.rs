@@ -64,7 +64,10 @@ impl Subscription {
     pub fn read_to_marker(&mut self, name: &str, mut each: impl FnMut(Event)) -> io::Result<()> {
         loop {
             let reply = self.0.receive()?;
-            if resp::items(&reply).first().and_then(resp::text) == Some(b"subscribe") {
+            // Both are answers to a nudge, which a server that is out of memory may refuse.
+            if resp::items(&reply).first().and_then(resp::text) == Some(b"subscribe")
+                || matches!(&reply, Reply::Error(text) if text.starts_with(b"OOM "))
+            {
                 continue;
             }
             match &mut words(reply)?[..] {

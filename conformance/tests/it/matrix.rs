@@ -119,7 +119,8 @@ fn past_the_model_each_difference_has_its_own_class() {
 fn a_servers_own_moments_of_reclaiming_are_no_difference() {
     let undriven = crate::third_party::undriven_redis();
     let (_, report) = matrix(&Workdir::new(), &["redis-8.8.0", &undriven]);
-    assert_eq!(classes(&report), json!([]));
+    // That server also refuses the `DEBUG RELOAD` of some cases.
+    assert_eq!(classes(&report), json!([["command/DEBUG", "unrelated"]]));
     assert!(report["totals"]["agree"].as_u64() > Some(400), "{}", report["totals"]);
 }
 
@@ -132,13 +133,17 @@ fn targets_that_agree_have_an_answer_too() {
 
 /// The behaviours that differ between the profiles below, and that `matrix` gives as the cause of
 /// no difference in the built-in suite.
-const NEVER_NAMED: &str = "backquoted-unknown-command bad-digest-answers-twice
-    cycle-picks-at-random cycle-rests-after-lap cycle-walks-in-order dead-field-revives-on-replica
-    expire-propagates-options hdel-takes-dead-field-on-replica hexpire-raises-both-events
-    hsetex-drops-key hsetex-key-conditions huge-offset-crashes key-and-field-sweeps-race
-    long-first-member-crashes msetex-reclaims-own-write rename-dangles-hash-name
-    repeated-timeout-is-lost save-is-queued sort-refuses-empty-string sort-sees-stale-range-error
-    table-shrinks-sooner terse-unknown-command unknown-command-omits-empty-list wide-buckets";
+const NEVER_NAMED: &str = "backquoted-unknown-command bad-argument-crashes-flush
+    bad-digest-answers-twice cycle-picks-at-random cycle-rests-after-lap cycle-walks-in-order
+    dead-field-revives-on-replica eviction-gives-up expire-propagates-options
+    field-buckets-are-swept flush-invalidation-splits-reply hdel-takes-dead-field-on-replica
+    hexpire-raises-both-events hsetex-drops-key hsetex-key-conditions huge-offset-crashes
+    invalidation-splits-reply key-and-field-sweeps-race large-zscan-prints-seventeen-digits
+    long-first-member-crashes msetex-reclaims-own-write noloop-hides-own-expiry
+    random-field-gives-up randomkey-spins-in-pause rename-dangles-hash-name
+    repeated-timeout-is-lost save-is-queued skipped-write-is-counted sort-refuses-empty-string
+    sort-sees-stale-range-error table-shrinks-sooner terse-unknown-command
+    unknown-command-omits-empty-list wide-buckets xsetid-respects-deletions zadd-counts-pairs";
 
 #[test]
 fn over_the_suite_every_cause_is_held_by_profiles_that_have_it() {
@@ -159,6 +164,7 @@ fn over_the_suite_every_cause_is_held_by_profiles_that_have_it() {
     for (name, class) in [
         ("relative-timeouts-propagate", "expiry"),
         ("lazy-free-by-default", "effects"),
+        ("past-deadline-expires", "expiry"),
         ("lset-index-wraps", "unrelated"),
         ("bare-command-names", "form"),
     ] {

@@ -154,7 +154,8 @@ fn bitfield(cx: &mut Context, args: &[Bytes]) -> Fallible {
         Some(if matches!(one.change, Some(Change::Set(_))) { old } else { new } as i64)
     };
     let replies: Reply = operations.iter().map(&mut run).collect();
-    if (any_stored && any_differs) || cx.meets(Behaviour::IdleSetbitIsAWrite) {
+    let is_change = any_differs && (any_stored || !cx.meets(Behaviour::FailedBitfieldGrowsAlone));
+    if is_change || cx.meets(Behaviour::IdleSetbitIsAWrite) {
         cx.wrote(key, "setbit");
     }
     Ok(replies)

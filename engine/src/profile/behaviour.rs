@@ -203,6 +203,8 @@ behaviours! {
         "`BITCOUNT` takes a start without an end";
     Choice CountedPopAnswersNil "counted-pop-answers-nil" in before(7, 0, 0),
         "`LPOP` with a count answers nil for a missing key, and a nil array for 0";
+    Defect FailedBitfieldGrowsAlone "failed-bitfield-grows-alone" in since(7, 0, 0),
+        "A `BITFIELD` whose writes all fail makes or lengthens its key on the primary alone";
     Choice IdleSetbitIsAWrite "idle-setbit-is-a-write" in before(7, 0, 0),
         "A `SETBIT` or `BITFIELD` that changes nothing still counts as a write";
     Choice ScoresKeepMinusZero "scores-keep-minus-zero" in before(7, 0, 0),

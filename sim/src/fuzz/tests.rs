@@ -122,6 +122,8 @@ fn a_fault_that_every_command_shows_is_not_reported_for_each() {
     // The server also counts an expiry that should not have happened, which is a fault of its own.
     let mut names = fuzzed.names();
     names.retain(|name| !name.starts_with("INFO "));
+    // A command that refuses a key of another type accepts one that has died early.
+    names.retain(|name| !name.starts_with("HTTL accepts what it should refuse"));
     assert!(matches!(names.len(), 1 | 2), "{names:?}");
     assert!(names.iter().all(|name| due.iter().any(|due| due == name)), "{names:?}");
 }

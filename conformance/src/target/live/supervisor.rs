@@ -151,7 +151,11 @@ impl Supervisor {
         let name = format!("the probe for {}", probe.behaviour.name());
         self.supervise(&name, &probe.scenario, |live| {
             let mut attempts = Attempts::new(live, &probe.scenario);
-            let transcript = attempts.once(&probe.scenario);
+            // On real time a step is sent only once the step before it has been answered.
+            let transcript = match probe.scenario.steps.iter().any(|step| step.may_block()) {
+                true => Default::default(),
+                false => attempts.once(&probe.scenario),
+            };
             let crash = transcript.halt.clone().filter(TargetError::is_crash);
             let result = Answer { transcript, blind: live.conditions().blind, is_driven: false };
             Played { result, crash, has_begun: attempts.has_begun }

@@ -56,7 +56,7 @@ fn a_snapshot_binds_a_server_only_scenario() {
     run(&["-t", "valkey-9.1.0"]).exits(1).says("event expired k");
 
     run(&["-t", "redis-8.8.0", "--update"]).exits(0).says("wrote 1 snapshot");
-    assert!(workdir.read("snapshots/negative-timeout.snap").contains("event xadd s"));
+    assert!(workdir.read("snapshots/negative-timeout.snap").contains("event pfadd s"));
     run(&["-t", "redis-8.8.0"]).exits(0);
     run(&["-t", "redis-8.8.0", "--clock", "real", "--allow-skips"]).exits(0);
     run(&["-t", "valkey-9.1.0"]).exits(1);
@@ -152,8 +152,9 @@ fn no_file_accepts_a_run_in_which_nothing_passed() {
 fn a_claimed_version_cannot_empty_the_suite() {
     let target = wrong_server("version=2.6.0,floor,idle");
     let workdir = Workdir::new();
-    let run =
-        |filter| workdir.ttlsim(&["run", "-t", &target, "--filter", filter, "--json", "r.json"]);
+    let run = |filter| {
+        workdir.ttlsim(&["run", "-t", &target, "--filter", filter, "--exclude", "variant"])
+    };
     run("cases/ttl/").exits(1).says("TTL");
     run("cases/active/").exits(1);
     // The one case left out is for a server that refuses these options.

@@ -108,7 +108,7 @@ fn a_server_that_insists_on_an_aof_is_restarted_from_it() {
     let kept = "steps: [SET k v EX 9, stop: primary, start: primary, {cmd: TTL k, expect: 9}]";
     let lost = "steps: [SET k v, crash: primary, start: primary, {cmd: GET k, expect: null}]";
     for target in targets {
-        assert_eq!(skipped_for_settings(&target, &[]).len(), 3);
+        assert_eq!(skipped_for_settings(&target, &[]).len(), 4);
         run(kept, &target, &[]).exits(0);
         run(lost, &target, &[]).says("configured with `appendonly yes`");
     }
@@ -123,7 +123,13 @@ fn only_a_scenario_that_needs_a_missing_database_is_skipped() {
         let targets = configured(&workdir, &arguments);
         for target in targets {
             let skipped = skipped_for_settings(&target, &[]);
-            assert_eq!(skipped, ["cases/active/every-database: databases 4"]);
+            assert_eq!(skipped[0], "cases/active/every-database: databases 4");
+            for line in &skipped {
+                let case = line.strip_suffix(": databases 4").unwrap();
+                let text = std::fs::read_to_string(format!("../{case}.yaml")).unwrap();
+                let selects = |db| text.contains(&format!("SELECT {db}"));
+                assert!((4..16).any(selects), "{case} needs no such database");
+            }
             let file =
                 "steps: [{cmd: SELECT 3, expect: OK}]\n---\nsteps: [{cmd: SELECT 4, expect: OK}]";
             run(file, &target, &["--clock", "real"])

@@ -20,7 +20,9 @@ const OPTIONS_ON_TIMEOUTS: [&str; 4] = ["KEEPTTL", "PERSIST", "ABSTTL", "ENX"];
 pub fn without_timeouts(scenario: &Scenario, profile: Profile, subject: &str) -> Option<Scenario> {
     let subject = commands::find(subject.as_bytes());
     let is_probe = subject.is_some_and(|command| command.name.ends_with("PTTL"));
-    if subject.is_some_and(is_about_timeouts) && !is_probe {
+    // A transcript keeps only the fields of `INFO` that count timeouts.
+    let is_counter = subject.is_some_and(|command| command.name == "INFO");
+    if is_counter || (subject.is_some_and(is_about_timeouts) && !is_probe) {
         return None;
     }
     let mut calls = scenario.steps.iter().filter_map(|step| step.action.call());

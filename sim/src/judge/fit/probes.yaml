@@ -609,3 +609,6 @@ steps: [ZADD a 1 m 0.1 m, ZSCAN a 0 COUNT 100]
 ---
 name: skipped-restore-is-counted
 steps: [SET b v, {cmd: DUMP b, save: v}, {cmd: [RESTORE, a, 1, {saved: v}, ABSTTL]}, INFO stats]
+---
+name: failed-bitfield-grows-alone
+steps: [BITFIELD a OVERFLOW FAIL INCRBY u8 0 -3]

@@ -65,11 +65,8 @@ impl Group {
         let (pace, protocol) = (self.pace, self.needs.setup.protocol);
         self.lagging |= !self.topology.node(first.node).is_replica();
         // An undriven primary may reclaim between any two commands to its replica.
-        let is_undriven = self.is_undriven();
-        let is_raced = is_undriven && first.node != NodeId::PRIMARY;
+        let is_raced = self.is_undriven() && first.node != NodeId::PRIMARY;
         let running = self.node(first.node).up();
-        // Such a server may serve a blocked client on another thread, some time after the write.
-        let may_wake = is_undriven && running.has_blocked_client();
         // A replica that is made writable may get a history of its own.
         running.tainted |= is_raced && first.args[0].is("CONFIG");
         let mut client = match running.clients.remove(&first.client) {
@@ -84,11 +81,7 @@ impl Group {
             seen.push(Observation::default());
         } else if let Some(takes) = first.takes {
             readings = client.send_timed(running, first, takes, seen)?;
-        } else if pace == Pace::Stepwise
-            || is_raced
-            || may_wake
-            || running.pause.is_some()
-            || goes_alone(class)
+        } else if pace == Pace::Stepwise || is_raced || running.pause.is_some() || goes_alone(class)
         {
             client.send_alone(running, first, seen)?;
         } else {
@@ -97,10 +90,6 @@ impl Group {
             let run = run.take_while(|call| call.takes.is_none() && call.peer().is_none());
             client.send_together(running, run, seen)?;
         }
-        let only_reads = !first.args[0].is("EXEC")
-            && commands::find(&first.args[0])
-                .is_some_and(|it| !it.writes && !it.is(commands::Flags::SCRIPT));
-        let has_written = !(is_stuck || only_reads || client.transaction.is_open());
         if is_stuck || class != CommandClass::ClosesConnection {
             running.clients.insert(first.client.clone(), client);
         }
@@ -108,7 +97,7 @@ impl Group {
             self.readings = readings;
             self.jump(seen.len() - 1)?;
         }
-        if may_wake && has_written { self.take_blocked_replies(seen) } else { Ok(()) }
+        Ok(())
     }
 
     /// Takes the replies of the commands that had blocked and no longer do.
@@ -315,7 +304,7 @@ impl ClientConnection {
             // Redis has run the command once it answers `CLIENT ID`. A proxy may not have sent it on.
             let (server, mut timeout) = (&mut running.server, Timeout::new(SILENCE));
             loop {
-                if self.connection.has_unread() || self.connection.stream().is_readable() {
+                if self.has_input() {
                     break self.take_blocked_reply(server, seen)?;
                 }
                 let has_blocked = blocked_clients(server)? > blocked_before;
@@ -367,13 +356,19 @@ impl ClientConnection {
         Ok(readings)
     }
 
+    fn has_input(&mut self) -> bool {
+        self.connection.has_unread() || self.connection.stream().is_readable()
+    }
+
     fn take_blocked_reply(
         &mut self,
         server: &mut Server,
         seen: &mut Vec<Observation>,
     ) -> Result<()> {
         let Some(Blocked { id, observation }) = self.blocked else { return Ok(()) };
-        if is_blocked(server, id)? {
+        // An undriven server runs only scenarios in which nothing can end a wait.
+        let is_stuck = server.reclaiming == Reclaiming::Undriven && !self.has_input();
+        if is_stuck || is_blocked(server, id)? {
             return Ok(());
         }
         match self.connection.receive_with_pushes(&mut self.pushes) {
