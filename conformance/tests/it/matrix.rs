@@ -119,8 +119,9 @@ fn past_the_model_each_difference_has_its_own_class() {
 fn a_servers_own_moments_of_reclaiming_are_no_difference() {
     let undriven = crate::third_party::undriven_redis();
     let (_, report) = matrix(&Workdir::new(), &["redis-8.8.0", &undriven]);
-    // That server also refuses the `DEBUG RELOAD` of some cases.
-    assert_eq!(classes(&report), json!([["command/DEBUG", "unrelated"]]));
+    // Some cases send the two commands that the undriven server refuses.
+    let refused = ["command/DEBUG", "command/CONFIG-RESETSTAT"].map(|id| [id, "unrelated"]);
+    assert_eq!(classes(&report), json!(refused));
     assert!(report["totals"]["agree"].as_u64() > Some(400), "{}", report["totals"]);
 }
 

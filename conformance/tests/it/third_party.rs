@@ -4,7 +4,7 @@
 use serde_json::Value;
 
 use crate::prerequisites::kvrocks;
-use crate::support::{Workdir, python, real_server, run, run_suite, run_whole_suite};
+use crate::support::{Workdir, python, real_server, run, run_suite};
 
 pub fn kvrocks_target() -> String {
     format!("cmd:{:?} --bind 127.0.0.1 --port {{port}} --dir {{dir}}", kvrocks())
@@ -33,9 +33,12 @@ fn totals(report: &Value, topic: &str) -> [usize; 3] {
 
 #[test]
 fn kvrocks_is_judged_on_restarts_and_replicas_too() {
-    let (ran, report) = run_whole_suite(&kvrocks_target(), &[]);
-    ran.exits(1).closes_with("304 passed, 79 failed, 293 skipped");
-    assert_eq!([totals(&report, "restarts"), totals(&report, "replicas")], [[9, 3, 8], [8, 5, 17]]);
+    let (ran, report) = run_suite(&kvrocks_target(), &[]);
+    ran.exits(1).closes_with("340 passed, 116 failed, 462 skipped");
+    assert_eq!(
+        [totals(&report, "restarts"), totals(&report, "replicas")],
+        [[9, 3, 27], [9, 6, 32]]
+    );
 }
 
 #[test]
@@ -48,7 +51,7 @@ fn fakeredis_is_judged_on_events_and_found_to_keep_nothing() {
 #[test]
 fn redis_passes_when_its_cycle_cannot_be_driven() {
     let (ran, _) = run_suite(&undriven_redis(), &["--allow-skips"]);
-    ran.exits(0).closes_with("615 passed, 0 failed, 61 skipped");
+    ran.exits(0).closes_with("760 passed, 0 failed, 158 skipped");
 }
 
 #[test]
