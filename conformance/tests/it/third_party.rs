@@ -44,7 +44,7 @@ fn kvrocks_is_judged_on_restarts_and_replicas_too() {
 #[test]
 fn fakeredis_is_judged_on_events_and_found_to_keep_nothing() {
     let (ran, _) = run_suite(&fakeredis_target(), &[]);
-    ran.exits(1).closes_with("233 passed, 328 failed, 115 skipped");
+    ran.exits(1).closes_with("249 passed, 416 failed, 253 skipped");
     ran.says("a command to follow a primary").says("data that outlives SIGTERM");
 }
 

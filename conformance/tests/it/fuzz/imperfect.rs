@@ -18,8 +18,9 @@ fn first_row(ran: &Ran) -> &str {
 fn the_file_that_run_writes_accepts_its_causes_and_no_lost_timeout() {
     let (workdir, fuzz) = (Workdir::new(), "fuzz --known k.yaml --scenarios 60");
     let harmless = wrong_server("plain,errors");
-    on(&workdir, &harmless, "run --exclude variant --write-known k.yaml").exits(1);
-    on(&workdir, &harmless, "run --exclude variant --known k.yaml").exits(0);
+    let run = "run --exclude variant --exclude large/ --exclude pause --exclude restarts/";
+    on(&workdir, &harmless, &format!("{run} --write-known k.yaml")).exits(1);
+    on(&workdir, &harmless, &format!("{run} --known k.yaml")).exits(0);
     on(&workdir, &harmless, fuzz).exits(0).says("2 causes accepted");
     for command in ["APPEND", "HSET", "RPUSH"] {
         let ran = on(&workdir, &wrong_server(&format!("plain,errors,persist={command}")), fuzz);
