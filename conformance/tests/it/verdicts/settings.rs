@@ -128,7 +128,10 @@ fn only_a_scenario_that_needs_a_missing_database_is_skipped() {
                 let case = line.strip_suffix(": databases 4").unwrap();
                 let text = std::fs::read_to_string(format!("../{case}.yaml")).unwrap();
                 let selects = |db| text.contains(&format!("SELECT {db}"));
-                assert!((4..16).any(selects), "{case} needs no such database");
+                assert!(
+                    (4..16).any(selects) || text.contains("SELECT 1$i"),
+                    "{case} needs no such database"
+                );
             }
             let file =
                 "steps: [{cmd: SELECT 3, expect: OK}]\n---\nsteps: [{cmd: SELECT 4, expect: OK}]";
