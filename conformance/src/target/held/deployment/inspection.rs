@@ -9,14 +9,10 @@ use super::following::MARKER_KEY;
 use super::node::Running;
 use crate::resp;
 use crate::target::Result;
-use crate::target::held::Reclaiming;
 
 impl Running {
     /// Fails if a counter has not gone back to zero. A new server then takes this one's place.
     pub fn check_counters(&mut self) -> Result<()> {
-        if self.server.is_measured && self.server.reclaiming != Reclaiming::Undriven {
-            return Ok(());
-        }
         let stats = self.server.call(["INFO", "stats"])?;
         match ExpiryInfo::parse(resp::text(&stats).unwrap_or_default())
             .fields()

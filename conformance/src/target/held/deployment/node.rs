@@ -302,8 +302,9 @@ impl Running {
                 self.server.await_saves()?;
             }
         }
-        self.server.call(["CONFIG", "RESETSTAT"])?;
-        if needs.reads_counters { self.check_counters() } else { Ok(()) }
+        let reply = self.server.call(["CONFIG", "RESETSTAT"])?;
+        let is_reset = self.server.is_measured && reply == Reply::ok();
+        if needs.reads_counters && !is_reset { self.check_counters() } else { Ok(()) }
     }
 
     /// A server that has a save point, as one has by default, also saves at `FLUSHALL`. This one is
