@@ -124,7 +124,8 @@ impl Page {
         if part != 0 {
             let Move { to, after, readings, .. } = &self.pending;
             let counts = may_count && part == COUNTS;
-            let earlier = if counts { readings.fetch_add(1, AcqRel) } else { readings.load(Acquire) };
+            let earlier =
+                if counts { readings.fetch_add(1, AcqRel) } else { readings.load(Acquire) };
             if earlier >= after.load(Acquire) {
                 word = to[index].load(Acquire);
             }
