@@ -54,6 +54,9 @@ const QUIET: [(&str, &str); 11] = [
     ("shutdown-timeout", "0"),
 ];
 
+/// How often a tick is run again because it was cut short.
+const MOST_SLOW_TICKS: usize = 64;
+
 const RESET_STATS: [&str; 2] = ["CONFIG", "RESETSTAT"];
 
 /// How far ttlsim controls a server's background expiry.
@@ -234,6 +237,32 @@ impl Server {
         self.wake()
     }
 
+    /// Runs the cron while it reclaims. A cycle may keep going until its time is up: Valkey's does once
+    /// a hash has had an exact multiple of 80 fields due. So a slow one is told that its time is up,
+    /// and since that may have cut its work short, another runs.
+    pub(crate) fn reclaiming_tick(&mut self) -> Result<()> {
+        for _ in 0..MOST_SLOW_TICKS {
+            self.move_clocks(Span::ZERO, CRON_PERIOD);
+            self.control.queue(["PING"]);
+            let is_slow = self.control.flush().is_ok()
+                && !self.control.has_unread()
+                && !self.control.stream().becomes_readable();
+            // A short cycle follows one that has run out of time, and may do the same.
+            let mut timeout = Timeout::new(SILENCE);
+            while is_slow && !self.control.stream().is_readable() {
+                if !timeout.pause() {
+                    return Err(self.failure(&io::ErrorKind::TimedOut.into()));
+                }
+                self.move_clocks(Span::ZERO, CRON_PERIOD);
+            }
+            self.receive()?;
+            if !is_slow {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     /// Takes the server once around its event loop, which is when it notices that blocked clients
     /// have timed out. It writes replies last of all, so the answer shows that the round is over.
     pub fn wake(&mut self) -> Result<()> {
@@ -258,7 +287,12 @@ impl Server {
 
     /// Sends a command on the control connection.
     pub fn call(&mut self, args: impl IntoIterator<Item: AsRef<[u8]>>) -> Result<Reply> {
-        let mut reply = self.control.call(args);
+        self.control.queue(args);
+        self.receive()
+    }
+
+    fn receive(&mut self) -> Result<Reply> {
+        let mut reply = self.control.receive();
         // A monitor is also told of each command, in a line that starts with the time.
         while self.set_aside.is_some()
             && matches!(&reply, Ok(Reply::Status(line)) if line.first().is_some_and(u8::is_ascii_digit))

@@ -91,14 +91,14 @@ impl Server {
     }
 
     fn ticks(&mut self, count: i64) -> Result<()> {
-        (0..count).try_for_each(|_| self.tick())
+        (0..count).try_for_each(|_| self.reclaiming_tick())
     }
 
     /// A tick reclaims only so many fields, and dead ones cannot be counted without touching them.
     fn finish_fields(&mut self) -> Result<()> {
         let mut reclaimed = self.reclaimed_fields()?;
         loop {
-            self.tick()?;
+            self.reclaiming_tick()?;
             let before = std::mem::replace(&mut reclaimed, self.reclaimed_fields()?);
             if reclaimed == before {
                 return Ok(());
@@ -107,8 +107,12 @@ impl Server {
     }
 
     fn reclaimed_fields(&mut self) -> Result<Option<i64>> {
-        let stats = self.info("stats")?;
-        Ok(stats.get("expired_subkeys").or_else(|| stats.get("expired_fields")))
+        let stats = self.call(["INFO", "stats"])?;
+        let count = |line: &str| {
+            let names = ["expired_subkeys:", "expired_fields:"];
+            names.iter().find_map(|name| line.strip_prefix(name)?.parse().ok())
+        };
+        Ok(resp::lossy_text(&stats).lines().find_map(count))
     }
 
     fn volatile_dbs(&mut self) -> Result<Vec<DbCounts>> {

@@ -66,12 +66,18 @@ impl Socket {
 
     /// Whether a read would return at once, with bytes, the end of the stream or an error.
     pub fn is_readable(&self) -> bool {
-        let peek = || {
-            self.stream.set_nonblocking(true)?;
-            let peeked = self.stream.peek(&mut [MaybeUninit::uninit()]);
-            self.stream.set_nonblocking(false).and(peeked)
-        };
-        !peek().is_err_and(|error| error.kind() == WouldBlock)
+        let _ = self.stream.set_nonblocking(true);
+        let is_readable = self.becomes_readable();
+        let _ = self.stream.set_nonblocking(false);
+        is_readable
+    }
+
+    /// The same after waiting for up to a fifth of a second.
+    pub fn becomes_readable(&self) -> bool {
+        !self
+            .stream
+            .peek(&mut [MaybeUninit::uninit()])
+            .is_err_and(|error| error.kind() == WouldBlock)
     }
 
     fn retry(

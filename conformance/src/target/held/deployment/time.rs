@@ -81,7 +81,7 @@ impl Group {
             running.has_sampled = true;
             if !completely {
                 server.set_active_expiry(true)?;
-                server.tick()?;
+                server.reclaiming_tick()?;
                 server.set_active_expiry(false)?;
             } else if running.pause.is_some() {
                 server.sweep_while_paused()?;

@@ -97,3 +97,18 @@ fn a_batch_too_many_or_too_few_is_not_followed() {
         }
     }
 }
+
+/// Valkey's cycle then goes round until its time is up, which on a held clock it never is by itself.
+#[test]
+fn a_cycle_that_waits_for_its_time_limit_is_no_hang() {
+    let names = Vec::from_iter((0..80).map(|i| format!("f{i}")));
+    let (pairs, names) = (names.join(" 1 "), names.join(" "));
+    let yaml = format!(
+        "steps:
+  - repeat: 20
+    steps: [HSET h$i kept 1 {pairs} 1, HPEXPIRE h$i 10 FIELDS 80 {names}]
+  - advance: 100ms
+  - {{repeat: 20, steps: [{{cmd: HLEN h$i, expect: 1}}]}}"
+    );
+    run(&yaml, "valkey-9.1.0", &[]).exits(0);
+}
