@@ -151,3 +151,35 @@ fn a_link_from_a_scenario_decades_earlier_does_not_drop_in_the_next() {
                 {replicas: 2, clock: 4294967294000, steps: [{cmd: SAVE, expect: OK}]}\n---\n";
     run(&pair.repeat(20), "redis-8.8.0", &["-j1"]).exits(0);
 }
+
+/// Redis 6.2 can then wait for the reply to its handshake before it answers anything else.
+#[test]
+fn a_primary_can_follow_the_replica_that_it_has_just_lost() {
+    let yaml = "
+replicas: 1
+steps:
+  - repeat: 10
+    steps:
+      - promote: replica
+      - {follow: replica, node: primary}
+      - promote: primary
+      - {follow: primary, node: replica}
+  - SET k v
+  - {cmd: GET k, node: replica, expect: v}";
+    run(yaml, "redis-6.2.6", &[]).exits(0);
+}
+
+#[test]
+fn the_engine_leaves_a_broadcast_on_a_demoted_primary_to_servers() {
+    let yaml = "
+replicas: 1
+protocol: 3
+steps:
+  - promote: replica
+  - {cmd: CLIENT TRACKING ON BCAST, node: replica}
+  - {follow: primary, node: replica}
+  - SET a v
+  - {cmd: PING, node: replica, pushes: [invalidate, invalidate a]}";
+    run(yaml, "engine:valkey-9.0.3", &[]).exits(4).says("BCAST on a replica");
+    run(yaml, "valkey-9.0.3", &[]).exits(0);
+}

@@ -54,7 +54,7 @@ fn examples_run_as_shown() {
                         ran = workdir.line("run example --update --target redis-8.8.0");
                     }
                     // No release has another server's own command, so that example is only read.
-                    let due = if text.contains("EXPIREMEMBER") { 4 } else { 0 };
+                    let due = if text.contains("\nextensions:") { 4 } else { 0 };
                     assert_eq!(ran.code, due, "in {}: {ran:#?}", path.display());
                     fs::remove_dir_all(workdir.path().join("example")).unwrap();
                     scenarios += 1;

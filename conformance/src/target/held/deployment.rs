@@ -31,7 +31,7 @@ use ttlsim_sim::scenario::{Scenario, Setup};
 use self::group::{Group, Pace};
 use self::node::Node;
 use self::probed::{OWN_MOMENTS, ProbedProgram};
-use self::replay::{is_fault, with_timing};
+use self::replay::with_timing;
 use self::requirements::Requirements;
 use super::{Reclaiming, Timekeeping};
 use crate::target::Result;
@@ -185,7 +185,7 @@ impl Deployment {
                 None
             }
             // A scenario that changes rights may have had our own connections closed.
-            Err(error) if is_fault(&error) && !group.needs.changes_rights => Some(error),
+            Err(error) if error.is_crash() && !group.needs.changes_rights => Some(error),
             Err(_) => group.ended(),
         };
         let when = "on being emptied after the last step";
@@ -245,7 +245,7 @@ impl Target for Deployment {
         if let Some(mut kept) = self.idle.remove(&scenario.setup.replicas) {
             match kept.begin(needs.clone(), self.pace) {
                 Ok(()) => self.current = Some(kept),
-                Err(error) if is_fault(&error) => {
+                Err(error) if error.is_crash() => {
                     let when = "before the first step, perhaps of an earlier scenario";
                     return Err(with_timing(error, when));
                 }
@@ -266,7 +266,7 @@ impl Target for Deployment {
                 self.history.extend(actions.iter().map(|&action| action.clone()));
                 Ok(())
             }
-            Err(error) if is_fault(&error) => {
+            Err(error) if error.is_crash() => {
                 self.current = None;
                 Err(error)
             }

@@ -5,7 +5,7 @@ use crate::support::{Ran, Workdir};
 use crate::third_party::{fakeredis_target, kvrocks_target, undriven_redis};
 use crate::verdicts::wrong_server;
 
-/// Chance decides whether `RANDOMKEY` meets a key that has lost its timeout, and so what is found.
+/// Chance decides whether `RANDOMKEY` meets a key that has lost its timeout, and so how many scenarios differ.
 const STEADY: &str = "fuzz --exclude RANDOMKEY";
 
 /// Runs `ttlsim LINE --target TARGET`.
@@ -21,7 +21,7 @@ fn first_row(ran: &Ran) -> &str {
 fn the_file_that_run_writes_accepts_its_causes_and_no_lost_timeout() {
     let (workdir, fuzz) = (Workdir::new(), "fuzz --known k.yaml --scenarios 60");
     let harmless = wrong_server("plain,errors");
-    let run = "run --exclude variant --exclude large/ --exclude pause --exclude restarts/";
+    let run = "run --exclude variant --exclude large/ --exclude restarts/";
     on(&workdir, &harmless, &format!("{run} --write-known k.yaml")).exits(1);
     on(&workdir, &harmless, &format!("{run} --known k.yaml")).exits(0);
     on(&workdir, &harmless, fuzz).exits(0).says("2 causes accepted");
@@ -38,7 +38,7 @@ fn an_accepted_cause_does_not_hide_another_with_its_symptom() {
     let workdir = Workdir::new();
     let fuzz = |commands, options| {
         let target = wrong_server(&format!("persist={commands}"));
-        on(&workdir, &target, &format!("{STEADY} --scenarios 60 --fail-on expiry {options}"))
+        on(&workdir, &target, &format!("fuzz --scenarios 60 --fail-on expiry {options}"))
     };
     fuzz("HSET", "--write-known k.yaml").exits(1);
     let file = workdir.read("k.yaml");

@@ -19,7 +19,7 @@ use ttlsim_sim::scenario::transaction::{Sent, Transaction};
 use super::group::{Group, Pace};
 use super::node::Running;
 use super::pause::unpauses;
-use crate::resp::{self, Connection};
+use crate::resp::{self, Connection, Frame};
 use crate::target::Result;
 use crate::target::class::{self, CommandClass};
 use crate::target::held::{Reclaiming, Server};
@@ -38,6 +38,8 @@ pub struct ClientConnection {
     takes_pushes: bool,
     /// What has been pushed since the reply to the client's last command.
     pushes: Vec<Reply>,
+    /// Whether a command may have changed the connection itself, as `SELECT` does.
+    has_state: bool,
 }
 
 /// A command whose reply has yet to come.
@@ -45,6 +47,8 @@ struct Blocked {
     /// The server's number for the client.
     id: i64,
     observation: usize,
+    /// Whether `CLIENT UNBLOCK` has ended the wait, so that a reply is on its way.
+    is_released: bool,
 }
 
 impl Group {
@@ -56,7 +60,7 @@ impl Group {
         if class == CommandClass::Pauses {
             self.take_blocked_replies(seen)?;
         }
-        self.admit_to_pause(first)?;
+        self.admit_to_pause(first, class)?;
         if first.takes.is_some() {
             // A replay may not hit the same reading, so a crash here must need none to be placed.
             self.catch_up()?;
@@ -71,7 +75,7 @@ impl Group {
         running.tainted |= is_raced && first.args[0].is("CONFIG");
         let mut client = match running.clients.remove(&first.client) {
             Some(client) => client,
-            None => ClientConnection::open(&mut running.server, protocol)?,
+            None => ClientConnection::open(running, protocol)?,
         };
         client.take_blocked_reply(&mut running.server, seen)?;
 
@@ -80,10 +84,10 @@ impl Group {
         if is_stuck {
             seen.push(Observation::default());
         } else if let Some(takes) = first.takes {
-            readings = client.send_timed(running, first, takes, seen)?;
+            readings = client.send_timed(running, first, class, takes, seen)?;
         } else if pace == Pace::Stepwise || is_raced || running.pause.is_some() || goes_alone(class)
         {
-            client.send_alone(running, first, seen)?;
+            client.send_alone(running, first, class, seen)?;
         } else {
             let run = actions.iter().map_while(|action| action.call());
             let run = run.take_while(|call| call.node == first.node && call.client == first.client);
@@ -123,7 +127,7 @@ impl Group {
         let mut pushes = Vec::new();
         running.unblock_clients()?;
         for client in mem::take(&mut running.clients).into_values() {
-            match client.close(&mut running.server) {
+            match client.close(running) {
                 Ok(more) => pushes.extend(more),
                 // A server closes the connections of a user that is deleted.
                 Err(_) if changes_rights => running.server.wake()?,
@@ -154,12 +158,10 @@ impl Running {
     /// Ends the waits of clients that are about to be closed. A proxy or a server with threads may be
     /// slow to notice a closed connection, and would serve it from the next scenario's keys.
     pub fn unblock_clients(&mut self) -> Result<()> {
-        for client in self.clients.values_mut() {
-            let Some(Blocked { id, .. }) = client.blocked else { continue };
-            if self.server.call(["CLIENT", "UNBLOCK", &id.to_string()])? != Reply::Int(1) {
-                self.tainted |= !self.server.is_measured;
-                client.takes_pushes = false;
-            }
+        for blocked in self.clients.values_mut().filter_map(|client| client.blocked.as_mut()) {
+            let reply = self.server.call(["CLIENT", "UNBLOCK", &blocked.id.to_string()])?;
+            blocked.is_released = reply == Reply::Int(1);
+            self.tainted |= !blocked.is_released && !self.server.is_measured;
         }
         Ok(())
     }
@@ -181,14 +183,16 @@ fn goes_alone(class: CommandClass) -> bool {
 }
 
 impl ClientConnection {
-    fn open(server: &mut Server, protocol: Protocol) -> Result<Self> {
-        let mut connection = server.connect()?;
+    fn open(running: &mut Running, protocol: Protocol) -> Result<Self> {
+        let server = &mut running.server;
+        let mut connection =
+            running.spare.pop().map_or_else(|| server.connect(), |it| Ok(it.connection))?;
         let takes_pushes = protocol == Protocol::Resp3;
         if takes_pushes {
             connection.call(["HELLO", "3"]).map_err(|error| server.failure(&error))?;
         }
         let (transaction, blocked, pushes) = Default::default();
-        Ok(Self { connection, transaction, blocked, takes_pushes, pushes })
+        Ok(Self { connection, transaction, blocked, takes_pushes, pushes, has_state: takes_pushes })
     }
 
     /// Queues the command, and notes what it will do to the connection and to the server. Returns
@@ -196,8 +200,11 @@ impl ClientConnection {
     fn queue(&mut self, running: &mut Running, call: &Call, class: CommandClass) -> Result<Switch> {
         self.takes_pushes |= call.args[0].is("HELLO");
         running.words_sent += call.args.len() as i64;
+        let command = commands::find(&call.args[0]);
+        self.has_state |=
+            command.is_none_or(|it| matches!(it.name, "CLIENT" | "DEBUG" | "SELECT" | "WATCH"));
         if running.server.reclaiming == Reclaiming::Undriven {
-            running.writes += usize::from(commands::find(&call.args[0]).is_none_or(|it| it.writes));
+            running.writes += usize::from(command.is_none_or(|it| it.writes));
         }
         let mut switch = None;
         match class {
@@ -241,16 +248,30 @@ impl ClientConnection {
             .map_err(|error| server.failure(&error))
     }
 
-    /// Closes the connection, and returns the pushes that no reply has followed.
-    fn close(mut self, server: &mut Server) -> Result<Vec<Reply>> {
-        if self.takes_pushes {
-            // A client that was blocked has the reply that ended its wait to come.
-            if self.blocked.is_none() {
+    /// Ends the scenario's use of the connection, and returns the pushes that no reply has followed.
+    fn close(mut self, running: &mut Running) -> Result<Vec<Reply>> {
+        match &self.blocked {
+            _ if !self.takes_pushes => {}
+            None => {
                 self.connection.queue(["PING"]);
+                self.receive(&mut running.server)?;
             }
-            self.receive(server)?;
+            Some(Blocked { is_released: true, .. }) => _ = self.receive(&mut running.server)?,
+            // No reply will show where the pushes end, so these are the ones that have arrived.
+            Some(_) => {
+                while self.has_input()
+                    && let Ok(Frame::Push(items)) = self.connection.receive_frame()
+                {
+                    self.pushes.push(Reply::Array(items));
+                }
+            }
         }
-        Ok(self.pushes)
+        let pushes = mem::take(&mut self.pushes);
+        let is_as_new = !self.has_state && !self.transaction.is_open() && self.blocked.is_none();
+        if is_as_new && running.server.is_measured {
+            running.spare.push(self);
+        }
+        Ok(pushes)
     }
 
     fn send_together<'a>(
@@ -288,9 +309,10 @@ impl ClientConnection {
         &mut self,
         running: &mut Running,
         call: &Call,
+        class: CommandClass,
         seen: &mut Vec<Observation>,
     ) -> Result<()> {
-        let (class, observation) = (class::classify(&call.args), seen.len());
+        let observation = seen.len();
         if class == CommandClass::Pauses {
             running.server.start_monitoring()?;
         }
@@ -299,7 +321,7 @@ impl ClientConnection {
             self.connection.queue(["CLIENT", "ID"]);
             self.queue(running, call, class)?;
             let id = resp::number(&self.receive(&mut running.server)?).unwrap_or_default();
-            self.blocked = Some(Blocked { id, observation });
+            self.blocked = Some(Blocked { id, observation, is_released: false });
             seen.push(Observation::default());
             // Redis has run the command once it answers `CLIENT ID`. A proxy may not have sent it on.
             let (server, mut timeout) = (&mut running.server, Timeout::new(SILENCE));
@@ -338,6 +360,7 @@ impl ClientConnection {
         &mut self,
         running: &mut Running,
         call: &Call,
+        class: CommandClass,
         takes: Takes,
         seen: &mut Vec<Observation>,
     ) -> Result<u32> {
@@ -346,13 +369,12 @@ impl ClientConnection {
             self.connection.queue(["PING"]);
             self.receive(&mut running.server)?;
         }
-        let switch = self.queue(running, call, class::classify(&call.args))?;
+        let switch = self.queue(running, call, class)?;
         running.server.begin_move(takes);
         let observed = self.observe(running, switch);
         let readings = running.server.end_move(takes.span);
         seen.push(observed?);
-        let replays = class::classify(&call.args) == CommandClass::ReplaysAof;
-        running.mark((!replays).then_some(seen.len() - 1))?;
+        running.mark((class != CommandClass::ReplaysAof).then_some(seen.len() - 1))?;
         Ok(readings)
     }
 
@@ -365,7 +387,7 @@ impl ClientConnection {
         server: &mut Server,
         seen: &mut Vec<Observation>,
     ) -> Result<()> {
-        let Some(Blocked { id, observation }) = self.blocked else { return Ok(()) };
+        let Some(Blocked { id, observation, .. }) = self.blocked else { return Ok(()) };
         // An undriven server runs only scenarios in which nothing can end a wait.
         let is_stuck = server.reclaiming == Reclaiming::Undriven && !self.has_input();
         if is_stuck || is_blocked(server, id)? {
@@ -378,7 +400,7 @@ impl ClientConnection {
                 self.blocked = None;
                 Ok(())
             }
-            // A server without `CLIENT LIST` shows that a client is blocked only by silence.
+            // A server that is driven and lacks `CLIENT LIST ID` shows a wait only by silence.
             Err(error) if error.kind() == ErrorKind::TimedOut => server.wake(),
             Err(error) => {
                 seen.truncate(observation);

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use ttlsim_engine::Reply;
 use ttlsim_sim::run::target::Limit;
+use ttlsim_sim::scenario::topology::Resync;
 
 use super::node::Node;
 use super::relay::Relay;
@@ -23,7 +24,7 @@ static MARKERS_WRITTEN: AtomicU64 = AtomicU64::new(0);
 
 /// Points the replica at a new relay to the primary.
 pub fn link(primary: &mut Server, replica: &mut Node) -> Result<()> {
-    let relay = Relay::to(Some(primary.address().clone()))?;
+    let relay = Relay::to(primary.address().clone(), Resync::Partial)?;
     let (host, port) = (relay.address().ip().to_string(), relay.address().port().to_string());
     if !follow(replica, &host, &port)? {
         return Err(Limit::Lacks("a command to follow a primary".to_owned()).into());
@@ -79,7 +80,6 @@ fn await_marker(
             primary.wake()?;
             return Err(replica.up().server.process.hung("did not catch up with the primary"));
         }
-        replica.relay.iter_mut().try_for_each(Relay::accept)?;
     }
     Ok(())
 }

@@ -2,16 +2,13 @@
 //!
 //! Servers may listen on a unix socket alone, so the address that is sent is that of a relay.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread;
-
 use ttlsim_sim::run::target::{Limit, Observation, TargetError};
 use ttlsim_sim::scenario::action::{Action, Call, NodeId};
+use ttlsim_sim::scenario::topology::Resync;
 
 use super::group::Group;
 use super::relay::Relay;
 use crate::target::Result;
-use crate::target::process::timeout::{SILENCE, Timeout};
 
 impl Group {
     pub fn migrate(&mut self, call: &Call, to: NodeId, seen: &mut Vec<Observation>) -> Result<()> {
@@ -25,25 +22,11 @@ impl Group {
         if target.pause.is_some() {
             return Err(Limit::Paused("a command that would wait for its end").into());
         }
-        let mut relay = Relay::to(Some(target.server.address().clone()))?;
+        let relay = Relay::to(target.server.address().clone(), Resync::Partial)?;
         let mut call = call.clone();
         let address = [relay.address().ip().to_string(), relay.address().port().to_string()];
         call.args.iter_mut().skip(1).zip(address).for_each(|(arg, word)| *arg = word.into());
-
-        let is_answered = AtomicBool::new(false);
-        thread::scope(|scope| {
-            let accepting = scope.spawn(|| {
-                let mut timeout = Timeout::new(SILENCE);
-                while !is_answered.load(Ordering::Relaxed) {
-                    relay.accept()?;
-                    timeout.pause();
-                }
-                Ok(())
-            });
-            let sent = self.call(&[&Action::Call(call)], seen);
-            is_answered.store(true, Ordering::Relaxed);
-            accepting.join().expect("a relay does not panic").and(sent)
-        })?;
+        self.call(&[&Action::Call(call)], seen)?;
         self.node(to).up().mark(Some(seen.len() - 1))
     }
 }

@@ -26,6 +26,8 @@ const DISTANT_SAVE_POINT: &str = "2000000000 2000000000";
 /// Kvrocks's counter has 2,048 values, and a write takes up to three.
 const MOST_WRITES: usize = 600;
 
+const MOST_SPARE: usize = 2;
+
 pub struct Node {
     pub id: NodeId,
     pub probed: ProbedProgram,
@@ -41,6 +43,8 @@ pub struct Running {
     pub server: Server,
     pub recorder: Recorder,
     pub clients: BTreeMap<Client, ClientConnection>,
+    /// The connections of earlier scenarios that are as good as new.
+    pub spare: Vec<ClientConnection>,
     /// The settings that the scenario has changed, with the values that they had before.
     saved: SavedSettings,
     /// How many words the scenario has sent to the server.
@@ -82,6 +86,8 @@ impl Node {
         } else {
             let running = self.up();
             running.clients.clear();
+            // A connection keeps the rights that it was opened with.
+            running.spare.truncate(if needs.changes_rights { 0 } else { MOST_SPARE });
             (running.words_sent, running.reclaims) = (0, true);
             running.received = TranscriptSize::default();
             running.restore_settings()?;
@@ -188,7 +194,7 @@ impl Node {
             settings.push(("appendonly".to_owned(), "yes".to_owned()));
         }
         // A replica must know what it is before it loads its files, or it would drop dead keys.
-        let dead_end = (follows && is_redis).then(|| Relay::to(None)).transpose()?;
+        let dead_end = (follows && is_redis).then(Relay::dead_end).transpose()?;
         if let Some(address) = dead_end.as_ref().map(Relay::address) {
             settings.push(("replicaof".to_owned(), format!("{} {}", address.ip(), address.port())));
         }
@@ -239,6 +245,7 @@ impl Running {
             server,
             recorder,
             clients: BTreeMap::new(),
+            spare: Vec::new(),
             saved: SavedSettings::default(),
             words_sent: 0,
             writes: 0,

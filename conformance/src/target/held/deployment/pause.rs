@@ -12,19 +12,29 @@ use ttlsim_sim::scenario::action::Call;
 use super::group::Group;
 use super::node::Running;
 use crate::target::Result;
-use crate::target::class::{self, CommandClass, is_any};
-use crate::target::held::Reclaiming;
+use crate::target::class::{CommandClass, is_any};
+use crate::target::held::{Reclaiming, Server};
 
 pub fn unpauses(args: &[Bytes]) -> bool {
     args.len() == 2 && is_any(args, "CLIENT") && is_any(&args[1..], "UNPAUSE")
 }
 
+/// A proxy that forwards one command at a time accepts `MONITOR`, and then reports no command.
+fn streams_to_monitors(server: &mut Server) -> bool {
+    server.connect().is_ok_and(|mut monitor| {
+        monitor.call(["MONITOR"]).is_ok_and(|reply| reply == Reply::ok())
+            && server.wake().is_ok()
+            && monitor.receive().is_ok()
+    })
+}
+
 impl Group {
     /// Refuses a command that would wait for a pause, and a pause that cannot be followed.
-    pub fn admit_to_pause(&mut self, call: &Call) -> Result<()> {
+    pub fn admit_to_pause(&mut self, call: &Call, class: CommandClass) -> Result<()> {
         let is_replica = self.topology.node(call.node).is_replica();
+        let streams = self.node(call.node).probed.streams_to_monitors.clone();
         let running = self.node(call.node).up();
-        let pauses = class::classify(&call.args) == CommandClass::Pauses;
+        let pauses = class == CommandClass::Pauses;
         let blocks = |pause: Pause| {
             commands::find_real(&call.args[0]).is_none_or(|row| pause.may_block(row))
         };
@@ -32,6 +42,8 @@ impl Group {
             Limit::Paused("a command that would wait for its end")
         } else if pauses && running.server.reclaiming != Reclaiming::Switched {
             Limit::Lacks("DEBUG SET-ACTIVE-EXPIRE, which CLIENT PAUSE needs".to_owned())
+        } else if pauses && !*streams.get_or_init(|| streams_to_monitors(&mut running.server)) {
+            Limit::Lacks("MONITOR, which CLIENT PAUSE needs".to_owned())
         } else if call.takes.is_some() && (pauses || running.pause.is_some()) {
             Limit::Paused("`takes`")
         } else if pauses && is_replica {

@@ -1,5 +1,7 @@
 //! What a program can do, found by trying, and which scenarios that rules out.
 
+use std::sync::{Arc, OnceLock};
+
 use ttlsim_engine::{Protocol, Release, Reply};
 use ttlsim_sim::run::target::{BlindSpots, Limit, TargetError};
 use ttlsim_sim::scenario::action::{Action, Change, NodeId};
@@ -29,6 +31,8 @@ pub struct ProbedProgram {
     pub blind: BlindSpots,
     pub reclaiming: Reclaiming,
     speaks_resp3: bool,
+    /// Found out at the first pause, since a server that does not is found only by a long silence.
+    pub streams_to_monitors: Arc<OnceLock<bool>>,
     /// The defaults that undo the program's own settings, to be given as arguments.
     pub arguments: Vec<Setting>,
     /// The settings that a server starts with in spite of those arguments.
@@ -87,6 +91,7 @@ impl ProbedProgram {
             blind,
             reclaiming,
             speaks_resp3,
+            streams_to_monitors: Arc::default(),
             arguments,
             at_start,
             fixed,

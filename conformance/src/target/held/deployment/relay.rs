@@ -9,66 +9,71 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::thread;
 
 use ttlsim_sim::run::target::TargetError;
+use ttlsim_sim::scenario::topology::Resync;
 
 use crate::target::Result;
 use crate::target::process::{Address, Socket};
 
-/// A relay's threads end with its connections. It keeps its port until it is dropped, even once
-/// cut, so that a replica which reconnects cannot reach another program there.
+/// A relay's threads end when it is cut. It keeps its port until it is dropped, so that a replica
+/// which reconnects cannot reach another program there.
 pub struct Relay {
-    listener: TcpListener,
     address: SocketAddr,
-    gate: Arc<Gate>,
-    upstreams: Vec<Socket>,
-    primary: Option<Address>,
-    forces_full_copy: bool,
+    shared: Arc<Shared>,
 }
 
-#[derive(Default)]
-struct Gate {
-    state: Mutex<Flow>,
+/// What a relay shares with its threads.
+struct Shared {
+    listener: TcpListener,
+    state: Mutex<State>,
     changed: Condvar,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct State {
+    flow: Flow,
+    upstreams: Vec<Socket>,
+    /// How many times the replica has connected since [`Relay::settle`].
+    new_connections: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Flow {
-    #[default]
     Open,
     Held,
     Cut,
 }
 
-impl Gate {
-    fn lock(&self) -> MutexGuard<'_, Flow> {
-        self.state.lock().expect("nothing panics while holding the gate")
-    }
-
-    /// Waits while the stream is held, and says whether it goes on.
-    fn pass(&self) -> bool {
-        let flow = self.changed.wait_while(self.lock(), |flow| *flow == Flow::Held);
-        flow.is_ok_and(|flow| *flow == Flow::Open)
-    }
-}
-
 impl Relay {
-    /// Without a primary, it is a port at which a replica waits for ever.
-    pub fn to(primary: Option<Address>) -> Result<Self> {
+    /// A port at which a replica waits for ever.
+    pub fn dead_end() -> Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(cannot_relay)?;
-        listener.set_nonblocking(true).map_err(cannot_relay)?;
         let address = listener.local_addr().map_err(cannot_relay)?;
-        Ok(Self {
-            listener,
-            address,
-            gate: Arc::default(),
-            upstreams: Vec::new(),
-            primary,
-            forces_full_copy: false,
-        })
+        let state = State { flow: Flow::Cut, upstreams: Vec::new(), new_connections: 0 }.into();
+        Ok(Self { address, shared: Arc::new(Shared { listener, state, changed: Condvar::new() }) })
     }
 
-    /// Garbles the replication id with which a replica asks to resume.
-    pub fn force_full_copy(&mut self) {
-        self.forces_full_copy = true;
+    /// With [`Resync::Full`] it garbles the replication id with which a replica asks to resume.
+    ///
+    /// A thread accepts the connections, since a replica may answer no client until its handshake has
+    /// been answered.
+    pub fn to(primary: Address, resync: Resync) -> Result<Self> {
+        let relay = Self::dead_end()?;
+        relay.shared.lock().flow = Flow::Open;
+        let shared = Arc::clone(&relay.shared);
+        let accept = move || {
+            while let Ok((replica, _)) = shared.listener.accept()
+                && let mut state = shared.lock()
+                && state.flow != Flow::Cut
+            {
+                // If the primary is gone, the next command to it reports that.
+                let _ = primary.connect().and_then(|upstream| {
+                    state.upstreams.push(upstream.try_clone()?);
+                    state.new_connections += 1;
+                    join(Arc::clone(&shared), replica, upstream.without_timeout(), resync)
+                });
+            }
+        };
+        thread::Builder::new().spawn(accept).map_err(cannot_relay)?;
+        Ok(relay)
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -77,51 +82,17 @@ impl Relay {
 
     /// Whether it leads to this primary, as opposed to an earlier one or none.
     pub fn is_intact(&self) -> bool {
-        self.primary.is_some()
+        self.shared.lock().flow != Flow::Cut
     }
 
-    /// How many times the replica has connected.
-    pub fn connections(&self) -> usize {
-        self.upstreams.len()
+    /// How many times the replica has connected since the link last [settled](Self::settle).
+    pub fn new_connections(&self) -> usize {
+        self.shared.lock().new_connections
     }
 
-    /// Connects each waiting replica connection to the primary.
-    pub fn accept(&mut self) -> Result<()> {
-        while let (Some(primary), Ok((replica, _))) = (&self.primary, self.listener.accept()) {
-            // If the primary is gone, the next command to it reports that.
-            let Ok(upstream) = primary.connect() else { break };
-            self.join(replica, upstream.without_timeout()).map_err(cannot_relay)?;
-        }
-        Ok(())
-    }
-
-    fn join(&mut self, mut replica: TcpStream, mut primary: Socket) -> io::Result<()> {
-        replica.set_nonblocking(false)?;
-        replica.set_nodelay(true)?;
-        self.upstreams.push(primary.try_clone()?);
-
-        let (mut from_replica, mut to_primary) = (replica.try_clone()?, primary.try_clone()?);
-        let forces_full_copy = self.forces_full_copy;
-        thread::Builder::new().spawn(move || {
-            if forces_full_copy {
-                let _ = copy_handshake(&mut from_replica, &mut to_primary);
-            }
-            let _ = io::copy(&mut from_replica, &mut to_primary);
-            let _ = to_primary.shutdown();
-        })?;
-
-        let gate = Arc::clone(&self.gate);
-        thread::Builder::new().spawn(move || {
-            // While this waits at the gate, the rest of the stream waits in the primary.
-            let mut buffer = vec![0; 64 * 1024];
-            while let Ok(len @ 1..) = primary.read(&mut buffer) {
-                if !gate.pass() || replica.write_all(&buffer[..len]).is_err() {
-                    break;
-                }
-            }
-            let _ = replica.shutdown(Shutdown::Both);
-        })?;
-        Ok(())
+    /// Notes that the link is up. Returns whether that took a new connection.
+    pub fn settle(&mut self) -> bool {
+        std::mem::take(&mut self.shared.lock().new_connections) > 0
     }
 
     pub fn hold(&mut self, held: bool) {
@@ -132,16 +103,17 @@ impl Relay {
 
     /// Ends the link for good, with whatever was being held back.
     pub fn cut(&mut self) {
-        self.primary = None;
-        self.set(Flow::Cut);
-        for upstream in self.upstreams.drain(..) {
-            let _ = upstream.shutdown();
+        if self.is_intact() {
+            self.set(Flow::Cut);
+            self.shared.lock().upstreams.drain(..).for_each(|upstream| _ = upstream.shutdown());
+            // This wakes the thread that accepts.
+            let _ = TcpStream::connect(self.address);
         }
     }
 
     fn set(&self, flow: Flow) {
-        *self.gate.lock() = flow;
-        self.gate.changed.notify_all();
+        self.shared.lock().flow = flow;
+        self.shared.changed.notify_all();
     }
 }
 
@@ -149,6 +121,47 @@ impl Drop for Relay {
     fn drop(&mut self) {
         self.cut();
     }
+}
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().expect("nothing panics with the lock")
+    }
+
+    /// Waits while the stream is held, and says whether it goes on.
+    fn pass(&self) -> bool {
+        let state = self.changed.wait_while(self.lock(), |state| state.flow == Flow::Held);
+        state.is_ok_and(|state| state.flow == Flow::Open)
+    }
+}
+
+/// Starts a thread for each direction.
+fn join(
+    shared: Arc<Shared>,
+    mut replica: TcpStream,
+    mut primary: Socket,
+    resync: Resync,
+) -> io::Result<()> {
+    replica.set_nodelay(true)?;
+    let (mut from_replica, mut to_primary) = (replica.try_clone()?, primary.try_clone()?);
+    thread::Builder::new().spawn(move || {
+        if resync == Resync::Full {
+            let _ = copy_handshake(&mut from_replica, &mut to_primary);
+        }
+        let _ = io::copy(&mut from_replica, &mut to_primary);
+        let _ = to_primary.shutdown();
+    })?;
+    thread::Builder::new().spawn(move || {
+        // While the stream is held, the rest of it waits in the primary.
+        let mut buffer = vec![0; 64 * 1024];
+        while let Ok(len @ 1..) = primary.read(&mut buffer) {
+            if !shared.pass() || replica.write_all(&buffer[..len]).is_err() {
+                break;
+            }
+        }
+        let _ = replica.shutdown(Shutdown::Both);
+    })?;
+    Ok(())
 }
 
 /// Passes on a replica's requests up to its `PSYNC`, in which it changes the replication id. A replica

@@ -33,11 +33,11 @@ impl Deployment {
                 self.current = Some(group);
                 return Ok(());
             }
-            Err(error) if is_fault(&error) => error,
+            Err(error) if error.is_crash() => error,
             Err(error) => group.ended().unwrap_or(error),
         };
         let is_timed = actions.get(seen.len() - before).is_some_and(|it| it.split().is_some());
-        if group.pace == Pace::Stepwise || (is_timed && is_fault(&error)) {
+        if group.pace == Pace::Stepwise || (is_timed && error.is_crash()) {
             return Err(error);
         }
         if matches!(error, TargetError::Hung { .. }) {
@@ -50,7 +50,7 @@ impl Deployment {
         let replayed = self.replay(needs, actions, seen);
         // A refused marker is no fault, so the replay stands. A crash counts even if it does not
         // recur.
-        if !is_fault(&error) || replayed.as_ref().is_err_and(is_fault) {
+        if !error.is_crash() || replayed.as_ref().is_err_and(TargetError::is_crash) {
             return replayed;
         }
         self.current = None;
@@ -60,11 +60,6 @@ impl Deployment {
             "at this step or a later one; it did not again when sent one step at a time",
         ))
     }
-}
-
-/// Whether a server has crashed or hung.
-pub fn is_fault(error: &TargetError) -> bool {
-    matches!(error, TargetError::Crashed { .. } | TargetError::Hung { .. })
 }
 
 /// Appends to the cause of a crash or a hang the moment at which it happened.

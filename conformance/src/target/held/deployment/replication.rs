@@ -164,10 +164,7 @@ impl Group {
 
 fn link(primary: &mut Server, replica: &mut Node, resync: Resync) -> Result<()> {
     send_snapshots_at_once(primary)?;
-    let mut relay = Relay::to(Some(primary.address().clone()))?;
-    if resync == Resync::Full {
-        relay.force_full_copy();
-    }
+    let relay = Relay::to(primary.address().clone(), resync)?;
     let (host, port) = (relay.address().ip().to_string(), relay.address().port().to_string());
     replica.up().recorder.untap();
     replica.up().server.require(&["REPLICAOF", &host, &port])?;
@@ -192,14 +189,13 @@ fn await_offset(primary: &mut Server, replica: &mut Node, wanted: i64) -> Result
     };
     let server = &mut running.server;
     let (mut timeout, mut reached) = (Timeout::new(SILENCE), None);
-    let connections = relay.connections();
     for polls in 0.. {
         match applied_offset(&server.require(&["ROLE"])?) {
             Some(offset) if offset >= wanted => break,
             offset if offset > reached => (timeout, reached) = (Timeout::new(SILENCE), offset),
             _ => {}
         }
-        if relay.connections() > connections + MOST_CONNECTIONS {
+        if relay.new_connections() > MOST_CONNECTIONS {
             let (id, ours, theirs) = (replica.id, server.release(), primary.release());
             return Err(TargetError::Unavailable(format!(
                 "`{id}` ({ours}) cannot follow its primary ({theirs}):\n{}",
@@ -209,14 +205,13 @@ fn await_offset(primary: &mut Server, replica: &mut Node, wanted: i64) -> Result
         if !timeout.pause() {
             return Err(server.process.hung("did not catch up with the primary"));
         }
-        relay.accept()?;
         if polls >= POLLS_BEFORE_TICKING {
             primary.tick()?;
             server.tick()?;
         }
     }
     // A new connection may have brought a full copy, from which a replica also rewrites its AOF.
-    if relay.connections() > connections {
+    if relay.settle() {
         primary.await_saves()?;
         server.await_saves()?;
     }

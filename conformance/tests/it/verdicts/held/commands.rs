@@ -94,3 +94,33 @@ fn pushes_that_no_reply_follows_are_on_the_step_that_ends_the_connection() {
         assert_eq!(lines_from(&ran.stdout, ending)[1..4], pushes.collect::<Vec<_>>());
     }
 }
+
+#[test]
+fn a_pause_is_skipped_behind_a_proxy_that_forwards_one_command_at_a_time() {
+    let yaml =
+        "steps: [SET k v PX 10, CLIENT PAUSE 500 WRITE, advance: 1s, {cmd: GET k, expect: null}]";
+    run(yaml, &crate::verdicts::wrong_server("none"), &[]).exits(4).says("lacks MONITOR");
+}
+
+#[test]
+fn a_setting_that_the_server_does_not_have_is_a_lack_and_a_refused_value_is_not() {
+    let set =
+        |pair| run(&format!("steps: [{{cmd: CONFIG SET {pair}, expect: OK}}]"), "redis-6.2.6", &[]);
+    set("latency-tracking no").exits(4).says("lacks the setting latency-tracking");
+    set("tcp-keepalive never").exits(1);
+}
+
+#[test]
+fn no_scenario_inherits_the_state_of_a_connection() {
+    let leaves = ["SELECT 1", "WATCH k", "MULTI", "HELLO 3", "CLIENT SETNAME a", "BLPOP l 0"];
+    let clean = "steps:
+  - {cmd: SET k v, events: [set k]}
+  - MULTI
+  - CLIENT GETNAME
+  - HGETALL h
+  - {cmd: EXEC, expect: {exactly: '[(nil), []]'}}";
+    let documents =
+        leaves.map(|line| format!("steps: [{{cmd: PING, expect: PONG}}, {line}]\n---\n{clean}"));
+    run(&documents.join("\n---\n"), "redis-8.8.0", &["-j1"])
+        .closes_with("12 passed, 0 failed, 0 skipped");
+}
