@@ -8,7 +8,7 @@ use super::args::{Args, Module, type_name};
 use super::convert::{tagged, word};
 use super::errors::{Failure, Raised, caught, fail, is_line_break, placed};
 use super::run::{Mode, Run, Targets};
-use super::{library, sha1_hex};
+use super::{call, library, sha1_hex};
 use crate::errors::until_nul;
 use crate::{Behaviour, Family, Protocol, Release, commands};
 
@@ -28,10 +28,11 @@ const CONSTANTS: [(&str, i64); 9] = [
     ("REPL_ALL", 3),
 ];
 
-/// The `redis` table, but for `call` and `pcall`, which each run adds.
 pub fn redis(lua: &Lua, run: &Rc<Run>) -> Result<Table> {
     let redis = Module::new(lua, run)?;
     CONSTANTS.into_iter().try_for_each(|(name, value)| redis.table.raw_set(name, value))?;
+    redis.table.raw_set("call", call::function(lua, run, false)?)?;
+    redis.table.raw_set("pcall", call::function(lua, run, true)?)?;
     redis.add("setresp", |args| {
         args.run.protocol.set(match only_number(args)? {
             2 => Protocol::Resp2,

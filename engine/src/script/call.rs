@@ -1,8 +1,9 @@
 //! Running a script for a client, and the commands that the script calls.
 
-use std::cell::RefCell;
+use std::rc::Rc;
 
-use mlua::{Lua, MultiValue, Result, Value};
+use mlua::{Function, Lua, MultiValue, Result, Value};
+use scoped_tls_hkt::scoped_thread_local;
 
 use super::convert::{strings, to_lua, to_reply, word};
 use super::errors::{Failure, Place, Raised, Refusal, error_table};
@@ -17,6 +18,12 @@ use crate::{Behaviour, Bytes, Protocol, Reply};
 
 /// What a command costs against the limit on instructions, besides its bytes.
 const COMMAND_COST: usize = 64;
+
+scoped_thread_local! {
+    /// Runs a command for the script that this thread is running. A library that is being loaded has no
+    /// way to call one.
+    static mut RUNNING: for<'a> &'a mut (dyn FnMut(MultiValue) -> Result<Reply> + 'a)
+}
 
 /// The code to run.
 #[derive(Clone, Copy)]
@@ -79,9 +86,9 @@ impl Context<'_> {
         let witnessed = self.witnessed_call(invocation);
         let reply = interpreter::with(self, mode, |cx, interpreter| {
             cx.script = Some(Caller { protocol: Protocol::Resp2, witnessed });
-            let calls = RefCell::new(Calls { cx, invocation, first_write: None });
-            let returned = call_entry(interpreter, &calls);
-            let Calls { cx, first_write, .. } = calls.into_inner();
+            let mut calls = Calls { cx, invocation, first_write: None };
+            let returned = call_entry(interpreter, &mut calls);
+            let Calls { cx, first_write, .. } = calls;
             (cx.script, cx.command, cx.db) = (None, command, db);
             cx.node.clients[cx.client].db = db;
             if let Some(first) = first_write
@@ -131,29 +138,29 @@ impl Context<'_> {
 
 fn call_entry(
     interpreter: &Interpreter,
-    calls: &RefCell<Calls>,
+    calls: &mut Calls,
 ) -> Result<std::result::Result<Value, Failure>> {
     let Interpreter { lua, run, .. } = interpreter;
-    let invocation = calls.borrow().invocation;
+    let invocation = calls.invocation;
     let function = match invocation.entry {
         Entry::Script { sha, body } => interpreter.script(sha, body)?,
         Entry::Function { library, index, .. } => {
-            let libraries = &mut calls.borrow_mut().cx.node.scripts.libraries;
+            let libraries = &mut calls.cx.node.scripts.libraries;
             interpreter.function(libraries.get_mut(library).expect("the caller found it"), index)?
         }
     };
     let (keys, argv) = (strings(lua, invocation.keys)?, strings(lua, invocation.argv)?);
-    lua.scope(|scope| {
-        let [call, pcall] = [false, true].map(|is_protected| {
-            scope.create_function(move |lua, values: MultiValue| {
-                match calls.borrow_mut().call(lua, run, values)? {
-                    Reply::Error(text) if !is_protected => Err(Raised::Reply(text).into()),
-                    Reply::Error(text) => error_table(lua, run, &text).map(Value::Table),
-                    reply => interpreter::with_limit(lua, 0, || to_lua(lua, run, &reply)),
-                }
-            })
-        });
-        interpreter.enter((function, keys, argv, call?, pcall?))
+    let mut call = |values| calls.call(lua, run, values);
+    RUNNING.set(&mut call, || interpreter.enter((function, keys, argv)))
+}
+
+/// `redis.call`, or `redis.pcall` if it `is_protected`.
+pub fn function(lua: &Lua, run: &Rc<Run>, is_protected: bool) -> Result<Function> {
+    let run = Rc::clone(run);
+    lua.create_function(move |lua, values| match RUNNING.with(|call| call(values))? {
+        Reply::Error(text) if !is_protected => Err(Raised::Reply(text).into()),
+        Reply::Error(text) => error_table(lua, &run, &text).map(Value::Table),
+        reply => interpreter::with_limit(lua, 0, || to_lua(lua, &run, &reply)),
     })
 }
 

@@ -1,6 +1,7 @@
 //! Replies as Lua values, and Lua values as replies and as the words of a command.
 
-use mlua::{Lua, Result, Table, Value};
+use mlua::{Lua, LuaString, Result, Table, Value};
+use smallvec::SmallVec;
 
 use super::args::{as_number, truncate};
 use super::errors::{error_table, one_line, without_breaks};
@@ -8,6 +9,8 @@ use super::run::Run;
 use crate::context::Context;
 use crate::numbers::format_double;
 use crate::{Behaviour, Bytes, Protocol, Reply};
+
+const SHORT_ARRAY: usize = 4;
 
 /// The word that a string or a number stands for in a command.
 #[inline]
@@ -37,11 +40,7 @@ pub fn word(run: &Run, value: &Value) -> Option<Bytes> {
 }
 
 pub fn strings(lua: &Lua, words: &[Bytes]) -> Result<Table> {
-    let table = lua.create_table_with_capacity(words.len(), 0)?;
-    for (index, word) in (1..).zip(words) {
-        table.raw_seti(index, lua.create_string(word)?)?;
-    }
-    Ok(table)
+    lua.create_sequence_from(words.iter().map(LuaString::wrap))
 }
 
 pub fn tagged(lua: &Lua, tag: &str, value: impl mlua::IntoLua) -> Result<Value> {
@@ -101,8 +100,33 @@ pub fn to_reply(cx: &mut Context, run: &Run, value: &Value, depth: usize) -> Res
     })
 }
 
+/// The items of a short table that has no other keys. One pass over it costs less than looking for each
+/// of the keys that would make it another kind of reply.
+fn short_array(table: &Table) -> Result<Option<SmallVec<[Value; SHORT_ARRAY]>>> {
+    let mut items = (table.raw_len() <= SHORT_ARRAY).then(SmallVec::new);
+    if items.is_some() {
+        table.for_each(|key: Value, item: Value| {
+            items.take_if(|items| {
+                items.len() == SHORT_ARRAY || key != Value::Integer(items.len() as i64 + 1)
+            });
+            if let Some(items) = &mut items {
+                items.push(item);
+            }
+            Ok(())
+        })?;
+    }
+    Ok(items)
+}
+
 fn table_to_reply(cx: &mut Context, run: &Run, table: &Table, depth: usize) -> Result<Reply> {
     run.check_depth(depth)?;
+    if let Some(items) = short_array(table)? {
+        return items
+            .iter()
+            .map(|item| to_reply(cx, run, item, depth))
+            .collect::<Result<_>>()
+            .map(Reply::Array);
+    }
     if let Value::String(text) = table.raw_get("err")? {
         return Ok(Reply::Error(one_line(&text.as_bytes())));
     }

@@ -189,15 +189,15 @@ globals._G = environment
 
 local record_failure, replicate_commands = host.record_failure, redis.replicate_commands
 
-local function run_script(script, keys, argv, call, pcall)
+local function run_script(script, keys, argv)
   guard.__index, globals.KEYS, globals.ARGV = globals, keys, argv
-  redis.call, redis.pcall, redis.replicate_commands = call, pcall, replicate_commands
+  redis.replicate_commands = replicate_commands
   return xpcall(script, record_failure)
 end
 
-local function run_function(callback, keys, argv, call, pcall)
+local function run_function(callback, keys, argv)
   guard.__index, globals.KEYS, globals.ARGV = globals, nil, nil
-  redis.call, redis.pcall, redis.replicate_commands = call, pcall, nil
+  redis.replicate_commands = nil
   return xpcall(function() return (callback(keys, argv)) end, record_failure)
 end
 
