@@ -5,7 +5,10 @@ use crate::errors::{self, Fallible};
 use crate::notifications::Classes;
 use crate::server::Serving;
 use crate::store::{Keyspace, Slot, ValueType};
-use crate::{Behaviour, Bytes, ClientId, Db, Effects, Event, Node, Protocol, Reply, UnixMs, Value};
+use crate::{
+    Behaviour, Bytes, ClientId, Db, Effects, Event, Node, Propagated, Protocol, Reply, UnixMs,
+    Value,
+};
 
 /// Where a command comes from. Keys count as dead only for commands from clients.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,8 +61,9 @@ pub(crate) struct Context<'a> {
     pub perhaps_early: usize,
     /// How many bytes of values the running command has copied.
     pub copied: usize,
-    /// How many events there were before this call.
+    /// How many events and propagated commands there were before this call.
     first_event: usize,
+    first_propagated: usize,
 }
 
 impl<'a> Context<'a> {
@@ -73,6 +77,7 @@ impl<'a> Context<'a> {
     ) -> Self {
         node.check_pause(now);
         let (db, first_event) = (node.clients[client].db, effects.events.len());
+        let first_propagated = effects.propagated.len();
         Self {
             node,
             effects,
@@ -89,6 +94,7 @@ impl<'a> Context<'a> {
             perhaps_early: 0,
             copied: 0,
             first_event,
+            first_propagated,
         }
     }
 
@@ -332,6 +338,16 @@ impl<'a> Context<'a> {
     pub fn witnessed_events(&self) -> (&[Event], usize) {
         let events = self.node.witness.as_ref().map_or(&[][..], |witness| &witness.events);
         (events, events.len().min(self.effects.events.len() - self.first_event))
+    }
+
+    /// The same for what it propagated, without `MULTI` and `EXEC`.
+    pub fn witnessed_stream(&self) -> (Vec<&Propagated>, usize) {
+        let is_own = |it: &&Propagated| !it.args[0].is("MULTI") && !it.args[0].is("EXEC");
+        let all = self.node.witness.iter().flat_map(|witness| &witness.propagated);
+        let stream = Vec::from_iter(all.filter(is_own));
+        let sent = self.effects.propagated[self.first_propagated..].iter().filter(is_own).count();
+        let sent = sent.min(stream.len());
+        (stream, sent)
     }
 
     #[inline]

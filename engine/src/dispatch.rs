@@ -9,13 +9,20 @@ impl Context<'_> {
     /// Handles one request of a client.
     #[inline]
     pub fn serve(&mut self, args: &[Bytes]) -> Reply {
+        let reply = self.serve_in_pipeline(args);
+        self.finish_tracking();
+        reply
+    }
+
+    /// The same for a request that others follow at once. What they change is broadcast together.
+    #[inline]
+    pub fn serve_in_pipeline(&mut self, args: &[Bytes]) -> Reply {
         self.order_pushes_before_reply();
         if self.node.blocking.is_used() {
             self.end_stale_waits();
         }
         let reply = self.dispatch(args);
         self.serve_blocked();
-        self.finish_tracking();
         reply
     }
 

@@ -202,6 +202,7 @@ impl Node {
             cx.dispatch(&["SELECT".into(), i64::from(command.db.0).into()]);
         }
         cx.dispatch(&command.args);
+        cx.finish_tracking();
     }
 
     /// Sets what a real server did in the coming calls. The witness stays until it is replaced.

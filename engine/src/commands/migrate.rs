@@ -31,9 +31,13 @@ pub struct Peer<'a> {
 }
 
 impl Peer<'_> {
+    fn context(&mut self) -> Context<'_> {
+        Context::new(self.node, self.now, self.client, Origin::Client, self.effects)
+    }
+
     /// The text of the error, if that is the reply.
     fn send(&mut self, args: &[Bytes]) -> Option<Bytes> {
-        match self.node.execute(self.now, self.client, args, self.effects) {
+        match self.context().serve_in_pipeline(args) {
             Reply::Error(text) => Some(text),
             _ => None,
         }
@@ -106,6 +110,7 @@ fn migrate(cx: &mut Context, args: &[Bytes]) -> Fallible {
             None => moved.extend((!copy).then(|| key.clone())),
         }
     }
+    peer.context().finish_tracking();
     for key in &moved {
         if let Some(slot) = cx.keys().find(key) {
             cx.keys_mut().remove(slot);

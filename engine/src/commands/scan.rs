@@ -3,6 +3,8 @@
 //! Which keys those are depends on a server's hash table. With a witness the node comes across the
 //! same keys; without one it walks its own slots.
 
+use std::collections::BTreeSet;
+
 use rand::RngExt;
 
 use super::Arg::{self, Count, Cursor, OneOf, Options, Pattern, Seq, Token};
@@ -11,7 +13,7 @@ use crate::context::{Access, Context};
 use crate::errors::{self, Fallible, err, err_with};
 use crate::numbers::int;
 use crate::store::Slot;
-use crate::{Behaviour, Bytes, Event, Reply, Role, glob_matches};
+use crate::{Behaviour, Bytes, Reply, Role, glob_matches};
 
 const TYPE: Arg = OneOf(&[
     Token("string"),
@@ -42,17 +44,28 @@ pub const COMMANDS: &[Command] = &[
 /// Reclaims the dead keys that the witness saw reclaimed at this point, as far as they are `eligible`.
 fn reclaim_as_witnessed(cx: &mut Context, eligible: impl Fn(&Context, Slot) -> bool) {
     let (events, raised) = cx.witnessed_events();
-    let is_expiry = |event: &&Event| event.name.is("expired");
-    let ahead = events[raised..].iter().take_while(is_expiry).count();
-    // The witness's expiries may be sorted, so one that is still to happen may be listed earlier.
-    let behind = events[..raised].iter().rev().take_while(is_expiry).count();
-    let here = events[raised - behind..raised + ahead].iter().filter(|event| event.db == cx.db);
+    let (events, ahead) = run_around(events, raised, |event| event.name.is("expired"));
+    // A later command of a transaction may raise no event, and then only the stream shows the order.
+    let (stream, sent) = cx.witnessed_stream();
+    let (deletions, _) =
+        run_around(&stream, sent, |it| it.args[0].is("DEL") || it.args[0].is("UNLINK"));
+    let deleted = BTreeSet::from_iter(deletions.iter().flat_map(|it| &it.args[1..]));
+    let is_deleted_here = |key| stream.is_empty() || deleted.contains(key);
+    let here = events.iter().filter(|event| event.db == cx.db && is_deleted_here(&event.key));
     let slots = here.filter_map(|event| cx.keys().find(&event.key));
     let doomed =
         slots.filter(|&slot| cx.is_dead(slot) && cx.decides_expiry() && eligible(cx, slot));
     let keys: Vec<Bytes> = doomed.take(ahead).map(|slot| cx.keys()[slot].key.clone()).collect();
     keys.iter().for_each(|key| _ = cx.find(key, Access::Internal));
     cx.perhaps_early += keys.len();
+}
+
+/// The run of such items around a place, and how many of them are still to come. A witness's runs may be
+/// sorted, so an item that is still to come may be listed before the place.
+fn run_around<T>(items: &[T], place: usize, belongs: fn(&T) -> bool) -> (&[T], usize) {
+    let ahead = items[place..].iter().take_while(|it| belongs(it)).count();
+    let behind = items[..place].iter().rev().take_while(|it| belongs(it)).count();
+    (&items[place - behind..place + ahead], ahead)
 }
 
 /// A transaction's events do not say whether a scan reclaimed a key or a later command did, so a

@@ -1,6 +1,6 @@
 //! The engine copies a real server's random choices, but only those that the release could make.
 
-use ttlsim_engine::{Db, Event, Profile, Reply, Witness};
+use ttlsim_engine::{Db, Event, Profile, Propagated, Reply, Witness};
 
 use crate::Session;
 
@@ -53,6 +53,29 @@ fn a_count_in_a_transaction_may_precede_the_reclaiming() {
         is_followed("MULTI; RANDOMKEY; DBSIZE; GET dead; EXEC", Reply::Array(replies), &["dead"])
     };
     assert_eq!([1, 2, 3, 4].map(counts), [false, true, true, false]);
+}
+
+#[test]
+fn the_stream_shows_that_a_later_command_of_the_transaction_reclaimed_the_key() {
+    let library = "#!lua\tname=g\nredis.register_function('g',function()end)";
+    let mut session = Session::new(Profile::default(), 0);
+    ["SET a 1", "SET dead 3 PX 1"].iter().for_each(|line| drop(session.call(line)));
+    session.now.0 += 2;
+    let sent = |words: &[&str]| Propagated {
+        db: Db(0),
+        args: words.iter().map(|&it| it.into()).collect(),
+    };
+    let stream =
+        [&["MULTI"][..], &["FUNCTION", "LOAD", library], &["DEL", "dead"], &["EXEC"]].map(sent);
+    session.node.witness(Some(Witness {
+        reply: Some(Reply::Array(vec![Reply::bulk("a"), Reply::bulk("g"), Reply::Nil])),
+        events: vec![Event { name: "expired".into(), key: "dead".into(), db: Db(0) }],
+        propagated: stream.to_vec(),
+    }));
+    for line in ["MULTI", "RANDOMKEY", &format!("FUNCTION LOAD {library}"), "GET dead", "EXEC"] {
+        session.call(line);
+    }
+    assert_eq!(session.effects.propagated, stream);
 }
 
 #[test]
