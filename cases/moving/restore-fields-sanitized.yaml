@@ -1,6 +1,6 @@
 name: A payload with tied, distant and missing deadlines of fields passes the deep check of RESTORE
 tags: [restore, fields]
-requires: [redis >= 7.4, valkey >= 9.0]
+requires: [redis >= 7.4, valkey >= 9.0 < 9.1.2]
 steps:
   - HSET h a 1 b 2 c 3 permanent1 4 permanent2 5
   - HPEXPIRE h 10000 FIELDS 2 a b

@@ -8,3 +8,6 @@ steps:
   - {cmd: EXISTS own, node: replica}
   - advance: 100ms
   - {cmd: DBSIZE, node: replica, expect: 0}
+  - {cmd: SET own v, node: replica}
+  - {cmd: PEXPIREAT own 0, node: replica, expect: 1}
+  - {cmd: EXISTS own, node: replica, expect: 0}

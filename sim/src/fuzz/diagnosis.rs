@@ -26,6 +26,7 @@ use crate::judge::{Failure, Verdict, check};
 use crate::model;
 use crate::run::target::Aspect;
 use crate::scenario::action::{Action, Change};
+use crate::scenario::wrapper::unwrapped;
 use crate::scenario::{Scenario, Step};
 use crate::suite::Case;
 
@@ -81,7 +82,9 @@ impl Diagnosis<'_> {
         }
         let mut writer = None;
         if self.is_held {
-            found = self.recurs(&found.scenario, &mismatch.symptom)?;
+            found = self
+                .without_chance(&found)
+                .or_else(|| self.recurs(&found.scenario, &mismatch.symptom))?;
             let is_minimal;
             (found, is_minimal) = self.shrunk(found);
             match blame::find(self, &found, is_minimal) {
@@ -112,6 +115,32 @@ impl Diagnosis<'_> {
         {
             (*shown, _) = self.shrunk(shown.clone());
         }
+    }
+
+    /// Wrong data shows in a random pick only now and then. This gives the difference that shows at the
+    /// same step when every such command lists all that it could pick, if one does.
+    fn without_chance(&mut self, found: &Shown) -> Option<Shown> {
+        if !matches!(found.mismatch.symptom.subject, "RANDOMKEY" | "HRANDFIELD") {
+            return None;
+        }
+        let mut steady = found.scenario.clone();
+        for step in steady.steps.iter_mut().filter(|step| step.saved.is_empty()) {
+            let Action::Call(call) = &mut step.action else { continue };
+            match unwrapped(&call.args) {
+                [name] if name.is("RANDOMKEY") => call.args = vec!["KEYS".into(), "*".into()],
+                [name, key, ..] if name.is("HRANDFIELD") => {
+                    call.args = vec!["HKEYS".into(), key.clone()]
+                }
+                _ => {}
+            }
+        }
+        let step = found.mismatch.step;
+        let is_wrong = |one: &Mismatch| {
+            let is_listing = matches!(one.symptom.subject, "KEYS" | "HKEYS");
+            one.step == step && is_listing && !one.symptom.is_cosmetic && !one.symptom.is_halt()
+        };
+        let wrong = (self.trial)(&steady).into_iter().find(is_wrong)?;
+        Some(Shown::new(&steady, wrong))
     }
 
     fn recurs(&mut self, scenario: &Scenario, symptom: &Symptom) -> Option<Shown> {

@@ -338,7 +338,7 @@ impl fmt::Display for Symptom {
                 write!(f, "{subject} {verb} {things} that differ in order or arguments")
             }
             (true, false) => write!(f, "{subject} also {verb} {actual}"),
-            (false, true) => write!(f, "{subject} {verb} no {expected}"),
+            (false, true) => write!(f, "{subject} {verb} no {}", expected.trim_start_matches("a ")),
             (false, false) => write!(f, "{subject} {verb} {actual}, not {expected}"),
         }
     }

@@ -256,6 +256,7 @@ impl Lacks {
                 self.known.lock().expect("no probe runs under the lock").insert(name, lacks);
                 lacks
             }
+            (None, Feature::Setting([name, _])) => is_refusal(reply) && !has_setting(name, run),
             (None, Feature::Command(_)) => self.is_like_nonsense(reply, run),
             (None, _) => false,
         }
@@ -283,6 +284,12 @@ impl Lacks {
                 .is_some_and(|(start, _)| start.len() > "ERR '".len() && error.starts_with(start))
         }
     }
+}
+
+/// For a setting that the engine does not model.
+fn has_setting(name: &Bytes, run: Run) -> bool {
+    let mut asked = run(&scenario_of([vec!["CONFIG".into(), "GET".into(), name.clone()]]));
+    asked.entries.pop().and_then(|entry| entry.seen.reply) != Some(Reply::Array(Vec::new()))
 }
 
 enum Feature {

@@ -45,8 +45,7 @@ fn play(
         assert!(result.is_err() || observations.len() == batch.len(), "a target skipped a step");
         let is_last = entries.len() + observations.len() == scenario.steps.len();
         // A fault stays on the step that met it.
-        let is_fault =
-            matches!(result, Err(TargetError::Crashed { .. } | TargetError::Hung { .. }));
+        let is_fault = result.as_ref().is_err_and(TargetError::is_crash);
         if let Some(settled) =
             waits::place_replies(&actions, &mut observations).filter(|_| !is_last && !is_fault)
         {

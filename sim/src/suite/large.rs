@@ -1,11 +1,14 @@
 //! The cases that are too large to keep as files. A server is held to the engine's transcript of each.
 
+mod schedules;
+
 use std::path::PathBuf;
 
 use ttlsim_engine::{Bytes, Span};
 
 use self::Plot::{Restarted, Stirred, Thinned};
 use super::Case;
+use crate::parallel;
 use crate::scenario::action::{Action, Call, Change, NodeId};
 use crate::scenario::crowd::Members::{Fields, Hashes, Keys};
 use crate::scenario::crowd::Spacing::{Bunched, Equal, Spread, Tied};
@@ -45,6 +48,7 @@ const CROWDS: &[(Members, &[usize], &[Spacing], Plot)] = &[
     (Hashes, &[1100], &[Equal], Stirred),
     (Hashes, &[60], &[Equal, Tied, Bunched, Spread], Thinned(2)),
     (Hashes, &[40], &[Equal, Spread], Thinned(0)),
+    (Fields, &[140], &[Spread], Restarted(Persistence::Aof)),
 ];
 
 /// The lengths on each side of which servers store a word in another way: inside its object, in a
@@ -67,15 +71,20 @@ const COLLECTIONS: [(&str, &str, &str, usize); 5] = [
 ];
 
 pub fn cases() -> Vec<Case> {
-    let mut all = Vec::new();
+    let mut crowds = Vec::new();
     for &(members, sizes, spacings, plot) in CROWDS {
         for &size in sizes {
-            for &spacing in spacings {
-                all.push(crowd(members, spacing, size, plot, all.len() as u64));
-            }
+            crowds.extend(spacings.iter().map(|&spacing| (members, spacing, size, plot)));
         }
     }
-    all.extend([fields_just_past_the_quota(), hashes_past_the_quota(), all_dead_at_once()]);
+    let mut all =
+        parallel::map(crowds.into_iter().zip(0..), |((members, spacing, size, plot), seed)| {
+            crowd(members, spacing, size, plot, seed)
+        });
+    all.extend([fields_just_past_the_quota(), all_dead_at_once()]);
+    all.push(past_the_quota("hashes", &[250, 250, 250, 250, 240, 240, 240, 240, 240]));
+    all.push(past_the_quota("many-hashes", &[60; 20]));
+    all.extend(schedules::cases());
     all.extend([long_words(false), long_words(true)]);
     all.extend(COLLECTIONS.map(growing));
     all.push(growing_with_volatile_fields());
@@ -172,10 +181,10 @@ fn fields_just_past_the_quota() -> Case {
 }
 
 /// A tick's quota of fields runs out between two hashes, and inside one.
-fn hashes_past_the_quota() -> Case {
+fn past_the_quota(noun: &str, sizes: &[usize]) -> Case {
     let names = Vec::from_iter((0..250).map(|i| format!("f{i}")));
     let mut steps = Vec::new();
-    for (hash, fields) in [250, 250, 250, 250, 240, 240, 240, 240, 240].into_iter().enumerate() {
+    for (hash, &fields) in sizes.iter().enumerate() {
         let names = &names[..fields];
         steps.push(line(&format!("HSET h{hash} kept 1 {} 1", names.join(" 1 "))));
         let timeout = 10 + hash;
@@ -183,9 +192,12 @@ fn hashes_past_the_quota() -> Case {
             .push(line(&format!("HPEXPIRE h{hash} {timeout} FIELDS {fields} {}", names.join(" "))));
     }
     steps.push(advance(100));
-    steps.extend(fill("HLEN h$i", 0..9));
-    let name = "More fields are due than a tick reclaims, and later ticks reclaim the rest";
-    case("hashes-past-the-quota".into(), name.into(), steps)
+    steps.extend(fill("HLEN h$i", 0..sizes.len()));
+    let name = format!(
+        "More fields of {} hashes are due than a tick reclaims, and later ticks reclaim the rest",
+        sizes.len()
+    );
+    case(format!("{noun}-past-the-quota"), name, steps)
 }
 
 /// The cycle goes on for as long as it finds many keys dead.

@@ -28,6 +28,7 @@ pub const KEYS: &[&str] = &[
     "follow",
     "repeat",
     "steps",
+    // From here on they stand beside `cmd`.
     "node",
     "client",
     "takes",
@@ -42,17 +43,7 @@ pub const KEYS: &[&str] = &[
 /// The keys that may stand beside the one that says what a step does, if `key` is such a one.
 fn companions(key: &str) -> Option<&'static [&'static str]> {
     match key {
-        "cmd" => Some(&[
-            "node",
-            "client",
-            "takes",
-            "save",
-            "expect",
-            "error",
-            "pushes",
-            "events",
-            "propagates",
-        ]),
+        "cmd" => KEYS.rsplit(|&key| key == "steps").next(),
         "advance" => Some(&["node", "events", "propagates"]),
         "jump" => Some(&["node"]),
         "follow" => Some(&["node", "expect"]),

@@ -1,0 +1,64 @@
+name: Whatever is done to one field, another still dies on time
+tags: [hdel, hexpire, hpersist, hincrby]
+requires: [redis >= 7.4, valkey >= 9.0]
+steps:
+  - HSET h f 1 g 2 near 3 kept 4
+  - HPEXPIRE h 60000 FIELDS 1 f
+  - HPEXPIRE h 2 FIELDS 1 near
+  - HDEL h f
+  - advance: 3ms
+  - {cmd: HEXISTS h near, expect: 0}
+  - HSET h f 1 g 2 near 3 kept 4
+  - HPEXPIRE h 60000 FIELDS 1 f
+  - HPEXPIRE h 2 FIELDS 1 near
+  - HPEXPIRE h 0 FIELDS 2 f g
+  - advance: 3ms
+  - {cmd: HEXISTS h near, expect: 0}
+  - HSET h f 1 g 2 near 3 kept 4
+  - HPEXPIRE h 60000 FIELDS 1 f
+  - HPEXPIRE h 2 FIELDS 1 near
+  - HPERSIST h FIELDS 2 f g
+  - advance: 3ms
+  - {cmd: HEXISTS h near, expect: 0}
+  - HSET h f 1 g 2 near 3 kept 4
+  - HPEXPIRE h 60000 FIELDS 1 f
+  - HPEXPIRE h 2 FIELDS 1 near
+  - HINCRBY h f 1
+  - advance: 3ms
+  - {cmd: HEXISTS h near, expect: 0}
+  - HSET h f 1 g 2 near 3 kept 4
+  - HPEXPIRE h 60000 FIELDS 1 f
+  - HPEXPIRE h 2 FIELDS 1 near
+  - HINCRBYFLOAT h f 0.5
+  - advance: 3ms
+  - {cmd: HEXISTS h near, expect: 0}
+  - HSET h f 1 g 2 near 3 kept 4
+  - HPEXPIRE h 60000 FIELDS 1 f
+  - HPEXPIRE h 2 FIELDS 1 near
+  - HSET h f longer-than-before
+  - advance: 3ms
+  - {cmd: HEXISTS h near, expect: 0}
+  - HSET h f 1 g 2 near 3 kept 4
+  - HPEXPIRE h 60000 FIELDS 1 f
+  - HPEXPIRE h 2 FIELDS 1 near
+  - HSETNX h f 1
+  - advance: 3ms
+  - {cmd: HEXISTS h near, expect: 0}
+  - HSET h f 1 g 2 near 3 kept 4
+  - HPEXPIRE h 60000 FIELDS 1 f
+  - HPEXPIRE h 2 FIELDS 1 near
+  - HPTTL h FIELDS 2 f g
+  - advance: 3ms
+  - {cmd: HEXISTS h near, expect: 0}
+  - HSET h f 1 g 2 near 3 kept 4
+  - HPEXPIRE h 60000 FIELDS 1 f
+  - HPEXPIRE h 2 FIELDS 1 near
+  - HPEXPIRE h 9 NX FIELDS 2 f g
+  - advance: 3ms
+  - {cmd: HEXISTS h near, expect: 0}
+  - HSET h f 1 g 2 near 3 kept 4
+  - HPEXPIRE h 60000 FIELDS 1 f
+  - HPEXPIRE h 2 FIELDS 1 near
+  - COPY h other REPLACE
+  - advance: 3ms
+  - {cmd: HEXISTS h near, expect: 0}
