@@ -5,14 +5,14 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::commands::{bisect, fuzz, matrix, profiles, run, schema, serve, study};
+use crate::commands::{bisect, explore, fuzz, import, matrix, profiles, run, schema, serve, study};
 use crate::exit::Exit;
 use crate::output::{passwords, terminal};
 
 const EXIT_CODES: &str = "\
 Exit codes:
   0  all well
-  1  a difference, or the server crashed or hung
+  1  a difference or a race, or the server crashed or hung
   2  bad usage or a bad scenario
   3  the target could not be started, reached or held
   4  nothing ran, or `bisect` found no change
@@ -35,6 +35,10 @@ enum Cli {
     Study(study::Args),
     /// Serve the engine or a real server to any client, on a clock that the client controls
     Serve(serve::Args),
+    /// Find an application's expiry races, by running it again with one fault between two of its commands
+    Explore(explore::Args),
+    /// Turn MONITOR output, a redis-cli script or an AOF into a scenario
+    Import(import::Args),
     /// List the releases that the engine models, or what differs between two
     Profiles(profiles::Args),
     /// Print a JSON Schema of scenario files or target files, for editors
@@ -67,6 +71,8 @@ impl Cli {
             Self::Matrix(args) => matrix::main(args),
             Self::Study(args) => study::main(args),
             Self::Serve(args) => serve::main(args),
+            Self::Explore(args) => explore::main(args),
+            Self::Import(args) => import::main(&args),
             Self::Profiles(args) => profiles::main(args),
             Self::Schema(args) => schema::main(&args),
             Self::Completions { shell } => {

@@ -1,7 +1,9 @@
 //! The subcommands. Each takes its arguments and gives a report, and none imports another.
 
 pub mod bisect;
+pub mod explore;
 pub mod fuzz;
+pub mod import;
 pub mod matrix;
 pub mod profiles;
 pub mod run;

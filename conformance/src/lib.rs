@@ -3,6 +3,7 @@
 //! A Rust project can run its scenarios from its own tests with [`assert_run`].
 
 mod backend;
+mod capture;
 mod causes;
 mod cli;
 mod commands;
@@ -12,7 +13,9 @@ mod known;
 mod output;
 mod resp;
 mod selection;
+mod serving;
 mod target;
+mod traffic;
 
 pub use cli::{assert_run, main};
 

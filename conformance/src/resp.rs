@@ -4,6 +4,7 @@
 
 mod connection;
 mod decode;
+pub mod request;
 #[cfg(test)]
 mod tests;
 pub mod url;

@@ -6,7 +6,7 @@
 //! which commands need special handling or may reach [`outside`] its folder.
 
 mod capabilities;
-mod class;
+pub mod class;
 pub(crate) mod events;
 mod file;
 pub mod held;

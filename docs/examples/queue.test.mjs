@@ -1,30 +1,16 @@
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { createInterface } from "node:readline";
-import { test } from "node:test";
+import { after, test } from "node:test";
 
 import { Queue, Worker } from "bullmq";
 import Redis from "ioredis";
 
-// Gives a client of an empty server on which time stands still, and a client of its clock.
-async function serve(t) {
-  const target = process.env.TTLSIM_TARGET ?? "engine";
-  const options = ["--port", "0", "--control-port", "0", "--target", target];
-  const server = spawn("ttlsim", ["serve", ...options], { stdio: ["ignore", "pipe", "inherit"] });
-  const clients = [];
-  for await (const line of createInterface(server.stdout)) {
-    if (clients.push(new Redis(line.split(" ").at(-1), { maxRetriesPerRequest: null })) === 2) break;
-  }
-  t.after(() => {
-    clients.forEach((client) => client.disconnect());
-    server.kill();
-  });
-  return clients;
-}
+// Under `ttlsim serve -- node queue.test.mjs` time stands still, in the server and in `Date.now()`.
+const connection = new Redis(process.env.REDIS_URL, { maxRetriesPerRequest: null });
+const clock = new Redis(process.env.TTLSIM_CONTROL_URL);
+after(() => [connection, clock].forEach((client) => client.disconnect()));
 
-test("a waiting worker is woken by a new job", async (t) => {
-  const [connection] = await serve(t);
+test("a waiting worker is woken by a new job", async () => {
   const worker = new Worker("mail", async (job) => job.data.to.toUpperCase(), { connection });
   await once(worker, "drained");
   const completed = once(worker, "completed");
@@ -33,8 +19,7 @@ test("a waiting worker is woken by a new job", async (t) => {
   await worker.close();
 });
 
-test("a job's lock lasts through its last millisecond", async (t) => {
-  const [connection, clock] = await serve(t);
+test("a job's lock lasts through its last millisecond", async () => {
   const queue = new Queue("reports", { connection });
   const worker = new Worker("reports", null, { connection, lockDuration: 30_000 });
   const finishAfter = async (duration) => {
@@ -45,5 +30,16 @@ test("a job's lock lasts through its last millisecond", async (t) => {
   };
   await finishAfter("30s");
   await assert.rejects(finishAfter("30001ms"), /Missing lock/);
+  await worker.close();
+});
+
+test("a delayed job is handed out when its delay is over", async () => {
+  const worker = new Worker("reminders", null, { connection });
+  const next = () => worker.getNextJob("token", { block: false });
+  await new Queue("reminders", { connection }).add("renew", {}, { delay: 86_400_000 });
+  await clock.call("ADVANCE", "86399999ms");
+  assert.equal(await next(), undefined);
+  await clock.call("ADVANCE", "1ms");
+  assert.equal((await next()).name, "renew");
   await worker.close();
 });

@@ -118,7 +118,8 @@ impl Node {
         };
         let events = self.witness.as_ref().map_or(&[][..], |witness| &witness.events);
         let leading = events.iter().take_while(|event| is_eviction(event)).count();
-        if self.is_surely_full() {
+        // A command that ends a pause comes before every eviction.
+        if self.is_surely_full() || !self.is_limited() {
             return attempt(self, effects, 0);
         } else if leading == 0 || leading < events.len() {
             return attempt(self, effects, leading);
@@ -312,7 +313,13 @@ impl Context<'_> {
         let transaction = self.node.clients[self.client].transaction.as_ref();
         let is_doomed =
             self.node.has_tripped_watch(self.client) || transaction.is_some_and(|it| it.spoiled);
-        let queued = transaction.map(|it| Vec::from_iter(it.queued.iter().map(|queued| queued.0)));
+        // Of the forms of `XGROUP`, only those that create something need memory.
+        let may_grow = |args: &[Bytes]| {
+            !args[0].is("XGROUP")
+                || args.get(1).is_some_and(|verb| verb.is("CREATE") || verb.is("CREATECONSUMER"))
+        };
+        let growing = transaction.map(|it| it.queued.iter().filter(|queued| may_grow(&queued.1)));
+        let queued = growing.map(|all| Vec::from_iter(all.map(|queued| queued.0)));
         let is_refused = match queued {
             Some(queued) if command.name == "EXEC" => {
                 let needs_memory = queued.iter().any(|it| self.needs_memory(it));

@@ -40,6 +40,12 @@ impl Context<'_> {
         self.keys_mut()[slot].accessed = Accessed(Accessed::at(self.now).0, self.script.is_some());
     }
 
+    pub fn doubt_idle_time(&mut self, key: &Bytes) {
+        if let Some(slot) = self.keys().find(key) {
+            self.keys_mut()[slot].accessed.1 = true;
+        }
+    }
+
     /// For a database that has just been loaded. A file keeps idle times only under an LRU policy.
     pub fn forget_use(&mut self) {
         let memory = &mut self.node.settings.memory;

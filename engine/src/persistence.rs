@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::commands::streams;
 use crate::context::{Context, Origin};
 use crate::encodings::Encodings;
+use crate::errors::Fallible;
 use crate::field_expiry::LEAST_REBOOKING;
 use crate::numbers::parse_int;
 use crate::store::{Keyspace, ValueType};
@@ -141,6 +142,20 @@ impl Node {
         Aof { preamble, has_preamble: false, commands }
     }
 
+    /// Notes that a child process writes the data out, which a release's may not survive.
+    pub fn fork(&mut self, now: UnixMs, effects: &mut Effects) {
+        let _ = Context::background(self, now, effects).fork();
+    }
+
+    /// [`load_aof`](Self::load_aof) on a node that is running.
+    pub fn reload_aof(&mut self, now: UnixMs, aof: &Aof, effects: &mut Effects) {
+        if aof.commands.iter().any(|command| command.args[0].is("XCLAIM")) {
+            let _ =
+                Context::background(self, now, effects).survive(Behaviour::LoadedClaimsPropagate);
+        }
+        self.load_aof(now, aof);
+    }
+
     /// Replaces all data with that of an AOF.
     pub fn load_aof(&mut self, now: UnixMs, aof: &Aof) {
         self.load(now, &aof.preamble, Source::Aof);
@@ -180,6 +195,17 @@ impl Node {
             args => args.to_vec(),
         };
         Propagated { db: command.db, args }
+    }
+}
+
+impl Context<'_> {
+    pub fn fork(&mut self) -> Fallible<()> {
+        let is_empty =
+            |entry: EntryView| matches!(entry.value, Value::Hash(hash) if hash.is_empty());
+        match self.has(Behaviour::EmptyHashFailsSave) && self.node.entries().any(is_empty) {
+            true => self.survive(Behaviour::EmptyHashFailsSave),
+            false => Ok(()),
+        }
     }
 }
 

@@ -20,9 +20,6 @@ pub const SYNTAX: Arg = Seq(&[
 /// The default `tracking-table-max-keys`.
 const MOST_KEYS: usize = 1_000_000;
 
-/// One tick tests every volatile key of a database that has had no more keys than this.
-const KEYS_PER_TICK: usize = 16;
-
 const BCAST_ON_A_REPLICA: &str = "BCAST on a replica, which groups keys as its stream arrives";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -158,9 +155,8 @@ impl Context<'_> {
                 is_repeated |= keys.insert(key.clone(), author).is_some();
             }
         }
-        let takes_ticks =
-            self.has(Behaviour::KeyAndFieldSweepsRace) || self.keys().peak() > KEYS_PER_TICK;
-        if is_repeated && self.command.is_none() && takes_ticks {
+        // Where the cycle's cursor stands decides whether one tick takes both a hash's field and the hash.
+        if is_repeated && self.command.is_none() {
             self.unmodelled("how often a broadcast names a hash that a sweep changes twice");
         }
         self.tell_readers(key, author);

@@ -4,6 +4,7 @@
 //! other is diagnosed as `run` would diagnose it. Either way it has a class.
 
 mod diagnoser;
+mod modelled;
 pub mod trials;
 
 use std::cell::OnceCell;
@@ -12,6 +13,7 @@ use ttlsim_engine::Behaviour;
 
 pub use self::diagnoser::Diagnoser;
 use self::diagnoser::mismatches_at;
+use self::modelled::ModelledPart;
 use crate::fuzz::diagnosis::{Cause, Class, control};
 use crate::judge::compare::Spot;
 use crate::judge::diff::Diff;
@@ -86,6 +88,25 @@ impl Attribution {
 /// The causes of a diff, each once and the gravest first. There is at least one unless the diff is
 /// empty. Fails if a server that a diagnosis needs cannot be started.
 pub fn attribute(diff: &Diff, diagnoser: &mut Diagnoser) -> Result<Vec<Attribution>, TargetError> {
+    let Some(part) = ModelledPart::of(diff)? else {
+        return attribute_rest(diff, diagnoser, Vec::new(), &[]);
+    };
+    let mut inner = part.diff();
+    // A difference that the whole does not have is due to the steps that were left out.
+    inner.spots.retain(|&spot| diff.spots.binary_search(&part.in_whole(spot)).is_ok());
+    let mut found = attribute_rest(&inner, diagnoser, Vec::new(), &[])?;
+    found.iter_mut().for_each(|one| one.spot = part.in_whole(one.spot));
+    let known = Vec::from_iter(inner.spots.iter().map(|&spot| part.in_whole(spot)));
+    attribute_rest(diff, diagnoser, found, &known)
+}
+
+/// Adds to the causes that have been `found`, which account for the `known` spots.
+fn attribute_rest(
+    diff: &Diff,
+    diagnoser: &mut Diagnoser,
+    mut found: Vec<Attribution>,
+    known: &[Spot],
+) -> Result<Vec<Attribution>, TargetError> {
     let Diff { scenario, runs, .. } = *diff;
     let evidence = Evidence::gather(diff);
     let modelled = [(); 2].map(|()| OnceCell::new());
@@ -93,7 +114,6 @@ pub fn attribute(diff: &Diff, diagnoser: &mut Diagnoser) -> Result<Vec<Attributi
         let explain = || model::explain(scenario, &runs[side].profiles, &runs[side].transcript);
         &modelled[side].get_or_init(explain).transcript
     };
-    let mut found: Vec<Attribution> = Vec::new();
     // The steps whose replies have differed in more than form, after which the data may differ too.
     let mut diverged = Vec::new();
     for &spot in &diff.spots {
@@ -105,6 +125,10 @@ pub fn attribute(diff: &Diff, diagnoser: &mut Diagnoser) -> Result<Vec<Attributi
         }
         let between = mismatches_at(scenario, diff.settled.each_ref().map(|it| &**it), spot);
         let is_form = between.iter().all(|one| one.symptom.is_cosmetic);
+        if known.binary_search(&spot).is_ok() {
+            diverged.extend((spot.aspect == Aspect::Reply && !is_form).then_some(spot.step));
+            continue;
+        }
         let rows = evidence.rows(spot, !diverged.is_empty());
         for row in &rows {
             // What a behaviour does to later replies follows from the first that it changed.

@@ -35,6 +35,8 @@ pub struct Scenario {
     pub errors_allowed: bool,
     /// The commands in its steps that are a server's own and that no release has, in upper case.
     pub own_commands: BTreeSet<String>,
+    /// What a recording or an import had to leave out. A scenario with any of this does not pass.
+    pub left_out: Vec<String>,
     pub setup: Setup,
     /// With every `repeat` unrolled.
     pub steps: Vec<Step>,

@@ -1,19 +1,21 @@
 //! Steady traffic, played against the background cycle to see how many dead keys it leaves.
 //!
 //! A [`Workload`] is [played](play) on a [`Subject`], the engine or a real server, one tick at a
-//! time: the writes since the last tick, then the reads, then the tick. No key is written twice, and
-//! its name holds its deadline, so an `expired` event says how late it is and nothing has to be
+//! time: the writes since the last tick, then the reads, then the tick. A key's name holds the last
+//! deadline that it will have, so an `expired` event says how late it is and nothing has to be
 //! remembered about single keys. The result is the [`Findings`].
 
+mod capture;
 mod findings;
 mod play;
 mod subject;
 mod traffic;
 
+pub use capture::{Capture, Capturer};
 pub use findings::{Claim, Delays, Findings, Point};
 pub use play::{Failure, play};
 pub use subject::{EngineSubject, Subject};
-pub use traffic::Key;
+pub use traffic::{Key, Operation};
 use ttlsim_engine::{Span, UnixMs};
 
 /// What the clock reads when a workload begins.
@@ -23,6 +25,7 @@ pub const START: UnixMs = UnixMs(1_700_000_000_000);
 pub const LONGEST: Span = Span::secs(365 * 86_400);
 pub const MAX_KEYS_HELD: f64 = 50e6;
 pub const MAX_COMMANDS: f64 = 2e9;
+pub const MAX_REFRESHES: u16 = 1000;
 pub const MAX_TICKS: u64 = 400_000_000;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +35,11 @@ pub struct Workload {
     pub timeouts: Vec<Timeout>,
     /// Each timeout is up to this share longer or shorter, evenly.
     pub jitter: f64,
+    /// How many times each key is given its timeout again, and at what interval.
+    pub refreshes: u16,
+    pub refresh_every: Span,
+    /// Real traffic, in the place of writes at a steady rate.
+    pub capture: Option<Capture>,
     /// Volatile keys that are there from the start and outlive the run.
     pub background: u64,
     /// The share of commands that are reads. Each asks for one of the keys that were written within
@@ -67,6 +75,9 @@ impl Workload {
             rate,
             timeouts: vec![Timeout { length: timeout, weight: 1.0 }],
             jitter: 0.0,
+            refreshes: 0,
+            refresh_every: Span::ZERO,
+            capture: None,
             background: 0,
             reads: 0.0,
             burst: None,
@@ -86,10 +97,24 @@ impl Workload {
         (self.duration.as_millis() / self.period().as_millis()) as u64
     }
 
-    /// The longest that a written key lives.
+    /// How long so many refreshes take.
+    fn refreshing(&self, refreshes: usize) -> Span {
+        Span::millis(self.refresh_every.as_millis().saturating_mul(refreshes as i64))
+    }
+
+    /// The longest that a written key lives, or in a capture, all but one in a hundred.
     pub fn longest_life(&self) -> Span {
         let longest = self.timeouts.iter().map(|timeout| timeout.length).max();
-        stretched(longest.unwrap_or_default(), 1.0 + self.jitter)
+        let steady = stretched(longest.unwrap_or_default(), 1.0 + self.jitter)
+            + self.refreshing(self.refreshes.into());
+        self.capture.as_ref().map_or(steady, |capture| capture.long_life)
+    }
+
+    /// Writes a second, with refreshes.
+    pub fn write_rate(&self) -> f64 {
+        self.capture
+            .as_ref()
+            .map_or(self.rate * (1.0 + f64::from(self.refreshes)), Capture::write_rate)
     }
 
     /// Says why this is nonsense or too large to play, if it is.
@@ -105,6 +130,12 @@ impl Workload {
             "a timeout's weight must be a number above 0",
         )?;
         require((0.0..1.0).contains(&self.jitter), "jitter must be from 0% to under 100%")?;
+        let is_in_time = |t: &Timeout| self.refresh_every < stretched(t.length, 1.0 - self.jitter);
+        require(self.refreshes <= MAX_REFRESHES, "a key can have at most 1,000 refreshes")?;
+        require(
+            self.refreshes == 0 || (self.refresh_every > Span::ZERO && timeouts().all(is_in_time)),
+            "refreshes must be from 1ms apart to less than the shortest timeout",
+        )?;
         require((0.0..1.0).contains(&self.reads), "reads must be from 0% to under 100%")?;
         require((1..=500).contains(&self.hz), "hz must be from 1 to 500")?;
         require((1..=10).contains(&self.effort), "effort must be from 1 to 10")?;
@@ -118,12 +149,18 @@ impl Workload {
             require(burst.at > Span::ZERO && dies(burst.at), "the burst must fall within the run")?;
         }
         require(
-            self.burst.is_some() || self.rate > 0.0,
+            self.burst.is_some() || self.write_rate() > 0.0,
             "no key would expire: that needs writes or a burst",
         )?;
         require(
             self.burst.is_some()
-                || timeouts().any(|t| dies(stretched(t.length, 1.0 - self.jitter))),
+                || self.capture.as_ref().and_then(|capture| capture.first_death).is_some_and(dies)
+                || timeouts().any(|t| {
+                    dies(
+                        stretched(t.length, 1.0 - self.jitter)
+                            + self.refreshing(self.refreshes.into()),
+                    )
+                }),
             "no key would expire: the run must be longer than a timeout",
         )?;
         self.check_size()
@@ -133,12 +170,19 @@ impl Workload {
         let seconds = |span: Span| span.as_millis() as f64 / 1000.0;
         // Dead keys add up to a third, and the keys of one tick are all written before it.
         let stay = |timeout: &Timeout| {
-            let stay = seconds(timeout.length) * 4.0 / 3.0 + seconds(self.period());
+            let stay = seconds(timeout.length + self.refreshing(self.refreshes.into())) * 4.0 / 3.0
+                + seconds(self.period());
             stay.min(seconds(self.duration)) * (timeout.weight / self.total_weight())
         };
         let loaded = self.background as f64 + self.burst.map_or(0.0, |burst| burst.keys as f64);
-        let held = loaded + self.rate * self.timeouts.iter().map(stay).sum::<f64>();
-        let commands = loaded + self.rate * seconds(self.duration) / (1.0 - self.reads);
+        let captured = self
+            .capture
+            .as_ref()
+            .map_or(0.0, |capture| capture.keys_held(self.duration) * 4.0 / 3.0);
+        let held = loaded + captured + self.rate * self.timeouts.iter().map(stay).sum::<f64>();
+        let commands = loaded
+            + (self.write_rate() + self.rate * self.reads / (1.0 - self.reads))
+                * seconds(self.duration);
         let sizes = [
             (held, MAX_KEYS_HELD, "keys at once", "scale the rate and the numbers of keys down"),
             (commands, MAX_COMMANDS, "commands", "shorten the run or lower the rate"),

@@ -155,7 +155,7 @@ fn the_limits_are_exact() {
     assert!(read::scenarios(nested(29).as_bytes()).is_ok());
     assert!(refusal(nested(30)).contains("nested deeper than the limit of 32"));
     assert!(refusal(nested(2_000_000)).contains("nested deeper than the limit of 32"));
-    assert!(refusal(vec![b' '; read::MAX_FILE_BYTES + 1]).contains("limit of 16 MiB"));
+    assert!(refusal(vec![b' '; read::MAX_FILE_BYTES + 1]).contains("limit of 128 MiB"));
     let half = "steps: [{repeat: 500000, steps: [PING]}]\n---\n";
     assert!(refusal(format!("{half}{half}steps: [PING]")).starts_with("5:9: the file has more"));
 }

@@ -47,8 +47,11 @@ impl Study {
 }
 
 pub fn main(args: Args) -> Result<Exit, Error> {
-    files::claim(&[("--json", &args.json), ("--svg", &args.svg)], args.target.files())?;
-    let workload = args.workload();
+    files::claim(
+        &[("--json", &args.json), ("--svg", &args.svg)],
+        args.target.files().iter().chain(&args.from),
+    )?;
+    let workload = args.workload()?;
     workload.check().map_err(Error::usage)?;
     let named = match &args.target.kind {
         TargetKind::Engine(own) => args.profile.as_ref().or(own.as_ref()),

@@ -14,6 +14,8 @@ const INPUT_EXTENSIONS: [&str; 3] = ["yaml", "yml", "snap"];
 /// The most symbolic links that Linux follows in one path.
 const MAX_LINKS: usize = 40;
 
+const MAX_WORDS_IN_A_FILE_NAME: usize = 8;
+
 /// An option such as `--json`, and the file that it names if it was given.
 pub type Output<'a> = (&'static str, &'a Option<PathBuf>);
 
@@ -60,6 +62,30 @@ pub fn claim(
 pub fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Error> {
     let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
     folder.and_then(|()| fs::write(path, content)).map_err(|error| cannot_write(path, &error))
+}
+
+/// A path named for the finding, and the content for it. No file with other content is overwritten.
+pub fn place(folder: &Path, name: &str, content: impl Fn(&Path) -> String) -> (PathBuf, String) {
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let stem =
+        words.take(MAX_WORDS_IN_A_FILE_NAME).collect::<Vec<_>>().join("-").to_ascii_lowercase();
+    let names = [format!("{stem:.80}.yaml")]
+        .into_iter()
+        .chain((2..).map(|n| format!("{stem:.80}-{n}.yaml")));
+    let mut places = names.map(|name| folder.join(name)).map(|path| (content(&path), path));
+    let is_free = |(content, path): &(String, PathBuf)| {
+        !path.exists() || fs::read(path).is_ok_and(|old| old == content.as_bytes())
+    };
+    let (content, path) = places.find(is_free).expect("the names do not run out");
+    (path, content)
+}
+
+/// One line of comment for a YAML file.
+pub fn comment(text: &str) -> String {
+    format!(
+        "# {}\n",
+        text.replace(|c: char| c.is_control() || (c.is_whitespace() && c != ' '), " ")
+    )
 }
 
 fn cannot_write(path: &Path, error: &std::io::Error) -> Error {

@@ -172,7 +172,7 @@ fn assigned_password(text: &str) -> Option<usize> {
 }
 
 /// Whether the word is an option or a setting such as `--requirepass`, and not a program or a path.
-fn names_password(word: &str) -> bool {
+pub fn names_password(word: &str) -> bool {
     word.chars().all(is_in_name) && has_password_ending(word)
 }
 

@@ -20,7 +20,7 @@ use redis::InfoDict;
 use ttlsim_engine::{Release, Reply, Span, UnixMs};
 use ttlsim_sim::run::target::TargetError;
 
-use self::clock::HeldClock;
+pub use self::clock::{HeldClock, Hold};
 pub use self::deployment::Deployment;
 pub use self::timekeeping::Timekeeping;
 use super::Result;

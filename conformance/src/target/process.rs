@@ -5,12 +5,12 @@
 
 mod install;
 mod log;
-pub(super) mod os;
+pub mod os;
 mod program;
 mod scratch;
 mod socket;
 mod stop;
-pub(super) mod timeout;
+pub mod timeout;
 mod user_data;
 
 use std::ffi::OsString;

@@ -24,7 +24,7 @@ const REDIS: &str = "redis-8.8.0";
 const TARGETS: &[&str] = if cfg!(target_os = "linux") { &["engine", REDIS] } else { &["engine"] };
 
 /// A running `ttlsim serve`, on free ports.
-struct Served {
+pub struct Served {
     child: Child,
     address: String,
     control_address: String,
@@ -32,7 +32,7 @@ struct Served {
 }
 
 impl Served {
-    fn start(args: &[&str]) -> Self {
+    pub fn start(args: &[&str]) -> Self {
         let workdir = Workdir::new();
         let mut command = workdir.command(&["serve", "--port", "0", "--control-port", "0"]);
         command.args(args).env("TMPDIR", workdir.path());
@@ -57,7 +57,7 @@ impl Served {
         Client::to(&self.control_address)
     }
 
-    fn port(&self) -> &str {
+    pub fn port(&self) -> &str {
         self.address.rsplit(':').next().unwrap()
     }
 

@@ -45,6 +45,7 @@ fn require_quiet_load(cx: &mut Context, what: &str) -> Fallible<()> {
 
 fn bgsave(cx: &mut Context, args: &[Bytes]) -> Fallible {
     require_files(cx, "BGSAVE")?;
+    cx.fork()?;
     if args.len() > 2 || args.get(1).is_some_and(|word| !word.is("SCHEDULE")) {
         return Err(cx.unmodelled(Bytes::line(args)));
     }
@@ -54,6 +55,7 @@ fn bgsave(cx: &mut Context, args: &[Bytes]) -> Fallible {
 
 fn bgrewriteaof(cx: &mut Context, _: &[Bytes]) -> Fallible {
     require_files(cx, "BGREWRITEAOF")?;
+    cx.fork()?;
     cx.node.aof_request = cx.node.keeps_aof.then_some(AofRequest::Rewrite);
     Ok(Reply::Status("Background append only file rewriting started".into()))
 }

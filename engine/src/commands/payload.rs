@@ -13,7 +13,7 @@ use crate::store::Slot;
 use crate::store::{Naming, ValueType};
 use crate::{Bytes, Field, Hash, List, Node, Profile, Set, SortedSet, UnixMs, Value};
 
-static CHECKSUM: Crc<u64> = Crc::<u64>::new(&CRC_64_REDIS);
+pub static CHECKSUM: Crc<u64> = Crc::<u64>::new(&CRC_64_REDIS);
 
 const STRING: u8 = 0;
 const LIST: u8 = 1;
@@ -132,14 +132,15 @@ pub fn payload(value: &Value, node: &Node) -> Option<Bytes> {
     Some(Writer::default().value(value, hash_type)?.seal(profile.rdb_version()))
 }
 
-struct Reader<'a>(&'a [u8]);
+/// Takes the parts of the RDB format from the front of a slice. `None` is for what is wrong or cut short.
+pub struct Reader<'a>(pub &'a [u8]);
 
 impl Reader<'_> {
-    fn bytes<const N: usize>(&mut self) -> Option<[u8; N]> {
+    pub fn bytes<const N: usize>(&mut self) -> Option<[u8; N]> {
         self.0.split_off(..N)?.try_into().ok()
     }
 
-    fn length(&mut self) -> Option<usize> {
+    pub fn length(&mut self) -> Option<usize> {
         let [first] = self.bytes()?;
         let (high, more) = match first {
             ..0x80 => (first & 0x3f, first >> 6),
@@ -151,7 +152,7 @@ impl Reader<'_> {
         Some(low.iter().fold(high.into(), |length: usize, &byte| length << 8 | usize::from(byte)))
     }
 
-    fn string(&mut self) -> Option<Bytes> {
+    pub fn string(&mut self) -> Option<Bytes> {
         // A run of three bytes stands for at most 264.
         const BEST_RATIO: usize = 88;
         if *self.0.first()? < 0xc0 {
@@ -174,11 +175,11 @@ impl Reader<'_> {
     }
 
     /// A collection's items, of which there is at least one.
-    fn items<T>(&mut self, mut item: impl FnMut(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+    pub fn items<T>(&mut self, mut item: impl FnMut(&mut Self) -> Option<T>) -> Option<Vec<T>> {
         (0..self.length().filter(|&count| count > 0)?).map(|_| item(self)).collect()
     }
 
-    fn hash(&mut self, kind: u8) -> Option<Hash> {
+    pub fn hash(&mut self, kind: u8) -> Option<Hash> {
         let earliest = match kind {
             REDIS_VOLATILE_HASH => i64::from_le_bytes(self.bytes()?),
             _ => 0,

@@ -207,7 +207,13 @@ fn msetnx(cx: &mut Context, args: &[Bytes]) -> Fallible {
     if pairs(cx, &args[1..])?.iter().any(|[key, _]| cx.find(key, Access::Write).is_some()) {
         return Ok(Reply::Int(0));
     }
-    mset(cx, args).map(|_| Reply::Int(1))
+    mset(cx, args)?;
+    // Some releases give a key that is named twice the time of access of its first value, which may be shared.
+    let mut named = BTreeSet::new();
+    for key in args[1..].iter().step_by(2).filter(|&key| args.len() > 3 && !named.insert(key)) {
+        cx.doubt_idle_time(key);
+    }
+    Ok(Reply::Int(1))
 }
 
 /// The keys with their values, and the options after them.

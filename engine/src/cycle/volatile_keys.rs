@@ -49,6 +49,11 @@ impl VolatileKeys {
         self.table.remove(hash, id, now - Span::millis(1))
     }
 
+    /// Removes a key whatever its deadline. Returns whether it was there.
+    pub fn remove(&mut self, key: &[u8]) -> bool {
+        self.access(UnixMs(i64::MAX), key).is_some()
+    }
+
     /// Runs the background cycle once, and returns the deadlines of the keys that it reclaimed.
     pub fn tick(&mut self, now: UnixMs) -> impl Iterator<Item = UnixMs> + use<> {
         self.admit();

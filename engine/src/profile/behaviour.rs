@@ -419,6 +419,10 @@ behaviours! {
         "A writable replica that keeps an AOF crashes when it reclaims a key of its own in the background";
     Fatal RandomkeySpinsInPause "randomkey-spins-in-pause" in redis(6, 2, 0).but(redis(7, 2, 8)).and(redis(7, 4, 0).but(redis(7, 4, 7))),
         "`RANDOMKEY` during `CLIENT PAUSE` hangs the server if every key is dead";
+    Fatal EmptyHashFailsSave "empty-hash-fails-save" in VALKEY,
+        "The child that saves in the background, or makes a replica's first copy, crashes at an empty hash that `COPY` has left";
+    Fatal LoadedClaimsPropagate "loaded-claims-propagate" in redis(6, 2, 0).but(redis(7, 0, 0)),
+        "`DEBUG LOADAOF` sends replicas the file's `XCLAIM`s, and for one in a transaction, a `MULTI` that never ends";
     Fatal BadDigestAnswersTwice "bad-digest-answers-twice" in redis(8, 4, 0),
         "`SET` with `GET` and a digest of the wrong length sends two replies";
     Fatal HpersistNestsError "hpersist-nests-error" in VALKEY.but(valkey(9, 1, 0)),

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::modelled::LEAST_STEPS;
 use super::{Diagnoser, attribute};
 use crate::fuzz::diagnosis::Class;
 use crate::judge::diff::Diff;
@@ -63,6 +64,20 @@ impl Question<'_> {
             Ok(other) => Some(Gap::Unsteady(Box::new([run.clone(), other]))),
             Err(gap) => Some(gap),
         }
+    }
+
+    /// Like [`doubt`](Self::doubt), but in a long scenario that the engine does not model, it only sets aside the
+    /// spots at which the repeat differs. One `SPOP` would else keep all of a recording from being compared.
+    pub fn weigh(self, run: &mut Run, again: Played) -> Option<Gap> {
+        let is_long =
+            self.scenario.steps.len() >= LEAST_STEPS && !run.model_fit(self.scenario).is_modelled;
+        if let Some(other) =
+            again.as_ref().ok().filter(|other| is_long && other.halt() == run.halt())
+        {
+            run.unsteady
+                .extend(Vec::from_iter(run.leniency.spots(&run.transcript, &other.transcript)));
+        }
+        self.doubt(run, again)
     }
 
     /// How often a run must be repeated before it is believed, given a least number.

@@ -9,7 +9,7 @@
 mod ability;
 pub(super) mod clock;
 mod dice;
-pub(super) mod guide;
+pub(crate) mod guide;
 pub(super) mod limits;
 pub(super) mod mix;
 pub(super) mod repertoire;

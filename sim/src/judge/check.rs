@@ -55,7 +55,13 @@ pub fn unobserved(
     let unanswered =
         steps.any(|(step, done)| step.action.call().is_some() && done.seen.reply.is_none());
     let unanswered = unanswered.then(|| Limit::Other("a command was never answered".to_owned()));
-    blind.all().find(|spot| is_checked(spot.aspect)).map(Limit::Unobserved).or(unanswered)
+    let left_out = scenario.left_out.first().cloned().map(Limit::LeftOut);
+    blind
+        .all()
+        .find(|spot| is_checked(spot.aspect))
+        .map(Limit::Unobserved)
+        .or(left_out)
+        .or(unanswered)
 }
 
 /// [`unmet`] for one step.

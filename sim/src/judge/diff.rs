@@ -79,6 +79,7 @@ impl<'a> Diff<'a> {
         // Two targets that lack a command behave alike, however they word it.
         spots.retain(|spot| {
             runs.iter().any(|run| run.unknown_command(scenario, spot.step).is_none())
+                && !runs.iter().any(|run| run.unsteady.contains(spot))
         });
         let mut diff = Self { scenario, runs, settled, spots };
         if runs.iter().any(|run| run.profiles.cycle != Cycle::Driven) {

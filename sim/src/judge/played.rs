@@ -1,12 +1,13 @@
 //! What came of one scenario on one target: a run, or a reason why there is none to compare.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use ttlsim_engine::Reply;
 
 use super::check::{self, Unmet};
-use super::compare::Leniency;
+use super::compare::{Leniency, Spot};
 use super::lacks::is_unknown_command;
 use super::{Judge, instant, undriven};
 use crate::model::{self, Profiles};
@@ -36,6 +37,8 @@ pub struct Run {
     pub profiles: Profiles,
     /// What the target does not show.
     pub leniency: Leniency,
+    /// Where repeats of it have differed, beyond the steps that the engine models. These are not compared.
+    pub unsteady: BTreeSet<Spot>,
     model_fit: OnceLock<ModelFit>,
 }
 
@@ -103,7 +106,14 @@ impl Run {
         }
         let is_cut = transcript.entries.len() < played;
         match transcript.halt.clone().filter(|halt| !is_cut && !halt.is_crash()) {
-            None => Ok(Self { transcript, source, profiles, leniency, model_fit: OnceLock::new() }),
+            None => Ok(Self {
+                transcript,
+                source,
+                profiles,
+                leniency,
+                unsteady: BTreeSet::new(),
+                model_fit: OnceLock::new(),
+            }),
             Some(TargetError::TooLarge(excess)) => {
                 let step = scenario.steps.get(transcript.entries.len());
                 Err(Gap::TooLarge(format!(

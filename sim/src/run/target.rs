@@ -249,6 +249,9 @@ pub enum Limit {
     /// A check is about something that the target does not show.
     #[error("it checks {0}")]
     Unobserved(BlindSpot),
+    /// The first entry of the scenario's `left_out`.
+    #[error("it leaves out {0}. To accept it without that, remove its `left_out`")]
+    LeftOut(String),
     #[error("{0}")]
     Other(String),
 }

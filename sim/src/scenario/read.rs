@@ -19,15 +19,20 @@ use std::fmt;
 
 pub use duration::duration;
 pub(crate) use names::extensions;
-pub use words::words;
+pub use names::extensions_for;
+pub use words::{split, words};
 
 use self::tree::{Fault, Source};
 use super::{Line, Scenario};
 
-pub const MAX_FILE_BYTES: usize = 16 << 20;
-pub const MAX_STEPS: u64 = 1_000_000;
+pub const MAX_FILE_BYTES: usize = 128 << 20;
+pub const MAX_STEPS: u64 = 3_000_000;
 pub const MAX_DEPTH: usize = 32;
 pub const MAX_REPLICAS: u8 = 8;
+
+/// How much aliases may add to a file, and how many steps `repeat` may make of it.
+const MAX_ALIASED_BYTES: usize = 16 << 20;
+const MAX_REPEATED_STEPS: u64 = 1_000_000;
 
 /// How large a file's steps may be once every `repeat` is unrolled.
 const MAX_UNROLLED_BYTES: u64 = 256 << 20;
@@ -66,7 +71,7 @@ pub fn with_text<T>(
     read: impl FnOnce(&Source) -> Result<T, Fault>,
 ) -> Result<T, ReadError> {
     if file.len() > MAX_FILE_BYTES {
-        let cause = "the file is larger than the limit of 16 MiB".to_owned();
+        let cause = "the file is larger than the limit of 128 MiB".to_owned();
         return Err(ReadError { line: 1, column: 1, cause });
     }
     let (text, _, malformed) = encoding_rs::UTF_8.decode(file);

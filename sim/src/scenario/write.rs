@@ -40,6 +40,7 @@ pub fn header(scenario: &Scenario) -> String {
         ("config", !setup.config.is_empty(), format!("{{{}}}", joined(config))),
         ("extensions", !extensions.is_empty(), list(&extensions)),
         ("errors", scenario.errors_allowed, "allowed".into()),
+        ("left_out", !scenario.left_out.is_empty(), list(&scenario.left_out)),
     ];
     let given = fields.into_iter().filter(|(_, given, _)| *given);
     given.map(|(key, _, value)| format!("{key}: {value}\n")).collect::<String>() + "steps:\n"

@@ -1,4 +1,4 @@
-//! From a count at every tick to a short series, its means, and the manual's two claims.
+//! From a count at every tick to a short series, its means, and the bounds that they are held against.
 
 use hdrhistogram::Histogram;
 use serde::Serialize;
@@ -11,6 +11,9 @@ const POINTS: u64 = 600;
 
 /// The share of volatile keys that the manual says dead ones stay under.
 const CLAIMED_SHARE: f64 = 0.25;
+
+/// The share that `redis.conf` says the cycle aims to stay under, at the default effort.
+const AIMED_SHARE: f64 = 0.1;
 
 /// How far the two halves of the steady state may differ, as a share of their mean, for it to count
 /// as steady. A difference of one key always does.
@@ -37,6 +40,8 @@ pub struct Findings {
     pub share_claim: Claim,
     /// That they stay under a quarter of the writes a second.
     pub rate_claim: Claim,
+    /// That they stay under a tenth of volatile keys.
+    pub share_aim: Claim,
     pub series: Vec<Point>,
 }
 
@@ -84,11 +89,13 @@ struct Sums {
     volatile: f64,
     over_share: f64,
     over_rate: f64,
+    over_aim: f64,
     peak: u64,
 }
 
 pub(super) struct Tally<'w> {
     workload: &'w Workload,
+    rate_bound: f64,
     ticks_per_point: u64,
     points: Vec<Sums>,
     dead: u64,
@@ -100,6 +107,7 @@ impl<'w> Tally<'w> {
     pub fn new(workload: &'w Workload) -> Self {
         Self {
             workload,
+            rate_bound: workload.write_rate() / 4.0,
             ticks_per_point: workload.ticks().div_ceil(POINTS),
             points: Vec::new(),
             dead: 0,
@@ -116,7 +124,7 @@ impl<'w> Tally<'w> {
 
     /// Counts so many ticks, all alike.
     pub fn count(&mut self, census: Census, mut ticks: u64) {
-        let (dead, rate_bound) = (census.dead as f64, self.rate_bound());
+        let (dead, rate_bound) = (census.dead as f64, self.rate_bound);
         let share = dead / census.volatile.max(1) as f64;
         self.dead = census.dead;
         while ticks > 0 {
@@ -133,20 +141,17 @@ impl<'w> Tally<'w> {
             sums.volatile += weight * census.volatile as f64;
             sums.over_share += weight * f64::from(share > CLAIMED_SHARE);
             sums.over_rate += weight * f64::from(dead > rate_bound);
+            sums.over_aim += weight * f64::from(share > AIMED_SHARE);
             sums.peak = sums.peak.max(census.peak);
             ticks -= taken;
         }
-    }
-
-    fn rate_bound(&self) -> f64 {
-        self.workload.rate / 4.0
     }
 
     /// The steady state is the second half of the run, less what comes before twice the longest life.
     pub fn findings(self) -> Findings {
         let period = self.workload.period().as_millis();
         let point_ms = period * self.ticks_per_point as i64;
-        let warm = (2 * self.workload.longest_life().as_millis() / point_ms) as usize;
+        let warm = (self.workload.longest_life().as_millis().saturating_mul(2) / point_ms) as usize;
         let warmed_up = warm + 2 <= self.points.len();
         let first = (self.points.len() / 2).max(if warmed_up { warm } else { 0 });
         let steady = &self.points[first..];
@@ -186,7 +191,8 @@ impl<'w> Tally<'w> {
                 max: self.longest_delay,
             }),
             share_claim: claim(CLAIMED_SHARE, dead_share_mean, |s| s.over_share),
-            rate_claim: claim(self.rate_bound(), dead_mean, |s| s.over_rate),
+            rate_claim: claim(self.rate_bound, dead_mean, |s| s.over_rate),
+            share_aim: claim(AIMED_SHARE, dead_share_mean, |s| s.over_aim),
             series: series.collect(),
         }
     }

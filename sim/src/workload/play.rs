@@ -6,7 +6,7 @@ use ttlsim_engine::{Span, UnixMs};
 
 use super::findings::{Census, Findings, Tally};
 use super::traffic::Traffic;
-use super::{START, Subject, Workload};
+use super::{Operation, START, Subject, Workload};
 use crate::run::target::TargetError;
 
 /// How many commands or ticks pass between two reports of progress.
@@ -39,20 +39,30 @@ pub fn play(
     let mut traffic = Traffic::new(workload);
     let mut ledger = Ledger::new(workload.period());
     let mut tally = Tally::new(workload);
-    let mut expired = Vec::new();
+    let (mut expired, mut reads) = (Vec::new(), Vec::new());
     let mut initial = traffic.initial();
 
     let mut tick = 1;
     while tick <= workload.ticks() {
         let (before, now) = (ledger.time_of(tick - 1), ledger.time_of(tick));
         // These go out together, each with the deadline that it would have had at its own time.
-        while let Some(key) = initial.next().or_else(|| traffic.write_before(now - START)) {
-            subject.write(before, key)?;
-            ledger.enter(key.deadline);
+        while let Some((key, operation)) =
+            initial.next().or_else(|| traffic.next_before(now - START))
+        {
+            match operation {
+                Operation::Write(_) => ledger.enter(key.deadline),
+                Operation::Delete => ledger.withdraw(key.deadline),
+                Operation::Refresh(_) => {}
+                Operation::Read => {
+                    reads.push(key);
+                    continue;
+                }
+            }
+            subject.apply(before, key, operation)?;
             step(before);
         }
-        while let Some(key) = traffic.read_at(now - START) {
-            subject.read(now, key)?;
+        for key in reads.drain(..).chain(std::iter::from_fn(|| traffic.read_at(now - START))) {
+            subject.apply(now, key, Operation::Read)?;
             step(now);
         }
         let stored = subject.tick(now, &mut expired)?;
@@ -72,7 +82,7 @@ pub fn play(
         tally.count(Census { dead, peak, volatile }, 1);
 
         // While no key is dead, nothing happens until one dies or is written.
-        let next_write = traffic.next_write().map(|time| ledger.tick_after(START + time));
+        let next_write = traffic.next_time().map(|time| ledger.tick_after(START + time));
         let events = [next_write, ledger.next_death(), Some(workload.ticks() + 1)];
         let next = events.into_iter().flatten().min().filter(|_| dead == 0).unwrap_or(tick + 1);
         tally.count(Census { dead, peak: dead, volatile }, next - tick - 1);
@@ -111,6 +121,11 @@ impl Ledger {
             None => *self.deaths.entry(tick).or_default() += 1,
         }
         self.alive += 1;
+    }
+
+    fn withdraw(&mut self, deadline: UnixMs) {
+        self.deaths.entry(self.tick_after(deadline)).and_modify(|dying| *dying -= 1);
+        self.alive -= 1;
     }
 
     fn next_death(&self) -> Option<u64> {

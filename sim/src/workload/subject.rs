@@ -3,15 +3,13 @@
 use ttlsim_engine::cycle::VolatileKeys;
 use ttlsim_engine::{Profile, UnixMs};
 
-use super::{Key, Workload};
+use super::{Key, Operation, Workload};
 use crate::run::target::TargetError;
 
-/// One empty server with the workload's effort, whose clock is ours. It may put off writes and reads
+/// One empty server with the workload's effort, whose clock is ours. It may put off operations
 /// until the next tick, provided that they then run at their own times.
 pub trait Subject {
-    fn write(&mut self, now: UnixMs, key: Key) -> Result<(), TargetError>;
-
-    fn read(&mut self, now: UnixMs, key: Key) -> Result<(), TargetError>;
+    fn apply(&mut self, now: UnixMs, key: Key, operation: Operation) -> Result<(), TargetError>;
 
     /// Runs the background cycle once, and returns how many keys are then stored. `expired` is given
     /// the key's deadline for each `expired` event since the last tick.
@@ -31,13 +29,17 @@ impl EngineSubject {
 }
 
 impl Subject for EngineSubject {
-    fn write(&mut self, _: UnixMs, key: Key) -> Result<(), TargetError> {
-        self.keys.insert(&key.name(), key.deadline);
-        Ok(())
-    }
-
-    fn read(&mut self, now: UnixMs, key: Key) -> Result<(), TargetError> {
-        self.expired_by_reads.extend(self.keys.access(now, &key.name()));
+    fn apply(&mut self, now: UnixMs, key: Key, operation: Operation) -> Result<(), TargetError> {
+        let name = &key.name();
+        match operation {
+            Operation::Write(deadline) => self.keys.insert(name, deadline),
+            Operation::Refresh(deadline) if self.keys.remove(name) => {
+                self.keys.insert(name, deadline)
+            }
+            Operation::Refresh(_) => {}
+            Operation::Read => self.expired_by_reads.extend(self.keys.access(now, name)),
+            Operation::Delete => _ = self.keys.remove(name),
+        }
         Ok(())
     }
 

@@ -16,12 +16,8 @@ struct Punctual {
 }
 
 impl Subject for Punctual {
-    fn write(&mut self, _: UnixMs, key: Key) -> Result<(), TargetError> {
-        assert!(self.keys.insert(key));
-        Ok(())
-    }
-
-    fn read(&mut self, _: UnixMs, _: Key) -> Result<(), TargetError> {
+    fn apply(&mut self, _: UnixMs, key: Key, operation: Operation) -> Result<(), TargetError> {
+        assert!(operation != Operation::Write(key.deadline) || self.keys.insert(key));
         Ok(())
     }
 
@@ -38,19 +34,17 @@ impl Subject for Punctual {
 struct Whole(Node, ClientId, Effects);
 
 impl Subject for Whole {
-    fn write(&mut self, now: UnixMs, key: Key) -> Result<(), TargetError> {
-        let (name, timeout) = (Bytes::from(&key.name()[..]), (key.deadline - now).as_millis());
-        self.0.execute(
-            now,
-            self.1,
-            &["PSETEX".into(), name, timeout.into(), "v".into()],
-            &mut self.2,
-        );
-        Ok(())
-    }
-
-    fn read(&mut self, now: UnixMs, key: Key) -> Result<(), TargetError> {
-        self.0.execute(now, self.1, &["GET".into(), key.name()[..].into()], &mut self.2);
+    fn apply(&mut self, now: UnixMs, key: Key, operation: Operation) -> Result<(), TargetError> {
+        let name = Bytes::from(&key.name()[..]);
+        let args = match operation {
+            Operation::Write(deadline) => {
+                vec!["PSETEX".into(), name, (deadline - now).as_millis().into(), "v".into()]
+            }
+            Operation::Refresh(deadline) => vec!["PEXPIREAT".into(), name, deadline.0.into()],
+            Operation::Read => vec!["GET".into(), name],
+            Operation::Delete => vec!["DEL".into(), name],
+        };
+        self.0.execute(now, self.1, &args, &mut self.2);
         Ok(())
     }
 
@@ -65,6 +59,10 @@ impl Subject for Whole {
 
 fn ten_seconds() -> Workload {
     Workload::steady(1000.0, Span::secs(1), Span::secs(10))
+}
+
+fn refreshed(refreshes: u16, every_millis: i64) -> Workload {
+    Workload { refreshes, refresh_every: Span::millis(every_millis), ..ten_seconds() }
 }
 
 fn on_engine(workload: &Workload) -> Findings {
@@ -123,7 +121,8 @@ fn traffic_has_the_mix_the_jitter_and_the_reads_that_were_asked_for() {
     let workload =
         Workload { timeouts: timeouts.into(), jitter: 0.2, reads: 0.75, ..ten_seconds() };
     let (mut traffic, end) = (Traffic::new(&workload), Span::millis(30_050));
-    let written: Vec<Key> = std::iter::from_fn(|| traffic.write_before(end)).collect();
+    let written: Vec<Key> =
+        std::iter::from_fn(|| traffic.next_before(end)).map(|(key, _)| key).collect();
     let lives = (50..).zip(&written).map(|(ms, key)| (key.deadline - START).as_millis() - ms);
     let (short, long): (Vec<i64>, Vec<i64>) = lives.partition(|&life| life < 5000);
     assert_eq!(written.len(), 30_000);
@@ -140,7 +139,8 @@ fn traffic_has_the_mix_the_jitter_and_the_reads_that_were_asked_for() {
 #[test]
 fn the_engine_s_subject_finds_what_a_whole_node_does() {
     let burst = Some(Burst { keys: 9000, at: Span::secs(3) });
-    let workload = Workload { jitter: 0.3, reads: 0.3, burst, effort: 2, seed: 5, ..ten_seconds() };
+    let workload =
+        Workload { jitter: 0.3, reads: 0.3, burst, effort: 2, seed: 5, ..refreshed(2, 40) };
     let both = |profile| {
         let mut node = Node::new(profile, workload.seed);
         node.configure("active-expire-effort", "2").unwrap();
@@ -180,4 +180,43 @@ fn a_burst_dies_at_once() {
     let found = on_engine(&Workload { rate: 0.0, burst, ..ten_seconds() });
     assert_eq!((found.dead_peak, found.expired, found.dead_at_end), (5000, 5000, 0));
     assert_eq!(found.series.iter().find(|point| point.dead_peak > 0).unwrap().time_ms, 2000);
+}
+
+#[test]
+fn a_refreshed_key_lives_until_its_last_timeout_is_over() {
+    let (found, longer) = (
+        on_engine(&refreshed(3, 500)),
+        Workload::steady(1000.0, Span::millis(2500), Span::secs(10)),
+    );
+    assert_eq!(found.series, on_engine(&longer).series);
+    assert_eq!(found.rate_claim.bound, 1000.0);
+    assert!(refreshed(1, 1000).check().unwrap_err().contains("less than the shortest timeout"));
+}
+
+#[test]
+fn a_capture_gives_each_life_of_a_key_its_last_deadline() {
+    let mut capturer = Capturer::default();
+    for (millis, line) in [
+        (0, "SET refreshed v PX 100"),
+        (0, "SET deleted v PX 5000"),
+        (0, "SET permanent v"),
+        (50, "PEXPIRE refreshed 200"),
+        (60, "PEXPIRE older 300"),
+        (70, "DEL deleted"),
+        (70, "PEXPIRE deleted 300"),
+        (400, "SET refreshed v PX 100"),
+        (999, "DEL refreshed"),
+    ] {
+        capturer.set_time(UnixMs(millis));
+        assert!(capturer.command(Db(0), &crate::scenario::read::words(line).unwrap()));
+    }
+    let capture = capturer.finish().unwrap();
+    assert_eq!((capture.length, capture.keys(), capture.refreshes()), (Span::secs(1), 4, 1));
+    assert_eq!(
+        capture.last_deadlines,
+        [250, 5000, 360, 500].map(|millis| START + Span::millis(millis))
+    );
+    let workload =
+        Workload { rate: 0.0, timeouts: Vec::new(), capture: Some(capture), ..ten_seconds() };
+    assert_eq!(on_engine(&workload).expired, 30);
 }

@@ -1,7 +1,6 @@
 //! One finding, on the terminal and in its file.
 
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
 
 use ttlsim_sim::fuzz::diagnosis::Cause;
 use ttlsim_sim::fuzz::{Finding, Mismatch, Oracle, Suspect};
@@ -11,12 +10,10 @@ use ttlsim_sim::scenario::{Choice, Scenario, write};
 use super::Args;
 use super::config::Config;
 use crate::exit::Error;
-use crate::output::files::write_file;
+use crate::output::files::{comment, place, write_file};
 use crate::output::terminal::{self, BAD, DIM, NOTE};
 use crate::target::Spec;
 use crate::target::live::ClockKind;
-
-const MAX_WORDS_IN_A_FILE_NAME: usize = 8;
 
 /// The seed and the number of scenarios of the shortest run that has some scenario in it.
 pub struct Origin {
@@ -94,13 +91,6 @@ fn sides(scenario: &Scenario, mismatch: &Mismatch) -> String {
     terminal::diff(&block(&mismatch.expected), &block(&mismatch.actual), "  ")
 }
 
-fn comment(text: &str) -> String {
-    format!(
-        "# {}\n",
-        text.replace(|c: char| c.is_control() || (c.is_whitespace() && c != ' '), " ")
-    )
-}
-
 fn target_words(args: &Args) -> Vec<String> {
     let profile = args.profile.iter().flat_map(|(name, _)| ["--profile".to_owned(), name.clone()]);
     let real = (args.live.clock == Some(ClockKind::Real))
@@ -129,20 +119,4 @@ fn fuzz_command(args: &Args, origin: &Origin) -> String {
     let given =
         given.chain(excluded).flatten().chain(args.error_codes.then(|| "--error-codes".to_owned()));
     format!("ttlsim fuzz {}", shell_words::join(target_words(args).into_iter().chain(given)))
-}
-
-/// A path named for the finding, and the content for it. No file with other content is overwritten.
-fn place(folder: &Path, name: &str, content: impl Fn(&Path) -> String) -> (PathBuf, String) {
-    let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let stem =
-        words.take(MAX_WORDS_IN_A_FILE_NAME).collect::<Vec<_>>().join("-").to_ascii_lowercase();
-    let names = [format!("{stem:.80}.yaml")]
-        .into_iter()
-        .chain((2..).map(|n| format!("{stem:.80}-{n}.yaml")));
-    let mut places = names.map(|name| folder.join(name)).map(|path| (content(&path), path));
-    let is_free = |(content, path): &(String, PathBuf)| {
-        !path.exists() || std::fs::read(path).is_ok_and(|old| old == content.as_bytes())
-    };
-    let (content, path) = places.find(is_free).expect("the names do not run out");
-    (path, content)
 }

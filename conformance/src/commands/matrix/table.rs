@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 
 use ttlsim_sim::changes::trials::Question;
 use ttlsim_sim::fuzz::diagnosis::Class;
+use ttlsim_sim::judge::compare::Spot;
 use ttlsim_sim::judge::diff::Diff;
 use ttlsim_sim::judge::fit;
 use ttlsim_sim::judge::played::{Gap, Played, Run};
@@ -85,8 +86,11 @@ impl<'a> Table<'a> {
     /// How many scenarios ran alike on every target, with every check observed.
     pub fn agreeing(&self) -> usize {
         let unanimous = |row: &&Row| {
-            let shows_all =
-                |run: &Run| run.unobserved(&row.case.scenario).is_none() && run.lack().is_none();
+            let shows_all = |run: &Run| {
+                run.unobserved(&row.case.scenario).is_none()
+                    && run.lack().is_none()
+                    && run.unsteady.is_empty()
+            };
             row.variants.first().map(Vec::len) == Some(self.targets.len())
                 && row.runs.iter().flatten().all(shows_all)
         };
@@ -109,7 +113,9 @@ impl<'a> Table<'a> {
         let of_row = |row: &Row| {
             let question = Question { classes: self.classes, ..question(row.case) };
             let exits = row.runs.iter().map(|played| match played {
-                Ok(run) if row.unseen(question, run).is_empty() => Exit::Ok,
+                Ok(run) if row.unseen(question, run).is_empty() && run.unsteady.is_empty() => {
+                    Exit::Ok
+                }
                 Ok(_) => Exit::Incomplete,
                 // These two gaps come from what the engine does not model, not from the target's limits.
                 Err(Gap::Unmodelled(_)) => Exit::Ok,
@@ -139,8 +145,8 @@ fn confirm(executor: &Executor, runs: &mut BTreeMap<Play, Played>) -> Result<(),
     for round in 0..repeats.iter().map(|&(_, repeats)| repeats).max().unwrap_or(0) {
         let due = repeats.iter().filter(|(play, repeats)| round < *repeats && runs[play].is_ok());
         for (play, again) in executor.play(due.map(|&(play, _)| play).collect())? {
-            if let Ok(run) = &runs[&play]
-                && let Some(gap) = question(play).doubt(run, again)
+            if let Some(Ok(run)) = runs.get_mut(&play)
+                && let Some(gap) = question(play).weigh(run, again)
             {
                 runs.insert(play, Err(gap));
             }
@@ -170,14 +176,26 @@ impl<'a> Row<'a> {
     fn unseen(&self, question: Question, run: &Run) -> Vec<String> {
         let lack = run.lack().filter(|_| self.variants.len() == 1);
         let lack = lack.map(|_| "the steps after a command that no compared target has".to_owned());
-        question.unseen(run).into_iter().chain(lack).collect()
+        let left_out =
+            self.case.scenario.left_out.first().map(|what| format!("what it leaves out: {what}"));
+        question.unseen(run).into_iter().chain(lack).chain(left_out).collect()
+    }
+
+    fn left_to_chance(&self, run: &Run) -> Vec<String> {
+        let line = |spot: &Spot| self.case.scenario.steps[spot.step].line;
+        let first = run.unsteady.first().map(line);
+        Vec::from_iter(first.map(|line| {
+            format!("the steps that differ from one run to the next, the first at line {line}")
+        }))
     }
 
     /// Each target on which the scenario, or a part of it, was not compared, with the reason.
     pub fn omissions(&self) -> impl Iterator<Item = (usize, String)> {
         self.runs.iter().enumerate().flat_map(|(target, played)| {
             let reasons = match played {
-                Ok(run) => self.unseen(question(self.case), run),
+                Ok(run) => {
+                    [self.unseen(question(self.case), run), self.left_to_chance(run)].concat()
+                }
                 Err(gap) => vec![gap.to_string()],
             };
             reasons.into_iter().map(move |why| (target, why))

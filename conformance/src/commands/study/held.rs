@@ -2,7 +2,7 @@
 
 use ttlsim_engine::{Event, Release, Reply, UnixMs};
 use ttlsim_sim::run::target::TargetError;
-use ttlsim_sim::workload::{Key, START, Subject, Workload};
+use ttlsim_sim::workload::{Key, Operation, START, Subject, Workload};
 
 use crate::resp::{self, Connection};
 use crate::target::events::{MARKER_CHANNEL, Subscription};
@@ -56,13 +56,19 @@ impl HeldSubject {
 }
 
 impl Subject for HeldSubject {
-    fn write(&mut self, now: UnixMs, key: Key) -> Result<(), TargetError> {
-        let timeout = (key.deadline - now).as_millis().to_string();
-        self.send(now, &[b"SET", &key.name(), b"v", b"PX", timeout.as_bytes()])
-    }
-
-    fn read(&mut self, now: UnixMs, key: Key) -> Result<(), TargetError> {
-        self.send(now, &[b"GET", &key.name()])
+    fn apply(&mut self, now: UnixMs, key: Key, operation: Operation) -> Result<(), TargetError> {
+        let (name, timeout) =
+            (&key.name(), |deadline: UnixMs| (deadline - now).as_millis().to_string());
+        match operation {
+            Operation::Write(deadline) => {
+                self.send(now, &[b"SET", name, b"v", b"PX", timeout(deadline).as_bytes()])
+            }
+            Operation::Refresh(deadline) => {
+                self.send(now, &[b"PEXPIRE", name, timeout(deadline).as_bytes()])
+            }
+            Operation::Read => self.send(now, &[b"GET", name]),
+            Operation::Delete => self.send(now, &[b"DEL", name]),
+        }
     }
 
     fn tick(&mut self, now: UnixMs, expired: &mut Vec<UnixMs>) -> Result<u64, TargetError> {

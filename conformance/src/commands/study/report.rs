@@ -20,10 +20,22 @@ pub fn describe(workload: &Workload) -> String {
         _ => format!("{length} ({})", percent(weight / total)),
     };
     let mix = timeouts.iter().map(timeout).collect::<Vec<_>>().join(" or ");
+    let written = if workload.capture.is_some() { workload.write_rate() } else { *rate };
     let parts = [
-        Some(format!("{} writes a second for {}", keys(*rate), workload.duration)),
+        Some(format!("{} writes a second for {}", keys(written), workload.duration)),
+        workload.capture.as_ref().map(|capture| {
+            let (lives, refreshes) =
+                (keys(capture.keys() as f64), keys(capture.refreshes() as f64));
+            format!(
+                "repeating a capture of {} with {lives} keys and {refreshes} refreshes",
+                capture.length
+            )
+        }),
         (*rate > 0.0).then(|| format!("TTL {mix}")),
         (*jitter > 0.0).then(|| format!("{} jitter", percent(*jitter))),
+        (workload.refreshes > 0).then(|| {
+            format!("refreshed {} times every {}", workload.refreshes, workload.refresh_every)
+        }),
         (*reads > 0.0).then(|| format!("{} reads", percent(*reads))),
         (*background > 0).then(|| format!("{} background keys", keys(*background as f64))),
         burst.map(|burst| format!("a burst of {} at {}", keys(burst.keys as f64), burst.at)),
@@ -54,11 +66,13 @@ pub fn table(study: &Study) -> String {
         delay("delay to `expired`, median", |delays| delays.median),
         delay("delay to `expired`, p99", |delays| delays.p99),
         delay("delay to `expired`, maximum", |delays| delays.max),
-        heading("The manual says that dead keys stay under"),
+        heading("The old manual of EXPIRE says that dead keys stay under"),
         row("25% of volatile keys", &|found| verdict(found.share_claim)),
         row(&format!("writes a second / 4 = {}", keys(authority.rate_claim.bound)), &|found| {
             verdict(found.rate_claim)
         }),
+        heading("redis.conf aims to keep them under"),
+        row("10% of volatile keys", &|found| verdict(found.share_aim)),
     ];
 
     let filled = || rows.iter().filter(|(_, cells)| !cells.is_empty());
@@ -114,6 +128,11 @@ pub fn json(study: &Study) -> String {
         "rate": workload.rate,
         "ttl": workload.timeouts.iter().map(timeout).collect::<Vec<_>>(),
         "jitter": workload.jitter,
+        "refreshes": workload.refreshes,
+        "refresh_every_ms": (workload.refreshes > 0).then(|| workload.refresh_every.as_millis()),
+        "capture": workload.capture.as_ref().map(|capture| {
+            json!({"length_ms": capture.length.as_millis(), "keys": capture.keys(), "refreshes": capture.refreshes()})
+        }),
         "background": workload.background,
         "reads": workload.reads,
         "burst": workload.burst.map(|b| json!({"keys": b.keys, "at_ms": b.at.as_millis()})),

@@ -5,6 +5,8 @@
 mod machine;
 
 use std::ffi::OsString;
+use std::path::Path;
+use std::process::Command;
 use std::{env, io};
 
 use ttlsim_engine::{Span, UnixMs};
@@ -98,6 +100,14 @@ impl HeldClock {
             Hold::Traced => variables.push(("TTLSIM_TRACER", holder.to_owned())),
         }
         variables
+    }
+
+    /// A command that runs a program on this clock.
+    pub fn command(&self, program: &Path) -> Command {
+        let mut command =
+            Command::new(if self.hold == Hold::Traced { &self.holder.path } else { program });
+        command.args((self.hold == Hold::Traced).then_some(program)).envs(self.environment());
+        command
     }
 
     /// Sets the wall clock, and moves the monotonic one forward.

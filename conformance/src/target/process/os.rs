@@ -6,7 +6,7 @@
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
+use std::process::{Child, Command, ExitStatus};
 
 /// An open file or folder, and a path by which our children reach it for as long as it is open.
 ///
@@ -75,6 +75,16 @@ mod unix {
         Ok(kill_process_group(Pid::from_child(leader), Signal::KILL)?)
     }
 
+    /// Asks a child that has not been waited for to end.
+    pub fn terminate(child: &mut Child) -> io::Result<()> {
+        Ok(rustix::process::kill_process(Pid::from_child(child), Signal::TERM)?)
+    }
+
+    /// The signal that ended a process.
+    pub fn fatal_signal(status: ExitStatus) -> Option<i32> {
+        std::os::unix::process::ExitStatusExt::signal(&status)
+    }
+
     pub fn overwrite(file: &File, bytes: &[u8]) -> io::Result<()> {
         write_at(file, bytes, 0)
     }
@@ -101,6 +111,14 @@ mod other {
 
     pub fn kill_group(_: &Child) -> io::Result<()> {
         Err(needs("Unix"))
+    }
+
+    pub fn terminate(child: &mut Child) -> io::Result<()> {
+        child.kill()
+    }
+
+    pub fn fatal_signal(_: ExitStatus) -> Option<i32> {
+        None
     }
 
     pub fn symlink(_: &Path, _: &Path) -> io::Result<()> {

@@ -3,6 +3,7 @@
 use std::fs;
 
 use super::Process;
+use super::os::fatal_signal;
 use super::timeout::{SILENCE, Timeout};
 use crate::target::Result;
 
@@ -74,15 +75,5 @@ fn send(pid: u32, signal: i32) {
     }
 }
 
-#[cfg(unix)]
-fn fatal_signal(status: std::process::ExitStatus) -> Option<i32> {
-    std::os::unix::process::ExitStatusExt::signal(&status)
-}
-
 #[cfg(not(unix))]
 fn send(_: u32, _: i32) {}
-
-#[cfg(not(unix))]
-fn fatal_signal(_: std::process::ExitStatus) -> Option<i32> {
-    None
-}

@@ -12,27 +12,23 @@ fn examples() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/examples")
 }
 
-/// A program with our binary on its `PATH`.
-fn beside_ttlsim(program: PathBuf) -> Command {
-    let ours = Path::new(env!("CARGO_BIN_EXE_ttlsim")).parent().unwrap().to_owned();
-    let others = std::env::var_os("PATH").unwrap();
-    let path = std::env::join_paths([ours].into_iter().chain(std::env::split_paths(&others)));
-    let mut command = Command::new(program);
-    command.env("PATH", path.unwrap());
-    command
-}
-
-/// Python with redis-py, in the folder of the examples.
-fn python() -> Command {
-    let mut python = beside_ttlsim(support::python());
-    python.arg("-B").current_dir(examples());
-    python
+/// Runs a program in a folder, under `ttlsim serve`.
+fn served(target: &str, folder: &Path, program: &Path, args: &[&str]) -> Ran {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_ttlsim"));
+    Ran::of(
+        command
+            .args(["serve", "--strict", "--target", target, "--"])
+            .arg(program)
+            .args(args)
+            .current_dir(folder),
+    )
 }
 
 fn run_example(module: &str, target: &str) -> Ran {
-    Ran::of(python().args(["-m", "unittest", module]).env("TTLSIM_TARGET", target))
+    served(target, &examples(), &support::python(), &["-B", "-m", "unittest", module])
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn the_rate_limiter_example_passes_on_both() {
     for target in TARGETS {
@@ -46,23 +42,24 @@ fn the_page_shows_the_example_that_is_run() {
     assert!(read("../serving.md").contains(&read("test_rate_limiter.py")));
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn the_examples_of_libraries_with_scripts_pass_on_both() {
     for target in TARGETS {
         run_example("test_lock", target).exits(0).says("Ran 2 tests");
-        run_example("test_limits", target).exits(0).says("Ran 1 test");
+        run_example("test_limits", target).exits(0).says("Ran 2 tests");
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn the_bullmq_example_passes_on_both() {
     // Node.js looks for packages beside the file that imports them.
     let project = crate::prerequisites::node_project();
     std::fs::copy(examples().join("queue.test.mjs"), project.join("queue.test.mjs")).unwrap();
     for target in TARGETS {
-        let mut node = beside_ttlsim(project.join("node/bin/node"));
-        node.args(["--test-reporter=tap", "queue.test.mjs"]).current_dir(&project);
-        Ran::of(node.env("TTLSIM_TARGET", target)).exits(0).says("# pass 2");
+        let args = ["--test-reporter=tap", "queue.test.mjs"];
+        served(target, &project, &project.join("node/bin/node"), &args).exits(0).says("# pass 3");
     }
 }
 
@@ -83,7 +80,7 @@ for protocol in ({}, {"protocol": 2}, {"protocol": 3}):
     clock.execute_command("ADVANCE 2s")
     assert next(events.listen())["data"] == "k"
 "#;
-    let mut python = python();
+    let mut python = Command::new(support::python());
     let served = Served::start(&[]);
     let urls = [&served.address, &served.control_address].map(|at| format!("redis://{at}"));
     Ran::of(python.args(["-c", SCRIPT]).args(urls)).exits(0);

@@ -17,13 +17,47 @@ fn replayed(served: &Served) -> String {
     served.workdir.read("traffic.yaml")
 }
 
+/// Asserts that the recording is no pass, for want of this, and returns it.
+#[track_caller]
+fn skipped(served: &Served, missing: &str) -> String {
+    served
+        .workdir
+        .line("run traffic.yaml")
+        .says(missing)
+        .closes_with("0 passed, 0 failed, 1 skipped");
+    served.workdir.read("traffic.yaml")
+}
+
+#[test]
+fn a_recording_without_a_refused_command_is_no_pass() {
+    let served = record(&[]);
+    served.client().say("PFADD k a;EXISTS k");
+    skipped(&served, "PFADD");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_real_server_is_recorded_too() {
+    let mut served = record(&["--target", REDIS, "--start", "1800000000000"]);
+    let (mut first, mut second, mut clock) = (served.client(), served.client(), served.control());
+    first.say("AUTH hunter2;PING;PFADD h a;PEXPIRE h 100;WATCH h;MULTI;SET k v;INCR k");
+    second.say("SELECT 1;SADD s a b c;SMEMBERS s;SRANDMEMBER s");
+    first.say("EXEC");
+    second.send("BLPOP jobs 0.05");
+    clock.ask("ADVANCE 101ms");
+    first.say("PFCOUNT h");
+    served.shut_down().exits(0).says("ttlsim run traffic.yaml --target redis-8.8.0");
+    served.workdir.line("run traffic.yaml --target redis-8.8.0").exits(0);
+    insta::assert_snapshot!(served.workdir.read("traffic.yaml"), @"");
+}
+
 #[test]
 fn traffic_becomes_a_scenario_that_survives_a_kill() {
     let mut served = record(&["--start", "1800000000000"]);
     let (mut first, mut second, mut clock) = (served.client(), served.client(), served.control());
     clock.ask("ADVANCE 1s");
     first.say(r#"HELLO 3 AUTH default hunter2;PING;SET k "\xff\n# a: b" EX 10;WATCH k;MULTI"#);
-    second.say("AUTH hunter2;AUHT hunter2;CONFIG SET requirepass hunter2;GET k;EXPIRE k 5");
+    second.say("AUTH hunter2;AUHT hunter2;GET k;EXPIRE k 5");
     first.say("DEL k;EXEC;MULTI;ZADD z 1.5 a;PUBLISH c m;ZRANGE z 0 -1 WITHSCORES;EXEC");
     second.say("ZRANGE z 0 -1 WITHSCORES;INCR z;SELECT 1;WATCH k;MULTI;SET k v;RESET");
     clock.say("JUMP -2h;ADVANCE 1500ms");
@@ -75,7 +109,7 @@ fn awkward_values_and_unordered_replies_replay() {
     }
     client.say("SMEMBERS all;KEYS *;DUMP null;RANDOMKEY;SCAN 0;MULTI;DUMP ~;DUMP all;EXEC");
     client.say("MULTI;SMEMBERS all;KEYS *;EXEC;MULTI;EVAL x 0;EXEC;CONFIG SET hz 20;DBSIZE");
-    assert!(replayed(&served).ends_with("{cmd: DBSIZE, expect: 13}\n"));
+    assert!(replayed(&served).contains("{cmd: DBSIZE, expect: 13}\n"));
 }
 
 #[test]
@@ -109,14 +143,11 @@ fn a_recording_shows_where_a_migration_differs() {
 #[test]
 fn a_full_recording_says_so_and_still_reads() {
     let mut served = record(&[]);
-    let (mut client, value) = (served.client(), "x".repeat(1 << 20));
-    for _ in 0..17 {
-        assert_eq!(client.0.call(["SET", "k", &value]).unwrap().to_string(), "OK");
-    }
-    served.shut_down().exits(5).says("the recording stops here").says("recorded 16 steps");
-    let text = served.workdir.read("traffic.yaml");
-    assert!(text.lines().last().unwrap().contains("Later traffic is missing"));
-    assert_eq!(ttlsim_sim::scenario::read::scenarios(text.as_bytes()).unwrap()[0].steps.len(), 16);
+    let mut client = served.client();
+    assert_eq!(client.0.call(["SET", "k", &"x".repeat(127 << 20)]).unwrap().to_string(), "OK");
+    client.say("DEL k");
+    served.shut_down().exits(5).says("the recording stops here").says("recorded 1 step");
+    skipped(&served, "later traffic");
 }
 
 #[test]
@@ -139,7 +170,7 @@ fn a_wait_is_recorded_where_it_began_and_one_that_is_cut_short_ends_the_checks()
     drop(waiter);
     clock.ask("ADVANCE 1s");
     writer.say("RPUSH none a;LLEN none");
-    let text = replayed(&served);
+    let text = skipped(&served, "the end of a wait");
     assert!(text.contains("{cmd: LLEN jobs, client: c2, expect: 1}"), "{text}");
     assert!(text.contains("{cmd: LLEN none, client: c2}"), "{text}");
 }

@@ -8,7 +8,6 @@ fn contradictory_options_are_refused() {
     for (args, message) in [
         ("--clock real --start 0", "`--start` sets a held clock"),
         ("--start yesterday", "such as 2030-01-01T00:00:00Z"),
-        ("--target redis-8.8.0 --record a.yaml", "`--record` is for the engine"),
         ("--target redis-8.8.0 --profile redis-7.2", "`--profile` is for the engine"),
         ("--target engine:redis-7.4 --profile redis-7.2", "disagree"),
     ] {
@@ -81,4 +80,31 @@ fn each_refusal_is_said_once_and_strict_makes_it_the_exit_code() {
     let mut served = Served::start(&["--strict"]);
     served.client().say("CLIENT MAINT_NOTIFICATIONS ON;SET k v;INCR k");
     served.shut_down().exits(0);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_command_shares_the_held_clock_and_gives_its_exit_code() {
+    let cli = crate::support::real_server(REDIS).with_file_name("redis-cli");
+    let script = format!(
+        "date +%s; {cli:?} -u $TTLSIM_CONTROL_URL ADVANCE 1h; sleep 0.01; date +%s; {cli:?} -u $REDIS_URL TIME; exit 7"
+    );
+    for (target, hold) in TARGETS.into_iter().zip(["preload", "trace"]) {
+        let ran = Workdir::new().ttlsim(&[
+            "serve",
+            "-t",
+            target,
+            "--hold",
+            hold,
+            "--start",
+            "1800000000000",
+            "--",
+            "sh",
+            "-c",
+            &script,
+        ]);
+        assert_eq!(ran.exits(7).stdout, "1800000000\n1800003600000\n1800003600\n1800003600\n0\n");
+    }
+    Workdir::new().ttlsim(&["serve", "--", "sh", "-c", "kill -9 $$"]).exits(137);
+    Workdir::new().line("serve -- no-such-program").exits(2).says("not an executable file");
 }

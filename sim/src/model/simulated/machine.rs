@@ -61,7 +61,7 @@ impl Machine {
                 aof.commands.extend(stream.iter().map(|sent| node.for_aof(now, sent)));
                 match node.take_aof_request() {
                     Some(AofRequest::Rewrite) => *aof = node.rewrite_aof(now, effects),
-                    Some(AofRequest::Load) => node.load_aof(now, aof),
+                    Some(AofRequest::Load) => node.reload_aof(now, aof, effects),
                     None => {}
                 }
             }
@@ -83,11 +83,12 @@ impl Machine {
     /// Replaces the data and the files with a copy of another node's data.
     pub fn copy(
         &mut self,
-        from: &Self,
+        from: &mut Self,
         now: UnixMs,
         persistence: Persistence,
         effects: &mut Effects,
     ) {
+        from.node.fork(now, effects);
         self.rdb = from.node.save();
         self.node.load(now, &self.rdb, Source::FullSync);
         (self.backlog_start, self.backlog) = (from.offset(), Vec::new());

@@ -25,6 +25,7 @@ pub const KEYS: &[&str] = &[
     "config",
     "extensions",
     "errors",
+    "left_out",
     "steps",
 ];
 
@@ -59,6 +60,11 @@ pub fn scenario(document: &Node, source: &Source) -> Result<Scenario, Fault> {
                 let tags =
                     value.one_or_more().iter().map(|tag| tag.spelling("a tag").map(one_line));
                 scenario.tags = tags.collect::<Result<_, _>>()?;
+            }
+            "left_out" => {
+                let all =
+                    value.one_or_more().iter().map(|what| what.spelling("text").map(one_line));
+                scenario.left_out = all.collect::<Result<_, _>>()?;
             }
             "requires" => scenario.requires = requires(value)?,
             "errors" => scenario.errors_allowed = value.choice::<Errors>()? == Errors::Allowed,

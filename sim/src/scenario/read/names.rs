@@ -49,6 +49,14 @@ pub fn extensions(scenario: &Scenario) -> Vec<String> {
     Vec::from_iter(config.chain(calls).map(|typo| typo.name).chain(own).collect::<BTreeSet<_>>())
 }
 
+/// What it must list for a step with this command, and no check.
+pub fn extensions_for(args: &[Bytes]) -> Vec<String> {
+    match is_command(&args[0]) {
+        true => in_call(args, None).into_iter().map(|typo| typo.name).collect(),
+        false => vec![String::from_utf8_lossy(&args[0]).to_lowercase()],
+    }
+}
+
 pub fn is_command(name: &Bytes) -> bool {
     commands::find_real(name).is_some()
 }

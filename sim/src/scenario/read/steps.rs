@@ -8,7 +8,9 @@ use ttlsim_engine::{Bytes, Protocol, Span};
 use super::names::{self, Extensions};
 use super::saves::{SavedNames, saves};
 use super::tree::{Fault, Fields, Node, Scalar, Source, Value, brief, listed};
-use super::{MAX_STEPS, MAX_UNROLLED_BYTES, checks, duration, line, suggestion, yaml};
+use super::{
+    MAX_REPEATED_STEPS, MAX_STEPS, MAX_UNROLLED_BYTES, checks, duration, line, suggestion, yaml,
+};
 use crate::scenario::action::{Action, Call, Change, Client, NodeId};
 use crate::scenario::instant::Takes;
 use crate::scenario::topology::Topology;
@@ -116,6 +118,7 @@ fn field<'n, 'a>(node: &'n Node<'a>, name: &str) -> Option<&'n Node<'a>> {
 #[derive(Default)]
 struct Unrolled {
     steps: u64,
+    repeated: u64,
     bytes: u64,
 }
 
@@ -129,8 +132,11 @@ impl Unrolled {
             }
             self.steps = self.steps.saturating_add(times);
             self.bytes = self.bytes.saturating_add(times.saturating_mul(weight(step)));
-            if self.steps > MAX_STEPS {
-                return Err(step.fault("the file has more steps than the limit of a million"));
+            self.repeated = self.repeated.saturating_add(if times > 1 { times } else { 0 });
+            if self.repeated > MAX_REPEATED_STEPS {
+                return Err(step.fault("`repeat` makes more steps than the limit of a million"));
+            } else if self.steps > MAX_STEPS {
+                return Err(step.fault("the file has more steps than the limit of three million"));
             } else if self.bytes > MAX_UNROLLED_BYTES {
                 return Err(step.fault("unrolled, the steps are larger than the limit of 256 MiB"));
             }

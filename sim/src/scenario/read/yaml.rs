@@ -7,10 +7,10 @@ pub use granit_parser::ScalarKind as Style;
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, Span, StrInput, options};
 
 use super::tree::{Fault, Node, Scalar, Source, Value};
-use super::{MAX_DEPTH, MAX_FILE_BYTES};
+use super::{MAX_ALIASED_BYTES, MAX_DEPTH};
 
 const TOO_DEEP: &str = "values are nested deeper than the limit of 32";
-const TOO_LARGE: &str = "with its aliases written out, the file is larger than the limit of 16 MiB";
+const TOO_LARGE: &str = "written out, the aliases add more to the file than the limit of 16 MiB";
 
 /// The documents of a file, without the empty ones.
 pub fn documents<'a>(source: &Source<'a>) -> Result<Vec<Node<'a>>, Fault> {
@@ -124,7 +124,7 @@ impl<'a> Builder<'_, 'a> {
         self.deepest = depth;
         if depth > MAX_DEPTH {
             Err(Fault::new(place, TOO_DEEP))
-        } else if self.size > MAX_FILE_BYTES {
+        } else if self.size > self.source.text.len() + MAX_ALIASED_BYTES {
             Err(Fault::new(place, TOO_LARGE))
         } else {
             Ok(())

@@ -87,8 +87,14 @@ impl Group {
             if state.resync.is_some() && (is_paused(id) || state.upstream.is_some_and(is_paused)) {
                 return Err(Limit::Paused("a new link to the node").into());
             }
-            if state.link != Link::Up || state.resync.is_some() {
-                self.node(id).relay.iter_mut().for_each(Relay::cut);
+            let is_watched = state.resync.is_none() && !is_paused(id) && !self.is_undriven();
+            let Node { relay: Some(relay), running, .. } = self.node(id) else { continue };
+            if relay.is_intact() && (state.link != Link::Up || state.resync.is_some()) {
+                relay.cut();
+                running
+                    .iter_mut()
+                    .filter(|_| is_watched)
+                    .try_for_each(|it| await_loss(&mut it.server))?;
             }
         }
         Ok(())
@@ -170,6 +176,14 @@ fn link(primary: &mut Server, replica: &mut Node, resync: Resync) -> Result<()> 
     replica.up().server.require(&["REPLICAOF", &host, &port])?;
     replica.relay = Some(relay);
     await_offset(primary, replica, 0)
+}
+
+/// Waits until a replica has seen its link end. One that first sees that while it loads a file, as in
+/// `DEBUG LOADAOF`, then waits for a reply to its next handshake and answers no client.
+fn await_loss(replica: &mut Server) -> Result<()> {
+    let mut timeout = Timeout::new(SILENCE);
+    while applied_offset(&replica.require(&["ROLE"])?).is_some() && timeout.pause() {}
+    Ok(())
 }
 
 fn catch_up(primary: &mut Server, replica: &mut Node) -> Result<()> {

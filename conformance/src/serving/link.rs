@@ -13,8 +13,8 @@ use slab::Slab;
 use ttlsim_engine::{Bytes, Protocol, Reply};
 
 use super::buffers::{CHUNK, Input, Output};
-use super::request::Parser;
 use crate::resp;
+use crate::resp::request::Parser;
 
 /// The most unsent output, and the most unparsed input. Redis allows a subscriber the same.
 /// It is this large because many clients write a whole pipeline before they read.
@@ -38,6 +38,45 @@ impl Stream for mio::net::TcpStream {
 impl Stream for mio::net::UnixStream {
     fn finish(&self) -> io::Result<()> {
         self.shutdown(Shutdown::Write)
+    }
+}
+
+/// The far end of a link that we use ourselves: it sends nothing, and drops what it is sent.
+pub struct Nobody;
+
+impl Read for Nobody {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        Err(ErrorKind::WouldBlock.into())
+    }
+}
+
+impl Write for Nobody {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Source for Nobody {
+    fn register(&mut self, _: &Registry, _: Token, _: Interest) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn reregister(&mut self, _: &Registry, _: Token, _: Interest) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn deregister(&mut self, _: &Registry) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Stream for Nobody {
+    fn finish(&self) -> io::Result<()> {
+        Ok(())
     }
 }
 
@@ -204,6 +243,11 @@ impl Links {
         self.make_ready(event.token().0);
     }
 
+    /// Drops every link.
+    pub fn clear(&mut self) {
+        (self.all, self.ready, self.touched) = Default::default();
+    }
+
     pub fn any_ready(&self) -> bool {
         !self.ready.is_empty()
     }
@@ -219,6 +263,17 @@ impl Links {
                 link.read(&mut self.chunk);
             }
             self.touch(id);
+        }
+    }
+
+    /// Sends what one link can send and reads all that it has, without waiting for the next round.
+    pub fn exchange(&mut self, id: LinkId) {
+        self.touch(id);
+        let link = &mut self.all[id];
+        link.write();
+        link.readable = true;
+        while link.readable && !link.ended {
+            link.read(&mut self.chunk);
         }
     }
 

@@ -3,8 +3,8 @@
 use ttlsim_engine::{Bytes, Span, UnixMs};
 use ttlsim_sim::scenario::transaction::{Sent, Transaction};
 
-use crate::commands::serve::request::Parser;
 use crate::resp;
+use crate::resp::request::Parser;
 
 /// What users have asked of the server.
 #[derive(Clone, Copy, Default)]
@@ -21,29 +21,31 @@ pub struct Tap {
     parser: Parser,
     /// Set after a protocol error. Later bytes go to the server unparsed.
     lost: bool,
-    request: Vec<Bytes>,
     transaction: Transaction<ClientOverrides>,
 }
 
 impl Tap {
     /// Notes the overrides in a client's bytes, and returns how many bytes it has consumed.
     pub fn read(&mut self, input: &[u8], now: UnixMs, overrides: &mut ClientOverrides) -> usize {
-        let mut rest = input;
+        let (mut rest, mut request) = (input, Vec::new());
         while !self.lost {
-            match self.parser.parse(&mut rest, &mut self.request) {
-                Ok(true) => self.note(now, overrides),
+            match self.parser.parse(&mut rest, &mut request) {
+                Ok(true) => self.note(&request, now, overrides),
                 Ok(false) => return input.len() - rest.len(),
                 Err(_) => self.lost = true,
             }
-            self.request.clear();
         }
         input.len()
     }
 
-    fn note(&mut self, now: UnixMs, overrides: &mut ClientOverrides) {
+    pub fn is_queueing(&self) -> bool {
+        self.transaction.is_open()
+    }
+
+    pub fn note(&mut self, request: &[Bytes], now: UnixMs, overrides: &mut ClientOverrides) {
         let number = |word: &Bytes| resp::number(&word.into());
         let mut asked = ClientOverrides::default();
-        match &self.request[..] {
+        match request {
             [name, verb, flag] if name.is("DEBUG") && verb.is("SET-ACTIVE-EXPIRE") => {
                 asked.active_expiry = Some(number(flag).is_some_and(|number| number != 0));
             }
@@ -60,9 +62,9 @@ impl Tap {
             overrides.active_expiry = asked.active_expiry.or(overrides.active_expiry);
             overrides.paused_until = asked.paused_until.max(overrides.paused_until);
         };
-        match self.transaction.send(&self.request, asked) {
+        match self.transaction.send(request, asked) {
             Sent::Direct(asked) => [asked].into_iter().for_each(apply),
-            Sent::Exec(queued) if self.request.len() == 1 => queued.into_iter().for_each(apply),
+            Sent::Exec(queued) if request.len() == 1 => queued.into_iter().for_each(apply),
             Sent::Exec(_) | Sent::Queued => {}
         }
     }

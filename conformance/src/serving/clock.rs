@@ -8,11 +8,14 @@ use ttlsim_sim::scenario::Setup;
 use ttlsim_sim::scenario::action::{Action, NodeId};
 use ttlsim_sim::scenario::topology::{CLOCK_RANGE, TICK, Topology};
 
+use crate::target::held::HeldClock;
 use crate::target::live::ClockKind;
 
 pub struct Clock {
     pub kind: ClockKind,
     topology: Topology,
+    /// The clock of an application, which is set to the same time.
+    pub(super) follower: Option<HeldClock>,
 }
 
 /// A move that the clock has made.
@@ -27,7 +30,7 @@ pub struct Step {
 impl Clock {
     pub fn new(kind: ClockKind, start: Option<UnixMs>) -> Self {
         let setup = Setup { clock: start.unwrap_or_else(present), ..Setup::default() };
-        Self { kind, topology: Topology::new(&setup) }
+        Self { kind, topology: Topology::new(&setup), follower: None }
     }
 
     /// The time as of the last step.
@@ -39,11 +42,13 @@ impl Clock {
     pub fn take(&mut self, action: Action) -> Result<Step, String> {
         let (start, before) = (self.now(), self.topology.clone());
         self.topology.apply(&action)?;
+        let end = self.now();
+        self.follower.iter_mut().for_each(|follower| follower.set(end, Span::ZERO));
         let last_tick = match action {
             Action::Advance(span) => before.ticks(span).next_back().map(|at| start + at),
             _ => None,
         };
-        Ok(Step { action, last_tick, end: self.now() })
+        Ok(Step { action, last_tick, end })
     }
 
     /// The step that brings a real clock up to the present, if it is behind or ahead.

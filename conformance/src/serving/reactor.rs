@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use mio::net::TcpListener;
 use mio::{Interest, Poll, Token, Waker};
-use ttlsim_engine::{Protocol, Release, Reply};
+use ttlsim_engine::{Bytes, Protocol, Release, Reply};
 use ttlsim_sim::scenario::action::Action;
 
 use super::clock::{Clock, Step};
@@ -29,9 +29,6 @@ const MOST_ROUNDS: usize = 64;
 /// How soon to accept again after running out of file descriptors.
 const RETRY: Duration = Duration::from_millis(50);
 
-/// How long a command such as `DEBUG SLEEP` may delay the exit after a signal.
-const GRACE: Duration = Duration::from_secs(2);
-
 /// What the reactor shares with its service.
 pub struct World {
     pub links: Links,
@@ -47,6 +44,33 @@ pub enum Fault {
     Fatal(Error),
 }
 
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Busy(why) => Self::unavailable(why),
+            Fault::Fatal(error) => error,
+        }
+    }
+}
+
+/// Ends a reactor's run from another thread.
+#[derive(Clone)]
+pub struct Stopper {
+    stop: Arc<AtomicBool>,
+    waker: Arc<Waker>,
+}
+
+impl Stopper {
+    pub fn stop(&self) {
+        self.stop.store(true, Ordering::Relaxed);
+        let _ = self.waker.wake();
+    }
+
+    pub fn has_stopped(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+    }
+}
+
 /// What answers on the data port.
 pub trait Service {
     fn release(&self) -> Release;
@@ -56,6 +80,21 @@ pub trait Service {
 
     /// One of its links has more input, more room for output, or has ended.
     fn turn(&mut self, id: LinkId, world: &mut World);
+
+    /// A turn in which no request is run. Gives the client's link, unless that waits for a reply.
+    fn idle_turn(&mut self, id: LinkId, world: &mut World) -> Option<LinkId>;
+
+    /// Runs one request of a client after an [`idle_turn`](Self::idle_turn). Returns the reply that it
+    /// sends, unless that comes later or is no single reply.
+    fn call(
+        &mut self,
+        id: LinkId,
+        request: &[Bytes],
+        world: &mut World,
+    ) -> Result<Option<Reply>, Fault>;
+
+    /// Whether a client waits for the reply to such a [`call`](Self::call).
+    fn is_waiting(&self, id: LinkId) -> bool;
 
     /// One of its links is gone.
     fn closed(&mut self, id: LinkId, world: &mut World);
@@ -69,7 +108,9 @@ pub trait Service {
     /// Ends a round, before its output is sent. Says how soon it needs another if nothing happens.
     fn end_round(&mut self, world: &mut World) -> Result<Option<Duration>, Error>;
 
-    fn finish(self) -> Exit;
+    fn finish(&mut self) -> Exit {
+        Exit::Ok
+    }
 }
 
 pub struct Ports {
@@ -101,13 +142,15 @@ impl Ports {
     }
 }
 
-pub struct Reactor<S> {
+pub struct Reactor<S: ?Sized> {
     waiter: Waiter,
-    ports: Ports,
+    pub stopper: Stopper,
+    /// Until it [hangs up](Self::hang_up).
+    ports: Option<Ports>,
     /// Whether connections may be waiting to be accepted.
     may_accept: bool,
-    world: World,
-    service: S,
+    pub world: World,
+    pub service: Box<S>,
     /// How soon the service wants the next round.
     timeout: Option<Duration>,
     ready: Vec<LinkId>,
@@ -116,28 +159,57 @@ pub struct Reactor<S> {
     pending: Vec<LinkId>,
 }
 
-impl<S: Service> Reactor<S> {
-    pub fn new(mut ports: Ports, clock: Clock, service: S) -> Result<Self, Error> {
+impl<S: Service + ?Sized> Reactor<S> {
+    pub fn new(mut ports: Ports, clock: Clock, service: Box<S>) -> Result<Self, Error> {
         let poll = Poll::new().map_err(cannot_poll)?;
         for port in [&mut ports.data, &mut ports.control] {
             poll.registry().register(port, LISTENERS, Interest::READABLE).map_err(cannot_poll)?;
         }
         let links = Links::new(poll.registry().try_clone().map_err(cannot_poll)?);
         let world = World { links, clock, stop: Arc::default() };
-        stop_on_signal(&poll, world.stop.clone()).map_err(cannot_poll)?;
+        let waker = Waker::new(poll.registry(), SIGNALS).map_err(cannot_poll)?.into();
+        let stopper = Stopper { stop: world.stop.clone(), waker };
         let (waiter, timeout) = (Waiter::new(poll), Some(Duration::ZERO));
         let (may_accept, ready, controllers, pending) = Default::default();
-        Ok(Self { waiter, ports, may_accept, world, service, timeout, ready, controllers, pending })
+        let ports = Some(ports);
+        Ok(Self {
+            waiter,
+            stopper,
+            ports,
+            may_accept,
+            world,
+            service,
+            timeout,
+            ready,
+            controllers,
+            pending,
+        })
     }
 
-    pub fn run(mut self) -> Result<Exit, Error> {
-        while !self.world.stop.load(Ordering::Relaxed) {
+    /// Serves until it is stopped.
+    pub fn run(&mut self) -> Result<(), Error> {
+        while !self.stopper.has_stopped() {
             self.round(if self.may_accept { Some(RETRY) } else { self.timeout })?;
             while let Some(id) = self.pending.pop() {
                 self.answer_controller(id)?;
             }
         }
-        Ok(self.service.finish())
+        Ok(())
+    }
+
+    /// Runs the requests that have been sent so far, as far as the service answers.
+    pub fn drain(&mut self) -> Result<(), Error> {
+        match self.settle() {
+            Err(Fault::Fatal(error)) => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    /// Closes both ports and every connection, so that no client waits for a reactor that has stopped.
+    pub fn hang_up(&mut self) {
+        self.stopper.stop();
+        self.ports = None;
+        self.world.links.clear();
     }
 
     /// Waits for socket events, gives each ready link a turn, and sends the output. Returns whether
@@ -174,7 +246,8 @@ impl<S: Service> Reactor<S> {
     }
 
     fn accept(&mut self) -> io::Result<()> {
-        for (port, controls) in [(&self.ports.data, false), (&self.ports.control, true)] {
+        let Some(Ports { data, control }) = &self.ports else { return Ok(()) };
+        for (port, controls) in [(data, false), (control, true)] {
             loop {
                 let (stream, peer) = match port.accept() {
                     Err(error) if error.kind() == ErrorKind::WouldBlock => break,
@@ -218,9 +291,7 @@ impl<S: Service> Reactor<S> {
     fn step(&mut self, action: Action) -> Result<Reply, Error> {
         self.round(Some(Duration::ZERO))?;
         // A server that does not answer may be waiting for this very step.
-        if let Err(Fault::Fatal(error)) = self.settle() {
-            return Err(error);
-        }
+        self.drain()?;
         let step = match self.world.clock.take(action) {
             Ok(step) => step,
             Err(why) => return Ok(Reply::error(format!("ERR {why}"))),
@@ -243,18 +314,6 @@ impl<S: Service> Reactor<S> {
         }
         Ok(())
     }
-}
-
-fn stop_on_signal(poll: &Poll, stop: Arc<AtomicBool>) -> io::Result<()> {
-    let waker = Waker::new(poll.registry(), SIGNALS)?;
-    ctrlc::set_handler(move || {
-        stop.store(true, Ordering::Relaxed);
-        let _ = waker.wake();
-        std::thread::sleep(GRACE);
-        // As safe as being killed: recordings are always whole, and child servers exit with us.
-        std::process::exit(Exit::Ok as i32);
-    })
-    .map_err(io::Error::other)
 }
 
 fn cannot_poll(error: io::Error) -> Error {

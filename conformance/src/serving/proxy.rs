@@ -2,6 +2,7 @@
 //!
 //! Each client has its own connection to the server, and bytes pass both ways unchanged.
 
+mod replies;
 mod tap;
 
 use std::collections::HashMap;
@@ -10,10 +11,11 @@ use std::net::SocketAddr;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use ttlsim_engine::{Profile, Release, UnixMs};
+use ttlsim_engine::{Bytes, Profile, Protocol, Release, Reply, UnixMs, commands};
 use ttlsim_sim::run::target::TargetError;
 use ttlsim_sim::scenario::action::Action;
 
+use self::replies::Replies;
 use self::tap::{ClientOverrides, Tap};
 use super::buffers::CHUNK;
 use super::clock::{Clock, Step};
@@ -23,6 +25,7 @@ use crate::exit::{Error, Exit};
 use crate::resp;
 use crate::target::held::{Server, claimed_release};
 use crate::target::live::ClockKind;
+use crate::target::process::timeout::{SILENCE, Timeout};
 use crate::target::process::{Address, Process, Program};
 
 /// How often to check that the server process is alive.
@@ -49,6 +52,8 @@ pub struct Proxy {
 struct Pair {
     upstream: LinkId,
     tap: Tap,
+    /// Used only where requests are run one [call](Service::call) at a time.
+    replies: Replies,
 }
 
 impl Proxy {
@@ -90,6 +95,27 @@ impl Proxy {
         })
     }
 
+    /// Passes on all that the server has sent for a client. Returns the reply that the client awaited, if
+    /// that is among it.
+    fn forward(&mut self, id: LinkId, world: &mut World) -> Option<Reply> {
+        let pair = self.pairs.get_mut(&id)?;
+        world.links.exchange(pair.upstream);
+        let (client, server) = world.links.pair(id, pair.upstream);
+        let has_backlog = client.output.waiting() > BACKLOG;
+        let (count, reply) = pair.replies.read(server.input.waiting());
+        pass(server, count, client);
+        server.read_ahead = usize::MAX;
+        // A subscriber that has fallen too far behind is dropped, as on Redis.
+        if has_backlog && count > 0 && reply.is_none() && !pair.replies.is_awaited {
+            client.abandon();
+        } else if server.ended {
+            pair.replies.is_awaited = false;
+            server.abandon();
+            client.close();
+        }
+        reply
+    }
+
     /// Runs `work` on a held server, and retries if a user's `CLIENT KILL` closed our connection.
     fn drive(
         &mut self,
@@ -119,7 +145,10 @@ impl Service for Proxy {
     fn open(&mut self, id: LinkId, _: SocketAddr, world: &mut World) {
         match connect(self.backend.process().address()).and_then(|stream| world.links.add(stream)) {
             Ok(upstream) => {
-                self.pairs.insert(id, Pair { upstream, tap: Tap::default() });
+                self.pairs.insert(
+                    id,
+                    Pair { upstream, tap: Tap::default(), replies: Replies::default() },
+                );
                 self.clients.insert(upstream, id);
             }
             Err(error) => world.links[id].refuse(format_args!("cannot reach the server: {error}")),
@@ -149,6 +178,48 @@ impl Service for Proxy {
         }
     }
 
+    fn idle_turn(&mut self, id: LinkId, world: &mut World) -> Option<LinkId> {
+        let id = self.clients.get(&id).copied().unwrap_or(id);
+        self.forward(id, world);
+        if !self.is_waiting(id) {
+            return Some(id);
+        } else if world.links[id].has_hung_up() {
+            world.links[id].close();
+        }
+        None
+    }
+
+    fn call(
+        &mut self,
+        id: LinkId,
+        request: &[Bytes],
+        world: &mut World,
+    ) -> Result<Option<Reply>, Fault> {
+        let Some(pair) = self.pairs.get_mut(&id) else { return Ok(None) };
+        let may_wait = self.overrides.paused_until.is_some()
+            || (commands::may_block(request) && !pair.tap.is_queueing());
+        pair.tap.note(request, world.clock.now(), &mut self.overrides);
+        pair.replies.expect(request);
+        let words = request.iter().map(Reply::from).collect();
+        resp::encode(&words, Protocol::Resp2, world.links[pair.upstream].output.back());
+        if may_wait || !pair.replies.is_awaited {
+            world.links.exchange(pair.upstream);
+            self.catch_up()?;
+            return Ok(self.forward(id, world));
+        }
+        let mut timeout = Timeout::new(SILENCE);
+        loop {
+            let reply = self.forward(id, world);
+            if !self.is_waiting(id) || !timeout.pause() {
+                return Ok(reply);
+            }
+        }
+    }
+
+    fn is_waiting(&self, id: LinkId) -> bool {
+        self.pairs.get(&id).is_some_and(|pair| pair.replies.is_awaited)
+    }
+
     fn closed(&mut self, id: LinkId, world: &mut World) {
         let client = self.clients.get(&id).copied().unwrap_or(id);
         let Some(Pair { upstream, .. }) = self.pairs.remove(&client) else { return };
@@ -174,7 +245,7 @@ impl Service for Proxy {
     /// A server needs one turn of its loop to accept a client, one to run its commands, and may
     /// answer us ahead of it in that turn.
     fn catch_up(&mut self) -> Result<(), Fault> {
-        if self.overrides.paused_until.is_some() {
+        if self.overrides.paused_until.is_some() || self.overrides.shutdown {
             return Ok(());
         }
         self.drive(|server| (0..3).try_for_each(|_| server.wake()))
@@ -189,10 +260,6 @@ impl Service for Proxy {
             }
         }
         Ok(Some(LIVENESS_CHECK))
-    }
-
-    fn finish(self) -> Exit {
-        Exit::Ok
     }
 }
 

@@ -2,19 +2,22 @@
 //! the links.
 
 use std::net::SocketAddr;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use ttlsim_engine::server::{Chance, Host, HostEvent, Server};
-use ttlsim_engine::{Bytes, MAX_DATA, Node, Profile, Release, Span, UnixMs};
+use ttlsim_engine::{Bytes, MAX_DATA, Node, Profile, Release, Reply, Span, UnixMs};
 
 use super::clock::{Step, until};
 use super::control;
 use super::link::{BACKLOG, LinkId};
+use super::lockstep::Observer;
 use super::reactor::{Fault, Service, World};
 use super::record::Recorder;
 use super::refusals::Refusals;
 use crate::exit::{Error, Exit};
+use crate::resp::{Decoder, Frame};
 use crate::target::live::ClockKind;
 
 /// The longest wait for a deadline on a real clock, since the system time may be changed meanwhile.
@@ -24,7 +27,7 @@ pub struct Model {
     server: Server,
     now: UnixMs,
     recorder: Option<Recorder>,
-    refusals: Refusals,
+    refusals: Arc<Refusals>,
     /// Kept between requests for its memory.
     request: Vec<Bytes>,
 }
@@ -35,7 +38,7 @@ impl Model {
         address: SocketAddr,
         now: UnixMs,
         recorder: Option<Recorder>,
-        refusals: Refusals,
+        refusals: Arc<Refusals>,
     ) -> Self {
         let mut node = Node::new(profile, 0);
         node.limit_data(MAX_DATA);
@@ -74,7 +77,7 @@ impl Model {
                 }
                 (HostEvent::Shutdown, _) => world.stop.store(true, Ordering::Relaxed),
                 (HostEvent::Sleep(time), _) => std::thread::sleep(time),
-                (HostEvent::Trace(trace), Some(recorder)) => recorder.record(trace),
+                (HostEvent::Trace(trace), Some(recorder)) => recorder.trace(trace),
                 (HostEvent::Trace(_), None) => {}
                 (HostEvent::Refused(what), _) => self.refusals.report(what),
             }
@@ -86,7 +89,8 @@ impl Model {
         self.now = step.end;
         self.server.time_out(step.end);
         if let Some(recorder) = &mut self.recorder {
-            recorder.clock(&step.action, chance);
+            recorder.clock(&step.action);
+            recorder.allow_for(chance);
         }
         self.poll(world);
     }
@@ -124,10 +128,37 @@ impl Service for Model {
             self.poll(world);
         }
         self.request.clear();
-        if self.server.is_blocked(link) && world.links[link].has_hung_up() {
+        self.idle_turn(link, world);
+    }
+
+    fn idle_turn(&mut self, link: LinkId, world: &mut World) -> Option<LinkId> {
+        if !self.server.is_blocked(link) {
+            return Some(link);
+        } else if world.links[link].has_hung_up() {
             self.server.stop_waiting(link);
             world.links[link].close();
         }
+        None
+    }
+
+    fn call(
+        &mut self,
+        link: LinkId,
+        request: &[Bytes],
+        world: &mut World,
+    ) -> Result<Option<Reply>, Fault> {
+        let (mut sent, mut decoder) = (Vec::new(), Decoder::default());
+        self.server.request(link, self.now, request, &mut sent);
+        world.links[link].output.back().extend(&sent);
+        self.poll(world);
+        let mut rest = &sent[..];
+        let mut frames = std::iter::from_fn(|| decoder.decode(&mut rest).ok()?);
+        Ok(frames
+            .find_map(|frame| if let Frame::Reply(reply) = frame { Some(reply) } else { None }))
+    }
+
+    fn is_waiting(&self, link: LinkId) -> bool {
+        self.server.is_blocked(link)
     }
 
     fn closed(&mut self, link: LinkId, world: &mut World) {
@@ -155,7 +186,7 @@ impl Service for Model {
         Ok(wait)
     }
 
-    fn finish(self) -> Exit {
-        self.recorder.map_or(Exit::Ok, Recorder::finish).or(self.refusals.exit())
+    fn finish(&mut self) -> Exit {
+        self.recorder.as_mut().map_or(Exit::Ok, Recorder::finish)
     }
 }
