@@ -225,3 +225,16 @@ fn an_aof_gives_the_data_that_its_server_had() {
         assert_eq!(comparable(&replayed), comparable(&stored), "{release}");
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_matrix_names_what_changes_even_after_steps_that_are_unmodelled_or_left_to_chance() {
+    let members = Vec::from_iter((0..50).map(|n| format!("m{n}"))).join(" ");
+    let script = format!("PFADD h a\nSADD s {members}\nSPOP s\n100 GET a\nSET a 1 EX 10\n");
+    let workdir = Workdir::with("traffic.yaml", &import(script).stdout);
+    let ran = workdir.line("matrix redis-6.2.6 valkey-9.1.0 --cases traffic.yaml");
+    ran.exits(5)
+        .says("Timeouts reach replicas as durations")
+        .says("from one run to the next, the first at line 6");
+    assert!(!ran.stdout.contains("Other differences"), "{}", ran.stdout);
+}

@@ -3,12 +3,18 @@
 //! A row decides a spot if the engine reproduces both sides there, and no longer does once that one
 //! row is switched. What a server says it is merely decides where the engine starts.
 
+use std::collections::BTreeSet;
+
 use ttlsim_engine::Behaviour;
 
 use super::compare::Spot;
 use super::diff::Diff;
 use super::explain::{self, Fit, Misfit, Switches};
 use crate::model::{self, Profiles};
+
+/// Each row costs two runs of the engine. From this length on, the rows that its run has not met are tried only
+/// if the others leave a difference unexplained.
+const MANY_STEPS: usize = 10_000;
 
 pub struct Evidence {
     /// For each side, those under which the engine comes closest to it.
@@ -41,17 +47,38 @@ impl Evidence {
             explain::closest(start, Switches::Current, misfit_of(side))
         });
         let has = |side: usize, behaviour| fits[side].profiles.default.has(behaviour);
-        let [first, second] = [0, 1].map(|side| {
-            let suspects = Behaviour::ALL.iter().copied().filter(|&one| has(0, one) != has(1, one));
-            explain::deciding(&fits[side].profiles, suspects, misfit_of(side))
+        let rows_of = |suspects: &[Behaviour]| {
+            let [first, second] = [0, 1].map(|side| {
+                explain::deciding(&fits[side].profiles, suspects.to_vec(), misfit_of(side))
+            });
+            Vec::from_iter(first.zip(second).map(|((behaviour, first), (_, second))| Row {
+                behaviour,
+                holder: has(1, behaviour).into(),
+                switched: [first, second],
+            }))
+        };
+        let met = (diff.scenario.steps.len() >= MANY_STEPS).then(|| {
+            let met = |side: usize| {
+                model::explain(diff.scenario, &fits[side].profiles, &diff.settled[side]).notes.met
+            };
+            BTreeSet::from_iter([0, 1].into_iter().flat_map(met).map(|(_, behaviour)| behaviour))
         });
-        let rows = first.zip(second).map(|((behaviour, first), (_, second))| Row {
-            behaviour,
-            holder: has(1, behaviour).into(),
-            switched: [first, second],
-        });
-        let profiles = fits.each_ref().map(|fit| fit.profiles.clone());
-        Self { rows: rows.collect(), profiles, misfits: fits.map(|fit| fit.misfit) }
+        let suspects = Behaviour::ALL.iter().copied().filter(|&one| has(0, one) != has(1, one));
+        let (likely, others): (Vec<_>, Vec<_>) =
+            suspects.partition(|one| met.as_ref().is_none_or(|met| met.contains(one)));
+        let mut evidence = Self {
+            rows: rows_of(&likely),
+            profiles: fits.each_ref().map(|fit| fit.profiles.clone()),
+            misfits: fits.each_ref().map(|fit| fit.misfit.clone()),
+        };
+        if diff
+            .spots
+            .iter()
+            .any(|&spot| evidence.reproduces(spot) && evidence.rows(spot, true).is_empty())
+        {
+            evidence.rows.extend(rows_of(&others));
+        }
+        evidence
     }
 
     /// Whether the engine reproduces both sides at a spot.

@@ -62,7 +62,7 @@ pub struct Call {
 impl Call {
     /// The node that a `MIGRATE` names in place of a host, as `@replica`.
     pub fn peer(&self) -> Option<Result<NodeId, String>> {
-        let name = self.args.get(1)?.strip_prefix(b"@").filter(|_| self.args[0].is("MIGRATE"))?;
+        let name = self.args.get(1).filter(|_| self.args[0].is("MIGRATE"))?.strip_prefix(b"@")?;
         Some(String::from_utf8_lossy(name).parse())
     }
 }

@@ -2,9 +2,12 @@
 //!
 //! Each schedule is played on the fields of one hash, and on one field of each of many hashes.
 
-use self::Turn::{Advance, Delete, Expire, Staggered};
+use ttlsim_engine::Span;
+
+use self::Turn::{Advance, Delete, Expire, Jump, Staggered};
 use super::{advance, case, line};
 use crate::scenario::Setup;
+use crate::scenario::action::Action;
 use crate::suite::Case;
 
 /// Members are numbered in the order that they get a timeout. Times count from the start.
@@ -17,6 +20,8 @@ enum Turn {
     Delete(usize),
     /// Time passes up to this moment, and the members are counted.
     Advance(i64),
+    /// The clock is set to this moment, so that nothing is reclaimed, and the living members are listed.
+    Jump(i64),
 }
 
 /// The latest deadline that every release takes for a field.
@@ -27,6 +32,11 @@ const SCHEDULES: &[(&str, &str, &[Turn])] = &[
         "tick-among-neighbours",
         "A tick falls exactly on one of many deadlines that are a millisecond apart",
         &[Staggered(40, 5070), Advance(5050), Advance(5150), Advance(9000)],
+    ),
+    (
+        "dead-among-neighbours",
+        "Some of many deadlines that are a millisecond apart have passed, and nothing has reclaimed them",
+        &[Staggered(40, 5070), Jump(5035), Jump(5052), Jump(5068), Advance(9000)],
     ),
     (
         "earlier-than-a-full-bucket",
@@ -125,6 +135,10 @@ fn play(stem: &str, name: &str, turns: &[Turn], in_one_hash: bool) -> Case {
             Delete(member) => {
                 let (key, field) = place(member);
                 steps.push(line(&format!("HDEL {key} {field}")));
+            }
+            Jump(to) => {
+                let by = Span::millis(to - std::mem::replace(&mut now, to));
+                steps.extend([Action::Jump { node: None, by }.into(), line("HKEYS a")]);
             }
             Advance(to) => {
                 steps.push(advance(to - std::mem::replace(&mut now, to)));
