@@ -157,7 +157,10 @@ fn the_limits_are_exact() {
     assert!(refusal(nested(2_000_000)).contains("nested deeper than the limit of 32"));
     assert!(refusal(vec![b' '; read::MAX_FILE_BYTES + 1]).contains("limit of 128 MiB"));
     let half = "steps: [{repeat: 500000, steps: [PING]}]\n---\n";
-    assert!(refusal(format!("{half}{half}steps: [PING]")).starts_with("5:9: the file has more"));
+    assert!(
+        refusal(format!("{half}{half}steps: [{{repeat: 2, steps: [PING]}}]"))
+            .starts_with("5:29: `repeat` makes more")
+    );
 }
 
 #[test]
@@ -167,8 +170,8 @@ fn the_limits_hold_through_aliases() {
         format!("steps:\n  - &a0 {first}\n{}", later.collect::<String>())
     };
     let tenfold = |alias| format!("[{}]", vec![alias; 10].join(","));
-    assert!(refusal(chain("PING", 12, tenfold)).contains("aliases written out"));
-    assert!(refusal(chain(&"x".repeat(1 << 20), 3, tenfold)).contains("aliases written out"));
+    assert!(refusal(chain("PING", 12, tenfold)).contains("the aliases add more"));
+    assert!(refusal(chain(&"x".repeat(1 << 20), 3, tenfold)).contains("the aliases add more"));
     assert!(refusal(chain("PING", 40, |alias| format!("[{alias}]"))).contains("nested deeper"));
     let repeated = |alias| format!("{{repeat: 100, steps: [{alias}]}}");
     assert!(refusal(chain("PING", 5, repeated)).contains("limit of a million"));

@@ -175,3 +175,26 @@ fn a_server_on_real_time_is_never_a_full_pass() {
     fuzz(&workdir, &format!("{options} --allow-skips")).exits(0);
     fuzz(&workdir, &format!("{options} --law sweep")).exits(2).says("`--law` needs a held clock");
 }
+
+/// Each of these once differed between the engine and the release, or hung it.
+#[cfg(target_os = "linux")]
+#[test]
+fn rare_sequences_are_modelled_as_servers_run_them() {
+    let evictions = Vec::from_iter((0..20).map(|n| format!("SET k{n} v"))).join(", ");
+    let unpause = format!(
+        "{evictions}, CLIENT PAUSE 1000 WRITE, CONFIG SET maxmemory-policy allkeys-random, CONFIG SET maxmemory 1, CLIENT UNPAUSE"
+    );
+    let full =
+        "MULTI, XGROUP DELCONSUMER a g d, {cmd: CONFIG SET maxmemory 1, client: other}, EXEC";
+    let load = "{repeat: 20, steps: [disconnect: replica, {cmd: DEBUG LOADAOF, node: replica}, {follow: primary, node: replica}]}";
+    for (release, header, steps) in [
+        ("redis-8.8.0", "", &*unpause),
+        ("redis-8.8.0", "", full),
+        ("redis-7.4.0", "", "advance: 1h, MSETNX a 1 a v, OBJECT IDLETIME a"),
+        ("redis-7.4.0", "replicas: 1\npersistence: aof\n", load),
+    ] {
+        let yaml =
+            format!("{header}errors: allowed\nsteps: [{steps}, {{cmd: EXISTS none, expect: 0}}]");
+        crate::support::run(&yaml, release, &[]).exits(0);
+    }
+}

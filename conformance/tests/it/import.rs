@@ -24,7 +24,23 @@ fn import(capture: impl AsRef<[u8]>) -> Ran {
 #[test]
 fn monitor_output_keeps_its_clients_and_timing() {
     let ran = import(MONITOR);
-    insta::assert_snapshot!(ran.exits(0).said(), @"");
+    insta::assert_snapshot!(ran.exits(0).said(), @r#"
+    description: Imported by ttlsim import.
+    clock: 1800000000001
+    errors: allowed
+    steps:
+      - 'SET k "\xff\"a\" # b" PX 100'
+      - advance: 51ms
+      - {cmd: SELECT 2, client: c2}
+      - {cmd: 'EVAL "return redis.call(''INCR'', ''n'')" 0', client: c2}
+      - {cmd: PTTL k, client: c3}
+      - jump: -2ms
+      - GET k
+    note: left out AUTH once, at capture:2: it can hold a password
+    note: left out PING once, at capture:9: it touches no key
+    note: left out a script once, at capture:8: it was loaded before the capture began, so the commands that it ran stand in its place
+    imported 4 commands of 3 clients from MONITOR output, in 7 steps
+    "#);
 }
 
 #[test]
@@ -161,6 +177,8 @@ fn data(has_field_timeouts: bool) -> (String, String) {
     writes += "XADD s 5-1 a 1\nXADD s 6-0 a 2\nXADD s 7-7 b 3 c 4\nXDEL s 6-0\nXGROUP CREATE s g 0\nXREADGROUP GROUP g c COUNT 1 STREAMS s >\n\
             XGROUP CREATE empty g 0 MKSTREAM\n";
     reads += "XRANGE s - +\nXPENDING s g\nXLEN empty\n";
+    // A release that does not have this form stores nothing, and none shows it.
+    writes += "XADD once IDMP producer message * a 1\n";
     (writes + "SELECT 3\nSET other 1\n", reads + "SELECT 3\nMGET other later\n")
 }
 
@@ -176,6 +194,7 @@ fn an_aof_gives_the_data_that_its_server_had() {
         ("redis-6.2.6", "appendonly.aof", data(false)),
         ("redis-7.0.12", "appendonlydir", data(false)),
         ("redis-7.4.7", "appendonlydir/appendonly.aof.manifest", data(true)),
+        ("redis-8.6.0", "appendonlydir", data(true)),
         ("redis-8.8.0", "appendonlydir", data(true)),
         ("valkey-9.1.0", "appendonlydir", data(true)),
     ] {

@@ -144,7 +144,8 @@ const NEVER_NAMED: &str = "backquoted-unknown-command bad-argument-crashes-flush
     random-field-gives-up randomkey-spins-in-pause rename-dangles-hash-name
     repeated-timeout-is-lost save-is-queued skipped-write-is-counted sort-refuses-empty-string
     sort-sees-stale-range-error table-shrinks-sooner terse-unknown-command
-    unknown-command-omits-empty-list wide-buckets xsetid-respects-deletions zadd-counts-pairs";
+    unknown-command-omits-empty-list wide-buckets xsetid-respects-deletions zadd-counts-pairs
+    empty-hash-fails-save loaded-claims-propagate";
 
 #[test]
 fn over_the_suite_every_cause_is_held_by_profiles_that_have_it() {

@@ -72,8 +72,14 @@ fn the_stream_shows_that_a_later_command_of_the_transaction_reclaimed_the_key() 
         events: vec![Event { name: "expired".into(), key: "dead".into(), db: Db(0) }],
         propagated: stream.to_vec(),
     }));
-    for line in ["MULTI", "RANDOMKEY", &format!("FUNCTION LOAD {library}"), "GET dead", "EXEC"] {
-        session.call(line);
+    for words in [
+        &["MULTI"][..],
+        &["RANDOMKEY"],
+        &["FUNCTION", "LOAD", library],
+        &["GET", "dead"],
+        &["EXEC"],
+    ] {
+        session.send(&sent(words).args);
     }
     assert_eq!(session.effects.propagated, stream);
 }

@@ -94,11 +94,14 @@ pub fn cases() -> Vec<Case> {
 fn case(stem: String, name: String, steps: Vec<Step>) -> Case {
     let mut scenario = Scenario { name, steps, errors_allowed: true, ..Scenario::default() };
     if scenario.calls().any(|call| call.args[0].starts_with(b"HPEXPIRE")) {
-        let releases = ["redis >= 7.4", "valkey"].map(|it| it.parse().expect("it is valid"));
-        scenario.requires = Requires(releases.into());
+        scenario.requires = requires(&["redis >= 7.4", "valkey"]);
     }
     let path = PathBuf::from(format!("large/{stem}"));
     Case { scenario, path, stem, built_in: true, ..Case::default() }
+}
+
+fn requires(releases: &[&str]) -> Requires {
+    Requires(releases.iter().map(|it| it.parse().expect("it is valid")).collect())
 }
 
 fn call(args: Vec<Bytes>) -> Step {
@@ -163,6 +166,10 @@ fn crowd(members: Members, spacing: Spacing, size: usize, plot: Plot, seed: u64)
     if plot == Restarted(Persistence::Aof) {
         case.scenario.setup.persistence = Persistence::Aof;
         case.scenario.setup.config.push(("aof-use-rdb-preamble".into(), "no".into()));
+        if spacing == Spread {
+            // How late Redis sweeps such a hash depends on the order in which it wrote the fields.
+            case.scenario.requires = requires(&["valkey"]);
+        }
     }
     case
 }

@@ -48,9 +48,26 @@ pub(super) fn commands(reader: &mut Reader, version: u8, key: &Bytes) -> Option<
     }
     let last = reader.length().and(read_id(reader))?;
     commands.push(command("XSETID _ _", [key, &last]));
-    (0..if version > 1 { 5 } else { 0 }).try_for_each(|_| reader.length().map(drop))?;
+    skip_numbers(reader, if version > 1 { 5 } else { 0 })?;
     (0..reader.length()?).try_for_each(|_| group(reader, version, key, &mut commands))?;
+    if version > 3 {
+        skip_producers(reader)?;
+    }
     Some(commands)
+}
+
+fn skip_numbers(reader: &mut Reader, count: usize) -> Option<()> {
+    (0..count).try_for_each(|_| reader.length().map(drop))
+}
+
+/// What `XADD IDMP` remembers: two settings, each producer's messages with their entries' ids, and two counts.
+fn skip_producers(reader: &mut Reader) -> Option<()> {
+    skip_numbers(reader, 2)?;
+    for _ in 0..reader.length()? {
+        let messages = reader.string().and(reader.length())?;
+        (0..messages).try_for_each(|_| reader.string().and(skip_numbers(reader, 2)))?;
+    }
+    skip_numbers(reader, 2)
 }
 
 /// Gives `add` the id, fields and values of each entry of a block. Ids count from that of its first entry.
@@ -107,6 +124,11 @@ fn group(
             let values = [key, &name, &consumer, &id(millis, sequence), time, count];
             commands.push(command("XCLAIM _ _ _ 0 _ TIME _ RETRYCOUNT _ JUSTID FORCE", values));
         }
+    }
+    // `XNACK` has handed these entries back, so they are pending for no consumer.
+    for _ in 0..if version > 4 { reader.length()? } else { 0 } {
+        let (millis, sequence) = halves(reader.bytes()?);
+        commands.push(command("XNACK _ _ FAIL IDS 1 _ FORCE", [key, &name, &id(millis, sequence)]));
     }
     Some(())
 }

@@ -26,6 +26,8 @@ const STREAM_3: u8 = 21;
 const VALKEY_VOLATILE_HASH: u8 = 22;
 const REDIS_VOLATILE_HASH: u8 = 24;
 const REDIS_VOLATILE_LISTPACK: u8 = 25;
+const REDIS_STREAM_4: u8 = 26;
+const REDIS_STREAM_5: u8 = 27;
 
 /// A node of a list that holds one large element as it is.
 const PLAIN_NODE: usize = 1;
@@ -36,7 +38,7 @@ const BATCH: usize = 128;
 pub(super) fn is_known(kind: u8, is_valkey: bool) -> bool {
     match kind {
         VALKEY_VOLATILE_HASH => is_valkey,
-        REDIS_VOLATILE_HASH | REDIS_VOLATILE_LISTPACK => !is_valkey,
+        REDIS_VOLATILE_HASH..=REDIS_STREAM_5 => !is_valkey,
         _ => matches!(kind, STRING | LIST | SET | HASH | SORTED_SET | LIST_ZIPLIST..=STREAM_3),
     }
 }
@@ -90,6 +92,8 @@ pub(super) fn commands(reader: &mut Reader, kind: u8, key: &Bytes) -> Option<Vec
         STREAM_1 => return stream::commands(reader, 1, key),
         STREAM_2 => return stream::commands(reader, 2, key),
         STREAM_3 => return stream::commands(reader, 3, key),
+        REDIS_STREAM_4 => return stream::commands(reader, 4, key),
+        REDIS_STREAM_5 => return stream::commands(reader, 5, key),
         _ => return None,
     };
     let additions = words.chunks(BATCH).map(|batch| [&[name.into(), key.clone()], batch].concat());

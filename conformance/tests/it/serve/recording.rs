@@ -41,14 +41,35 @@ fn a_real_server_is_recorded_too() {
     let mut served = record(&["--target", REDIS, "--start", "1800000000000"]);
     let (mut first, mut second, mut clock) = (served.client(), served.client(), served.control());
     first.say("AUTH hunter2;PING;PFADD h a;PEXPIRE h 100;WATCH h;MULTI;SET k v;INCR k");
-    second.say("SELECT 1;SADD s a b c;SMEMBERS s;SRANDMEMBER s");
+    second.say("SELECT 1;SADD s 1 2 3;SMEMBERS s;SRANDMEMBER s;SELECT 0");
     first.say("EXEC");
     second.send("BLPOP jobs 0.05");
     clock.ask("ADVANCE 101ms");
     first.say("PFCOUNT h");
     served.shut_down().exits(0).says("ttlsim run traffic.yaml --target redis-8.8.0");
     served.workdir.line("run traffic.yaml --target redis-8.8.0").exits(0);
-    insta::assert_snapshot!(served.workdir.read("traffic.yaml"), @"");
+    insta::assert_snapshot!(served.workdir.read("traffic.yaml"), @r"
+    description: 'Recorded by ttlsim serve, with --target redis-8.8.0.'
+    clock: 1800000000000
+    errors: allowed
+    steps:
+      - {cmd: DBSIZE, expect: 0}
+      - {cmd: PFADD h a, expect: 1}
+      - {cmd: PEXPIRE h 100, expect: 1}
+      - {cmd: WATCH h, expect: OK}
+      - {cmd: SELECT 1, client: c2, expect: OK}
+      - {cmd: SADD s 1 2 3, client: c2, expect: 3}
+      - {cmd: SMEMBERS s, client: c2, expect: [1, 2, 3]}
+      - {cmd: SRANDMEMBER s, client: c2}
+      - {cmd: SELECT 0, client: c2, expect: OK}
+      - MULTI
+      - SET k v
+      - INCR k
+      - {cmd: EXEC, expect: [OK, {error: ERR value is not an integer or out of range}]}
+      - {cmd: BLPOP jobs 0.05, client: c2}
+      - advance: 101ms
+      - {cmd: PFCOUNT h, expect: 0}
+    ");
 }
 
 #[test]
@@ -67,13 +88,11 @@ fn traffic_becomes_a_scenario_that_survives_a_kill() {
     description: 'Recorded by ttlsim serve, with --profile redis-8.8.0.'
     clock: 1800000000000
     errors: allowed
-    protocol: 3
     steps:
       - {cmd: DBSIZE, expect: 0}
       - advance: 1s
       - {cmd: 'SET k "\xff\n# a: b" EX 10', expect: OK}
       - {cmd: WATCH k, expect: OK}
-      # Left out, here and later: uses of CONFIG that are not modelled.
       - {cmd: GET k, client: c2, expect: {exactly: '"\xff\n# a: b"'}}
       - {cmd: EXPIRE k 5, client: c2, expect: 1}
       - MULTI
@@ -92,6 +111,7 @@ fn traffic_becomes_a_scenario_that_survives_a_kill() {
       - jump: -2h
       - advance: 1500ms
       - {cmd: TTL k, client: c2, expect: 7204}
+    protocol: 3
     "#);
 }
 

@@ -108,7 +108,7 @@ fn a_server_that_insists_on_an_aof_is_restarted_from_it() {
     let kept = "steps: [SET k v EX 9, stop: primary, start: primary, {cmd: TTL k, expect: 9}]";
     let lost = "steps: [SET k v, crash: primary, start: primary, {cmd: GET k, expect: null}]";
     for target in targets {
-        assert_eq!(skipped_for_settings(&target, &[]).len(), 4);
+        assert_eq!(skipped_for_settings(&target, &["--filter", "restarts/"]).len(), 4);
         run(kept, &target, &[]).exits(0);
         run(lost, &target, &[]).says("configured with `appendonly yes`");
     }

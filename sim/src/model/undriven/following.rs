@@ -59,6 +59,9 @@ impl<'w> Follower<'w> {
 
         let mut outcomes = Vec::new();
         for state in std::mem::take(&mut self.states) {
+            if let Some(reordered) = peer_first(action, &events) {
+                outcomes.extend(self.call(state.clone(), action, &reordered, real)?);
+            }
             let tried = match action {
                 Action::Call(_) => self.call(state, action, &events, real),
                 _ => pass(state, action, &events),
@@ -96,10 +99,7 @@ impl<'w> Follower<'w> {
         events: &[(NodeId, Event)],
         real: &Entry,
     ) -> Result<Vec<Outcome<'w>>, TargetError> {
-        let reclaims = |(_, event): &&(NodeId, Event)| {
-            ["expired", "hexpired", "del"].iter().any(|name| event.name.is(name))
-        };
-        let leading = events.iter().take_while(reclaims).count();
+        let leading = leading_reclamations(events);
         let splits =
             (0..=leading).rev().filter(|&split| leading <= MOST_SPLITS || split % leading == 0);
         let splits: Vec<_> = splits.collect();
@@ -164,6 +164,22 @@ impl<'w> Follower<'w> {
             }
         }
     }
+}
+
+fn leading_reclamations(events: &[(NodeId, Event)]) -> usize {
+    let reclaims = |(_, event): &&(NodeId, Event)| {
+        ["expired", "hexpired", "del"].iter().any(|name| event.name.is(name))
+    };
+    events.iter().take_while(reclaims).count()
+}
+
+/// The events of a `MIGRATE`, if the node that it sends to may have reclaimed keys first, with those in front.
+fn peer_first(action: &Action, events: &[(NodeId, Event)]) -> Option<Vec<(NodeId, Event)>> {
+    let peer = action.call()?.peer()?.ok()?;
+    let start = events.iter().position(|(node, _)| *node == peer)?;
+    let (leading, mut reordered) = (leading_reclamations(&events[start..]), events.to_vec());
+    reordered[..start + leading].rotate_right(leading);
+    (leading > 0).then_some(reordered)
 }
 
 /// The reply in the form of the real one. The runner needs it as it was, to save a `DUMP` payload.

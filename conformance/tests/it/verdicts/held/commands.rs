@@ -122,5 +122,6 @@ fn no_scenario_inherits_the_state_of_a_connection() {
     let documents =
         leaves.map(|line| format!("steps: [{{cmd: PING, expect: PONG}}, {line}]\n---\n{clean}"));
     run(&documents.join("\n---\n"), "redis-8.8.0", &["-j1"])
-        .closes_with("12 passed, 0 failed, 0 skipped");
+        .says("a command was never answered")
+        .closes_with("11 passed, 0 failed, 1 skipped");
 }
