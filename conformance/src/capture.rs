@@ -119,6 +119,10 @@ fn read_text(mut input: impl BufRead, scripts: Scripts, sink: &mut Sink) -> Resu
             return Err(Stop::Bad(
                 "this is not text, or is UTF-16 without a byte order mark".to_owned(),
             ));
+        } else if line.contains(&b'\r') {
+            return Err(Stop::Bad(
+                "a line ends in a carriage return alone: save the file with LF or CRLF".to_owned(),
+            ));
         } else if line.is_empty()
             || line.starts_with(b"#")
             || (text.is_none() && monitor::is_preamble(line))

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use ttlsim_engine::Bytes;
+use ttlsim_engine::commands::find_real;
 use ttlsim_sim::fuzz::shrink::Shrinker;
 use ttlsim_sim::judge::check;
 use ttlsim_sim::judge::compare::Leniency;
 use ttlsim_sim::run::runner;
 use ttlsim_sim::run::target::Target;
-use ttlsim_sim::scenario::action::NodeId;
+use ttlsim_sim::scenario::action::{Call, NodeId};
 use ttlsim_sim::scenario::{Line, Scenario, write};
 
 use super::item::Item;
@@ -95,6 +96,20 @@ impl Finding {
         }
     }
 
+    /// The scenario without the commands on other keys, which in a long run are nearly all.
+    fn focused(&self) -> Scenario {
+        let is_elsewhere = |call: &Call| {
+            let has_keys = find_real(&call.args[0])
+                .is_some_and(|command| !command.keys(&call.args).is_empty());
+            has_keys && self.key.as_ref().is_some_and(|key| !call.args.contains(key))
+        };
+        let mut scenario = self.scenario.clone();
+        scenario.steps.retain(|step| {
+            self.essential.contains(&step.line) || !step.action.call().is_some_and(is_elsewhere)
+        });
+        scenario
+    }
+
     pub fn report(&self, target: &mut dyn Target) -> Report {
         let (profile, mut played) = (target.profile(NodeId::PRIMARY), 0);
         let mut shows_race = |scenario: &Scenario| {
@@ -106,11 +121,14 @@ impl Finding {
             played += scenario.steps.len();
             let holds = transcript.halt.is_none()
                 && check::unmet(scenario, &transcript, &Leniency::default()).is_empty();
-            (played <= BUDGET.max(self.scenario.steps.len())).then_some(holds)
+            (played <= BUDGET + 2 * self.scenario.steps.len()).then_some(holds)
         };
-        let (scenario, remark) = match shows_race(&self.scenario) {
-            Some(true) => (
-                Shrinker::of_steps(profile, self.scenario.clone()).minimise(shows_race),
+        let start = [self.focused(), self.scenario.clone()]
+            .into_iter()
+            .find(|one| shows_race(one) == Some(true));
+        let (scenario, remark) = match start {
+            Some(start) => (
+                Shrinker::of_steps(profile, start).minimise(shows_race),
                 "Found by ttlsim explore. The checks state what the race leaves, so this passes where it can happen.",
             ),
             _ => (

@@ -89,7 +89,7 @@ fn a_command_shares_the_held_clock_and_gives_its_exit_code() {
     let script = format!(
         "date +%s; {cli:?} -u $TTLSIM_CONTROL_URL ADVANCE 1h; sleep 0.01; date +%s; {cli:?} -u $REDIS_URL TIME; exit 7"
     );
-    for (target, hold) in TARGETS.into_iter().zip(["preload", "trace"]) {
+    for (target, hold) in TARGETS.iter().zip(["preload", "trace"]) {
         let ran = Workdir::new().ttlsim(&[
             "serve",
             "-t",
