@@ -51,7 +51,6 @@ impl Context<'_> {
         let memory = &mut self.node.settings.memory;
         memory.has_left_lru |= memory.rank().is_some();
         let (now, keys) = (Accessed::at(self.now), self.keys_mut());
-        keys.average_ttl = Default::default();
         Vec::from_iter(keys.slots()).into_iter().for_each(|slot| keys[slot].accessed = now);
     }
 
@@ -61,7 +60,9 @@ impl Context<'_> {
             self.unmodelled("an IDLETIME that the LRU clock cannot hold");
         }
         let mut reading = i64::from(Accessed::at(self.now).0) - idle;
-        if reading < 0 && self.meets(Behaviour::IdleTimeWrapsShort) {
+        if reading < 0 && self.meets(Behaviour::EarlyIdleTimeIsHalfATurn) {
+            reading = (reading + idle + LAST_READING / 2) % LAST_READING;
+        } else if reading < 0 && self.meets(Behaviour::IdleTimeWrapsShort) {
             reading += LAST_READING;
         }
         self.keys_mut()[slot].accessed = Accessed((reading & LAST_READING) as u32, false);

@@ -97,7 +97,10 @@ impl Node {
         for (db, keys) in Db::all().zip(image.0.iter()) {
             cx.node.open(db);
             cx.db = db;
+            // A file has no average, so the one that the flush has left stays.
+            let average_ttl = cx.keys().average_ttl;
             *cx.keys_mut() = keys.clone();
+            cx.keys_mut().average_ttl = average_ttl;
             cx.forget_use();
             while let Some((deadline, slot)) = cx.keys().deadlines.earliest()
                 && drops_dead

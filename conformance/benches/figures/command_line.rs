@@ -196,3 +196,30 @@ pub fn study() {
     });
     compare("an hour with a 60 s TTL", "s", ("10,000 writes/s", large), ("1,000 writes/s", small));
 }
+
+pub fn import() {
+    let folder = tempfile::tempdir().unwrap();
+    let [large, small] = [1_000_000, 100_000].map(|lines: u64| {
+        let line = |n: u64| {
+            let (seconds, micros, key) = (1_800_000_000 + n / 5000, n % 5000 * 200, n * 7919 % 50_000);
+            format!("{seconds}.{micros:06} [0 10.0.0.{}:5000] \"SET\" \"session:{key}\" \"v{n}\" \"EX\" \"30\"\n", n % 20)
+        };
+        let path = folder.path().join("monitor.log");
+        fs::write(&path, String::from_iter((0..lines).map(line))).unwrap();
+        seconds(ttlsim("import").arg(path).stderr(Stdio::null()), 0)
+    });
+    compare("MONITOR output", "s", ("a million lines", large), ("a tenth of that", small));
+}
+
+pub fn explore() {
+    let (folder, program) = (
+        tempfile::tempdir().unwrap(),
+        concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/races.py"),
+    );
+    for race in ["get_then_incr", "incr_then_expire", "check_then_delete"] {
+        let [explored, once] = [("explore --", 1), ("serve --", 0)].map(|(start, exit)| {
+            seconds(ttlsim(start).arg(python()).args([program, race]).current_dir(&folder), exit)
+        });
+        compare(race, "s", ("explore", explored), ("one run", once));
+    }
+}

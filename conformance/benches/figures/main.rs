@@ -31,6 +31,8 @@ fn main() {
         ("serve", command_line::serve),
         ("scripts", command_line::scripts),
         ("study", command_line::study),
+        ("import", command_line::import),
+        ("explore", command_line::explore),
     ];
     for (name, measure) in sections.iter().filter(|(name, _)| name.contains(&wanted)) {
         println!("\n{name}");

@@ -187,7 +187,10 @@ fn rare_sequences_are_modelled_as_servers_run_them() {
     let full =
         "MULTI, XGROUP DELCONSUMER a g d, {cmd: CONFIG SET maxmemory 1, client: other}, EXEC";
     let load = "{repeat: 20, steps: [disconnect: replica, {cmd: DEBUG LOADAOF, node: replica}, {follow: primary, node: replica}]}";
+    let stale_average = "promote: replica, {cmd: SET a v EX 99, node: replica}, advance: 1s, {cmd: DEL a, node: replica}, \
+        SET b v EX 9, {follow: primary, node: replica}, {cmd: INFO keyspace, node: replica}";
     for (release, header, steps) in [
+        ("valkey-9.1.0", "replicas: 1\n", stale_average),
         ("redis-8.8.0", "", &*unpause),
         ("redis-8.8.0", "", full),
         ("redis-7.4.0", "", "advance: 1h, MSETNX a 1 a v, OBJECT IDLETIME a"),

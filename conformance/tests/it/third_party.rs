@@ -34,7 +34,7 @@ fn totals(report: &Value, topic: &str) -> [usize; 3] {
 #[test]
 fn kvrocks_is_judged_on_restarts_and_replicas_too() {
     let (ran, report) = run_suite(&kvrocks_target(), &[]);
-    ran.exits(1).closes_with("340 passed, 116 failed, 469 skipped");
+    ran.exits(1).closes_with("340 passed, 116 failed, 470 skipped");
     assert_eq!(
         [totals(&report, "restarts"), totals(&report, "replicas")],
         [[9, 3, 27], [9, 6, 32]]
@@ -44,14 +44,14 @@ fn kvrocks_is_judged_on_restarts_and_replicas_too() {
 #[test]
 fn fakeredis_is_judged_on_events_and_found_to_keep_nothing() {
     let (ran, _) = run_suite(&fakeredis_target(), &[]);
-    ran.exits(1).closes_with("249 passed, 420 failed, 256 skipped");
+    ran.exits(1).closes_with("249 passed, 420 failed, 257 skipped");
     ran.says("a command to follow a primary").says("data that outlives SIGTERM");
 }
 
 #[test]
 fn redis_passes_when_its_cycle_cannot_be_driven() {
     let (ran, _) = run_suite(&undriven_redis(), &["--allow-skips"]);
-    ran.exits(0).closes_with("765 passed, 0 failed, 160 skipped");
+    ran.exits(0).closes_with("765 passed, 0 failed, 161 skipped");
 }
 
 #[test]

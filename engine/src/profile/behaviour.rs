@@ -385,6 +385,8 @@ behaviours! {
         "`notify-keyspace-events` takes `n`, for the event `new`";
     Choice HexpiredIsAnExpiryEvent "hexpired-is-an-expiry-event" in VALKEY,
         "The `hexpired` of a sweep is in the class `x`, not `h`";
+    Choice EarlyIdleTimeIsHalfATurn "early-idle-time-is-half-a-turn" in redis(6, 2, 0).but(redis(7, 0, 0)),
+        "`RESTORE` with an `IDLETIME` from before the last turn of the 24-bit LRU clock makes the key 97 days idle";
     Choice IdleTimeWrapsShort "idle-time-wraps-short" in since(2, 2, 0).but(valkey(9, 1, 0)),
         "An idle time that spans a turn of the 24-bit LRU clock is a second short";
     Choice FullServerQueuesNothing "full-server-queues-nothing" in before(7, 4, 0),

@@ -172,6 +172,16 @@ impl Calls<'_, '_> {
         if args.is_none() && run.mode.get() == Mode::Function && self.cx.serving.is_none() {
             _ = self.cx.survive(Behaviour::BadArgumentCrashesFlush);
         }
+        // A server looks a subcommand up before it asks whether the script may write.
+        if let Some(args @ [name, _, ..]) = args.as_deref()
+            && name.is("XGROUP")
+            && self.cx.admit_subcommand("XGROUP", args).is_err()
+        {
+            let what = self.cx.effects.unmodelled.take();
+            return Err(
+                run.unmodelled(what.as_deref().unwrap_or("the error for a malformed XGROUP"))
+            );
+        }
         let admitted =
             args.ok_or(Refusal::BadArgument).and_then(|args| Ok((self.admit(&args)?, args)));
         let (command, args) = match admitted {

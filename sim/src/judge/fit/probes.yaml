@@ -486,6 +486,9 @@ steps: [CONFIG SET notify-keyspace-events En]
 name: hexpired-is-an-expiry-event
 steps: [CONFIG SET notify-keyspace-events Ex, HSET a f v g v, HPEXPIRE a 10 FIELDS 1 f, advance: 1s]
 ---
+name: early-idle-time-is-half-a-turn
+steps: [SET a v, {cmd: DUMP a, save: a}, {cmd: [RESTORE, b, 0, {saved: a}, IDLETIME, 9000000]}, OBJECT IDLETIME b]
+---
 name: idle-time-wraps-short
 steps: [SET a v, jump: -10s, OBJECT IDLETIME a]
 ---

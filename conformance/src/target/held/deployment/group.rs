@@ -151,6 +151,9 @@ impl Group {
         self.is_empty = !self.topology.node(NodeId::PRIMARY).is_replica();
         self.lagging = true;
         self.catch_up()?;
+        if self.nodes.len() > 1 && self.needs.lua_stores.contains(&"FUNCTION") {
+            self.running().try_for_each(Running::check_functions)?;
+        }
         self.collect(&mut [])?;
         self.ended().map_or(Ok(()), Err)
     }

@@ -282,6 +282,13 @@ impl Running {
         Ok(())
     }
 
+    /// Rules out the reuse of a server that still has functions, as a replica may whose link is down.
+    pub fn check_functions(&mut self) -> Result<()> {
+        self.tainted =
+            self.tainted || !resp::items(&self.server.call(["FUNCTION", "LIST"])?).is_empty();
+        Ok(())
+    }
+
     /// Removes every key, here and on the replicas.
     pub fn empty(&mut self) -> Result<()> {
         if self.recorder.is_blind() {

@@ -125,3 +125,17 @@ fn no_scenario_inherits_the_state_of_a_connection() {
         .says("a command was never answered")
         .closes_with("11 passed, 0 failed, 1 skipped");
 }
+
+#[test]
+fn no_scenario_inherits_the_functions_of_a_replica_whose_link_was_down() {
+    let yaml = r##"replicas: 1
+steps:
+  - {cmd: [FUNCTION, LOAD, "#!lua name=g\nredis.register_function('g', function() end)"], expect: g}
+  - promote: replica
+  - {follow: replica, node: primary}
+  - disconnect: primary
+---
+replicas: 1
+steps: [{cmd: FCALL g 0, error: ERR Function not found}]"##;
+    run(yaml, "redis-8.8.0", &["-j1"]).closes_with("2 passed, 0 failed, 0 skipped");
+}
