@@ -37,14 +37,14 @@ fn kvrocks_is_judged_on_restarts_and_replicas_too() {
     ran.exits(1).closes_with("340 passed, 116 failed, 470 skipped");
     assert_eq!(
         [totals(&report, "restarts"), totals(&report, "replicas")],
-        [[9, 3, 27], [9, 6, 32]]
+        [[9, 3, 27], [9, 6, 33]]
     );
 }
 
 #[test]
 fn fakeredis_is_judged_on_events_and_found_to_keep_nothing() {
     let (ran, _) = run_suite(&fakeredis_target(), &[]);
-    ran.exits(1).closes_with("249 passed, 420 failed, 257 skipped");
+    ran.exits(1).closes_with("249 passed, 421 failed, 256 skipped");
     ran.says("a command to follow a primary").says("data that outlives SIGTERM");
 }
 
