@@ -85,12 +85,8 @@ impl Diagnosis<'_> {
             found = self
                 .without_chance(&found)
                 .or_else(|| self.recurs(&found.scenario, &mismatch.symptom))?;
-            let mut is_minimal;
+            let is_minimal;
             (found, is_minimal) = self.shrunk(found);
-            // In the whole scenario, earlier listings may have changed what the last one meets.
-            if let Some(steady) = self.without_chance(&found) {
-                (found, is_minimal) = self.shrunk(steady);
-            }
             match blame::find(self, &found, is_minimal) {
                 Some(blame::Blame::Reply(earlier)) => found = earlier,
                 Some(blame::Blame::Damage(damage, shown)) => {

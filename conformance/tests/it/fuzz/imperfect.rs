@@ -38,7 +38,7 @@ fn an_accepted_cause_does_not_hide_another_with_its_symptom() {
     let workdir = Workdir::new();
     let fuzz = |commands, options| {
         let target = wrong_server(&format!("persist={commands}"));
-        on(&workdir, &target, &format!("fuzz --scenarios 60 --fail-on expiry {options}"))
+        on(&workdir, &target, &format!("{STEADY} --scenarios 60 --fail-on expiry {options}"))
     };
     fuzz("HSET", "--write-known k.yaml").exits(1);
     let file = workdir.read("k.yaml");
