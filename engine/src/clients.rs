@@ -42,6 +42,8 @@ pub(crate) struct Transaction {
     pub queued: Vec<(&'static Command, Vec<Bytes>)>,
     /// Whether a command was refused instead of queued.
     pub spoiled: bool,
+    /// The reading of the LRU clock at `MULTI`.
+    pub opened: crate::idle::Accessed,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -55,7 +55,11 @@ pub(crate) struct Context<'a> {
     pub echo: Echo,
     /// Its place in the transaction that `EXEC` is running.
     pub place_in_exec: Option<usize>,
-    /// The script that calls it.
+    /// Whether that transaction was opened in an earlier second, and so has older arguments.
+    pub has_old_arguments: bool,
+    /// Whether a command of this call has read a consumer's history.
+    pub has_read_history: bool,
+    /// The script that calls the running command.
     pub script: Option<crate::script::Caller>,
     /// How many keys of this call were reclaimed where a witness may have reclaimed them later.
     pub perhaps_early: usize,
@@ -90,6 +94,8 @@ impl<'a> Context<'a> {
             command: None,
             echo: Echo::Nothing,
             place_in_exec: None,
+            has_old_arguments: false,
+            has_read_history: false,
             script: None,
             perhaps_early: 0,
             copied: 0,
@@ -211,7 +217,7 @@ impl<'a> Context<'a> {
         let keys = self.keys_mut();
         keys[slot].value = value;
         keys.field_visits.remove(slot);
-        if self.script.is_some() {
+        if self.may_store_old_objects() {
             self.date_new_value(slot);
         }
         slot

@@ -73,7 +73,7 @@ impl Context<'_> {
             self.admit_to_transaction(command)?;
         }
         if self.node.has_memory_limit() {
-            self.admit_under_limit(command)?;
+            self.admit_under_limit(command, args)?;
         }
         if self.is_read_only() && self.is_write(command, args) {
             return Err(errors::read_only());
@@ -174,6 +174,10 @@ impl Context<'_> {
             return;
         }
         let is_exec = self.name() == "EXEC";
+        if is_exec && self.effects.propagated[first].args[0].is("EXEC") {
+            // See `Behaviour::HistoryReadPropagatesExec`.
+            return;
+        }
         let wrap = if is_exec != (count > 1) && self.meets(Behaviour::OnlyExecIsWrapped) {
             is_exec
         } else {

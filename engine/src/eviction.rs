@@ -289,7 +289,7 @@ impl Context<'_> {
 
     /// Refuses a command that needs memory, if the node is full and has nothing to evict.
     #[cold]
-    pub fn admit_under_limit(&mut self, command: &'static Command) -> Fallible<()> {
+    pub fn admit_under_limit(&mut self, command: &'static Command, args: &[Bytes]) -> Fallible<()> {
         if self.origin != Origin::Client || !self.node.is_limited() {
             return Ok(());
         }
@@ -313,16 +313,10 @@ impl Context<'_> {
         let transaction = self.node.clients[self.client].transaction.as_ref();
         let is_doomed =
             self.node.has_tripped_watch(self.client) || transaction.is_some_and(|it| it.spoiled);
-        // Of the forms of `XGROUP`, only those that create something need memory.
-        let may_grow = |args: &[Bytes]| {
-            !args[0].is("XGROUP")
-                || args.get(1).is_some_and(|verb| verb.is("CREATE") || verb.is("CREATECONSUMER"))
-        };
-        let growing = transaction.map(|it| it.queued.iter().filter(|queued| may_grow(&queued.1)));
-        let queued = growing.map(|all| Vec::from_iter(all.map(|queued| queued.0)));
+        let queued = transaction.map(|it| it.queued.clone());
         let is_refused = match queued {
             Some(queued) if command.name == "EXEC" => {
-                let needs_memory = queued.iter().any(|it| self.needs_memory(it));
+                let needs_memory = queued.iter().any(|it| self.needs_memory(it.0, &it.1));
                 if needs_memory && is_doomed {
                     // A server stops queueing once a transaction is bound to fail.
                     self.unmodelled("which of two reasons a full server aborts `EXEC` for");
@@ -330,17 +324,21 @@ impl Context<'_> {
                 needs_memory
             }
             Some(_) if command.timing != Timing::AtOnce => {
-                self.needs_memory(command) || self.meets(Behaviour::FullServerQueuesNothing)
+                self.needs_memory(command, args) || self.meets(Behaviour::FullServerQueuesNothing)
             }
-            _ => self.needs_memory(command),
+            _ => self.needs_memory(command, args),
         };
         if is_refused { Err(Reply::error(OUT_OF_MEMORY)) } else { Ok(()) }
     }
 
-    fn needs_memory(&mut self, command: &Command) -> bool {
+    fn needs_memory(&mut self, command: &Command, args: &[Bytes]) -> bool {
         let is_among = |names: &str| names.split(' ').any(|name| name == command.name);
         match is_among(FIELD_EXPIRES) {
             true => self.meets(Behaviour::FullServerRefusesHexpire),
+            // Of the forms of `XGROUP`, only those that create something need memory.
+            false if command.name == "XGROUP" => {
+                args[1].is("CREATE") || args[1].is("CREATECONSUMER")
+            }
             false => command.writes && !is_among(RUN_WHEN_FULL),
         }
     }

@@ -144,6 +144,11 @@ impl Context<'_> {
     pub fn set_deadline(&mut self, slot: Slot, deadline: UnixMs) {
         self.keys_mut().deadlines.set(slot, deadline);
         if self.writes_own_key() {
+            if deadline == UnixMs(-1) {
+                _ = self.survive(Behaviour::MinusOneDeadlineDangles);
+            } else if deadline < UnixMs(0) {
+                _ = self.survive(Behaviour::NegativeDeadlineDangles);
+            }
             let key = (self.db, self.keys()[slot].key.clone());
             self.node.cycle.lateness.own_deadlines.insert(key.clone(), deadline);
             self.node.own_volatile.insert(key);

@@ -34,10 +34,17 @@ impl Context<'_> {
         }
     }
 
-    /// In some releases a script reuses the objects of earlier arguments, with their times of access.
+    /// A server stores an argument's own object, dated when the command was queued. In some releases a
+    /// script reuses the objects of earlier arguments.
+    #[inline]
+    pub fn may_store_old_objects(&self) -> bool {
+        self.has_old_arguments || self.script.is_some()
+    }
+
     #[inline]
     pub fn date_new_value(&mut self, slot: Slot) {
-        self.keys_mut()[slot].accessed = Accessed(Accessed::at(self.now).0, self.script.is_some());
+        let accessed = Accessed(Accessed::at(self.now).0, self.may_store_old_objects());
+        self.keys_mut()[slot].accessed = accessed;
     }
 
     pub fn doubt_idle_time(&mut self, key: &Bytes) {

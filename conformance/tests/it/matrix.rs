@@ -145,7 +145,7 @@ const NEVER_NAMED: &str = "backquoted-unknown-command bad-argument-crashes-flush
     repeated-timeout-is-lost save-is-queued skipped-write-is-counted sort-refuses-empty-string
     sort-sees-stale-range-error table-shrinks-sooner terse-unknown-command
     unknown-command-omits-empty-list wide-buckets xsetid-respects-deletions zadd-counts-pairs
-    empty-hash-fails-save loaded-claims-propagate";
+    empty-hash-fails-save loaded-claims-propagate minus-one-deadline-dangles negative-deadline-dangles";
 
 #[test]
 fn over_the_suite_every_cause_is_held_by_profiles_that_have_it() {

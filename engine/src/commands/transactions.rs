@@ -5,7 +5,8 @@ use super::{Command, Flags, Timing, read};
 use crate::clients::{Presence, Transaction};
 use crate::context::Context;
 use crate::errors::{Fallible, err};
-use crate::{Behaviour, Bytes, MAX_REPLY, Reply};
+use crate::idle::Accessed;
+use crate::{Behaviour, Bytes, Db, MAX_REPLY, Reply};
 
 pub const COMMANDS: &[Command] = &[
     read("MULTI", 1, &[], multi).timing(Timing::NotNested).with(Flags::TRANSACTION),
@@ -31,7 +32,8 @@ fn multi(cx: &mut Context, _: &[Bytes]) -> Fallible {
     if cx.node.in_transaction(cx.client) {
         return Err(err("MULTI calls can not be nested"));
     }
-    cx.node.clients[cx.client].transaction = Some(Transaction::default());
+    cx.node.clients[cx.client].transaction =
+        Some(Transaction { opened: Accessed::at(cx.now), ..Transaction::default() });
     Ok(Reply::ok())
 }
 
@@ -67,7 +69,10 @@ fn exec(cx: &mut Context, args: &[Bytes]) -> Fallible {
         return Ok(cx.nil_array());
     }
     let (mut replies, mut size) = (Vec::with_capacity(transaction.queued.len()), 0);
+    (cx.has_old_arguments, cx.has_read_history) =
+        (transaction.opened != Accessed::at(cx.now), false);
     cx.begin_exec_reply(transaction.queued.len());
+    let propagated = cx.effects.propagated.len();
     for (place, (command, args)) in transaction.queued.iter().enumerate() {
         cx.place_in_exec = Some(place);
         if size <= MAX_REPLY {
@@ -81,6 +86,13 @@ fn exec(cx: &mut Context, args: &[Bytes]) -> Fallible {
         }
     }
     cx.answered();
+    cx.has_old_arguments = false;
+    if cx.has_read_history
+        && cx.effects.propagated.len() == propagated
+        && cx.meets(Behaviour::HistoryReadPropagatesExec)
+    {
+        cx.effects.propagate(Db(0), ["EXEC".into()]);
+    }
     Ok(Reply::Array(replies))
 }
 

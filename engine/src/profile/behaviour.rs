@@ -263,6 +263,8 @@ behaviours! {
         "`XREADGROUP` propagates `XGROUP SETID` after its claims, not only with `NOACK`";
     Choice DeliveriesPropagateOldId "deliveries-propagate-old-id" in redis(8, 6, 0),
         "The claims that `XREADGROUP` propagates have the group's earlier id as `LASTID`";
+    Defect HistoryReadPropagatesExec "history-read-propagates-exec" in redis(6, 2, 0).but(redis(7, 0, 0)),
+        "A transaction that only reads a consumer's history with `XREADGROUP` propagates an `EXEC` with no `MULTI`";
     Choice NewConsumersPropagateLast "new-consumers-propagate-last" in redis(8, 8, 0),
         "`XREADGROUP` propagates a consumer that it creates even without `NOACK`, and after the group's position";
     Choice UnbalancedErrorNamesCommand "unbalanced-error-names-command" in since(7, 2, 0),
@@ -419,6 +421,10 @@ behaviours! {
         "`XAUTOCLAIM` corrupts the server's memory if it drops more pending entries than its `COUNT`";
     Fatal OwnExpiryCrashesReplica "own-expiry-crashes-replica" in redis(7, 0, 0).but(redis(7, 0, 10)),
         "A writable replica that keeps an AOF crashes when it reclaims a key of its own in the background";
+    Fatal MinusOneDeadlineDangles "minus-one-deadline-dangles" in redis(8, 6, 0),
+        "A key that a writable replica gives the deadline -1 stays in the table of timeouts after it is deleted, and the server later crashes";
+    Fatal NegativeDeadlineDangles "negative-deadline-dangles" in VALKEY,
+        "After a `RESTORE` whose timeout overflows, a writable replica crashes once the key is written and then deleted";
     Fatal RandomkeySpinsInPause "randomkey-spins-in-pause" in redis(6, 2, 0).but(redis(7, 2, 8)).and(redis(7, 4, 0).but(redis(7, 4, 7))),
         "`RANDOMKEY` during `CLIENT PAUSE` hangs the server if every key is dead";
     Fatal EmptyHashFailsSave "empty-hash-fails-save" in VALKEY,

@@ -144,6 +144,7 @@ fn history(
     count: usize,
 ) -> Reply {
     let (now, nil) = (cx.now, cx.nil_array());
+    cx.has_read_history = true;
     let own = at.get(cx).consumers[consumer].pending.range(after..);
     let own: Vec<_> = own.copied().filter(|&id| id > after).take(count).collect();
     let redeliver = |id| {

@@ -582,6 +582,9 @@ steps: [XADD a 1-1 f v, XGROUP CREATE a g 0, XREADGROUP GROUP g c STREAMS a >]
 name: deliveries-propagate-old-id
 steps: [XADD a 1-1 f v, XGROUP CREATE a g 0, XREADGROUP GROUP g c STREAMS a >]
 ---
+name: history-read-propagates-exec
+steps: [XGROUP CREATE a g 0 MKSTREAM, XGROUP CREATECONSUMER a g c, MULTI, XREADGROUP GROUP g c STREAMS a 0, EXEC]
+---
 name: new-consumers-propagate-last
 steps: [XGROUP CREATE a g 0 MKSTREAM, XREADGROUP GROUP g c STREAMS a 0]
 ---

@@ -99,9 +99,6 @@ impl Group {
         }
 
         self.node(NodeId::PRIMARY).tap()?;
-        if self.needs.reads_counters && self.node(NodeId::PRIMARY).up().fill_databases()? {
-            self.is_empty = false;
-        }
         if self.needs.sees_script_cache && mem::take(&mut self.has_wrappers) {
             self.running().try_for_each(|running| running.flush_lua(&["SCRIPT"]))?;
             self.is_empty = false;
@@ -112,6 +109,9 @@ impl Group {
         }
         self.lagging = true;
         self.link_replicas()?;
+        if self.needs.reads_counters {
+            self.clear_average_ttls()?;
+        }
         self.catch_up()?;
 
         if self.needs.looks_past_keys {

@@ -4,11 +4,30 @@ use std::mem;
 
 use ttlsim_engine::{Db, ExpiryInfo, Family, Reply};
 use ttlsim_sim::run::target::Limit;
+use ttlsim_sim::scenario::action::NodeId;
 
 use super::following::MARKER_KEY;
+use super::group::Group;
 use super::node::Running;
 use crate::resp;
 use crate::target::Result;
+
+impl Group {
+    /// Valkey's flush passes over the databases that are empty, and leaves their `avg_ttl`. So this stores
+    /// a key in each, and flushes again. The replicas must be linked, so that they do the same.
+    pub fn clear_average_ttls(&mut self) -> Result<()> {
+        let valkeys = self.running().filter(|it| it.server.release().family == Family::Valkey);
+        if valkeys.fold(false, |any, running| any | mem::take(&mut running.has_sampled)) {
+            let numbers = Vec::from_iter((0..Db::COUNT).rev().map(|db| db.to_string()));
+            let fill =
+                numbers.iter().flat_map(|db| [vec!["SELECT", db], vec!["SET", MARKER_KEY, "v"]]);
+            let primary = self.node(NodeId::PRIMARY).up();
+            primary.server.pipeline(fill)?;
+            primary.empty()?;
+        }
+        Ok(())
+    }
+}
 
 impl Running {
     /// Fails if a counter has not gone back to zero. A new server then takes this one's place.
@@ -21,17 +40,6 @@ impl Running {
             true => Ok(()),
             false => Err(Limit::Lacks("CONFIG RESETSTAT".to_owned()).into()),
         }
-    }
-
-    /// Stores a key in each database, if the next flush would otherwise leave an `avg_ttl` behind:
-    /// Valkey passes over the databases that are empty. Returns whether it did.
-    pub fn fill_databases(&mut self) -> Result<bool> {
-        if self.server.release().family != Family::Valkey || !mem::take(&mut self.has_sampled) {
-            return Ok(false);
-        }
-        let numbers = Vec::from_iter((0..Db::COUNT).rev().map(|db| db.to_string()));
-        let fill = numbers.iter().flat_map(|db| [vec!["SELECT", db], vec!["SET", MARKER_KEY, "v"]]);
-        self.server.pipeline(fill).map(|_| true)
     }
 
     /// Redis keeps the best candidates of earlier evictions in a pool, by name, with the ranks that they
