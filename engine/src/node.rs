@@ -221,6 +221,12 @@ impl Node {
         self.dbs.get(db.index()).map_or((0, 0), |keys| (keys.len(), keys.deadlines.len()))
     }
 
+    /// How many of a database's keys the background cycle has to test: those with a timeout, and the
+    /// hashes that it is to visit.
+    pub fn volatile_count(&self, db: Db) -> usize {
+        self.dbs.get(db.index()).map_or(0, |keys| keys.deadlines.len() + keys.field_visits.len())
+    }
+
     /// Every key, dead ones included, in an order that the node's history decides. Reclaims nothing.
     pub fn entries(&self) -> impl Iterator<Item = EntryView<'_>> {
         Db::all().zip(&self.dbs).flat_map(|(db, keys)| {

@@ -91,7 +91,7 @@ impl Proxy {
             server.advance_clock(time - server.now());
             // The cron has other work too, such as ending a pause and noticing that a save is done.
             server.tick()?;
-            if active_expiry == Some(false) { Ok(()) } else { server.sweep() }
+            if active_expiry == Some(false) { Ok(()) } else { server.sweep_if_due() }
         })
     }
 

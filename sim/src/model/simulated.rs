@@ -2,6 +2,7 @@
 
 mod blocking;
 mod eviction;
+mod idle_sweeps;
 mod machine;
 mod reclaiming;
 mod replication;

@@ -24,6 +24,7 @@ mod undriven;
 use std::collections::BTreeMap;
 
 use ttlsim_engine::Release;
+use ttlsim_sim::model::simulated::Simulated;
 use ttlsim_sim::run::target::{BlindSpots, Limit, Observation, Target};
 use ttlsim_sim::scenario::action::{Action, NodeId};
 use ttlsim_sim::scenario::{Scenario, Setup};
@@ -226,7 +227,8 @@ impl Target for Deployment {
         self.history.clear();
         self.readings = 0;
         self.steps_to_come = scenario.steps.len();
-        let needs = Requirements::new(scenario);
+        let mut needs = Requirements::new(scenario);
+        needs.idle_sweeps = Simulated::new(self.profile(NodeId::PRIMARY)).idle_sweeps(scenario);
         self.outside.admit_config(&scenario.setup)?;
         if scenario.setup.config.iter().any(|(name, _)| class::delays(name.as_bytes())) {
             return Err(Limit::TimeInsideCommand.into());

@@ -4,11 +4,12 @@
 //! enough ticks, at one reading of the wall clock, test them all. Nothing here touches a key: `INFO`,
 //! `DBSIZE` and `KEYS` reclaim nothing.
 
-use ttlsim_engine::Reply;
+use ttlsim_engine::{Behaviour, Profile, Reply, Span};
 
-use super::Server;
+use super::{Server, Timekeeping};
 use crate::resp;
 use crate::target::Result;
+use crate::target::settings::value_of;
 
 /// Fewer than a tick tests, to allow for the empty stretches of a table.
 const KEYS_PER_TICK: i64 = 15;
@@ -19,6 +20,11 @@ const LEAST_TICKS: i64 = 2;
 /// The cycle skips a nearly empty table until the cron has shrunk it, which takes up to a tick for
 /// each database. After this many passes without progress, dead keys are left for the verdict.
 const MAX_IDLE_PASSES: u32 = 16;
+
+/// A pass of this many ticks is worth a few commands that shorten it.
+const LONG_PASS: i64 = 16;
+
+const HIGHEST_HZ: &str = "500";
 
 /// What `INFO keyspace` says of one database.
 struct DbCounts {
@@ -51,6 +57,41 @@ impl Server {
     /// reclaim. Leaves active expiry off.
     pub fn sweep(&mut self) -> Result<()> {
         let dbs = self.volatile_dbs()?;
+        self.sweep_dbs(&dbs)
+    }
+
+    /// The same, but keys are tested only if one is due. So it would not show a cycle that takes keys early.
+    pub fn sweep_if_due(&mut self) -> Result<()> {
+        let mut dbs = self.volatile_dbs()?;
+        if dbs.iter().any(|db| db.volatile_keys >= LONG_PASS * KEYS_PER_TICK)
+            && !self.may_have_due_key(&dbs)?
+        {
+            dbs.iter_mut().for_each(|db| db.volatile_keys = 0);
+            dbs.retain(|db| db.volatile() > 0);
+        }
+        self.sweep_dbs(&dbs)
+    }
+
+    /// A key that a tick takes at exactly its deadline is hidden from `KEYS` only a millisecond later.
+    fn may_have_due_key(&mut self, dbs: &[DbCounts]) -> Result<bool> {
+        if self.is_measured
+            && !Profile::nearest(self.release).has(Behaviour::TickReclaimsAtDeadline)
+        {
+            return Ok(self.dead_keys(dbs)? > 0);
+        }
+        // That millisecond might time a blocked client out.
+        let is_held = matches!(self.timekeeping, Timekeeping::Cron(..));
+        if !is_held || self.info("clients")?.get("blocked_clients") != Some(0) {
+            return Ok(true);
+        }
+        let now = self.now;
+        self.set_clock(now + Span::millis(1));
+        let dead = self.dead_keys(dbs);
+        self.set_clock(now);
+        Ok(dead? > 0)
+    }
+
+    fn sweep_dbs(&mut self, dbs: &[DbCounts]) -> Result<()> {
         let Some(most) = dbs.iter().map(DbCounts::volatile).max() else { return Ok(()) };
         let has_fields = dbs.iter().any(|db| db.volatile_hashes > 0);
 
@@ -59,11 +100,14 @@ impl Server {
         while idle_passes < MAX_IDLE_PASSES {
             // A whole pass is needed even when `KEYS` hides nothing: some releases reclaim a key at
             // exactly its deadline, when it can still be read.
-            self.ticks(LEAST_TICKS + most / KEYS_PER_TICK)?;
+            let pass = LEAST_TICKS + most / KEYS_PER_TICK;
             if has_fields {
+                self.ticks(pass)?;
                 self.finish_fields()?;
+            } else {
+                self.cheap_ticks(pass)?;
             }
-            match self.dead_keys(&dbs)? {
+            match self.dead_keys(dbs)? {
                 0 => break,
                 dead if dead < fewest_dead => fewest_dead = dead,
                 _ => idle_passes += 1,
@@ -92,6 +136,17 @@ impl Server {
 
     fn ticks(&mut self, count: i64) -> Result<()> {
         (0..count).try_for_each(|_| self.reclaiming_tick())
+    }
+
+    /// Most of a tick's time goes on memory statistics, which a server gathers ten times in `hz` ticks.
+    /// That setting also divides the quota of fields, so it is raised only where there are none.
+    fn cheap_ticks(&mut self, count: i64) -> Result<()> {
+        let may_raise = count >= LONG_PASS && self.is_measured;
+        let hz = if may_raise { value_of("hz", |args| self.call(args))? } else { None };
+        let Some(hz) = hz else { return self.ticks(count) };
+        self.call(["CONFIG", "SET", "hz", HIGHEST_HZ])?;
+        self.ticks(count)?;
+        self.call(["CONFIG", "SET", "hz", &hz]).map(drop)
     }
 
     /// A tick reclaims only so many fields, and dead ones cannot be counted without touching them.

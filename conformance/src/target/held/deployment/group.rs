@@ -37,6 +37,8 @@ pub struct Group {
     pub lagging: bool,
     /// How often a server read its clock in the command that took time.
     pub readings: u32,
+    /// How many of the scenario's advances are done.
+    pub advances: usize,
     /// Whether the primary has been emptied since the last scenario.
     is_empty: bool,
     /// Whether an earlier scenario may have left wrappers in the script caches.
@@ -54,6 +56,7 @@ impl Group {
             topology,
             lagging: false,
             readings: 0,
+            advances: 0,
             is_empty: false,
             has_wrappers: false,
         }
@@ -86,7 +89,7 @@ impl Group {
         {
             self.cut_links();
         }
-        self.needs = needs;
+        (self.needs, self.advances) = (needs, 0);
         for index in 0..self.nodes.len() {
             let is_new = self.nodes[index].prepare(&self.needs)?;
             if is_new && index == NodeId::PRIMARY.index() {

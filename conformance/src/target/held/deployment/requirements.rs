@@ -1,5 +1,7 @@
 //! What a scenario requires of its servers, worked out from its text before it runs.
 
+use std::collections::BTreeSet;
+
 use ttlsim_sim::scenario::action::{Action, Change};
 use ttlsim_sim::scenario::wrapper::is_wrapper;
 use ttlsim_sim::scenario::{ActiveExpiry, Persistence, Scenario, Setup};
@@ -34,6 +36,8 @@ pub struct Requirements {
     pub sees_script_cache: bool,
     /// An upper bound on the hash fields that it gives a timeout.
     volatile_fields: usize,
+    /// The advances, counted from 0, at which the primary is not swept.
+    pub idle_sweeps: BTreeSet<usize>,
 }
 
 impl Requirements {
@@ -74,6 +78,7 @@ impl Requirements {
             has_wrappers: class::calls(scenario).any(is_wrapper),
             sees_script_cache: own_scripts()
                 .any(|args| class::is_any(args, "EVALSHA EVALSHA_RO SCRIPT")),
+            idle_sweeps: BTreeSet::new(),
             restarts,
             setup,
         }

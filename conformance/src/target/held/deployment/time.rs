@@ -18,6 +18,7 @@ impl Group {
             self.reclaim(round == Round::Complete, observation)?;
             passed = at;
         }
+        self.advances += 1;
         self.pass(span - passed, observation)?;
         self.refresh_idle_clocks()
     }
@@ -72,6 +73,9 @@ impl Group {
     fn reclaim(&mut self, completely: bool, observation: usize) -> Result<()> {
         for id in self.topology.downstream_first() {
             let follows = self.topology.node(id).is_replica();
+            if !follows && self.needs.idle_sweeps.contains(&self.advances) {
+                continue;
+            }
             let Some(running) = &mut self.node(id).running else { continue };
             let written = running.most_own_keys();
             let server = &mut running.server;
