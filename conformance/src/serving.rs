@@ -15,6 +15,7 @@ mod proxy;
 pub mod reactor;
 pub mod record;
 pub mod refusals;
+mod requests;
 pub mod scribe;
 mod tracer;
 mod waiter;

@@ -73,5 +73,5 @@ pub use release::{Family, ParseReleaseError, Release};
 pub use reply::{Protocol, Reply};
 pub use settings::Unmodelled;
 pub use size::{Excess, ITEM_SIZE, MAX_DATA, MAX_REPLY};
-pub use store::{Field, Hash, List, Set, SortedSet, Stream, StreamId, Value};
+pub use store::{Field, Hash, List, PREFETCHED, Set, SortedSet, Stream, StreamId, Value};
 pub use time::{Span, UnixMs};

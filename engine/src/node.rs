@@ -185,6 +185,16 @@ impl Node {
         reply
     }
 
+    /// Makes the client's next commands faster on a keyspace that outgrows the processor's caches, and
+    /// changes nothing. Give it up to [`PREFETCHED`](crate::PREFETCHED) of a pipeline's commands at a time.
+    pub fn prefetch<'c>(&self, client: ClientId, commands: impl Iterator<Item = &'c [Bytes]>) {
+        const CACHED_KEYS: usize = 10_000;
+        let keys = &self.dbs[self.selected(client).index()];
+        if keys.len() > CACHED_KEYS {
+            keys.prefetch(commands.filter_map(|args| args.get(1)));
+        }
+    }
+
     /// Runs a command from the primary's stream. What it propagates is for this node's own AOF.
     pub fn apply(&mut self, now: UnixMs, command: &Propagated, effects: &mut Effects) {
         self.follow(now, command, Origin::Primary, effects);

@@ -164,6 +164,11 @@ impl Server {
         std::mem::swap(out, &mut self.serving.out);
     }
 
+    /// See [`Node::prefetch`].
+    pub fn prefetch<'r>(&self, from: ConnectionId, requests: impl Iterator<Item = &'r [Bytes]>) {
+        self.node.prefetch(ClientId::of(from), requests);
+    }
+
     /// Runs [`Node::sweep`] and publishes its events. Returns how far chance decided the result.
     pub fn sweep(&mut self, now: UnixMs) -> Chance {
         self.node.sweep(now, &mut self.effects);

@@ -1,11 +1,9 @@
 //! Commands out of the bytes that a client sends.
 //!
-//! A request is an array of bulk strings, which `redis-protocol` reads one at a time, or a line of
-//! words. What has been read is kept between calls, so the work is linear however the bytes are cut
-//! up. A declared length is checked against the limits, and no memory is reserved for it.
+//! A request is an array of bulk strings, or a line of words. What has been read is kept between
+//! calls, so the work is linear however the bytes are cut up. A declared length is checked against
+//! the limits, and no memory is reserved for it.
 
-use redis_protocol::resp2::decode::decode_range;
-use redis_protocol::resp2::types::RangeFrame;
 use ttlsim_engine::Bytes;
 
 /// The next three limits are the same as Redis's.
@@ -84,33 +82,17 @@ impl Parser {
         if input[0] != b'$' {
             return Err(Malformed::NotBulk(input[0]));
         }
-        match decode_range(input) {
-            // The crate skips the two bytes after the string without checking them.
-            Ok(Some((RangeFrame::BulkString((start, end)), length)))
-                if start <= MAX_HEADER && &input[end..length] == b"\r\n" =>
-            {
-                self.admit(end - start)?;
-                self.args.push(input[start..end].into());
-                self.size += end - start;
-                self.missing -= 1;
-                Ok(Some(length))
-            }
-            Ok(None) => match header(input, Malformed::Length)? {
-                Some((claimed, _)) => {
-                    self.admit(claimed.try_into().unwrap_or(usize::MAX)).map(|()| None)
-                }
-                None => Ok(None),
-            },
-            _ => Err(Malformed::Length),
+        let Some((claimed, start)) = header(input, Malformed::Length)? else { return Ok(None) };
+        let length = usize::try_from(claimed).ok().filter(|&length| length <= MAX_ARGUMENT);
+        let length = length.ok_or(Malformed::Length)?;
+        if self.size + length > MAX_REQUEST {
+            return Err(Malformed::Size);
         }
-    }
-
-    fn admit(&self, length: usize) -> Result<(), Malformed> {
-        match length {
-            _ if length > MAX_ARGUMENT => Err(Malformed::Length),
-            _ if self.size + length > MAX_REQUEST => Err(Malformed::Size),
-            _ => Ok(()),
-        }
+        let Some(line) = input.get(start..start + length + 2) else { return Ok(None) };
+        self.args.push(line.strip_suffix(b"\r\n").ok_or(Malformed::Length)?.into());
+        self.size += length;
+        self.missing -= 1;
+        Ok(Some(start + line.len()))
     }
 
     fn inline(&mut self, input: &[u8]) -> Result<Option<usize>, Malformed> {

@@ -13,8 +13,8 @@ use slab::Slab;
 use ttlsim_engine::{Bytes, Protocol, Reply};
 
 use super::buffers::{CHUNK, Input, Output};
+use super::requests::Requests;
 use crate::resp;
-use crate::resp::request::Parser;
 
 /// The most unsent output, and the most unparsed input. Redis allows a subscriber the same.
 /// It is this large because many clients write a whole pipeline before they read.
@@ -98,7 +98,7 @@ pub struct Link {
     pub read_ahead: usize,
     /// Whether the other end has sent all that it will.
     pub ended: bool,
-    parser: Parser,
+    pub requests: Requests,
     ending: Ending,
     /// Whether the socket may hold something to read, be it only an end of file.
     readable: bool,
@@ -145,10 +145,7 @@ impl Link {
         if self.is_closing() || self.output.waiting() >= BACKLOG {
             return false;
         }
-        let mut rest = self.input.waiting();
-        let parsed = self.parser.parse(&mut rest, request);
-        self.input.take(self.input.waiting().len() - rest.len());
-        match parsed {
+        match self.requests.next(&mut self.input, request) {
             Ok(true) => return true,
             Ok(false) if self.ended => self.close(),
             Ok(false) => self.read_ahead = usize::MAX,
@@ -221,7 +218,7 @@ impl Links {
             output: Output::default(),
             read_ahead: CHUNK,
             ended: false,
-            parser: Parser::default(),
+            requests: Requests::default(),
             ending: Ending::Open,
             readable: false,
             hung_up: false,

@@ -124,6 +124,10 @@ impl Service for Model {
     fn turn(&mut self, link: LinkId, world: &mut World) {
         while !self.server.is_blocked(link) && world.links[link].next_request(&mut self.request) {
             self.keep_time(world);
+            if let later @ [_, ..] = world.links[link].requests.fresh() {
+                self.server
+                    .prefetch(link, [&self.request].into_iter().chain(later).map(|it| &it[..]));
+            }
             self.server.request(link, self.now, &self.request, world.links[link].output.back());
             self.poll(world);
         }

@@ -173,7 +173,11 @@ pub fn classify(args: &[Bytes]) -> CommandClass {
             Refused("it would cut off the connections that drive and record the server")
         }
         "SCRIPT" if sub("DEBUG") => Lingers,
-        _ if !scripts_in(args).iter().all(|script| is_undone_by_flushing(script)) => Lingers,
+        _ if command.is(Flags::SCRIPT)
+            && !scripts_in(args).iter().all(|script| is_undone_by_flushing(script)) =>
+        {
+            Lingers
+        }
         _ if command.is(Flags::EXPIRES_FIELDS | Flags::SCRIPT) => ExpiresFields,
         _ if command.is(Flags::BLOCKS) => MayBlock,
         _ if command.is(Flags::FORKS) => SavesInBackground,

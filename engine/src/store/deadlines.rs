@@ -77,8 +77,17 @@ impl Deadlines {
         Some(deadline)
     }
 
+    /// Reads the key's place in the heap, and those that a new deadline is first compared with.
     #[inline]
-    fn place(&self, slot: Slot) -> Option<usize> {
+    pub(super) fn prefetch(&self, slot: Slot) {
+        if let Some(place) = self.place(slot) {
+            let around = [place.saturating_sub(1) / CHILDREN, place, place * CHILDREN + 1];
+            std::hint::black_box(around.map(|place| self.heap[place.min(self.len() - 1)].0));
+        }
+    }
+
+    #[inline]
+    pub(super) fn place(&self, slot: Slot) -> Option<usize> {
         self.places.get(slot.index()).filter(|&&place| place != ABSENT).map(|&p| p as usize)
     }
 

@@ -7,6 +7,7 @@ mod stream;
 mod value;
 
 use std::hash::BuildHasher;
+use std::hint::black_box;
 use std::ops::{Index, IndexMut};
 
 pub(crate) use deadlines::Deadlines;
@@ -14,6 +15,7 @@ pub(crate) use hash::Naming;
 pub use hash::{Field, Hash};
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 pub use sorted_set::SortedSet;
 pub(crate) use stream::{Consumer, Group, Pending, Threshold};
 pub use stream::{Stream, StreamId};
@@ -23,6 +25,9 @@ pub use value::{List, Set, Value};
 use crate::Bytes;
 use crate::counters::AverageTtl;
 use crate::idle::Accessed;
+
+/// How many commands are worth [prefetching](crate::Node::prefetch) for at once.
+pub const PREFETCHED: usize = 32;
 
 /// Where a key is in its [`Keyspace`]. It stays there until it is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,6 +83,23 @@ impl Keyspace {
     #[inline]
     pub fn find(&self, key: &[u8]) -> Option<Slot> {
         self.index.find(hash_of(key), |&slot| *self[slot].key == *key).copied()
+    }
+
+    /// Reads the memory that commands on these keys will need. One lookup is a chain of cache misses,
+    /// each waiting for the last. Taken link by link for many keys, the misses overlap.
+    pub fn prefetch<'k>(&self, keys: impl Iterator<Item = &'k Bytes>) {
+        let hashes = SmallVec::<[_; PREFETCHED]>::from_iter(keys.map(|key| hash_of(key)));
+        // The first slot with a like hash is nearly always the key's.
+        let found = hashes.iter().filter_map(|&hash| self.index.find(hash, |_| true).copied());
+        let slots = SmallVec::<[_; PREFETCHED]>::from_iter(found);
+        for &slot in &slots {
+            black_box((
+                self[slot].key.last().copied(),
+                self[slot].accessed,
+                self.deadlines.place(slot),
+            ));
+        }
+        slots.iter().for_each(|&slot| self.deadlines.prefetch(slot));
     }
 
     /// Adds a key that is not there.

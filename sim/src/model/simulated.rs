@@ -12,8 +12,8 @@ use std::collections::BTreeSet;
 
 use ttlsim_engine::commands::{self, Peer};
 use ttlsim_engine::{
-    Behaviour, Bytes, ClientId, Effects, Excess, Node, Profile, Protocol, Release, Role, Span,
-    UnixMs, Witness,
+    Behaviour, Bytes, ClientId, Effects, Excess, Node, PREFETCHED, Profile, Protocol, Release,
+    Role, Span, UnixMs, Witness,
 };
 
 use self::machine::Machine;
@@ -362,8 +362,16 @@ impl Target for Simulated<'_> {
         actions: &[&Action],
         seen: &mut Vec<Observation>,
     ) -> Result<(), TargetError> {
-        for action in actions {
-            seen.push(self.act(action)?);
+        for batch in actions.chunks(PREFETCHED) {
+            let calls = batch.iter().filter_map(|action| action.call());
+            if let Some(Call { node, client, .. }) = calls.clone().next()
+                && let Some(client) = self.connection(*node, client)
+            {
+                self.node(*node).prefetch(client, calls.map(|call| &call.args[..]));
+            }
+            for action in batch {
+                seen.push(self.act(action)?);
+            }
         }
         Ok(())
     }
