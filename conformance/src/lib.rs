@@ -22,7 +22,9 @@ pub use cli::{assert_run, main};
 /// What this crate's own integration tests and benchmarks use. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::resp::{Connection, Frame, info, items, text};
+    pub use crate::capture::{Scripts, read as read_capture};
+    pub use crate::resp::request::Parser;
+    pub use crate::resp::{Connection, Decoder, Frame, info, items, text};
     pub use crate::target::FILE_KEYS;
     pub use crate::target::held::{Deployment, claimed_release};
     pub use crate::target::process::{Address, Process, Program, Socket, install};

@@ -116,7 +116,7 @@ impl ExpiryInfo {
         };
         for line in text.lines() {
             let (name, value) = line.split_once(':').unwrap_or((line, ""));
-            let db = name.strip_prefix("db").and_then(|number| number.parse().ok()).map(Db);
+            let db = name.strip_prefix("db").and_then(|number| Db::parse(number.as_bytes()));
             if db.is_some() || name == "# Keyspace" {
                 let pairs = value.split(',').filter_map(|pair| pair.split_once('='));
                 let fields = pairs.filter_map(|pair| field(db, &PER_DATABASE, pair));

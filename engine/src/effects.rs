@@ -59,6 +59,11 @@ impl Db {
     /// How many databases a node has.
     pub const COUNT: u16 = 16;
 
+    /// The number in a word such as the argument of `SELECT`. It may be past [`COUNT`](Self::COUNT).
+    pub fn parse(word: &[u8]) -> Option<Self> {
+        str::from_utf8(word).ok()?.parse().ok().map(Db)
+    }
+
     pub(crate) fn all() -> impl Iterator<Item = Db> {
         (0..Self::COUNT).map(Db)
     }

@@ -60,28 +60,24 @@ impl Encodings {
     pub fn packs_member(self, member: &Bytes) -> bool {
         Peak { entries: 1, bytes: member.len() }.is_within(self.sorted_set)
     }
-}
 
-impl Node {
     /// Changes a threshold, or gives `None` if the setting is none that this release has.
-    pub(crate) fn set_threshold(
+    pub fn set(
         &mut self,
+        release: Release,
         name: &str,
         value: &str,
     ) -> Option<Result<(), Unmodelled>> {
-        let (name, release) = (name.to_ascii_lowercase(), self.profile.release());
+        let name = name.to_ascii_lowercase();
         let has = |major, minor| {
             release.family != crate::Family::Redis || release >= Release::redis(major, minor, 0)
         };
         let older = if has(7, 0) { name.replace("listpack", "ziplist") } else { name.clone() };
-        let holds_any =
-            self.entries().any(|it| matches!(it.value, Value::Hash(_) | Value::SortedSet(_)));
-        let Encodings { hash, sorted_set } = &mut self.settings.encodings;
         let threshold = match older.as_str() {
-            "hash-max-ziplist-entries" => &mut hash.entries,
-            "hash-max-ziplist-value" => &mut hash.bytes,
-            "zset-max-ziplist-entries" => &mut sorted_set.entries,
-            "zset-max-ziplist-value" => &mut sorted_set.bytes,
+            "hash-max-ziplist-entries" => &mut self.hash.entries,
+            "hash-max-ziplist-value" => &mut self.hash.bytes,
+            "zset-max-ziplist-entries" => &mut self.sorted_set.entries,
+            "zset-max-ziplist-value" => &mut self.sorted_set.bytes,
             // No reply depends on how a list or a set is stored.
             "list-max-ziplist-size" | "set-max-intset-entries" => &mut 0,
             "set-max-ziplist-entries" | "set-max-ziplist-value" if has(7, 2) && older != name => {
@@ -90,16 +86,28 @@ impl Node {
             _ => return None,
         };
         let number = parse_int(value.as_bytes()).and_then(|number| u16::try_from(number).ok());
-        Some(match number {
-            None => Err(Unmodelled(format!("the setting `{name} {value}`"))),
-            // A server converts such a collection at its next write.
-            Some(_) if holds_any => {
-                Err(Unmodelled(format!("a change of `{name}` over stored data")))
+        let bad = || Unmodelled(format!("the setting `{name} {value}`"));
+        Some(number.map(|number| *threshold = number.into()).ok_or_else(bad))
+    }
+}
+
+impl Node {
+    /// Like [`Encodings::set`], but not over stored data, which a server converts only at its next write.
+    pub(crate) fn set_threshold(
+        &mut self,
+        name: &str,
+        value: &str,
+    ) -> Option<Result<(), Unmodelled>> {
+        let mut encodings = self.settings.encodings;
+        Some(encodings.set(self.profile.release(), name, value)?.and_then(|()| {
+            if self.entries().any(|it| matches!(it.value, Value::Hash(_) | Value::SortedSet(_))) {
+                return Err(Unmodelled(format!(
+                    "a change of `{}` over stored data",
+                    name.to_ascii_lowercase()
+                )));
             }
-            Some(number) => {
-                *threshold = number.into();
-                Ok(())
-            }
-        })
+            self.settings.encodings = encodings;
+            Ok(())
+        }))
     }
 }

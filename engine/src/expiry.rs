@@ -17,6 +17,12 @@ impl Context<'_> {
         self.keys().deadlines.get(slot)
     }
 
+    /// A server stores -1 to mean no deadline, which a writable replica can be made to store.
+    #[inline]
+    pub fn known_deadline(&self, slot: Slot) -> Option<UnixMs> {
+        self.deadline(slot).filter(|&deadline| deadline != UnixMs(-1))
+    }
+
     #[inline]
     pub fn is_dead(&self, slot: Slot) -> bool {
         self.origin == Origin::Client && self.keys().deadlines.has_passed(slot, self.now)

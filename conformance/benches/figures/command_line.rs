@@ -1,24 +1,23 @@
 //! The binary, timed from start to exit.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use ttlsim::internal::{Address, Process, Program};
 
-use crate::prerequisites::{kvrocks, python, python_with};
+use crate::prerequisites::{kvrocks, python};
 use crate::{REDIS, compare, median, redis_binary, start_redis, time};
 
 /// How long Redis 7.4.0's `expire.tcl` and `hash-field-expire.tcl` take on two cores. They need
 /// Redis's source tree, so this is the one figure that is not measured here.
 const REDIS_OWN_TESTS_SECS: f64 = 26.0;
 
-const SERVE_FAKEREDIS: &str =
+pub const SERVE_FAKEREDIS: &str =
     "import fakeredis; fakeredis.TcpFakeServer(('127.0.0.1', {port})).serve_forever()";
 
-fn ttlsim(args: &str) -> Command {
+pub fn ttlsim(args: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_ttlsim"));
     command.args(args.split(' '));
     command
@@ -59,6 +58,19 @@ pub fn input_size() {
     }
 }
 
+/// As many advances of a second as there are volatile keys, with nothing due.
+pub fn idle_advances() {
+    let folder = tempfile::tempdir().unwrap();
+    let [large, small] = [30_000, 3000].map(|count| {
+        let repeat = |step| format!("{{repeat: {count}, steps: [{step}]}}");
+        let (keys, advances) = (repeat("SET k$i v EX 100000"), repeat("advance: 1s"));
+        let text = format!("steps: [{keys}, {advances}, {{cmd: DBSIZE, expect: {count}}}]");
+        fs::write(folder.path().join("idle.yaml"), text).unwrap();
+        seconds(ttlsim(&format!("run idle.yaml --target {REDIS}")).current_dir(&folder), 0)
+    });
+    compare("keys by advances, on Redis", "s", ("30,000 each", large), ("3,000 each", small));
+}
+
 /// The closing line of a fuzz run is `N scenarios, N steps, N differences`.
 fn steps_a_second(options: &str) -> f64 {
     let start = Instant::now();
@@ -69,7 +81,7 @@ fn steps_a_second(options: &str) -> f64 {
 }
 
 /// The mean rate of SET, GET and INCR, in thousands a second.
-fn redis_benchmark(options: &str) -> f64 {
+pub fn redis_benchmark(options: &str) -> f64 {
     let mut benchmark = Command::new(redis_binary().with_file_name("redis-benchmark"));
     let output = benchmark.args(["--csv", "-t", "set,get,incr"]).args(options.split(' ')).output();
     let csv = String::from_utf8(output.unwrap().stdout).unwrap();
@@ -83,7 +95,7 @@ pub fn fuzz() {
     let Address::Unix(socket) = redis.address() else { panic!("Redis is not on a unix socket") };
     let options = format!("-s {} -c 1 -P 1 -n 40000", socket.display());
     let theirs = median(3, || redis_benchmark(&options));
-    for (what, options) in [("default settings", "--seed 1"), ("no ticks", "--active-expiry off")] {
+    for (what, options) in [("default settings", "--seed 1"), ("no ticks", "--active-expiry off"), ("replicas and restarts", "--clusters always")] {
         let ours = steps_a_second(options) / 1000.0;
         compare(&format!("steps compared, {what}"), "k/s", ("fuzz", ours), ("one client", theirs));
     }
@@ -108,83 +120,6 @@ pub fn fuzz_third_party() {
             ("one client", theirs),
         );
     }
-}
-
-/// `ttlsim serve`, and its port.
-fn start_served() -> (Child, String) {
-    let mut served =
-        ttlsim("serve --port 0 --control-port 0").stdout(Stdio::piped()).spawn().unwrap();
-    let ready = BufReader::new(served.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-    (served, ready.rsplit(':').next().unwrap().to_owned())
-}
-
-fn start_on_port(command: String) -> (Process, String) {
-    let server = Process::start(&Program::Command(command.into()), &[]).unwrap();
-    let Address::Tcp(address) = server.address() else { panic!("the server is not on a port") };
-    let port = address.port().to_string();
-    (server, port)
-}
-
-fn start_redis_on_port() -> (Process, String) {
-    start_on_port(format!(
-        "{:?} --bind 127.0.0.1 --port {{port}} --dir {{dir}} --save ''",
-        redis_binary()
-    ))
-}
-
-/// Counts a request in a fixed window.
-const RATE_LIMITER: &str = "local count = redis.call('INCRBY', KEYS[1], ARGV[2]) \
-    if count == tonumber(ARGV[2]) then redis.call('PEXPIRE', KEYS[1], ARGV[1]) end \
-    return {count, redis.call('PTTL', KEYS[1])}";
-
-/// The rate of the limiter's `EVALSHA`, in thousands a second.
-fn limiter_rate(port: &str, options: &str) -> f64 {
-    let output = |tool: &str, args: &[&str]| {
-        let mut tool = Command::new(redis_binary().with_file_name(tool));
-        String::from_utf8(tool.args(["-p", port]).args(args).output().unwrap().stdout).unwrap()
-    };
-    let sha = output("redis-cli", &["SCRIPT", "LOAD", RATE_LIMITER]);
-    let call = ["EVALSHA", sha.trim(), "1", "limit:__rand_int__", "60000", "1"];
-    let first = output("redis-cli", &call);
-    assert!(first.lines().next().unwrap().parse::<u64>().is_ok(), "{first}");
-    let options =
-        Vec::from_iter(["--csv", "-r", "1000"].into_iter().chain(options.split(' ')).chain(call));
-    let csv = output("redis-benchmark", &options);
-    csv.lines().last().unwrap().split('"').nth(3).unwrap().parse::<f64>().unwrap() / 1000.0
-}
-
-pub fn scripts() {
-    let (mut served, port) = start_served();
-    let redis = start_redis_on_port();
-    let python = python_with("python-lua", &["lupa==2.9"]);
-    let fakeredis = start_on_port(format!("{python:?} -c {SERVE_FAKEREDIS:?} {{dir}}"));
-    for (name, other, options) in [
-        ("Redis", &redis.1, "-c 1 -n 30000"),
-        ("Redis", &redis.1, "-c 50 -n 100000"),
-        ("Redis", &redis.1, "-c 50 -P 16 -n 500000"),
-        ("fakeredis", &fakeredis.1, "-c 1 -n 3000"),
-    ] {
-        let (_, ours, theirs) = median(3, || {
-            let (ours, theirs) = (limiter_rate(&port, options), limiter_rate(other, options));
-            (ours / theirs, ours, theirs)
-        });
-        compare(&format!("a rate limiter, {options}"), "k/s", ("serve", ours), (name, theirs));
-    }
-    served.kill().and_then(|()| served.wait()).unwrap();
-}
-
-pub fn serve() {
-    let ((mut served, port), (_redis, redis_port)) = (start_served(), start_redis_on_port());
-    for options in ["-c 1 -n 30000", "-c 50 -n 100000", "-c 50 -P 16 -n 1000000"] {
-        // The two take turns, so that a change in load affects both.
-        let rate = |port: &str| redis_benchmark(&format!("-p {port} {options}"));
-        let (_, ours, theirs) = median(3, || {
-            let (ours, theirs) = (rate(&port), rate(&redis_port));
-            (ours / theirs, ours, theirs)
-        });
-        compare(&format!("redis-benchmark {options}"), "k/s", ("serve", ours), ("Redis", theirs));
-    }
-    served.kill().and_then(|()| served.wait()).unwrap();
 }
 
 pub fn study() {

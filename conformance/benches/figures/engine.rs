@@ -6,7 +6,7 @@ use std::process::Command;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use ttlsim::internal;
-use ttlsim_engine::{Bytes, ClientId, Effects, Node, Protocol, Reply, Span, UnixMs};
+use ttlsim_engine::{Bytes, ClientId, Effects, Node, PREFETCHED, Protocol, Reply, Span, UnixMs};
 use ttlsim_sim::model::simulated::Simulated;
 use ttlsim_sim::run::target::Target;
 use ttlsim_sim::scenario::Scenario;
@@ -35,6 +35,11 @@ impl Fake {
         let reply = self.node.execute(NOW, self.client, args, &mut self.effects);
         assert!(!matches!(black_box(reply), Reply::Error(_)));
     }
+
+    fn pipeline(&mut self, commands: &[Vec<Bytes>]) {
+        self.node.prefetch(self.client, commands.iter().map(Vec::as_slice));
+        commands.iter().for_each(|args| self.call(args));
+    }
 }
 
 /// The command's words, with a 16-byte key for its `K`.
@@ -58,7 +63,8 @@ pub fn throughput() {
 
         let mut fake = Fake::new();
         fill.iter().for_each(|args| fake.call(args));
-        let ours = time(|| commands.iter().for_each(|args| fake.call(args)));
+        let singly = time(|| commands.iter().for_each(|args| fake.call(args)));
+        let ours = time(|| commands.chunks(PREFETCHED).for_each(|some| fake.pipeline(some)));
         let mut redis = start_redis();
         let mut client = redis.connect().unwrap();
         let mut send = |all: &[Vec<Bytes>]| {
@@ -66,13 +72,14 @@ pub fn throughput() {
         };
         send(&fill);
         let theirs = time(|| send(&commands));
-        let [ours, theirs] = [ours, theirs].map(|took| 1.0 / took.as_secs_f64());
+        let [singly, ours, theirs] = [singly, ours, theirs].map(|took| 1.0 / took.as_secs_f64());
         compare(
             &format!("a mix of commands over {keys} keys"),
             "M/s",
             ("engine", ours),
             ("Redis", theirs),
         );
+        compare("the same with no prefetching", "M/s", ("engine", singly), ("Redis", theirs));
     }
 }
 

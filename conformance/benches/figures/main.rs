@@ -7,6 +7,7 @@ mod engine;
 #[expect(dead_code, reason = "the tests install more servers than are measured")]
 #[path = "../../tests/it/prerequisites.rs"]
 mod prerequisites;
+mod serve;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -26,10 +27,13 @@ fn main() {
         ("keyspace size", engine::keyspace_size),
         ("suite", command_line::suite),
         ("input size", command_line::input_size),
+        ("idle advances", command_line::idle_advances),
         ("fuzz", command_line::fuzz),
         ("third-party fuzzing", command_line::fuzz_third_party),
-        ("serve", command_line::serve),
-        ("scripts", command_line::scripts),
+        ("serve", serve::serve),
+        ("serve a million keys", serve::million_keys),
+        ("serve a real server", serve::advance),
+        ("scripts", serve::scripts),
         ("study", command_line::study),
         ("import", command_line::import),
         ("explore", command_line::explore),

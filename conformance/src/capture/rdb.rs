@@ -8,6 +8,7 @@ mod value;
 
 use std::io::Read;
 
+use ttlsim_engine::commands::rdb_types::LIBRARY;
 use ttlsim_engine::commands::{CHECKSUM, Reader};
 use ttlsim_engine::{Bytes, Db, Span, UnixMs};
 
@@ -19,7 +20,6 @@ use crate::traffic::Omission;
 pub(super) const HEADER: usize = 9;
 
 const SLOT_SIZES: u8 = 244;
-const LIBRARY: u8 = 245;
 const IDLE_TIME: u8 = 248;
 const FREQUENCY: u8 = 249;
 const PROPERTY: u8 = 250;

@@ -112,9 +112,8 @@ impl<'a> Sink<'a> {
         if let [name, db] = &args[..]
             && name.is("SELECT")
         {
-            let db =
-                db.to_string().parse().map_err(|_| "`SELECT` needs a database's number".to_owned());
-            self.db = Db(db.map_err(Stop::Bad)?);
+            let bad = || Stop::Bad("`SELECT` needs a database's number".to_owned());
+            self.db = Db::parse(db).ok_or_else(bad)?;
             return Ok(());
         }
         self.put(Entry::Command(Command { client: Bytes::default(), db: self.db, args }))

@@ -6,6 +6,7 @@
 
 mod baseline;
 mod checks;
+mod databases;
 mod faults;
 mod finding;
 mod item;

@@ -4,6 +4,7 @@
 //! too, and the two are shown side by side.
 
 mod args;
+mod forecast;
 mod held;
 mod plot;
 mod report;
@@ -13,6 +14,7 @@ use std::path::Path;
 
 pub use args::Args;
 use args::Cycle;
+use forecast::Forecast;
 use held::HeldSubject;
 use ttlsim_engine::{Behaviour, Profile, Span};
 use ttlsim_sim::run::target::TargetError;
@@ -110,7 +112,13 @@ fn run(name: String, workload: &Workload, mut subject: impl Subject) -> Result<R
     let seconds = |span: Span| span.as_millis().unsigned_abs() / 1000;
     let bar = terminal::progress(seconds(workload.duration));
     bar.set_message(format!("seconds of the workload on {name}"));
-    let played = play(workload, &mut subject, |time| bar.set_position(seconds(time)));
+    let mut forecast = Forecast::new(workload.duration);
+    let played = play(workload, &mut subject, |time| {
+        bar.set_position(seconds(time));
+        if let Some(line) = forecast.after(bar.elapsed(), time).filter(|_| bar.is_hidden()) {
+            terminal::eprintln!("on {name}, {line}");
+        }
+    });
     bar.finish_and_clear();
     let wrong = |what| Error { exit: Exit::Difference, message: format!("on {name}, {what}") };
     match played {

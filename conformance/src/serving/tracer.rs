@@ -132,7 +132,7 @@ impl Tracer {
             ([name, ..], Reply::Map(_)) if name.is("HELLO") => session.protocol = Protocol::Resp3,
             ([name, ..], Reply::Array(_)) if name.is("HELLO") => session.protocol = Protocol::Resp2,
             ([name, db], Reply::Status(_)) if name.is("SELECT") => {
-                session.db = db.to_string().parse().map_or(session.db, Db);
+                session.db = Db::parse(db).unwrap_or(session.db);
             }
             _ => {}
         }

@@ -90,7 +90,7 @@ pub(super) fn parse(message: &mut [Bytes]) -> Option<Event> {
     let (db, rest) = rest.split_at(rest.iter().position(|&byte| byte == b'_')?);
     let (suffix, payload) = (Bytes::from(rest.strip_prefix(b"__:")?), mem::take(payload));
     let (name, key) = if by_event.is_some() { (suffix, payload) } else { (payload, suffix) };
-    Some(Event { name, key, db: parse_db(db)? })
+    Some(Event { name, key, db: Db::parse(db)? })
 }
 
 pub(super) fn refusal(command: &str, reply: &Reply) -> TargetError {
@@ -111,8 +111,4 @@ pub(super) fn words(reply: Reply) -> io::Result<Vec<Bytes>> {
         Reply::Array(items) if !items.is_empty() => items.into_iter().map(word).collect(),
         other => Err(unexpected(&other)),
     }
-}
-
-pub(super) fn parse_db(digits: &[u8]) -> Option<Db> {
-    str::from_utf8(digits).ok()?.parse().ok().map(Db)
 }

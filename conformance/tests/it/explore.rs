@@ -45,6 +45,7 @@ fn finds(workdir: &Workdir, ran: &Ran, sentence: &str) {
 fn the_races_of_python_programs_are_found() {
     let more = [
         ("among_many_keys", "If `hits:7` expires between SET and GET"),
+        ("counter_in_another_database", "`hits:ada` in database 3 is left without a timeout"),
         ("blind_renewal", "PEXPIRE extends the rival's lock."),
         ("field_counter", "If the field `calls` of `quota` expires between HEXISTS and HINCRBY"),
     ];

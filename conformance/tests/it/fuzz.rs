@@ -189,7 +189,10 @@ fn rare_sequences_are_modelled_as_servers_run_them() {
     let load = "{repeat: 20, steps: [disconnect: replica, {cmd: DEBUG LOADAOF, node: replica}, {follow: primary, node: replica}]}";
     let stale_average = "promote: replica, {cmd: SET a v EX 99, node: replica}, advance: 1s, {cmd: DEL a, node: replica}, \
         SET b v EX 9, {follow: primary, node: replica}, {cmd: INFO keyspace, node: replica}";
+    let migrate = "SET a v, {cmd: CONFIG SET replica-read-only no, node: replica}, {cmd: PEXPIREAT a -2, node: replica}, \
+        promote: replica, {cmd: MIGRATE @primary 0 a 0 1000 REPLACE, node: replica}";
     for (release, header, steps) in [
+        ("redis-7.4.0", "replicas: 1\n", migrate),
         ("valkey-9.1.0", "replicas: 1\n", stale_average),
         ("redis-8.8.0", "", &*unpause),
         ("redis-8.8.0", "", full),

@@ -6,7 +6,6 @@ use super::{Command, Flags, read, write};
 use crate::context::{Access, Context};
 use crate::errors::Fallible;
 use crate::numbers::int;
-use crate::store::Slot;
 use crate::{Behaviour, Bytes, Reply, UnixMs};
 
 const WHEN: Arg = Options(Condition::SYNTAX);
@@ -51,7 +50,7 @@ fn expire(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let Some(slot) = cx.find(key, if once_only { Access::Read } else { Access::Write }) else {
         return Ok(Reply::Int(0));
     };
-    if !condition.allows(known_deadline(cx, slot), deadline) {
+    if !condition.allows(cx.known_deadline(slot), deadline) {
         return Ok(Reply::Int(0));
     }
     if cx.is_past(deadline) {
@@ -77,11 +76,6 @@ fn expire(cx: &mut Context, args: &[Bytes]) -> Fallible {
     Ok(Reply::Int(1))
 }
 
-/// A server stores -1 to mean no deadline, which a writable replica can be made to store.
-fn known_deadline(cx: &Context, slot: Slot) -> Option<UnixMs> {
-    cx.deadline(slot).filter(|&deadline| deadline != UnixMs(-1))
-}
-
 /// The deadline after an overflow, in a release that only checks for a change of sign.
 fn wrapped_deadline(cx: &mut Context, count: i64, unit: Unit) -> Option<UnixMs> {
     let origin = unit.origin(cx.now).0;
@@ -95,7 +89,7 @@ fn ttl(cx: &mut Context, args: &[Bytes]) -> Fallible {
     let Some(slot) = cx.find(&args[1], Access::Peek) else {
         return Ok(Reply::Int(if cx.meets(Behaviour::MissingKeyTtlIsMinusOne) { -1 } else { -2 }));
     };
-    let Some(deadline) = known_deadline(cx, slot) else { return Ok(Reply::Int(-1)) };
+    let Some(deadline) = cx.known_deadline(slot) else { return Ok(Reply::Int(-1)) };
     let millis = deadline.0.wrapping_sub(unit.origin(cx.now).0).max(0);
     Ok(Reply::Int(match unit.millis() {
         1 => millis,

@@ -100,8 +100,13 @@ fn migrate(cx: &mut Context, args: &[Bytes]) -> Fallible {
 
     let (mut refusal, mut moved) = (None, Vec::new());
     for (key, slot) in found {
-        // A timeout of 0 would mean none, so a key in its last millisecond gets one more.
-        let left = cx.deadline(slot).map_or(0, |deadline| (deadline - cx.now).as_millis().max(1));
+        let left = match cx.known_deadline(slot) {
+            None => 0,
+            // A deadline before 1970 reads as alive, and yet the key is not sent.
+            Some(deadline) if deadline < cx.now => continue,
+            // A timeout of 0 would mean none, so a key in its last millisecond gets one more.
+            Some(deadline) => (deadline - cx.now).as_millis().max(1),
+        };
         let value = cx.payload_at(slot)?;
         let mut restore = vec!["RESTORE".into(), key.clone(), left.into(), value];
         restore.extend(replace.then(|| "REPLACE".into()));

@@ -50,7 +50,7 @@ use std::sync::LazyLock;
 pub use flags::Flags;
 use hashbrown::HashTable;
 pub use migrate::Peer;
-pub use payload::{CHECKSUM, Reader, payload, portable_payload, string_payload};
+pub use payload::{CHECKSUM, Reader, payload, portable_payload, rdb_types, string_payload};
 pub(crate) use server::ping;
 pub use streams::reads_stream_clock;
 pub use syntax::Arg;

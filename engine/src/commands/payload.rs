@@ -5,6 +5,7 @@
 
 use crc::{CRC_64_REDIS, Crc};
 
+use self::rdb_types::*;
 use super::strings::LONGEST;
 use crate::context::Context;
 use crate::errors::{Fallible, err};
@@ -15,15 +16,20 @@ use crate::{Bytes, Field, Hash, List, Node, Profile, Set, SortedSet, UnixMs, Val
 
 pub static CHECKSUM: Crc<u64> = Crc::<u64>::new(&CRC_64_REDIS);
 
-const STRING: u8 = 0;
-const LIST: u8 = 1;
-const SET: u8 = 2;
-const HASH: u8 = 4;
-const SORTED_SET: u8 = 5;
-/// Each value is followed by its deadline, or by -1.
-const VALKEY_VOLATILE_HASH: u8 = 22;
-/// The earliest deadline comes first. Each field follows its distance from that plus one, or 0.
-const REDIS_VOLATILE_HASH: u8 = 24;
+/// The types of entry in the RDB format that the engine reads.
+pub mod rdb_types {
+    pub const STRING: u8 = 0;
+    pub const LIST: u8 = 1;
+    pub const SET: u8 = 2;
+    pub const HASH: u8 = 4;
+    pub const SORTED_SET: u8 = 5;
+    /// Each value is followed by its deadline, or by -1.
+    pub const VALKEY_VOLATILE_HASH: u8 = 22;
+    /// The earliest deadline comes first. Each field follows its distance from that plus one, or 0.
+    pub const REDIS_VOLATILE_HASH: u8 = 24;
+    /// The source of a library of functions.
+    pub const LIBRARY: u8 = 245;
+}
 
 /// Redis refuses a payload with a later deadline for a field.
 const LATEST_FIELD_DEADLINE: i64 = (1 << 48) - 1;
@@ -238,7 +244,6 @@ fn unsealed(profile: Profile, payload: &[u8]) -> Fallible<&[u8]> {
 
 /// The source of each library in what `FUNCTION DUMP` gave, if it is sound.
 pub(super) fn decode_libraries(profile: Profile, payload: &[u8]) -> Option<Vec<Bytes>> {
-    const LIBRARY: u8 = 245;
     let (mut reader, mut sources) = (Reader(unsealed(profile, payload).ok()?), Vec::new());
     while let Some([kind]) = reader.bytes() {
         sources.push(reader.string().filter(|_| kind == LIBRARY)?);

@@ -22,8 +22,8 @@ pub const COMMANDS: &[Command] = &[
     served("CONFIG", -2, other_subcommand),
 ];
 
-/// Settings that may be given any value, with their defaults.
-const WITHOUT_EFFECT: [(&str, &str); 19] = [
+/// Settings that may be given any value, with their defaults. Only the thresholds of encodings have an effect.
+const ACCEPTED: [(&str, &str); 21] = [
     ("appendfsync", "everysec"),
     ("dynamic-hz", "yes"),
     ("hash-max-listpack-entries", "512"),
@@ -42,7 +42,9 @@ const WITHOUT_EFFECT: [(&str, &str); 19] = [
     ("slowlog-max-len", "128"),
     ("tcp-keepalive", "300"),
     ("zset-max-listpack-entries", "128"),
+    ("zset-max-listpack-value", "64"),
     ("zset-max-ziplist-entries", "128"),
+    ("zset-max-ziplist-value", "64"),
 ];
 
 const FIXED: [(&str, &str); 6] = [
@@ -56,12 +58,12 @@ const FIXED: [(&str, &str); 6] = [
 
 #[derive(Clone, Default)]
 pub struct Config {
-    /// The settings of [`WITHOUT_EFFECT`] that have been set.
+    /// The settings of [`ACCEPTED`] that have been set.
     changed: BTreeMap<&'static str, String>,
 }
 
 fn get(cx: &mut Context, args: &[Bytes]) -> Fallible {
-    let defaults = WITHOUT_EFFECT.into_iter().chain(FIXED);
+    let defaults = ACCEPTED.into_iter().chain(FIXED);
     let mut all: BTreeMap<_, _> = defaults.map(|(name, value)| (name, value.to_owned())).collect();
     all.extend(cx.serving().config.changed.clone());
     let modelled = Node::setting_names().iter().chain(&MemorySettings::NAMES).chain(&[EVENTS]);
@@ -92,7 +94,10 @@ fn set(cx: &mut Context, args: &[Bytes]) -> Fallible {
             })?;
         } else if name == "maxmemory" && value != "0" {
             return Err(cx.unmodelled("the bytes that a server uses, which `maxmemory` limits"));
-        } else if let Some((name, _)) = WITHOUT_EFFECT.iter().find(|(one, _)| *one == name) {
+        } else if let Some((name, _)) = ACCEPTED.iter().find(|(one, _)| *one == name) {
+            if settings.encodings.set(cx.node.profile.release(), name, &value) == Some(Ok(())) {
+                ran.push(([&args[..2], &pair[..]].concat(), Reply::ok()));
+            }
             config.changed.insert(name, value.into_owned());
         } else if !FIXED.contains(&(&name, &value)) {
             settings.set(&name, &value).map_err(|what| cx.unmodelled(what))?;

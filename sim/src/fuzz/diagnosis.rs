@@ -88,7 +88,15 @@ impl Diagnosis<'_> {
             let is_minimal;
             (found, is_minimal) = self.shrunk(found);
             match blame::find(self, &found, is_minimal) {
-                Some(blame::Blame::Reply(earlier)) => found = earlier,
+                // That reply may in its turn come of damage that is earlier still.
+                Some(blame::Blame::Reply(earlier)) => {
+                    if earlier.scenario.steps.len() < found.scenario.steps.len()
+                        && let Some(cause) = self.of_mismatch(&earlier.scenario, &earlier.mismatch)
+                    {
+                        return Some(cause);
+                    }
+                    found = earlier;
+                }
                 Some(blame::Blame::Damage(damage, shown)) => {
                     let class = self.class_of(&shown);
                     // Damage that needs no timeout can still do harm that does, and that is graver.

@@ -2,15 +2,11 @@
 
 use ttlsim_engine::Bytes;
 use ttlsim_engine::commands::Reader;
+use ttlsim_engine::commands::rdb_types::*;
 
 use super::packed::{intset, listpack, ziplist};
 use super::stream;
 
-const STRING: u8 = 0;
-const LIST: u8 = 1;
-const SET: u8 = 2;
-const HASH: u8 = 4;
-const SORTED_SET: u8 = 5;
 const LIST_ZIPLIST: u8 = 10;
 const INTSET: u8 = 11;
 const SORTED_SET_ZIPLIST: u8 = 12;
@@ -23,8 +19,6 @@ const LIST_OF_LISTPACKS: u8 = 18;
 const STREAM_2: u8 = 19;
 const SET_LISTPACK: u8 = 20;
 const STREAM_3: u8 = 21;
-const VALKEY_VOLATILE_HASH: u8 = 22;
-const REDIS_VOLATILE_HASH: u8 = 24;
 const REDIS_VOLATILE_LISTPACK: u8 = 25;
 const REDIS_STREAM_4: u8 = 26;
 const REDIS_STREAM_5: u8 = 27;

@@ -1,11 +1,12 @@
 //! Watching the undisturbed run, to learn its points, its locks, and which keys it gives a timeout.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 
+use ttlsim_engine::Bytes;
 use ttlsim_engine::commands::Flags;
-use ttlsim_engine::{Bytes, Db};
 
+use super::databases::Databases;
 use super::faults::{Point, Shape, flushes, has_flags, may_acquire, may_write};
 use super::item::{Item, State};
 use crate::exit::Error;
@@ -19,7 +20,7 @@ pub struct Baseline {
     /// The same for each pattern: whether all of its items had.
     all_have_timeout: HashMap<Item, bool>,
     has_seen_volatile: bool,
-    databases: BTreeSet<Db>,
+    databases: Databases,
     is_acquiring: bool,
     /// The strings that were made only if absent, each with the value that it still has and its points so far.
     leases: HashMap<Item, (Bytes, Vec<(usize, usize)>)>,
@@ -46,12 +47,8 @@ impl Baseline {
 
     /// Sees the keys that no command has named, too.
     fn survey(&mut self, inspector: &mut Inspector) -> Result<(), Error> {
-        for db in self.databases.clone() {
-            Item::stored_in(db, inspector)?
-                .iter()
-                .try_for_each(|item| self.see(item, inspector).map(drop))?;
-        }
-        Ok(())
+        let keys = self.databases.keys(inspector)?;
+        keys.iter().try_for_each(|item| self.see(item, inspector).map(drop))
     }
 
     fn see(&mut self, item: &Item, inspector: &mut Inspector) -> Result<State, Error> {
@@ -66,7 +63,7 @@ impl Baseline {
 
 impl Observer for Baseline {
     fn before(&mut self, unit: &Unit, inspector: &mut Inspector) -> Result<ControlFlow<()>, Error> {
-        self.databases.insert(unit.db);
+        self.databases.note(unit);
         if flushes(unit) {
             self.survey(inspector)?;
         }

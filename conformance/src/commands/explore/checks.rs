@@ -107,12 +107,11 @@ impl Target for Leftovers<'_, '_> {
         for &action in actions {
             let selected =
                 action.call().filter(|call| call.args.len() == 2 && call.args[0].is("SELECT"));
-            let selected = selected
-                .and_then(|call| call.args[1].to_string().parse().ok())
-                .filter(|&db| db < Db::COUNT);
+            let selected =
+                selected.and_then(|call| Db::parse(&call.args[1])).filter(|db| db.0 < Db::COUNT);
             let reply = match (action, selected) {
                 (_, Some(db)) => {
-                    self.db = Db(db);
+                    self.db = db;
                     Ok(Some(Reply::ok()))
                 }
                 (Action::Call(call), _) => self.inspector.call(self.db, &call.args).map(Some),

@@ -36,7 +36,7 @@ impl Item {
                     Some(Arg::Key) => (word, None),
                     Some(Arg::Field) if command.is(Flags::FIELDS) => (&args[1], Some(word.clone())),
                     Some(Arg::Db) if command.name == "SELECT" => {
-                        db = word.to_string().parse().map_or(db, Db);
+                        db = Db::parse(word).unwrap_or(db);
                         continue;
                     }
                     _ => continue,
@@ -48,27 +48,7 @@ impl Item {
         items
     }
 
-    /// The keys that a database holds.
-    pub fn stored_in(db: Db, inspector: &mut Inspector) -> Result<Vec<Self>, Error> {
-        let (mut cursor, mut items) = (Bytes::from("0"), Vec::new());
-        loop {
-            let reply =
-                inspector.call(db, &["SCAN".into(), cursor, "COUNT".into(), "1000".into()])?;
-            let [next, keys] = resp::items(&reply) else {
-                return Err(Error::unavailable(format!(
-                    "the server cannot list its keys: `SCAN` gives {reply}"
-                )));
-            };
-            let keys = resp::items(keys).iter().filter_map(resp::text);
-            items.extend(keys.map(|key| Self { db, key: key.into(), field: None }));
-            match resp::text(next) {
-                None | Some(b"0") => return Ok(items),
-                Some(next) => cursor = next.into(),
-            }
-        }
-    }
-
-    /// The same for items that differ only by a number or an id, such as `hits:17` and `hits:2f9c`.
+    /// One name for items that differ only by a number or an id, such as `hits:17` and `hits:2f9c`.
     pub fn pattern(&self) -> Self {
         let generalise = |name: &Bytes| {
             let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'-';

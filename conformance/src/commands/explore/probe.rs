@@ -12,6 +12,7 @@ use ttlsim_sim::suite::Case;
 
 use super::baseline::Baseline;
 use super::checks;
+use super::databases::Databases;
 use super::faults::{Fault, Kind, Shape, flushes, may_acquire};
 use super::finding::{Finding, Harm};
 use super::item::{Item, State};
@@ -37,7 +38,7 @@ pub struct Probe<'a> {
     ran: Vec<Ran>,
     /// Each item that has been named, with the one that the undisturbed run names in its place.
     named: BTreeMap<Item, Item>,
-    databases: BTreeSet<Db>,
+    databases: Databases,
     /// What happened, in words, and its steps, once it has.
     struck: Option<(String, Range<usize>)>,
     rival: Option<Rival>,
@@ -204,9 +205,7 @@ impl<'a> Probe<'a> {
     fn all_items(&self, inspector: &mut Inspector) -> Result<Vec<Item>, Error> {
         let mut items =
             Vec::from_iter(self.named.keys().filter(|item| item.field.is_some()).cloned());
-        for &db in &self.databases {
-            items.extend(Item::stored_in(db, inspector)?);
-        }
+        items.extend(self.databases.keys(inspector)?);
         items.sort();
         Ok(items)
     }
@@ -280,7 +279,7 @@ impl<'a> Probe<'a> {
 impl Observer for Probe<'_> {
     fn before(&mut self, unit: &Unit, inspector: &mut Inspector) -> Result<ControlFlow<()>, Error> {
         let (shape, items) = (Shape::of(unit), Item::named_by(unit));
-        self.databases.insert(unit.db);
+        self.databases.note(unit);
         if self.struck.is_none() {
             let usual = &self.baseline.points[self.ran.len()];
             if usual.shape != shape || usual.items.len() != items.len() {

@@ -5,9 +5,6 @@ use crate::support::{Ran, Workdir};
 use crate::third_party::{fakeredis_target, kvrocks_target, undriven_redis};
 use crate::verdicts::wrong_server;
 
-/// Chance decides whether `RANDOMKEY` meets a key that has lost its timeout, and so how many scenarios differ.
-const STEADY: &str = "fuzz --exclude RANDOMKEY";
-
 /// Runs `ttlsim LINE --target TARGET`.
 fn on(workdir: &Workdir, target: &str, line: &str) -> Ran {
     workdir.ttlsim(&Vec::from_iter(line.split(' ').chain(["--target", target])))
@@ -38,7 +35,7 @@ fn an_accepted_cause_does_not_hide_another_with_its_symptom() {
     let workdir = Workdir::new();
     let fuzz = |commands, options| {
         let target = wrong_server(&format!("persist={commands}"));
-        on(&workdir, &target, &format!("{STEADY} --scenarios 60 --fail-on expiry {options}"))
+        on(&workdir, &target, &format!("fuzz --scenarios 60 --fail-on expiry {options}"))
     };
     fuzz("HSET", "--write-known k.yaml").exits(1);
     let file = workdir.read("k.yaml");
@@ -50,8 +47,9 @@ fn an_accepted_cause_does_not_hide_another_with_its_symptom() {
 #[test]
 fn what_is_learnt_does_not_depend_on_jobs() {
     let target = wrong_server("floor,persist=HSET,answer=KEEPTTL=:7");
-    let [one, three] = [1, 3]
-        .map(|jobs| on(&Workdir::new(), &target, &format!("{STEADY} --scenarios 24 -j {jobs}")));
+    // Chance decides whether `RANDOMKEY` meets a key that has lost its timeout, and so how many scenarios differ.
+    let line = |jobs| format!("fuzz --exclude RANDOMKEY --scenarios 24 -j {jobs}");
+    let [one, three] = [1, 3].map(|jobs| on(&Workdir::new(), &target, &line(jobs)));
     assert_eq!(one.exits(1).stdout, three.stdout);
 }
 

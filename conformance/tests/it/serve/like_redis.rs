@@ -24,6 +24,8 @@ const CONVERSATIONS: &[&str] = &[
     "WATCH k;SET k 1;MULTI;CLIENT SETNAME a;EXEC;CLIENT GETNAME",
     "CONFIG GET nope;CONFIG GET databases;CONFIG GET appendonl?;CONFIG SET hz 20 save '';\
      CONFIG GET hz;CONFIG SET hz;CONFIG SET hz 1 hz;CONFIG SET maxmemory 0;CONFIG RESETSTAT",
+    "CONFIG SET zset-max-listpack-entries 0;ZADD z -0 a;ZSCORE z a;DEL z;\
+     CONFIG SET zset-max-listpack-entries 128;ZADD z -0 a;ZSCORE z a",
     "CONFIG SET notify-keyspace-events KEA;CONFIG GET notify*;\
      CONFIG SET notify-keyspace-events Exg$Kl;CONFIG GET notify*",
     "PSUBSCRIBE *;MULTI;SET a 1;CONFIG SET notify-keyspace-events KA;PUBLISH c m;DEL a;\

@@ -89,10 +89,6 @@ fn item_words(item: &Node, wanted: &str, source: &Source, i: Counter) -> Result<
     }
 }
 
-fn db(word: &Bytes) -> Option<Db> {
-    str::from_utf8(word).ok()?.parse().ok().map(Db)
-}
-
 fn pushes(list: &Node, source: &Source, i: Counter) -> Result<Vec<Vec<Bytes>>, Fault> {
     let push = |item| item_words(item, "a push, as `invalidate KEY`", source, i);
     list.list("a list of pushes (`[]` for none)")?.iter().map(push).collect()
@@ -103,7 +99,7 @@ fn events(list: &Node, source: &Source, i: Counter) -> Result<Vec<Event>, Fault>
     let event = |item: &Node| {
         let (name, key, db) = match &item_words(item, WANTED, source, i)?[..] {
             [name, key] => (name.clone(), key.clone(), Some(Db(0))),
-            [name, key, number] => (name.clone(), key.clone(), db(number)),
+            [name, key, number] => (name.clone(), key.clone(), Db::parse(number)),
             _ => return Err(item.unexpected(WANTED)),
         };
         Ok(Event { name, key, db: db.ok_or_else(|| item.unexpected(WANTED))? })
@@ -120,7 +116,8 @@ fn stream(list: &Node, source: &Source, i: Counter) -> Result<Stream, Fault> {
         match &args[..] {
             [] => return Err(item.unexpected(WANTED)),
             [name, number] if name.is("SELECT") => {
-                selected = db(number).ok_or_else(|| item.unexpected("`SELECT` and a number"))?;
+                selected =
+                    Db::parse(number).ok_or_else(|| item.unexpected("`SELECT` and a number"))?;
                 stream.pins_databases = true;
             }
             _ => stream.commands.push(Propagated { db: selected, args }),

@@ -13,7 +13,7 @@ use super::following::MARKER_KEY;
 use crate::resp::{self, Connection};
 use crate::target::Result;
 use crate::target::events::{
-    EVENT_CLASSES, MARKER_CHANNEL, Subscription, parse_db, refusal, unexpected, words,
+    EVENT_CLASSES, MARKER_CHANNEL, Subscription, refusal, unexpected, words,
 };
 use crate::target::held::Server;
 use crate::target::process::Socket;
@@ -165,7 +165,7 @@ impl Recorder {
             match (&*args[0], &args[1..]) {
                 (b"PUBLISH", [channel, _]) if channel.is(MARKER_CHANNEL) => return Ok(None),
                 (b"PING" | b"REPLCONF", _) => {}
-                (b"SELECT", [db]) => self.db = parse_db(db).ok_or_else(|| unexpected(db))?,
+                (b"SELECT", [db]) => self.db = Db::parse(db).ok_or_else(|| unexpected(db))?,
                 (b"MULTI" | b"EXEC", _) => return Ok(Some(Propagated { db: Db(0), args })),
                 _ => return Ok(Some(Propagated { db: self.db, args })),
             }
