@@ -152,7 +152,7 @@ impl Context<'_> {
         if self.writes_own_key() {
             if deadline == UnixMs(-1) {
                 _ = self.survive(Behaviour::MinusOneDeadlineDangles);
-            } else if deadline < UnixMs(0) {
+            } else if deadline < UnixMs(0) && self.name() == "RESTORE" {
                 _ = self.survive(Behaviour::NegativeDeadlineDangles);
             }
             let key = (self.db, self.keys()[slot].key.clone());

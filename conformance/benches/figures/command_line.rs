@@ -95,7 +95,11 @@ pub fn fuzz() {
     let Address::Unix(socket) = redis.address() else { panic!("Redis is not on a unix socket") };
     let options = format!("-s {} -c 1 -P 1 -n 40000", socket.display());
     let theirs = median(3, || redis_benchmark(&options));
-    for (what, options) in [("default settings", "--seed 1"), ("no ticks", "--active-expiry off"), ("replicas and restarts", "--clusters always")] {
+    for (what, options) in [
+        ("default settings", "--seed 1"),
+        ("no ticks", "--active-expiry off"),
+        ("replicas and restarts", "--clusters always"),
+    ] {
         let ours = steps_a_second(options) / 1000.0;
         compare(&format!("steps compared, {what}"), "k/s", ("fuzz", ours), ("one client", theirs));
     }

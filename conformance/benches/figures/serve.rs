@@ -15,7 +15,10 @@ fn start_served(target: &str) -> (Child, [String; 2]) {
     let mut serve = ttlsim(&format!("serve --port 0 --control-port 0 --target {target}"));
     let mut served = serve.stdout(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(served.stdout.take().unwrap()).lines();
-    (served, [(); 2].map(|()| lines.next().unwrap().unwrap().rsplit(':').next().unwrap().to_owned()))
+    (
+        served,
+        [(); 2].map(|()| lines.next().unwrap().unwrap().rsplit(':').next().unwrap().to_owned()),
+    )
 }
 
 fn connect(port: &str) -> Connection<TcpStream> {
@@ -78,7 +81,8 @@ pub fn scripts() {
 }
 
 pub fn serve() {
-    let ((mut served, [port, _]), (_redis, redis_port)) = (start_served("engine"), start_redis_on_port());
+    let ((mut served, [port, _]), (_redis, redis_port)) =
+        (start_served("engine"), start_redis_on_port());
     for options in ["-c 1 -n 30000", "-c 50 -n 100000", "-c 50 -P 16 -n 1000000"] {
         // The two take turns, so that a change in load affects both.
         let rate = |port: &str| redis_benchmark(&format!("-p {port} {options}"));
@@ -100,7 +104,8 @@ fn cpu_time(port: &str) -> f64 {
 }
 
 pub fn million_keys() {
-    let ((mut served, [port, _]), (_redis, redis_port)) = (start_served("engine"), start_redis_on_port());
+    let ((mut served, [port, _]), (_redis, redis_port)) =
+        (start_served("engine"), start_redis_on_port());
     for depth in [16, 128] {
         let measure = |port: &String| {
             let before = cpu_time(port);
@@ -121,11 +126,18 @@ pub fn million_keys() {
 pub fn advance() {
     let (mut served, ports) = start_served(REDIS);
     let [mut data, mut control] = ports.map(|port| connect(&port));
-    data.pipeline((0..100_000).map(|key| ["SETEX".to_owned(), format!("k{key}"), "100000".into(), "v".into()])).unwrap();
+    data.pipeline(
+        (0..100_000)
+            .map(|key| ["SETEX".to_owned(), format!("k{key}"), "100000".into(), "v".into()]),
+    )
+    .unwrap();
     let [due, idle] = ["10", "100000000"].map(|millis| {
         let took = time(|| {
             data.call(["PSETEX", "one", millis, "v"]).unwrap();
-            assert!(matches!(control.call(["ADVANCE", "1s"]).unwrap(), ttlsim_engine::Reply::Int(_)));
+            assert!(matches!(
+                control.call(["ADVANCE", "1s"]).unwrap(),
+                ttlsim_engine::Reply::Int(_)
+            ));
         });
         took.as_secs_f64() * 1000.0
     });

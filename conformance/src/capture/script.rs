@@ -2,7 +2,7 @@
 
 use ttlsim_engine::commands::{self, find_real};
 use ttlsim_engine::{Bytes, Span};
-use ttlsim_sim::scenario::read::{split, suggestion};
+use ttlsim_sim::scenario::read::{MAX_STEPS, split, suggestion};
 
 use super::sink::{Entry, Sink, Stop};
 use crate::target::class::is_any;
@@ -13,6 +13,8 @@ const CLIENT_COMMANDS: &str = "CLEAR EXIT HELP";
 pub(super) struct Script {
     /// Whether commands follow a prompt. The other lines are then replies.
     has_prompts: bool,
+    /// How many commands have come of counts such as that of `5 INCR k`.
+    repeated: u64,
 }
 
 /// What follows a prompt such as `127.0.0.1:6379[2](TX)>`, `redis>` or `redis /run/redis.sock>`.
@@ -25,10 +27,10 @@ fn after_prompt(line: &[u8]) -> Option<&[u8]> {
 
 impl Script {
     pub fn new(first_line: &[u8]) -> Self {
-        Self { has_prompts: after_prompt(first_line).is_some() }
+        Self { has_prompts: after_prompt(first_line).is_some(), repeated: 0 }
     }
 
-    pub fn line(&self, line: &[u8], sink: &mut Sink) -> Result<(), Stop> {
+    pub fn line(&mut self, line: &[u8], sink: &mut Sink) -> Result<(), Stop> {
         let Some(line) = (if self.has_prompts { after_prompt(line) } else { Some(line) }) else {
             return Ok(());
         };
@@ -38,6 +40,12 @@ impl Script {
             .first()
             .filter(|_| words.len() > 1)
             .and_then(|first| first.to_string().parse::<u32>().ok());
+        self.repeated += u64::from(repeats.unwrap_or(0));
+        if self.repeated > MAX_STEPS {
+            let why =
+                "the counts before commands add up to over three million, which no scenario holds";
+            return Err(Stop::Bad(why.to_owned()));
+        }
         let args = &words[usize::from(repeats.is_some())..];
         (0..repeats.unwrap_or(1)).try_for_each(|_| match args {
             [] => Ok(()),

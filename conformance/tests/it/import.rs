@@ -83,6 +83,7 @@ fn bad_input_is_named_with_its_place_and_never_quoted() {
         (b"REDIS0011\xfa\x05ct", 2, "capture, byte 9: the snapshot is damaged"),
         (b"REDIS0011\xff12345678", 2, "its checksum is wrong"),
         (b"SET a 1\rGET a\r", 2, "capture:1: a line ends in a carriage return alone"),
+        (b"SET a 1\n4000000000 EXIT\n", 2, "capture:2: the counts before commands add up"),
         (b"", 4, "no command that a scenario can hold"),
         (b"AUTH hunter2\nPING\n", 4, "left out AUTH once, at capture:1: it can hold a password"),
     ] {

@@ -17,6 +17,7 @@ mod known;
 mod layout;
 mod live;
 mod matrix;
+mod parsers;
 mod prerequisites;
 mod reports;
 mod run;

@@ -9,7 +9,7 @@ use ttlsim_sim::scenario::{read, write};
 
 pub type Property = fn(&[u8]);
 
-pub const ALL: [(&str, Property); 7] = [
+pub const ALL: [(&str, Property); 8] = [
     ("replies", replies),
     ("requests", requests),
     ("payloads", payloads),
@@ -17,6 +17,7 @@ pub const ALL: [(&str, Property); 7] = [
     ("words", words),
     ("scenarios", scenarios),
     ("lua", lua),
+    ("commands", commands),
 ];
 
 /// What `parse` makes of a stream that arrives in pieces of this size, and whether it ends in an error.
@@ -76,6 +77,7 @@ fn requests(stream: &[u8]) {
 
 fn caller(profile: &str) -> impl FnMut(&[&[u8]]) -> Reply + use<> {
     let mut node = Node::new(profile.parse::<Profile>().unwrap(), 0);
+    node.limit_data(1 << 20);
     let client = node.connect(Protocol::Resp2);
     move |words| {
         let args = Vec::from_iter(words.iter().map(|&word| Bytes::from(word)));
@@ -115,17 +117,25 @@ fn words(bytes: &[u8]) {
     let pieces = Vec::from_iter(bytes.split(|&byte| byte == b',').map(Bytes::from));
     let read = str::from_utf8(bytes).ok().and_then(|line| read::words(line).ok());
     for words in read.into_iter().chain([pieces]) {
-        assert_eq!(read::words(&Bytes::line(&words).to_string()), Ok(words));
+        assert_eq!(read::words(&Bytes::line(&words).to_string()).unwrap(), words);
     }
 }
 
 /// A scenario that has been read is written as one that reads the same.
 fn scenarios(file: &[u8]) {
-    for scenario in read::scenarios(file).unwrap_or_default().iter().filter(|it| it.steps.len() < 999) {
+    for scenario in
+        read::scenarios(file).unwrap_or_default().iter().filter(|it| it.steps.len() < 999)
+    {
         let text = write::scenario(scenario);
         let again = read::scenarios(text.as_bytes()).unwrap_or_else(|why| panic!("{why}\n{text}"));
         assert_eq!(write::scenario(&again[0]), text);
-        assert!(again[0].steps.iter().map(|it| &it.action).eq(scenario.steps.iter().map(|it| &it.action)));
+        assert!(
+            again[0]
+                .steps
+                .iter()
+                .map(|it| &it.action)
+                .eq(scenario.steps.iter().map(|it| &it.action))
+        );
     }
 }
 
@@ -136,4 +146,13 @@ fn lua(bytes: &[u8]) {
         pcall(struct.unpack, ARGV[1], ARGV[1]) return 1";
     let reply = caller("redis-8.8")(&[b"EVAL", DECODE, b"0", bytes]);
     assert!(reply == Reply::Int(1) || reply.to_string().contains("does not model"), "{reply}");
+}
+
+/// The engine answers any commands, one a line.
+fn commands(text: &[u8]) {
+    for mut call in ["redis-6.2", "redis-8.8", "valkey-9.1"].map(caller) {
+        for line in text.split(|&byte| byte == b'\n') {
+            call(&Vec::from_iter(line.split(|&byte| byte == b' ')));
+        }
+    }
 }

@@ -44,6 +44,21 @@ fn a_held_clock_starts_at_the_present_and_stays_there() {
 }
 
 #[test]
+fn a_key_among_many_is_reclaimed_by_the_tick_at_its_deadline() {
+    for target in TARGETS {
+        let served = Served::on(target);
+        let (mut client, mut clock) = (served.client(), served.control());
+        let sets = (0..1000).map(|n| ["SETEX", &format!("k{n}"), "3600", "v"].map(str::to_owned));
+        client.0.pipeline(sets).unwrap();
+        client.say("PSETEX due 150 v;HSET h f v;HPEXPIRE h 200 FIELDS 1 f");
+        for (step, keys) in [("50ms", "1002"), ("100ms", "1001"), ("100ms", "1000")] {
+            clock.ask(&format!("ADVANCE {step}"));
+            assert_eq!(client.ask("DBSIZE"), keys, "on {target}");
+        }
+    }
+}
+
+#[test]
 fn bad_orders_are_refused_and_move_nothing() {
     let served = Served::start(&["--start", "5000"]);
     let mut clock = served.control();

@@ -183,9 +183,9 @@ fn whole_keys(scenario: &Scenario) -> Vec<Edit> {
         let command = step.action.call().and_then(|call| commands::find(&unwrapped(&call.args)[0]));
         command.is_some_and(|command| !command.writes) && !words_in(step, Arg::Key).is_empty()
     };
-    let keys = distinct_words(scenario, Arg::Key).into_iter();
+    let keys = Some(distinct_words(scenario, Arg::Key)).filter(|keys| keys.len() <= MAX_KEYS);
     let by_key =
-        keys.take(MAX_KEYS).map(|key| all(&|step| words_in(step, Arg::Key).contains(&key)));
+        keys.into_iter().flatten().map(|key| all(&|step| words_in(step, Arg::Key).contains(&key)));
     let changes = all(&|step| matches!(step.action, Action::Change(..)));
     let last = scenario.steps.last().map(|step| words_in(step, Arg::Key)).unwrap_or_default();
     let focus = Edit::Focus(last.into_iter().cloned().collect());

@@ -58,6 +58,20 @@ steps:
     }
 }
 
+#[test]
+fn an_early_cycle_fails_although_idle_sweeps_are_left_out() {
+    let yaml = "
+steps:
+  - {repeat: 200, steps: [SET k$i v EX 3600]}
+  - SET soon v PX 5500
+  - {repeat: 120, steps: [advance: 1s]}
+  - {cmd: DBSIZE, expect: 200}";
+    run(yaml, &wrong_server("early=soon"), &[])
+        .exits(1)
+        .says("a\n    - SET soon v PX 5500\n    - advance: 5s\n");
+    run(yaml, "valkey-9.1.0", &[]).exits(0);
+}
+
 /// A hash with this many fields, all due at once.
 fn hash(key: &str, fields: usize) -> String {
     format!("{{repeat: {fields}, steps: [HSET {key} f$i v, HPEXPIRE {key} 10 FIELDS 1 f$i]}}")
