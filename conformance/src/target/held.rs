@@ -38,7 +38,7 @@ const LONGEST_TIMER_STEP: Span = Span::secs(3600);
 
 /// Settings that stop timed background work, which misfires when clocks jump, and that keep a
 /// server from dropping connections that are read late. Unknown ones are ignored.
-const QUIET: [(&str, &str); 11] = [
+const QUIET: [(&str, &str); 12] = [
     ("save", ""),
     ("appendfsync", "always"),
     ("auto-aof-rewrite-percentage", "0"),
@@ -46,6 +46,8 @@ const QUIET: [(&str, &str); 11] = [
     ("crash-memcheck-enabled", "no"),
     // That thread sleeps until times read off the held clock, and spins while they lie in the past.
     ("jemalloc-bg-thread", "no"),
+    // After each `CONFIG RESETSTAT`, every command would allocate a histogram again.
+    ("latency-tracking", "no"),
     ("repl-backlog-ttl", "0"),
     ("repl-diskless-sync", "yes"),
     ("repl-ping-replica-period", "2000000"),

@@ -34,7 +34,11 @@ fn totals(report: &Value, topic: &str) -> [usize; 3] {
 #[test]
 fn kvrocks_is_judged_on_restarts_and_replicas_too() {
     let (ran, report) = run_suite(&kvrocks_target(), &[]);
-    ran.exits(1).closes_with("340 passed, 116 failed, 470 skipped");
+    ran.exits(1).closes_with("340 passed, 117 failed, 469 skipped");
+    let readme = include_str!("../../../README.md").lines();
+    let shown = Vec::from_iter(readme.filter(|line| line.starts_with("expiry  ")));
+    assert!(!shown.is_empty());
+    shown.into_iter().for_each(|row| _ = ran.says(row));
     assert_eq!(
         [totals(&report, "restarts"), totals(&report, "replicas")],
         [[9, 3, 27], [9, 6, 33]]
@@ -105,5 +109,14 @@ fn the_laws_of_restarts_and_replicas_can_be_tried_on_kvrocks() {
         // The commands that Kvrocks lacks leave the run incomplete.
         ran.exits(5).says("2 scenarios, ").says(" 0 differences");
         assert!(!ran.said().contains("not fully compared"), "{}", ran.said());
+        let lacking = ran.stdout.lines().find(|line| line.starts_with("Lacking")).unwrap();
+        let has = ["ZLEXCOUNT", "XGROUP", "XCLAIM", "XTRIM MAXLEN"];
+        assert!(lacking.contains("XTRIM ~") && !has.iter().any(|it| lacking.contains(it)), "{lacking}");
     }
+}
+
+#[test]
+fn a_matrix_names_what_kvrocks_does_when_time_passes_inside_a_command() {
+    let args = ["matrix", "redis-8.8.0", &kvrocks_target(), "--filter", "instant/"];
+    Workdir::new().ttlsim(&args).exits(5).says("if time passes inside it");
 }

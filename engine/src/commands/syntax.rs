@@ -209,12 +209,12 @@ pub(super) fn spell(
             Arg::Options(choices) => {
                 spell(choices.iter().find(has_option).copied().as_slice(), option, fill, words)
             }
-            Arg::OneOf(choices) => spell(
-                &[*choices.iter().find(has_option).unwrap_or(&choices[0])],
-                option,
-                fill,
-                words,
-            ),
+            Arg::OneOf(choices) => {
+                let is_bare =
+                    |arg: &&Arg| !matches!(arg, Arg::Token(_) | Arg::Seq([Arg::Token(_), ..]));
+                let choice = choices.iter().find(has_option).or(choices.iter().find(is_bare));
+                spell(&[*choice.unwrap_or(&choices[0])], option, fill, words)
+            }
             Arg::Counted(inner) => {
                 words.push("1".into());
                 spell(inner, option, fill, words);

@@ -78,7 +78,7 @@ impl Diagnosis<'_> {
         } else if mismatch.symptom.is_cosmetic {
             return Some(Cause::of_form(found));
         } else if found.scenario.timed_step().is_some() {
-            return self.of_timed(found);
+            return if self.is_held { self.of_timed(found) } else { Cause::of_time_inside(found) };
         }
         let mut writer = None;
         if self.is_held {

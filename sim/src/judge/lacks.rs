@@ -44,9 +44,9 @@ const SET_UPS: [&str; 11] = [
     "RPUSH a 1",
     "SADD a 1",
     "ZADD a 1 1",
-    "PING",
     "XADD a 1 f 1",
-    "XGROUP CREATE a 1 0 MKSTREAM",
+    "XGROUP CREATE a g 0 MKSTREAM",
+    "PING",
     r#"SCRIPT LOAD "return 1""#,
     r##"FUNCTION LOAD REPLACE "#!lua name=f\nredis.register_function('f', function() return 1 end)""##,
     r##"FUNCTION LOAD REPLACE "#!lua name=f\nredis.register_function{function_name='f', callback=function() return 1 end, flags={'no-writes'}}""##,
@@ -460,6 +460,7 @@ impl Feature {
         };
         let mut keys = ["a", "b", "c"].into_iter().cycle();
         let soon = Setup::default().clock.0 / 1000 + 100;
+        // Each word is an ordinary one, since a server that refuses an odd one does not lack the command.
         let mut call = command.simplest(option, |role| match role {
             Arg::Key => keys.next().unwrap_or_default().into(),
             Arg::Field => "f".into(),
@@ -467,7 +468,9 @@ impl Feature {
             Arg::Millis => 100_000.into(),
             Arg::UnixSeconds => soon.into(),
             Arg::UnixMillis => (soon * 1000).into(),
-            Arg::LexBound => "-".into(),
+            Arg::LexBound => "[a".into(),
+            Arg::Group => "g".into(),
+            Arg::Consumer => "c".into(),
             Arg::Index if command.name == "LPOS" => 1.into(),
             Arg::Index | Arg::Cursor | Arg::Offset | Arg::Timeout | Arg::TimeoutMillis => 0.into(),
             Arg::Db if command.name == "SELECT" => 0.into(),

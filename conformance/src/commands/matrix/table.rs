@@ -5,7 +5,6 @@ use std::num::NonZeroUsize;
 
 use ttlsim_sim::changes::trials::Question;
 use ttlsim_sim::fuzz::diagnosis::Class;
-use ttlsim_sim::judge::compare::Spot;
 use ttlsim_sim::judge::diff::Diff;
 use ttlsim_sim::judge::fit;
 use ttlsim_sim::judge::played::{Gap, Played, Run};
@@ -113,7 +112,7 @@ impl<'a> Table<'a> {
         let of_row = |row: &Row| {
             let question = Question { classes: self.classes, ..question(row.case) };
             let exits = row.runs.iter().map(|played| match played {
-                Ok(run) if row.unseen(question, run).is_empty() && run.unsteady.is_empty() => {
+                Ok(run) if row.unseen(question, run).is_empty() => {
                     Exit::Ok
                 }
                 Ok(_) => Exit::Incomplete,
@@ -178,15 +177,11 @@ impl<'a> Row<'a> {
         let lack = lack.map(|_| "the steps after a command that no compared target has".to_owned());
         let left_out =
             self.case.scenario.left_out.first().map(|what| format!("what it leaves out: {what}"));
-        question.unseen(run).into_iter().chain(lack).chain(left_out).collect()
-    }
-
-    fn left_to_chance(&self, run: &Run) -> Vec<String> {
-        let line = |spot: &Spot| self.case.scenario.steps[spot.step].line;
-        let first = run.unsteady.first().map(line);
-        Vec::from_iter(first.map(|line| {
+        let by_chance = run.unsteady.first().map(|spot| {
+            let line = self.case.scenario.steps[spot.step].line;
             format!("the steps that differ from one run to the next, the first at line {line}")
-        }))
+        });
+        question.unseen(run).into_iter().chain(lack).chain(left_out).chain(by_chance).collect()
     }
 
     /// Each target on which the scenario, or a part of it, was not compared, with the reason.
@@ -194,7 +189,7 @@ impl<'a> Row<'a> {
         self.runs.iter().enumerate().flat_map(|(target, played)| {
             let reasons = match played {
                 Ok(run) => {
-                    [self.unseen(question(self.case), run), self.left_to_chance(run)].concat()
+                    self.unseen(question(self.case), run)
                 }
                 Err(gap) => vec![gap.to_string()],
             };

@@ -25,8 +25,16 @@ impl HeldSubject {
             ("notify-keyspace-events", "Ex".to_owned()),
         ];
         let settings = settings.map(|(name, value)| (name.to_owned(), value));
-        let mut server = Server::start(program, START, &settings)?;
-        server.set_active_expiry(true)?;
+        let start = || {
+            let mut server = Server::start(program, START, &settings)?;
+            server.set_active_expiry(true).map(|()| server)
+        };
+        let mut server = start().map_err(|error| match error {
+            TargetError::Unsupported(why) => TargetError::Unavailable(format!(
+                "a study ticks Redis's own background cycle, so it needs Redis, Valkey or a fork of them: {why}"
+            )),
+            other => other,
+        })?;
         let commands = server.connect()?;
         let events = Subscription::open(&mut server.process, "__keyevent@0__:expired")?;
         Ok(Self { server, commands, unanswered: 0, events })

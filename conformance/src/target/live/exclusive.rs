@@ -25,6 +25,9 @@ pub fn refusal(scenario: &Scenario) -> Option<String> {
         [name, verb, ..] if name.is("ACL") && !verb.is("CAT") => {
             Some("what ACL changes cannot be undone on real time".to_owned())
         }
+        [name, ..] if class::classify(args) == CommandClass::SavesInBackground => {
+            Some(format!("`{name}` would outlast its step on real time"))
+        }
         args => class::refusal(args),
     })
 }

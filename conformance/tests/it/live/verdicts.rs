@@ -60,6 +60,7 @@ fn a_disposable_server_shows_events_and_takes_anything() {
     run(&scenarios.join("\n---\n")).exits(0).closes_with("5 passed, 0 failed, 0 skipped");
     run(&scenarios[0].replace(", expire k", "")).exits(1).says("wrong events");
     run(&scenarios[4].replace("8980", "7000")).exits(1).says("expected: 7000");
+    run("steps: [BGREWRITEAOF, BGREWRITEAOF]").exits(4).says("would outlast its step");
     assert_eq!(server.call("CONFIG GET hz").to_string(), r#"["hz", "10"]"#);
 }
 
