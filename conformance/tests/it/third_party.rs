@@ -111,7 +111,10 @@ fn the_laws_of_restarts_and_replicas_can_be_tried_on_kvrocks() {
         assert!(!ran.said().contains("not fully compared"), "{}", ran.said());
         let lacking = ran.stdout.lines().find(|line| line.starts_with("Lacking")).unwrap();
         let has = ["ZLEXCOUNT", "XGROUP", "XCLAIM", "XTRIM MAXLEN"];
-        assert!(lacking.contains("XTRIM ~") && !has.iter().any(|it| lacking.contains(it)), "{lacking}");
+        assert!(
+            lacking.contains("XTRIM ~") && !has.iter().any(|it| lacking.contains(it)),
+            "{lacking}"
+        );
     }
 }
 

@@ -112,9 +112,7 @@ impl<'a> Table<'a> {
         let of_row = |row: &Row| {
             let question = Question { classes: self.classes, ..question(row.case) };
             let exits = row.runs.iter().map(|played| match played {
-                Ok(run) if row.unseen(question, run).is_empty() => {
-                    Exit::Ok
-                }
+                Ok(run) if row.unseen(question, run).is_empty() => Exit::Ok,
                 Ok(_) => Exit::Incomplete,
                 // These two gaps come from what the engine does not model, not from the target's limits.
                 Err(Gap::Unmodelled(_)) => Exit::Ok,
@@ -188,9 +186,7 @@ impl<'a> Row<'a> {
     pub fn omissions(&self) -> impl Iterator<Item = (usize, String)> {
         self.runs.iter().enumerate().flat_map(|(target, played)| {
             let reasons = match played {
-                Ok(run) => {
-                    self.unseen(question(self.case), run)
-                }
+                Ok(run) => self.unseen(question(self.case), run),
                 Err(gap) => vec![gap.to_string()],
             };
             reasons.into_iter().map(move |why| (target, why))

@@ -9,7 +9,7 @@ use ttlsim_engine::{Behaviour, Profile, Reply, Span};
 use super::{Server, Timekeeping};
 use crate::resp;
 use crate::target::Result;
-use crate::target::settings::value_of;
+use crate::target::settings::SavedSettings;
 
 /// Fewer than a tick tests, to allow for the empty stretches of a table.
 const KEYS_PER_TICK: i64 = 15;
@@ -24,7 +24,8 @@ const MAX_IDLE_PASSES: u32 = 16;
 /// A pass of this many ticks is worth a few commands that shorten it.
 const LONG_PASS: i64 = 16;
 
-const HIGHEST_HZ: &str = "500";
+/// No built-in case has a pass of this many ticks, so the suite tests the cycle at its default effort.
+const HUGE_PASS: i64 = 300;
 
 /// What `INFO keyspace` says of one database.
 struct DbCounts {
@@ -105,7 +106,7 @@ impl Server {
                 self.ticks(pass)?;
                 self.finish_fields()?;
             } else {
-                self.cheap_ticks(pass)?;
+                self.quick_pass(pass)?;
             }
             match self.dead_keys(dbs)? {
                 0 => break,
@@ -127,7 +128,7 @@ impl Server {
             written = written.min(listed.filter(|_| self.is_measured).unwrap_or(written));
         }
         self.set_active_expiry(true)?;
-        self.cheap_ticks(LEAST_TICKS + written + 8 * written.min(volatile + 1))?;
+        self.ticks(LEAST_TICKS + written + 8 * written.min(volatile + 1))?;
         self.set_active_expiry(false)
     }
 
@@ -143,15 +144,25 @@ impl Server {
         (0..count).try_for_each(|_| self.reclaiming_tick())
     }
 
-    /// Most of a tick's time goes on memory statistics, which a server gathers ten times in `hz` ticks.
-    /// That setting also divides the quota of fields, so it is raised only where there are none.
-    fn cheap_ticks(&mut self, count: i64) -> Result<()> {
-        let may_raise = count >= LONG_PASS && self.is_measured;
-        let hz = if may_raise { value_of("hz", |args| self.call(args))? } else { None };
-        let Some(hz) = hz else { return self.ticks(count) };
-        self.call(["CONFIG", "SET", "hz", HIGHEST_HZ])?;
-        self.ticks(count)?;
-        self.call(["CONFIG", "SET", "hz", &hz]).map(drop)
+    /// Runs a pass of so many ticks, under settings that make a long one quicker. Both also change the
+    /// quota of fields, so no field may be due.
+    fn quick_pass(&mut self, mut ticks: i64) -> Result<()> {
+        let mut saved = SavedSettings::default();
+        let mut raise = |name: &str, value| -> Result<bool> {
+            Ok(self.is_measured
+                && saved.save(&name.into(), |args| self.call(args))?
+                && self.call(["CONFIG", "SET", name, value])? == Reply::ok())
+        };
+        // Most of a tick's time goes on memory statistics, which a server gathers ten times in `hz` ticks.
+        if ticks >= LONG_PASS {
+            raise("hz", "500")?;
+        }
+        // At this effort a tick tests 65 keys.
+        if ticks >= HUGE_PASS && raise("active-expire-effort", "10")? {
+            ticks = LEAST_TICKS + ticks / 3;
+        }
+        self.ticks(ticks)?;
+        self.pipeline(saved.undo()).map(drop)
     }
 
     /// A tick reclaims only so many fields, and dead ones cannot be counted without touching them.

@@ -72,6 +72,23 @@ steps:
     run(yaml, "valkey-9.1.0", &[]).exits(0);
 }
 
+#[test]
+fn a_quick_pass_finds_a_key_at_its_deadline_and_leaves_the_settings_alone() {
+    let yaml = "
+config: {hz: 20}
+steps:
+  - {repeat: 6000, steps: [SET k$i v EX 3600]}
+  - {repeat: 50, steps: [SET due$i v PX 50]}
+  - advance: 50ms
+  - advance: 1s
+  - {cmd: DBSIZE, expect: 6000}
+  - {cmd: CONFIG GET hz, expect: [hz, 20]}
+  - {cmd: CONFIG GET active-expire-effort, expect: [active-expire-effort, 1]}";
+    for release in ["redis-6.2.6", "redis-8.8.0", "valkey-9.1.0"] {
+        run(yaml, release, &[]).exits(0);
+    }
+}
+
 /// A hash with this many fields, all due at once.
 fn hash(key: &str, fields: usize) -> String {
     format!("{{repeat: {fields}, steps: [HSET {key} f$i v, HPEXPIRE {key} 10 FIELDS 1 f$i]}}")
