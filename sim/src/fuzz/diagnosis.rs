@@ -57,11 +57,12 @@ impl Diagnosis<'_> {
     pub fn of_case(&mut self, case: &Case, verdict: &Verdict) -> Vec<Cause> {
         let (scenario, mut seen) = (&case.scenario, HashSet::new());
         let mismatches = Mismatch::all_in(scenario, verdict);
-        let mut causes = Vec::new();
+        let (mut causes, own) = (Vec::new(), Cause::of_case(case, &verdict.transcript));
         for mismatch in &mismatches {
             if seen.insert(mismatch.key(scenario)) {
-                let own = || Cause::of_case(case, &verdict.transcript, mismatch.spot());
-                causes.push(self.of_mismatch(scenario, mismatch).unwrap_or_else(own));
+                causes.push(
+                    self.of_mismatch(scenario, mismatch).unwrap_or_else(|| own(mismatch.spot())),
+                );
             }
         }
         causes.extend(unexplained(case, verdict, &mismatches));
@@ -193,7 +194,9 @@ impl Diagnosis<'_> {
                 Class::Unrelated
             }
             // Past the model there is no control, and only the words tell whether time is involved.
-            Aspect::Reply if !control::mentions_time(&shown.scenario) => Class::Unrelated,
+            Aspect::Reply if control::first_about_time(&shown.scenario).is_none() => {
+                Class::Unrelated
+            }
             Aspect::Reply => Class::Expiry,
             _ => Class::Effects,
         }
@@ -307,7 +310,7 @@ fn unexplained(case: &Case, verdict: &Verdict, mismatches: &[Mismatch]) -> Vec<C
         check::unmet_at(scenario, step, entry, &leniency).all(|unmet| unmet.aspect != aspect)
     };
     let differing: HashSet<_> = mismatches.iter().map(|one| one.step).collect();
-    let mut causes = Vec::new();
+    let (mut causes, of_case) = (Vec::new(), Cause::of_case(case, transcript));
     for failure in &verdict.failures {
         match failure {
             Failure::Check(unmet) => {
@@ -322,13 +325,13 @@ fn unexplained(case: &Case, verdict: &Verdict, mismatches: &[Mismatch]) -> Vec<C
                 causes.push(
                     match own.is_none() && entry.is_some_and(|it| holds(it, step, aspect, true)) {
                         true => Cause::of_wording(),
-                        false => Cause::of_case(case, transcript, unmet.spot()),
+                        false => of_case(unmet.spot()),
                     },
                 );
             }
             Failure::Transcript { differences, .. } => {
                 let rest = differences.iter().filter(|one| !differing.contains(&one.spot.step));
-                causes.extend(rest.map(|one| Cause::of_case(case, transcript, one.spot)));
+                causes.extend(rest.map(|one| of_case(one.spot)));
             }
             _ => {}
         }

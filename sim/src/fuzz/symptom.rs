@@ -15,7 +15,7 @@ use crate::run::target::Aspect;
 use crate::scenario::Scenario;
 use crate::scenario::action::NodeId;
 use crate::scenario::expect::{items, scalar_text};
-use crate::scenario::transaction::{self, Sent};
+use crate::scenario::transaction;
 
 /// Words that lead on to the rest of an error, and so do not end what is quoted of it.
 const LEADING_WORDS: [&str; 8] = ["a", "an", "the", "in", "for", "of", "or", "against"];
@@ -76,11 +76,7 @@ impl Symptom {
             (Reply::Array(expected), Reply::Array(actual))
                 if subject == "EXEC" && expected.len() == actual.len() =>
             {
-                let queued = match transaction::answered(&scenario.steps).nth(difference.spot.step)
-                {
-                    Some(Sent::Exec(queued)) => queued,
-                    _ => Vec::new(),
-                };
+                let queued = transaction::queued_for_last(&scenario.steps[..=difference.spot.step]);
                 let names = queued.iter().map(|step| name_of(&step.action));
                 for (name, (a, b)) in names.chain(repeat(subject)).zip(expected.iter().zip(actual))
                 {

@@ -90,3 +90,18 @@ pub fn answered(steps: &[Step]) -> impl Iterator<Item = Sent<&Step>> {
     let mut transactions = Transactions::default();
     steps.iter().map(move |step| transactions.step(&step.action, step))
 }
+
+/// The steps that are queued when the last one sends `EXEC`. It looks back no further than that
+/// connection's `EXEC` before, so asking for each of a scenario's transactions takes linear time.
+pub fn queued_for_last(steps: &[Step]) -> Vec<&Step> {
+    let Some((last, earlier)) = steps.split_last() else { return Vec::new() };
+    let ends_one = |step: &Step| {
+        step.action.call().zip(last.action.call()).is_some_and(|(call, exec)| {
+            call.args[0].is("EXEC") && (call.node, &call.client) == (exec.node, &exec.client)
+        })
+    };
+    match answered(&steps[earlier.iter().rposition(ends_one).unwrap_or(0)..]).last() {
+        Some(Sent::Exec(queued)) => queued,
+        _ => Vec::new(),
+    }
+}

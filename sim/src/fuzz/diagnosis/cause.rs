@@ -175,13 +175,19 @@ impl Cause {
         Self::new(class, &parts, summary, Some(shown))
     }
 
-    /// With no oracle there is no control experiment, so any timeout so far counts as involved.
-    pub(super) fn of_case(case: &Case, transcript: &Transcript, spot: Spot) -> Self {
-        let (scenario, step) = (&case.scenario, verb(&case.scenario, spot.step));
+    /// Names the failures that only this case shows. With no oracle there is no control experiment, so any
+    /// timeout so far counts as involved.
+    pub(super) fn of_case(case: &Case, transcript: &Transcript) -> impl Fn(Spot) -> Self {
+        let first = control::first_about_time(&case.scenario);
+        move |spot| {
+            Self::of_spot(case, transcript, spot, first.is_some_and(|first| first <= spot.step))
+        }
+    }
+
+    fn of_spot(case: &Case, transcript: &Transcript, spot: Spot, involves_time: bool) -> Self {
+        let step = verb(&case.scenario, spot.step);
         let class = match spot.aspect {
-            Aspect::Reply if control::mentions_time(&scenario.up_to(spot.step + 1)) => {
-                Class::Expiry
-            }
+            Aspect::Reply if involves_time => Class::Expiry,
             Aspect::Reply => Class::Unrelated,
             _ => Class::Effects,
         };

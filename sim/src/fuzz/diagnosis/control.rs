@@ -155,9 +155,9 @@ pub fn is_timely(text: impl AsRef<[u8]>) -> bool {
     })
 }
 
-/// Whether any step is about time, judging by its words alone, those of scripts included.
-pub fn mentions_time(scenario: &Scenario) -> bool {
-    scenario.steps.iter().any(|step| match &step.action {
+/// The first step that is about time, judging by its words alone, those of scripts included.
+pub fn first_about_time(scenario: &Scenario) -> Option<usize> {
+    scenario.steps.iter().position(|step| match &step.action {
         Action::Call(call) => call.args.iter().any(|word| is_timely(&word[..])),
         action => !matches!(action, Action::Change(..)),
     })
