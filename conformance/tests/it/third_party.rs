@@ -53,6 +53,12 @@ fn fakeredis_is_judged_on_events_and_found_to_keep_nothing() {
 }
 
 #[test]
+fn a_connection_that_closes_after_an_error_is_blamed_on_that_command() {
+    let yaml = "{errors: allowed, steps: [SET a v, XREADGROUP GROUP g c STREAMS a >, GET a]}";
+    run(yaml, &fakeredis_target(), &[]).exits(1).says("(crash/XREADGROUP/crashes)");
+}
+
+#[test]
 fn redis_passes_when_its_cycle_cannot_be_driven() {
     let (ran, _) = run_suite(&undriven_redis(), &["--allow-skips"]);
     ran.exits(0).closes_with("765 passed, 0 failed, 161 skipped");

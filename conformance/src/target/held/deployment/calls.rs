@@ -338,6 +338,15 @@ impl ClientConnection {
             let switch = self.queue(running, call, class)?;
             seen.push(self.observe(running, switch)?);
         }
+        // A server may answer with an error and then hang up, which is not the next step's doing.
+        let is_refused = matches!(seen[observation].reply, Some(Reply::Error(_)));
+        let may_ping = class != CommandClass::ClosesConnection
+            && !self.transaction.is_open()
+            && running.pause.is_none();
+        if is_refused && may_ping && !running.server.is_measured {
+            self.connection.queue(["PING"]);
+            self.receive(&mut running.server)?;
+        }
         match class {
             CommandClass::SavesInBackground => {
                 running.server.await_saves()?;
