@@ -132,11 +132,11 @@ impl Context<'_> {
         if !is_wanted || command.writes || command.is(Flags::TRANSACTION | Flags::SCRIPT) {
             return;
         }
+        if self.script.is_some() && !["ECHO", "PING", "SELECT", "TIME"].contains(&command.name) {
+            // Before 7.2 they are the keys that the script declares, even for a read such as `DBSIZE`.
+            self.unmodelled("which keys are tracked for a script's reads");
+        }
         for place in command.keys(args) {
-            if self.script.is_some() {
-                // Before 7.2 they are the keys that the script declares.
-                self.unmodelled("which keys are tracked for a script's reads");
-            }
             let readers = &mut self.node.tracking.readers;
             readers.entry(args[place].clone()).or_default().insert(self.client);
             if let Some(first) = readers.keys().next().filter(|_| readers.len() > MOST_KEYS) {

@@ -196,6 +196,11 @@ fn rare_sequences_are_modelled_as_servers_run_them() {
         ("valkey-9.1.0", "replicas: 1\n", stale_average),
         ("redis-8.8.0", "", &*unpause),
         ("redis-8.8.0", "", full),
+        (
+            "redis-7.0.12",
+            "protocol: 3\n",
+            "CLIENT TRACKING ON, EVAL \"return redis.call('DBSIZE')\" 1 a, SET a v",
+        ),
         ("redis-7.0.12", "", "MULTI, SETEX a 9 v, advance: 1s, EXEC, OBJECT IDLETIME a"),
         ("redis-7.4.0", "", "advance: 1h, MSETNX a 1 a v, OBJECT IDLETIME a"),
         ("redis-7.4.0", "replicas: 1\npersistence: aof\n", load),
