@@ -94,5 +94,5 @@ fn two_servers_that_are_not_redis_can_be_compared() {
         ["fuzz", "-t", &target, "--against", &peer, "--scenarios", "1", "--clusters", "never"];
     let ran = Workdir::new().ttlsim(&args);
     // Each side lacks one of these commands.
-    ran.exits(1).says("HEXPIRE, ").says("ZRANGESTORE").says("(unrelated/SETNX/");
+    ran.exits(1).says("HEXPIRE, ").says("ZRANGESTORE").says("(unrelated/COPY/");
 }
