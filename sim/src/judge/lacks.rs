@@ -546,7 +546,6 @@ mod tests {
                 "MIGRATE REPLACE",
                 "MIGRATE KEYS",
                 "XREAD BLOCK",
-                "XREADGROUP BLOCK",
                 "EXEC",
                 "DISCARD"
             ]
